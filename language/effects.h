@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "language/diagnostic.h"
+
+namespace probate {
+
+/// What code does besides computing a value. Each place in a model allows only some of these.
+enum class Effect { Step, Choice, Statement, LiveRead, Idle, VariableRead, StepPredicate };
+
+/// Where code stands.
+enum class Place {
+  Constant,
+  Verdict,
+  Predicate,
+  StateProperty,
+  StepProperty,
+  ObjectBlock,
+  Controller,
+  Actor,
+  Function
+};
+
+struct EffectSite {
+  Location where;
+  /// Such as "calls get".
+  std::string what;
+};
+
+using Effects = std::map<Effect, EffectSite>;
+
+}  // namespace probate

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstddef>
+
+/// Input beyond these is refused at once. docs/limits.md lists them for users.
+namespace probate::limits {
+
+inline constexpr std::size_t modelBytes = std::size_t{1} << 20;
+inline constexpr std::size_t dataBytes = std::size_t{64} << 20;
+inline constexpr int nesting = 200;
+inline constexpr int callDepth = 32;
+inline constexpr int nestingThroughCalls = 600;
+inline constexpr int largestInteger = 1'000'000'000;
+inline constexpr int objects = 256;
+inline constexpr int variants = 4096;
+inline constexpr int listLength = 1024;
+inline constexpr int lag = 16;
+inline constexpr int faultBudget = 255;
+inline constexpr int choicesPerStep = 4096;
+inline constexpr int unfoldedSyntax = 500'000;
+inline constexpr int systemParts = 3'000'000;
+
+}  // namespace probate::limits

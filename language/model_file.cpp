@@ -1,0 +1,38 @@
+#include "language/model_file.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "language/built_in_properties.h"
+#include "language/checker.h"
+#include "language/hints.h"
+#include "language/limits.h"
+#include "language/parser.h"
+
+namespace probate {
+
+Model compileModel(Source source) {
+  Model model{.source = std::move(source)};
+  try {
+    Parser(model).parseFile();
+  } catch (const InputError& error) {
+    const std::string_view format = foreignFormat(model.source.text());
+    if (format.empty()) throw;
+    model.source.fail(
+        error.diagnostics()[0].where, fmt::format("this looks like {}, not a Probate model", format),
+        "a model is Go-like text that describes objects and controllers; see examples/quickstart.probate");
+  }
+  Checker(model).checkModel();
+  return model;
+}
+
+Model loadModel(const std::string& path) { return compileModel(Source::read(path, limits::modelBytes)); }
+
+std::vector<std::string> propertyNames(const Model& model) {
+  std::vector<std::string> names(builtInPropertyNames.begin(), builtInPropertyNames.end());
+  for (const PropertyDeclaration& property : model.properties) names.push_back(property.name.text);
+  return names;
+}
+
+}  // namespace probate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace probate {
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator);
+
+/// "a", "a and b", "a, b and c".
+std::string enumerate(const std::vector<std::string>& parts, std::string_view conjunction = "and");
+
+/// "1 step", "1,200 steps".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// The text as a string literal of the language.
+std::string quote(std::string_view text);
+
+/// Replaces control characters, so that a user's text cannot drive the terminal.
+std::string printable(std::string_view text);
+
+/// The number of characters in UTF-8 text.
+std::size_t displayWidth(std::string_view text);
+
+inline bool continuesCharacter(char byte) { return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U; }
+
+}  // namespace probate
