@@ -1,0 +1,196 @@
+#include "model/kubernetes/api_server.h"
+
+#include "model/kubernetes/field_managers.h"
+#include "model/kubernetes/metadata.h"
+
+namespace probate {
+
+/// Checks in the order in which the server makes them: the first that fails gives the reply.
+class ApiServer::Refusals {
+ public:
+  void add(Expr when, ErrorCode code) { checks_.emplace_back(when, code); }
+
+  [[nodiscard]] Expr reply() const {
+    Expr error = codeOf(ErrorCode::None);
+    for (auto check = checks_.rbegin(); check != checks_.rend(); ++check)
+      error = choose(check->first, codeOf(check->second), error);
+    return error;
+  }
+
+ private:
+  std::vector<std::pair<Expr, ErrorCode>> checks_;
+};
+
+namespace {
+
+Expr isReleased(const Record& object) {
+  return object.terminating() && !hasAny(object, Part::Finalizer) && !object[Part::Emptying];
+}
+
+}  // namespace
+
+bool ApiServer::isIn(Section section, Slot slot) const {
+  const bool status = slot.part == Part::Field && catalog_.fields[slot.key].isStatus();
+  return slot.isContent() && status == (section == Section::Status);
+}
+
+Reply ApiServer::get(Name name) const {
+  const Record& stored = store_.live(name);
+  return {choose(stored.exists(), codeOf(ErrorCode::None), codeOf(ErrorCode::NotFound)),
+          copyFrom(stored, name, stored.exists())};
+}
+
+Expr ApiServer::isMalformed(Name name, const Record& object) const {
+  Expr malformed = object.finalizer(Strings::orphan) && object.finalizer(Strings::foregroundDeletion);
+  Expr hasController;
+  for (const Slot flag : object.slots(Part::OwnerIsController)) {
+    malformed = malformed || (hasController && object[flag]);
+    hasController = hasController || object[flag];
+  }
+  for (const Slot slot : object.slots(Part::Finalizer)) {
+    const std::string& text = catalog_.strings[slot.key];
+    const bool standard =
+        slot.key == Strings::orphan || slot.key == Strings::foregroundDeletion || text == "kubernetes";
+    if (catalog_.kindOf(name).isCore() && !standard && text.find('/') == std::string::npos)
+      malformed = malformed || object[slot];
+  }
+  return malformed;
+}
+
+Expr ApiServer::isForbiddenEdit(Name name, const Record& object) const {
+  const Record& stored = store_.live(name);
+  Expr newFinalizer;  // A11
+  for (const Slot slot : object.slots(Part::Finalizer)) newFinalizer = newFinalizer || (object[slot] && !stored[slot]);
+  Expr immutable;  // A13
+  Expr frozenPartChanges;
+  for (const Slot slot : stored.slots(Part::Field)) {
+    const std::string& path = catalog_.fields[slot.key].path;
+    if (!catalog_.kindOf(name).isCore() || catalog_.kindOf(name).clusterScoped) break;
+    if (path == "immutable") immutable = stored[slot];
+    if (path == "immutable" || path == "data")
+      frozenPartChanges = frozenPartChanges || differ(stored[slot], object[slot]);
+  }
+  return (stored.terminating() && newFinalizer) || (immutable && frozenPartChanges);
+}
+
+void ApiServer::checkNamespace(Refusals& refusals, Name name, Expr creates) const {
+  const Name space = catalog_.namespaceOf(name);
+  if (space == 0) return;
+  refusals.add(creates && !store_.live(space).exists(), ErrorCode::NotFound);
+  refusals.add(creates && store_.live(space).terminating(), ErrorCode::Forbidden);  // N1
+}
+
+Reply ApiServer::create(Draft& draft, Name name, const Record& copy) const {
+  Record object;
+  for (const Slot slot : store_.slots(name)) {
+    if (isIn(Section::Main, slot)) object.set(slot, copy[slot]);
+  }
+  Refusals refusals;  // A1
+  checkNamespace(refusals, name, 1);
+  refusals.add(copy.exists() || isMalformed(name, object), ErrorCode::Invalid);
+  refusals.add(store_.live(name).exists(), ErrorCode::AlreadyExists);
+  Reply reply{refusals.reply()};
+  object.set(Part::Exists, 1);
+  object.set(Part::Uid, store_.allocateUid(draft, name, reply.succeeded()));
+  store_.commit(draft, name, reply.succeeded(), object);
+  reply.object = copyFrom(object, name, 1);
+  return reply;
+}
+
+Reply ApiServer::update(Draft& draft, Name name, const Record& copy, Section section) const {
+  Record object = store_.live(name);
+  Refusals refusals;  // A5
+  refusals.add(!object.exists(), ErrorCode::NotFound);
+  refusals.add(copy.exists() && !copy[Part::Fresh], ErrorCode::Conflict);
+  if (!catalog_.kindOf(name).isCore()) refusals.add(!copy.exists(), ErrorCode::Invalid);  // A7
+  for (const Slot slot : store_.slots(name)) {
+    if (isIn(section, slot)) object.set(slot, copy[slot]);
+  }
+  return finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
+}
+
+Reply ApiServer::patch(Draft& draft, Name name, const Record& copy, const Record& from, Expr lock,
+                       Section section) const {
+  Record object = store_.live(name);
+  Refusals refusals;                                        // A8
+  refusals.add(lock && !from.exists(), ErrorCode::Failed);  // The client has no version to send.
+  refusals.add(!object.exists(), ErrorCode::NotFound);
+  refusals.add(lock && !from[Part::Fresh], ErrorCode::Conflict);
+  refusals.add(copy.exists() && differ(copy.uid(), from.uid()) && differ(copy.uid(), object.uid()), ErrorCode::Invalid);
+  // A9: a list that changed is sent whole.
+  const Expr sendsFinalizers = differIn(copy, from, [](Slot slot) { return slot.part == Part::Finalizer; });
+  const Expr sendsOwners = differIn(copy, from, [](Slot slot) { return slot.isOwnerPart(); });
+  for (const Slot slot : store_.slots(name)) {
+    if (!isIn(section, slot)) continue;
+    Expr sent = slot.isOwnerPart() ? sendsOwners : differ(copy[slot], from[slot]);
+    if (slot.part == Part::Finalizer) sent = sendsFinalizers;
+    object.set(slot, choose(sent, copy[slot], object[slot]));
+  }
+  return finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
+}
+
+Reply ApiServer::apply(Draft& draft, Name name, const Record& copy, Expr uid, int manager) const {
+  const Record& stored = store_.live(name);
+  Refusals refusals;  // S4
+  refusals.add(nonZero(uid) && !stored.exists(), ErrorCode::Conflict);
+  refusals.add(nonZero(uid) && differ(uid, stored.uid()), ErrorCode::Invalid);
+  checkNamespace(refusals, name, !stored.exists());
+  Record intent;
+  for (const Slot slot : store_.slots(name)) {
+    if (isIn(Section::Main, slot)) intent.set(slot, copy[slot]);
+  }
+  Applied applied = afterApply(stored, intent, manager);
+  const Expr allowed = equal(refusals.reply(), codeOf(ErrorCode::None));
+  draft.overflowIf(allowed && applied.outOfSlots, codeOf(Capacity::Shortage::References));
+  applied.object.set(Part::Exists, 1);
+  applied.object.set(
+      Part::Uid, choose(stored.exists(), stored.uid(), store_.allocateUid(draft, name, allowed && !stored.exists())));
+  return finishWrite(draft, name, refusals, applied.object);
+}
+
+Reply ApiServer::finishWrite(Draft& draft, Name name, Refusals refusals, const Record& object) const {
+  refusals.add(isMalformed(name, object) || isForbiddenEdit(name, object), ErrorCode::Invalid);
+  Reply reply{refusals.reply(), copyFrom(object, name, !isReleased(object))};
+  const Record& stored = store_.live(name);
+  for (const Slot slot : stored.slots(Part::Finalizer)) {
+    draft.note({Fact::Kind::DroppedFinalizer, reply.succeeded() && (stored[slot] && !object[slot]), name, slot.key});
+  }
+  storeOrRemove(draft, name, reply.succeeded(), object);
+  return reply;
+}
+
+void ApiServer::rewrite(Draft& draft, Name name, const Record& object) const {
+  storeOrRemove(draft, name, store_.live(name).exists(), afterUpdate(store_.live(name), object));
+}
+
+// A12: the write that takes the last finalizer is never stored.
+void ApiServer::storeOrRemove(Draft& draft, Name name, Expr accepted, const Record& object) const {
+  store_.commit(draft, name, accepted, choose(isReleased(object), Record{}, object));
+}
+
+Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) const {
+  const Record& stored = store_.live(name);
+  const KindInfo& kind = catalog_.kindOf(name);
+  Refusals refusals;  // A14
+  refusals.add(!stored.exists(), ErrorCode::NotFound);
+  if (options.uid) refusals.add(differ(*options.uid, stored.uid()), ErrorCode::Conflict);
+  refusals.add(options.staleVersion, ErrorCode::Conflict);
+
+  // A15 to A17. Nothing outside Kubernetes would ever take these finalizers off again.
+  Record object = stored;
+  if (!kind.external) {
+    const Expr fallback = choose(
+        stored.finalizer(Strings::orphan), codeOf(Policy::Orphan),
+        choose(stored.finalizer(Strings::foregroundDeletion), codeOf(Policy::Foreground), codeOf(defaultPolicy(kind))));
+    const Expr policy = choose(equal(options.policy, codeOf(Policy::Default)), fallback, options.policy);
+    setKeyed(object, Part::Finalizer, Strings::orphan, equal(policy, codeOf(Policy::Orphan)));
+    setKeyed(object, Part::Finalizer, Strings::foregroundDeletion, equal(policy, codeOf(Policy::Foreground)));
+  }
+  object.set(Part::Terminating, 1);
+  if (kind.name == "Namespace") object.set(Part::Emptying, stored[Part::Emptying] || !stored.terminating());
+  Reply reply{refusals.reply()};
+  storeOrRemove(draft, name, reply.succeeded(), afterUpdate(stored, object));
+  return reply;
+}
+
+}  // namespace probate

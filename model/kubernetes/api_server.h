@@ -1,0 +1,61 @@
+#pragma once
+
+#include <optional>
+
+#include "model/kubernetes/store.h"
+
+namespace probate {
+
+struct Reply {
+  /// An ErrorCode.
+  Expr error;
+  /// After a read, or a write that succeeds.
+  Record object;
+
+  [[nodiscard]] Expr succeeded() const { return equal(error, codeOf(ErrorCode::None)); }
+};
+
+/// Which endpoint a write goes to.
+enum class Section { Main, Status };
+
+struct DeleteOptions {
+  /// A Policy.
+  Expr policy;
+  std::optional<Expr> uid;
+  /// Whether a resourceVersion precondition fails.
+  Expr staleVersion;
+};
+
+/// The API server's rules, A1 to A19 and S1 to S4 of docs/kubernetes.md.
+class ApiServer {
+ public:
+  explicit ApiServer(const Store& store) : store_(store), catalog_(store.catalog()) {}
+
+  [[nodiscard]] Reply get(Name name) const;
+  Reply create(Draft& draft, Name name, const Record& copy) const;
+  Reply update(Draft& draft, Name name, const Record& copy, Section section) const;
+  Reply patch(Draft& draft, Name name, const Record& copy, const Record& from, Expr lock, Section section) const;
+  /// A zero `uid` is no precondition.
+  Reply apply(Draft& draft, Name name, const Record& copy, Expr uid, int manager) const;
+  Reply remove(Draft& draft, Name name, const DeleteOptions& options) const;
+
+  /// A write by the control plane, which is always valid.
+  void rewrite(Draft& draft, Name name, const Record& object) const;
+
+  /// What A3 refuses in any object.
+  [[nodiscard]] Expr isMalformed(Name name, const Record& object) const;
+
+ private:
+  class Refusals;
+
+  [[nodiscard]] bool isIn(Section section, Slot slot) const;
+  [[nodiscard]] Expr isForbiddenEdit(Name name, const Record& object) const;
+  void checkNamespace(Refusals& refusals, Name name, Expr creates) const;
+  Reply finishWrite(Draft& draft, Name name, Refusals refusals, const Record& object) const;
+  void storeOrRemove(Draft& draft, Name name, Expr accepted, const Record& object) const;
+
+  const Store& store_;
+  const Catalog& catalog_;
+};
+
+}  // namespace probate

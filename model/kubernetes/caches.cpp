@@ -1,0 +1,207 @@
+#include "model/kubernetes/caches.h"
+
+#include <fmt/core.h>
+
+namespace probate {
+namespace {
+
+void wake(Draft& draft, const std::vector<Wake>& wakes, Expr when) {
+  for (const Wake& each : wakes) draft.setIf(when && each.when, each.queued, 1);
+}
+
+}  // namespace
+
+Caches::Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
+               int lag, Expr mayRewind, Listener listener)
+    : transitions_(transitions),
+      store_(store),
+      catalog_(store.catalog()),
+      processes_(std::move(processes)),
+      lag_(lag),
+      mayRewind_(mayRewind),
+      listener_(std::move(listener)) {
+  for (const auto& [process, kind] : vocabulary.caches()) {
+    addCache(process, kind);
+    if (!mayRewind.isFalse() && !caches_.contains({laggard, kind})) addCache(laggard, kind);
+  }
+}
+
+void Caches::addCache(int process, int kind) {
+  const KindInfo& info = catalog_.kinds[kind];
+  const std::string owner = process == laggard ? "rewind" : processes_[process].name;
+  Cache& cache = caches_[{process, kind}];
+  if (process != laggard && lag_ > 0)
+    cache.task = transitions_.system.addTask(fmt::format("{} cache of {}", owner, info.name));
+  const ValueSet places = ValueSet::between(0, lag_ * static_cast<int>(info.objects.size()));
+  for (const Name name : info.objects) {
+    const std::string& label = catalog_.object(name).label;
+    for (int age = 0; age < lag_; ++age) {
+      cache.places[{name, age}] =
+          transitions_.system.addVariable({fmt::format("{}.pending.{}[{}]", owner, label, age), places});
+      if (history_.contains({name, age + 1})) continue;
+      history_[{name, age + 1}] = store_.addRecord(fmt::format("{}.before[{}]", label, age + 1), {name});
+    }
+  }
+}
+
+const Record& Caches::version(Name name, int age) const {
+  return age == 0 ? store_.live(name) : history_.at({name, age});
+}
+
+Record Caches::seen(const Draft& draft, const Cache& cache, Name name) const {
+  Record object = copyFrom(store_.live(name), name, store_.live(name).exists());
+  for (int age = 0; age < lag_; ++age) {
+    object =
+        choose(nonZero(draft.read(cache.places.at({name, age}))), copyFrom(version(name, age + 1), name, 0), object);
+  }
+  return object;
+}
+
+Reply Caches::get(int process, Name name) const {
+  const Record object = seen({}, caches_.at({process, catalog_.object(name).kind}), name);
+  return {choose(object.exists(), codeOf(ErrorCode::None), codeOf(ErrorCode::NotFound)), object};
+}
+
+Expr Caches::eventsBehind(int process, Name name) const {
+  const auto cache = caches_.find({process, catalog_.object(name).kind});
+  Expr count;
+  for (int age = 0; age < lag_ && cache != caches_.end(); ++age)
+    count = count + nonZero(cache->second.places.at({name, age}));
+  return count;
+}
+
+Expr Caches::idle() const {
+  Expr idle = 1;
+  for (const auto& [key, cache] : caches_) {
+    for (const auto& [event, place] : cache.places) {
+      if (key.first != laggard && event.second == 0) idle = idle && !nonZero(place);
+    }
+  }
+  return idle;
+}
+
+Event Caches::eventBetween(Name name, const Record& before, const Record& after) const {
+  const Expr created = !before.exists();
+  const Expr deleted = !after.exists();
+  Expr raisesGeneration;  // A19
+  if (!catalog_.kindOf(name).isCore()) {
+    raisesGeneration = differIn(before, after, [this](Slot slot) {
+      return slot.part == Part::Terminating ||
+             (slot.isContent() && slot.part == Part::Field && !catalog_.fields[slot.key].isStatus());
+    });
+  }
+  const Record older = copyFrom(before, name, 0);
+  const Record newer = copyFrom(after, name, 0);
+  return {name,
+          choose(created, codeOf(EventType::Created),
+                 choose(deleted, codeOf(EventType::Deleted), codeOf(EventType::Updated))),
+          choose(deleted, older, newer), choose(created, newer, older), created || deleted || raisesGeneration};
+}
+
+void Caches::deliver(Draft& draft, int process, Version event, Expr when) {
+  if (process == laggard) return;
+  const auto [entry, added] = wakes_.try_emplace({process, event});
+  const auto [name, age] = event;
+  if (added) entry->second = listener_(process, eventBetween(name, version(name, age + 1), version(name, age)));
+  wake(draft, entry->second, when);
+}
+
+void Caches::observe(Draft& draft, const Change& change) {
+  const int kind = catalog_.object(change.name).kind;
+  for (const auto& [key, cache] : caches_) {
+    if (key.second != kind) continue;
+    if (lag_ > 0) {
+      enqueue(draft, key.first, cache, change.name,
+              key.first == laggard ? change.happened && mayRewind_ : change.happened);
+    } else if (key.first != laggard) {
+      wake(draft, listener_(key.first, eventBetween(change.name, change.before, change.after)), change.happened);
+    }
+  }
+  if (!history_.contains({change.name, 1})) return;
+  for (int age = 1; age <= lag_; ++age) {
+    const Record& slot = version(change.name, age);
+    draft.set(slot, choose(change.happened, version(change.name, age - 1), slot));
+  }
+  forgetUnneeded(draft, kind);
+}
+
+void Caches::enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when) {
+  // If the name is `lag` events behind already, the cache first takes everything up to the oldest of them.
+  const Expr taken = cache.places.at({name, lag_ - 1});
+  if (cache.task != noTask) draft.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(taken));
+  Expr length;
+  for (const auto& [event, place] : cache.places) {
+    const Expr stays = less(taken, place);
+    deliver(draft, process, event, when && nonZero(place) && !stays);
+    length = length + stays;
+    const Version becomes = {event.first, event.second + (event.first == name ? 1 : 0)};
+    if (becomes.second < lag_) draft.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
+  }
+  draft.setIf(when, cache.places.at({name, 0}), length + 1);
+}
+
+void Caches::forgetUnneeded(Draft& draft, int kind) const {
+  for (const auto& [key, variables] : history_) {
+    if (catalog_.object(key.first).kind != kind) continue;
+    Expr needed;
+    for (const auto& [owner, cache] : caches_) {
+      if (owner.second == kind) needed = needed || nonZero(draft.read(cache.places.at({key.first, key.second - 1})));
+    }
+    draft.set(variables, choose(needed, draft.read(variables), Record{}));
+  }
+}
+
+void Caches::addCommands() {
+  for (const auto& [key, cache] : caches_) {
+    if (cache.task == noTask) continue;
+    const auto [process, kind] = key;
+    Draft advanced;
+    for (const auto& entry : cache.places)
+      advanced.set(entry.second, choose(less(1, entry.second), entry.second - 1, 0));
+    forgetUnneeded(advanced, kind);
+    for (const auto& [event, place] : cache.places) {
+      Draft draft = advanced;
+      deliver(draft, process, event, 1);
+      transitions_.add(
+          {.verb = Verb::Deliver, .process = process, .target = event.first, .line = processes_[process].line},
+          {.guard = equal(place, 1), .task = cache.task}, draft);
+    }
+  }
+}
+
+void Caches::announceContents(Draft& draft, int process, EventType type) const {
+  for (const auto& [key, cache] : caches_) {
+    if (key.first != process) continue;
+    for (const Name name : catalog_.names(key.second)) {
+      const Record object = seen(draft, cache, name);
+      wake(draft, listener_(process, {name, codeOf(type), object, object, type == EventType::Created}),
+           object.exists());
+    }
+  }
+}
+
+void Caches::relist(Draft& draft, int process) const {
+  for (const auto& [key, cache] : caches_) {
+    if (key.first != process) continue;
+    for (const auto& entry : cache.places) draft.set(entry.second, 0);
+    forgetUnneeded(draft, key.second);
+  }
+  announceContents(draft, process, EventType::Created);
+}
+
+void Caches::rewind(Draft& draft, int process, Expr mayRewindAgain) const {
+  for (const auto& [key, behind] : caches_) {
+    if (key.first != laggard) continue;
+    const auto cache = caches_.find({process, key.second});
+    for (const auto& [event, place] : behind.places) {
+      if (cache != caches_.end()) draft.set(cache->second.places.at(event), place);
+      draft.setIf(!mayRewindAgain, place, 0);
+    }
+    forgetUnneeded(draft, key.second);
+  }
+  announceContents(draft, process, EventType::Created);
+}
+
+void Caches::resync(Draft& draft, int process) const { announceContents(draft, process, EventType::Updated); }
+
+}  // namespace probate

@@ -1,0 +1,95 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "model/kubernetes/api_server.h"
+
+namespace probate {
+
+/// A watch event, as a predicate sees it.
+struct Event {
+  Name name = 0;
+  /// An EventType.
+  Expr type;
+  Record self;
+  Record oldSelf;
+  Expr generationChanged;
+};
+
+/// A flag of a work queue, and whether an event sets it.
+struct Wake {
+  Expr queued;
+  Expr when;
+};
+
+struct Process {
+  std::string name;
+  int line = 0;
+};
+
+/// The informer caches of all processes: C4, C5 and C7 of docs/kubernetes.md.
+///
+/// The last `lag` versions of each object are kept once, for all caches. A cache records only which of the events
+/// that made them it has yet to take, and in what order. A version that no cache needs is cleared.
+class Caches {
+ public:
+  using Listener = std::function<std::vector<Wake>(int process, const Event&)>;
+
+  /// While `mayRewind`, the versions that a rewind could go back to are kept as well.
+  Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes, int lag,
+         Expr mayRewind, Listener listener);
+
+  [[nodiscard]] Reply get(int process, Name name) const;
+  /// How many events of this name the process has yet to see.
+  [[nodiscard]] Expr eventsBehind(int process, Name name) const;
+  [[nodiscard]] Expr idle() const;
+
+  void observe(Draft& draft, const Change& change);
+  void addCommands();
+
+  /// The process starts again, and everything that it lists arrives as a create event.
+  void relist(Draft& draft, int process) const;
+  /// The same, from as far back as `lag` allows.
+  void rewind(Draft& draft, int process, Expr mayRewindAgain) const;
+  void resync(Draft& draft, int process) const;
+
+ private:
+  /// The event that made the version of `name` that is `age` changes old.
+  using Version = std::pair<Name, int>;
+
+  struct Cache {
+    /// Each event's place in the queue, counting from 1, or 0 if it has been taken.
+    std::map<Version, Expr> places;
+    int task = noTask;
+  };
+
+  /// Stands for a cache that takes an event only when it must. A rewind copies it.
+  static constexpr int laggard = -1;
+
+  void addCache(int process, int kind);
+  [[nodiscard]] const Record& version(Name name, int age) const;
+  [[nodiscard]] Record seen(const Draft& draft, const Cache& cache, Name name) const;
+  [[nodiscard]] Event eventBetween(Name name, const Record& before, const Record& after) const;
+  void deliver(Draft& draft, int process, Version event, Expr when);
+  void enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when);
+  void announceContents(Draft& draft, int process, EventType type) const;
+  void forgetUnneeded(Draft& draft, int kind) const;
+
+  Transitions& transitions_;
+  Store& store_;
+  const Catalog& catalog_;
+  std::vector<Process> processes_;
+  int lag_;
+  Expr mayRewind_;
+  Listener listener_;
+  /// By process and kind.
+  std::map<std::pair<int, int>, Cache> caches_;
+  std::map<Version, Record> history_;
+  std::map<std::pair<int, Version>, std::vector<Wake>> wakes_;
+};
+
+}  // namespace probate

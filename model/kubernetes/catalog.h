@@ -1,0 +1,98 @@
+#pragma once
+
+#include <array>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "language/types.h"
+#include "model/system/value_set.h"
+
+namespace probate {
+
+/// A name that an object can have. Names count from 1, and 0 is nil.
+using Name = int;
+
+struct KindInfo {
+  std::string name;
+  bool clusterScoped = false;
+  bool external = false;
+  /// In declaration order.
+  std::vector<Name> objects;
+  std::vector<int> fields;
+
+  /// Secret, ConfigMap and Namespace. Every other kind behaves as a custom resource.
+  [[nodiscard]] bool isCore() const { return name == "Secret" || name == "ConfigMap" || name == "Namespace"; }
+};
+
+struct FieldInfo {
+  std::string path;
+  TypeTag type = TypeTag::Bool;
+  /// Not used for a UID, whose values depend on the Capacity.
+  ValueSet domain;
+
+  [[nodiscard]] bool isStatus() const { return path.starts_with("status."); }
+};
+
+struct ObjectInfo {
+  /// What the model calls it, such as `certs[1]`.
+  std::string label;
+  int kind = 0;
+  std::string space;
+  std::string name;
+  int index = 0;
+  int line = 0;
+};
+
+/// Strings are numbered as they are met, and "" is 0.
+class Strings {
+ public:
+  Strings();
+  int intern(const std::string& text);
+  [[nodiscard]] int numberOf(const std::string& text) const { return numbers_.at(text); }
+  const std::string& operator[](int number) const { return texts_[number]; }
+  [[nodiscard]] ValueSet all() const { return ValueSet::between(0, static_cast<int>(texts_.size()) - 1); }
+
+  static constexpr int orphan = 1;
+  static constexpr int foregroundDeletion = 2;
+
+ private:
+  std::vector<std::string> texts_;
+  std::map<std::string, int> numbers_;
+};
+
+class Budgets {
+ public:
+  int& operator[](Fault fault) { return amounts_.at(static_cast<std::size_t>(fault)); }
+  int operator[](Fault fault) const { return amounts_.at(static_cast<std::size_t>(fault)); }
+  auto operator<=>(const Budgets&) const = default;
+
+ private:
+  std::array<int, allFaults.size()> amounts_ = {0, 0, 1, 1, 1};
+};
+
+/// Everything that can exist in one variant's cluster.
+struct Catalog {
+  std::vector<KindInfo> kinds;
+  std::vector<FieldInfo> fields;
+  std::vector<ObjectInfo> objects;
+  Strings strings;
+  /// The 34 of Kubernetes 1.34.
+  int release = 34;
+
+  Name add(ObjectInfo object);
+  [[nodiscard]] const ObjectInfo& object(Name name) const { return objects[name - 1]; }
+  [[nodiscard]] const KindInfo& kindOf(Name name) const { return kinds[object(name).kind]; }
+  /// The names of a kind, or all of them for anyKind.
+  [[nodiscard]] std::vector<Name> names(int kind = anyKind) const;
+  [[nodiscard]] std::vector<Name> namesAmong(const ValueSet& values, int kind = anyKind) const;
+  [[nodiscard]] Name find(const std::string& kind, const std::string& space, const std::string& name) const;
+  /// The Namespace object that holds it, if the model declares one.
+  [[nodiscard]] Name namespaceOf(Name name) const;
+  /// Whether the owner is cluster-scoped, or in the dependent's namespace.
+  [[nodiscard]] bool mayOwn(Name owner, Name dependent) const;
+  /// "Secret shop/password".
+  [[nodiscard]] std::string describe(Name name) const;
+};
+
+}  // namespace probate

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "model/kubernetes/collector.h"
+#include "model/kubernetes/namespace_controller.h"
+
+namespace probate {
+
+/// The server and its two controllers, wired together. Models and recordings both run on this.
+struct ControlPlane {
+  ControlPlane(Transitions& transitions, const Catalog& catalog, const Vocabulary& vocabulary, Capacity capacity)
+      : store(transitions, catalog, vocabulary, capacity),
+        server(store),
+        collector(transitions, store, server),
+        namespaces(store, server) {
+    store.addWatcher([this](Draft& draft, const Change& change) { collector.observe(draft, change); });
+  }
+  ControlPlane(const ControlPlane&) = delete;
+  ControlPlane& operator=(const ControlPlane&) = delete;
+  ~ControlPlane() = default;
+
+  void addCommands(Transitions& transitions) {
+    collector.addCommands();
+    namespaces.addCommands(transitions);
+  }
+
+  [[nodiscard]] Expr idle() const { return collector.idle() && namespaces.idle(); }
+
+  Store store;
+  ApiServer server;
+  Collector collector;
+  NamespaceController namespaces;
+};
+
+}  // namespace probate

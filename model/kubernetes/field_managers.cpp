@@ -1,0 +1,95 @@
+#include "model/kubernetes/field_managers.h"
+
+#include "model/kubernetes/metadata.h"
+
+namespace probate {
+namespace {
+
+/// An owner reference is held as a whole, under the slot of its UID.
+Expr entryChanges(const Record& before, const Record& after, Slot slot) {
+  Expr changes = differ(before[slot], after[slot]);
+  if (slot.part != Part::Owner) return changes;
+  for (const Part flag : {Part::OwnerIsController, Part::OwnerBlocks}) {
+    changes = changes || differ(before[slot.as(flag)], after[slot.as(flag)]);
+  }
+  return changes;
+}
+
+class Holders {
+ public:
+  Holders(const Record& stored, Slot slot, int manager) : stored_(stored), slot_(slot), manager_(manager) {
+    for (const auto& [other, held] : stored) {
+      if (other.heldBy(0) != slot || other.manager <= 0 || other.manager == manager) continue;
+      otherAppliers_.push_back(other);
+      anotherApplier_ = anotherApplier_ || held;
+    }
+    updaters_ = stored[slot.heldBy(Slot::updaters)] || (nonZero(stored[slot]) && !anotherApplier_ && !mine());
+  }
+
+  /// Whether the value stays if this manager leaves it out.
+  [[nodiscard]] Expr outlastsOmission() const { return anotherApplier_ || updaters_; }
+
+  /// Records the holders, once `object` has its new value.
+  void record(Record& object, Expr applied) const {
+    const Expr kept = !entryChanges(stored_, object, slot_);
+    object.set(slot_.heldBy(manager_), applied);
+    for (const Slot other : otherAppliers_) object.set(other, stored_[other] && kept);
+    object.set(slot_.heldBy(Slot::updaters), updaters_ && kept && (applied || anotherApplier_));
+  }
+
+ private:
+  [[nodiscard]] Expr mine() const { return stored_[slot_.heldBy(manager_)]; }
+
+  const Record& stored_;
+  Slot slot_;
+  int manager_;
+  std::vector<Slot> otherAppliers_;
+  Expr anotherApplier_;
+  Expr updaters_;
+};
+
+/// References merge by UID, so one to a recreated owner stands beside an old one that somebody else holds.
+void applyOwners(const Record& stored, const Record& intent, int manager, Applied& result) {
+  const std::vector<Slot> slots = stored.slots(Part::Owner);
+  for (const Slot slot : slots) {
+    const Expr stays = refersTo(intent, slot.key, stored[slot]) || Holders(stored, slot, manager).outlastsOmission();
+    setReference(result.object, slot, !stays, {});
+  }
+  for (const Slot wanted : slots) {
+    const OwnerReference reference = referenceIn(intent, wanted);
+    const Expr known = refersTo(result.object, wanted.key, reference.uid);
+    Expr placed = !nonZero(reference.uid);
+    for (const Slot slot : slots) {
+      if (slot.key != wanted.key) continue;
+      const Expr here = !placed && equal(result.object[slot], choose(known, reference.uid, 0));
+      setReference(result.object, slot, here, reference);
+      placed = placed || here;
+    }
+    result.outOfSlots = result.outOfSlots || !placed;
+  }
+  for (const Slot slot : slots)
+    Holders(stored, slot, manager).record(result.object, refersTo(intent, slot.key, result.object[slot]));
+}
+
+}  // namespace
+
+Record afterUpdate(const Record& stored, Record object) {
+  for (const auto& [slot, held] : stored) {
+    if (slot.manager != 0) object.set(slot, held && !entryChanges(stored, object, slot.heldBy(0)));
+  }
+  return object;
+}
+
+Applied afterApply(const Record& stored, const Record& intent, int manager) {
+  Applied result{stored};
+  for (const auto& [slot, value] : intent) {
+    if (slot.isOwnerPart()) continue;
+    const Holders holders(stored, slot, manager);
+    result.object.set(slot, choose(nonZero(value), value, choose(holders.outlastsOmission(), stored[slot], 0)));
+    holders.record(result.object, nonZero(value));
+  }
+  applyOwners(stored, intent, manager, result);
+  return result;
+}
+
+}  // namespace probate

@@ -1,0 +1,126 @@
+#include "model/kubernetes/store.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "language/text.h"
+
+namespace probate {
+
+Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary& vocabulary, Capacity capacity)
+    : transitions_(transitions), catalog_(catalog), vocabulary_(vocabulary), capacity_(capacity) {
+  for (const Name name : catalog.names()) {
+    const std::string& label = catalog.object(name).label;
+    Record record = addRecord(label, {name});
+    std::set<int> holders = managers(name);
+    if (!holders.empty()) holders.insert(Slot::updaters);
+    for (const Slot slot : slots(name)) {
+      if (!slot.isContent() || (slot.isOwnerPart() && slot.part != Part::Owner)) continue;
+      for (const int holder : holders) {
+        record.set(slot.heldBy(holder),
+                   transitions.addFlag(fmt::format("{}.{}.manager[{}]", label, describe(slot), holder)));
+      }
+    }
+    if (catalog.kindOf(name).name == "Namespace") record.set(Part::Emptying, transitions.addFlag(label + ".emptying"));
+    live_.push_back(std::move(record));
+  }
+}
+
+ValueSet Store::uids(Name name) const {
+  return ValueSet::of(0) | ValueSet::between(firstUid(name), firstUid(name + 1) - 1);
+}
+
+ValueSet Store::allUids() const {
+  return ValueSet::between(0, static_cast<int>(catalog_.objects.size()) * capacity_.uids);
+}
+
+Record Store::addRecord(const std::string& label, const std::vector<Name>& names, int thread) {
+  std::set<Slot> all;
+  ValueSet ownUids;
+  for (const Name name : names) {
+    all.merge(slots(name));
+    ownUids = ownUids | uids(name);
+  }
+  Record record;
+  for (const Slot slot : all) {
+    Variable variable{label + "." + describe(slot), ValueSet::boolean(), 0, thread};
+    const bool uidField = slot.part == Part::Field && catalog_.fields[slot.key].type == TypeTag::Uid;
+    if (slot.part == Part::Uid) variable.domain = ownUids;
+    if (slot.part == Part::Owner) variable.domain = uids(slot.key);
+    if (slot.part == Part::Label || slot.part == Part::Annotation) variable.domain = catalog_.strings.all();
+    if (slot.part == Part::Field) variable.domain = uidField ? allUids() : catalog_.fields[slot.key].domain;
+    const bool holdsUid = slot.part == Part::Uid || slot.part == Part::Owner || uidField;
+    record.set(slot,
+               holdsUid ? addUidVariable(std::move(variable)) : transitions_.system.addVariable(std::move(variable)));
+  }
+  return record;
+}
+
+Expr Store::addUidVariable(Variable variable) {
+  return uidHolders_.emplace_back(transitions_.system.addVariable(std::move(variable)));
+}
+
+Expr Store::allocateUid(Draft& draft, Name name, Expr when) const {
+  Expr lowest = firstUid(name);
+  Expr allHeld = 1;
+  for (int uid = firstUid(name + 1) - 1; uid >= firstUid(name); --uid) {
+    Expr held;
+    for (const Expr holder : uidHolders_) {
+      if (holder.values().contains(uid)) held = held || equal(make(Op::WhileLive, holder), uid);
+    }
+    lowest = choose(held, lowest, uid);
+    allHeld = allHeld && held;
+  }
+  draft.overflowIf(when && allHeld, codeOf(Capacity::Shortage::Uids));
+  return lowest;
+}
+
+void Store::commit(Draft& draft, Name name, Expr accepted, const Record& object) const {
+  const Record& before = live(name);
+  const Expr changes = differ(before.exists(), object.exists()) ||
+                       differIn(before, object, [](Slot slot) { return slot.part != Part::Uid; });
+  const Change change{name, accepted && changes, before, choose(accepted, object, before)};
+  if (change.happened.isFalse()) return;
+  draft.set(before, change.after);
+  for (const Copy& copy : copies_) draft.setIf(change.happened && equal(copy.name, name), copy.fresh, 0);
+  draft.note({Fact::Kind::Wrote, change.happened, name});
+  for (const Watcher& watcher : watchers_) watcher(draft, change);
+}
+
+std::string Store::describe(Slot slot) const {
+  const auto withKey = [&](std::string_view map) {
+    return fmt::format("{}[{}]", map, quote(catalog_.strings[slot.key]));
+  };
+  const auto ofOwner = [&](std::string_view member) {
+    return fmt::format("owners[{}{}].{}", catalog_.object(slot.key).label, std::string(slot.repeat, '\''), member);
+  };
+  switch (slot.part) {
+    case Part::Exists: return "exists";
+    case Part::Uid: return "uid";
+    case Part::Terminating: return "terminating";
+    case Part::Finalizer: return withKey("finalizers");
+    case Part::Owner: return ofOwner("uid");
+    case Part::OwnerIsController: return ofOwner("controller");
+    case Part::OwnerBlocks: return ofOwner("block");
+    case Part::Label: return withKey("labels");
+    case Part::Annotation: return withKey("annotations");
+    case Part::Field: return catalog_.fields[slot.key].path;
+    case Part::Identity: return "name";
+    case Part::Fresh: return "fresh";
+    case Part::Emptying: break;
+  }
+  return "emptying";
+}
+
+Record copyFrom(const Record& stored, Name name, Expr fresh) {
+  Record copy;
+  for (const auto& [slot, value] : stored) {
+    if (slot.manager == 0 && slot.part != Part::Emptying) copy.set(slot, value);
+  }
+  copy.set(Part::Identity, name);
+  copy.set(Part::Fresh, fresh);
+  return copy;
+}
+
+}  // namespace probate

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/lowering/storage.h"
+
+namespace probate {
+
+/// Writes a Program. Code that nothing jumps or falls into is left out.
+class Coder {
+ public:
+  explicit Coder(Storage storage);
+
+  Storage& storage() { return storage_; }
+  [[nodiscard]] bool reachable() const { return reachable_; }
+  [[nodiscard]] std::size_t size() const { return program_.code.size(); }
+
+  void emit(Instruction instruction);
+  void assign(Expr variable, Expr value) { emit(AssignAll{{variable, value}}); }
+  CodeLabel newLabel();
+  void place(CodeLabel label);
+  void jumpIf(Expr condition, CodeLabel target);
+  /// Takes back the last instruction, the only jump to its label.
+  void unjump();
+  void repeat(CodeLabel head, int line);
+
+  /// A mistake that ends the thread as a bare `return` would.
+  void failIf(Expr condition, int line, const std::string& text);
+
+  /// The value as it is now, whatever later code changes. A copy stays the same pointer; a view gets a home.
+  Expr save(Expr value, const std::string& label = "value", bool holdsUid = false);
+  Value save(const Value& value, const Type& type, const std::string& label = "value");
+  /// A separate copy with these contents.
+  Value copyOf(const Record& contents, int kind, const std::string& label);
+
+  Program finish(Expr result);
+
+ private:
+  Storage storage_;
+  Program program_;
+  std::vector<bool> jumpedTo_;
+  /// Variables that `save` made, and which so need no saving.
+  std::set<int> saved_;
+  CodeLabel afterMistake_;
+  bool reachable_ = true;
+};
+
+/// Where several paths, each with a value, meet again: the returns of a function, or the arms of a `?:`.
+class Join {
+ public:
+  Join(Coder& coder, Type type) : coder_(coder), type_(std::move(type)), exit_(coder.newLabel()) {}
+
+  [[nodiscard]] const Type& type() const { return type_; }
+  /// Ends the current path.
+  void arrive(const Value& value);
+  Value finish();
+
+ private:
+  Coder& coder_;
+  Type type_;
+  CodeLabel exit_;
+  Expr path_;
+  std::vector<Value> values_;
+};
+
+}  // namespace probate

@@ -1,0 +1,178 @@
+#include "model/lowering/design.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+#include <utility>
+
+#include "language/limits.h"
+#include "language/text.h"
+#include "model/lowering/translator.h"
+
+namespace probate {
+namespace {
+
+int constantOf(Design& design, const Expression& expression) {
+  return Translator(design).scalar(expression).constant();
+}
+
+void resolveBudgets(Design& design) {
+  for (const BudgetDeclaration& budget : design.model.budgets) {
+    design.budgets[*faultNamed(budget.name.text)] = constantOf(design, budget.value);
+  }
+  for (const auto& [fault, amount] : design.variant.budgets) design.budgets[fault] = amount;
+}
+
+void checkBudgets(const Design& design) {
+  for (const BudgetDeclaration& budget : design.model.budgets) {
+    const Fault fault = *faultNamed(budget.name.text);
+    const int most = fault == Fault::Lag ? limits::lag : limits::faultBudget;
+    if (design.budgets[fault] >= 0 && design.budgets[fault] <= most) continue;
+    design.model.source.fail(budget.value.where, fmt::format("'{}' is {}, and must be from 0 to the limit of {}",
+                                                             budget.name.text, design.budgets[fault], most));
+  }
+}
+
+void resolveRelease(Design& design) {
+  constexpr int oldest = 20;
+  constexpr int newest = 37;
+  if (!design.model.release.given()) return;
+  const std::string spelled = design.catalog.strings[constantOf(design, design.model.release)];
+  std::string_view text = spelled;
+  if (text.starts_with('v')) text.remove_prefix(1);
+  int minor = 0;
+  if (text.starts_with("1.")) {
+    text.remove_prefix(std::from_chars(text.data() + 2, text.data() + text.size(), minor).ptr - text.data());
+  }
+  const bool patchOnly =
+      text.size() > 1 && text[0] == '.' && text.find_first_not_of("0123456789", 1) == std::string::npos;
+  if (minor < oldest || minor > newest || !(text.empty() || patchOnly)) {
+    design.model.source.fail(design.model.release.where, "unknown Kubernetes release " + quote(spelled),
+                             fmt::format(R"(the releases are "1.{}" to "1.{}")", oldest, newest));
+  }
+  design.catalog.release = minor;
+}
+
+ObjectInfo describeObject(const Design& design, const ObjectDeclaration& declared, int index) {
+  const Source& source = design.model.source;
+  const KindInfo& kind = design.catalog.kinds[declared.kind];
+  ObjectInfo object{declared.name.text, declared.kind, "", declared.path.text, index, declared.name.where.line};
+  if (declared.count.given()) object.label += fmt::format("[{}]", index);
+  for (std::size_t at = 0; (at = object.name.find("{}")) != std::string::npos;) {
+    if (!declared.count.given()) source.fail(declared.path.where, "only the name of an object array can contain {}");
+    object.name.replace(at, 2, std::to_string(index));
+  }
+  const std::size_t slash = object.name.find('/');
+  if (slash != std::string::npos) {
+    object.space = object.name.substr(0, slash);
+    object.name.erase(0, slash + 1);
+  }
+  const bool wellFormed = !object.name.empty() && object.name.find('/') == std::string::npos && slash != 0;
+  if (kind.clusterScoped && (!wellFormed || slash != std::string::npos)) {
+    source.fail(declared.path.where, fmt::format("{} is cluster-scoped, so its objects are named \"name\"", kind.name));
+  }
+  if (!wellFormed || (!kind.clusterScoped && !kind.external && object.space.empty())) {
+    source.fail(declared.path.where,
+                fmt::format("{} is namespaced, so its objects are named \"namespace/name\"", kind.name));
+  }
+  if (const Name other = design.catalog.find(kind.name, object.space, object.name); other != 0) {
+    source.fail(declared.path.where,
+                fmt::format("'{}' and '{}' are both {}", design.catalog.object(other).label, object.label,
+                            design.catalog.describe(other)),
+                declared.count.given() ? "put {} in an array's name, where the index goes" : "");
+  }
+  return object;
+}
+
+}  // namespace
+
+Design::Design(const Model& source, Variant chosen)
+    : model(source), variant(std::move(chosen)), constants(source.constants.size()) {
+  for (const KindDeclaration& kind : model.kinds)
+    catalog.kinds.push_back({kind.name.text, kind.clusterScoped, kind.external});
+  for (const std::string& text : model.strings) catalog.strings.intern(text);
+  for (const auto& entry : variant.constants) {
+    if (const auto* text = std::get_if<std::string>(&entry.second)) catalog.strings.intern(*text);
+  }
+}
+
+int Design::valueOf(const Literal& literal) const {
+  if (const auto* text = std::get_if<std::string>(&literal)) return catalog.strings.numberOf(*text);
+  return std::holds_alternative<bool>(literal) ? static_cast<int>(std::get<bool>(literal)) : std::get<int>(literal);
+}
+
+void layOutObjects(Design& design) {
+  if (std::exchange(design.layoutBegun, true)) return;
+  for (const ObjectDeclaration& declared : design.model.objects) {
+    const Location where = declared.count.given() ? declared.count.where : declared.name.where;
+    const int count = declared.count.given() ? constantOf(design, declared.count) : 1;
+    if (count < 0) design.model.source.fail(where, fmt::format("an array cannot have {} objects", count));
+    if (count > limits::objects - std::ssize(design.catalog.objects)) {
+      design.model.source.fail(where, fmt::format("the model has more than the limit of {} objects", limits::objects));
+    }
+    std::vector<Name> names;
+    for (int index = 0; index < count; ++index) {
+      names.push_back(design.catalog.add(describeObject(design, declared, index)));
+      design.catalog.strings.intern(design.catalog.objects.back().space);
+    }
+    design.names.push_back(std::move(names));
+  }
+}
+
+bool isSkipped(const Model& model, const Variant& variant) {
+  Design design(model, variant);
+  resolveBudgets(design);
+  return std::any_of(model.skips.begin(), model.skips.end(),
+                     [&](const Expression& condition) { return constantOf(design, condition) != 0; });
+}
+
+Design resolveDesign(const Model& model, const Variant& variant) {
+  Design design(model, variant);
+  resolveBudgets(design);
+  checkBudgets(design);
+  resolveRelease(design);
+  layOutObjects(design);
+  for (const FieldDeclaration& field : model.fields) {
+    design.catalog.kinds[field.kind].fields.push_back(static_cast<int>(design.catalog.fields.size()));
+    design.catalog.fields.push_back({field.path.text, field.type.tag, domainOf(design, field.type)});
+  }
+  return design;
+}
+
+std::set<std::string> expectedViolations(Design& design) {
+  std::set<std::string> names;
+  for (const Expectation& expectation : design.model.expectations) {
+    if (expectation.condition.given() && constantOf(design, expectation.condition) == 0) continue;
+    for (const Word& property : expectation.properties) names.insert(property.text);
+  }
+  return names;
+}
+
+ValueSet rangeOf(Design& design, const Type& type) {
+  constexpr int largestLocal = 255;
+  if (type.range < 0) return ValueSet::between(0, largestLocal);
+  const Expression& range = design.model.ranges[type.range];
+  const int low = constantOf(design, range.operands[0]);
+  const int end = constantOf(design, range.operands[1]);
+  if (low >= end)
+    design.model.source.fail(range.where, fmt::format("the range {}..{} is empty", low, end),
+                             "a range excludes its end");
+  return ValueSet::between(low, end - 1);
+}
+
+ValueSet domainOf(Design& design, const Type& type) {
+  ValueSet domain = ValueSet::of(0);
+  switch (type.tag) {
+    case TypeTag::Int: return domain | rangeOf(design, type);
+    case TypeTag::String: return design.catalog.strings.all();
+    case TypeTag::Error: return ValueSet::between(0, codeOf(ErrorCode::Requeue));
+    case TypeTag::Event:
+    case TypeTag::Policy: return ValueSet::between(0, codeOf(Policy::Orphan));
+    case TypeTag::Ref:
+      for (const Name name : design.catalog.names(type.kind)) domain = domain | ValueSet::of(name);
+      return domain;
+    default: return ValueSet::boolean();
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/lowering/value.h"
+#include "model/lowering/variant.h"
+
+namespace probate {
+
+/// A model with its options chosen, so that all its constant expressions have values.
+struct Design {
+  Design(const Model& source, Variant chosen);
+
+  const Model& model;
+  Variant variant;
+  Catalog catalog;
+  Budgets budgets;
+  /// The names of each object declaration. They are laid out on first use, since sizes and constants may use each
+  /// other.
+  std::vector<std::vector<Name>> names;
+  bool layoutBegun = false;
+  std::vector<std::optional<Value>> constants;
+  /// Lines of functions that constants, predicates or properties use. No run needs to reach these.
+  std::set<int> inlinedLines;
+  /// How much syntax has been translated, and how deep the translation is; both have limits.
+  int unfolded = 0;
+  int depth = 0;
+
+  [[nodiscard]] int valueOf(const Literal& literal) const;
+};
+
+void layOutObjects(Design& design);
+
+/// Whether a `skip` leaves the variant out. Its other declarations need not make sense then.
+bool isSkipped(const Model& model, const Variant& variant);
+
+/// Evaluates and checks the budgets, release, objects and fields. Throws InputError.
+Design resolveDesign(const Model& model, const Variant& variant);
+
+/// The properties that the variant's `expect violated` lines name.
+std::set<std::string> expectedViolations(Design& design);
+
+/// The values of a type that is not a copy, list or UID, its zero value included.
+ValueSet domainOf(Design& design, const Type& type);
+
+/// The values that an integer of this type may be given.
+ValueSet rangeOf(Design& design, const Type& type);
+
+}  // namespace probate

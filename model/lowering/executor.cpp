@@ -1,0 +1,171 @@
+#include "model/lowering/executor.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <iterator>
+#include <map>
+#include <set>
+#include <utility>
+
+#include "language/limits.h"
+
+namespace probate {
+namespace {
+
+/// The choices to make, and how many alternatives each had. Running it past its end takes first alternatives.
+struct Script {
+  std::vector<int> choices;
+  std::vector<const Choice*> met;
+
+  bool advance() {
+    while (!choices.empty() && choices.back() + 1 == met[choices.size() - 1]->count) choices.pop_back();
+    if (choices.empty()) return false;
+    ++choices.back();
+    return true;
+  }
+};
+
+/// One pass over the code for one script. Paths that meet again are merged, so branches do not multiply.
+class Execution {
+ public:
+  Execution(const Program& program, const Draft& before, Rewriter& rewriter, Script& script)
+      : program_(program), before_(before), rewriter_(rewriter), script_(script) {
+    script.met.clear();
+  }
+
+  void run(int start, std::vector<Exit>& exits) {
+    open_[start] = {1};
+    while (!open_.empty()) {
+      auto first = open_.extract(open_.begin());
+      follow(first.key(), std::move(first.mapped()));
+    }
+    for (const auto& [stop, path] : stopped_) {
+      Exit exit{path.when && chosen_, stop, before_, script_.choices};
+      for (const auto& entry : path.values) exit.draft.set(entry.second.variable, entry.second.value);
+      for (const std::size_t fact : path.facts) exit.draft.note(facts_[fact]);
+      if (!exit.when.isFalse()) exits.push_back(std::move(exit));
+    }
+  }
+
+ private:
+  struct Stored {
+    Expr variable;
+    Expr value;
+  };
+  struct Path {
+    Expr when;
+    std::map<int, Stored> values;
+    std::vector<std::size_t> facts;
+  };
+
+  /// Goes on until the path stops, or another could join it.
+  void follow(int index, Path path) {
+    for (; !path.when.isFalse(); ++index) {
+      if (open_.contains(index)) return merge(open_, index, std::move(path));
+      if (index == std::ssize(program_.code) || std::holds_alternative<Call>(program_.code[index])) {
+        return merge(stopped_, index, std::move(path));
+      }
+      if (const auto* repeat = std::get_if<Repeat>(&program_.code[index])) {
+        if (repeated_.insert(index).second) return merge(open_, program_.labels[repeat->target], std::move(path));
+        return merge(stopped_, index, std::move(path));
+      }
+      rewriter_.forget();
+      perform(program_.code[index], path);
+    }
+  }
+
+  void perform(const Instruction& instruction, Path& path) {
+    if (const auto* assignments = std::get_if<AssignAll>(&instruction)) {
+      std::vector<Stored> results;
+      for (const auto& [variable, value] : *assignments) results.push_back({variable, evaluate(value, path)});
+      for (const Stored& result : results) path.values.insert_or_assign(result.variable.variable(), result);
+    } else if (const auto* jump = std::get_if<Jump>(&instruction)) {
+      const Expr taken = evaluate(jump->when, path);
+      if (!taken.isFalse()) merge(open_, program_.labels[jump->target], {path.when && taken, path.values, path.facts});
+      path.when = path.when && !taken;
+    } else if (const auto* require = std::get_if<Require>(&instruction)) {
+      path.when = path.when && evaluate(require->condition, path);
+    } else if (const auto* choice = std::get_if<Choice>(&instruction)) {
+      pick(*choice, path);
+    } else {
+      Fact fact = std::get<Fact>(instruction);
+      fact.when = path.when && evaluate(fact.when, path);
+      fact.value = evaluate(fact.value, path);
+      path.facts.push_back(facts_.size());
+      facts_.push_back(std::move(fact));
+    }
+  }
+
+  void pick(const Choice& choice, Path& path) {
+    if (script_.met.size() == script_.choices.size()) script_.choices.push_back(0);
+    const int alternative = script_.choices[script_.met.size()];
+    script_.met.push_back(&choice);
+    // In states where the choice is never met, only the script with its first alternative counts.
+    if (alternative > 0) chosen_ = chosen_ && path.when;
+    if (!choice.variable.isConstant())
+      path.values.insert_or_assign(choice.variable.variable(), Stored{choice.variable, alternative});
+  }
+
+  [[nodiscard]] Expr read(Expr variable, const Path& path) const {
+    const auto found = path.values.find(variable.variable());
+    return found == path.values.end() ? before_.read(variable) : found->second.value;
+  }
+
+  Expr evaluate(Expr expr, const Path& path) {
+    return rewriter_.substitute(expr, [&](Expr variable) { return read(variable, path); });
+  }
+
+  void merge(std::map<int, Path>& paths, int index, Path path) const {
+    if (path.when.isFalse()) return;
+    const auto existing = paths.find(index);
+    if (existing == paths.end()) {
+      paths.emplace(index, std::move(path));
+      return;
+    }
+    Path& other = existing->second;
+    for (const auto& [key, stored] : path.values)
+      other.values.try_emplace(key, Stored{stored.variable, before_.read(stored.variable)});
+    for (auto& [key, stored] : other.values)
+      stored.value = choose(other.when, stored.value, read(stored.variable, path));
+    other.when = other.when || path.when;
+    std::vector<std::size_t> facts;
+    std::set_union(other.facts.begin(), other.facts.end(), path.facts.begin(), path.facts.end(),
+                   std::back_inserter(facts));
+    other.facts = std::move(facts);
+  }
+
+  const Program& program_;
+  const Draft& before_;
+  Rewriter& rewriter_;
+  Script& script_;
+  /// By the index of the next instruction.
+  std::map<int, Path> open_;
+  std::map<int, Path> stopped_;
+  std::set<int> repeated_;
+  std::vector<Fact> facts_;
+  Expr chosen_ = 1;
+};
+
+}  // namespace
+
+std::vector<Exit> execute(const Program& program, int start, const Draft& before, const Source& source,
+                          Rewriter& rewriter) {
+  std::vector<Exit> exits;
+  Script script;
+  do {
+    Execution(program, before, rewriter, script).run(start, exits);
+    double combinations = 1;
+    for (const Choice* choice : script.met) {
+      combinations *= choice->count;
+      if (combinations <= limits::choicesPerStep) continue;
+      source.fail(choice->where,
+                  fmt::format("one step has more than the limit of {} combinations of choices", limits::choicesPerStep),
+                  "put a call or an await between some of them");
+    }
+    if (exits.size() > limits::unfoldedSyntax) throw SystemTooLarge();
+  } while (script.advance());
+  return exits;
+}
+
+}  // namespace probate

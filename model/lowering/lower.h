@@ -1,0 +1,12 @@
+#pragma once
+
+#include <memory>
+
+#include "model/lowering/world.h"
+
+namespace probate {
+
+/// Lowers one variant, with Kubernetes' rules, to a transition system. Throws InputError and SystemTooLarge.
+std::unique_ptr<World> lower(const Model& model, const Variant& variant, Capacity capacity = {});
+
+}  // namespace probate

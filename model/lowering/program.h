@@ -1,0 +1,75 @@
+#pragma once
+
+// The code of one thread, with functions inlined and loops over lists unrolled. Every jump but a Repeat goes forward.
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <variant>
+#include <vector>
+
+#include "language/diagnostic.h"
+#include "model/kubernetes/step.h"
+#include "model/lowering/value.h"
+
+namespace probate {
+
+using CodeLabel = int;
+
+/// Pairs of a variable and its new value, assigned all at once.
+using AssignAll = std::vector<std::pair<Expr, Expr>>;
+
+struct Jump {
+  Expr when;
+  CodeLabel target = 0;
+};
+
+/// Goes back to the head of a loop. A step that gets here twice has gone round without a call, and ends.
+struct Repeat {
+  CodeLabel target = 0;
+  int line = 0;
+};
+
+/// Sets a variable to any of `0..count`.
+struct Choice {
+  Expr variable;
+  int count = 0;
+  Location where;
+};
+
+/// The step is possible only if this is true.
+struct Require {
+  Expr condition;
+};
+
+/// Where a step ends and the next one begins: an API call or an await.
+struct Call {
+  Verb verb = Verb::Await;
+  int line = 0;
+  Expr name;
+  /// What is written, or what receives the result of a read.
+  Value object;
+  Record from;
+  Expr lock;
+  std::optional<Expr> uid;
+  Expr policy;
+  /// A list's kind, namespace and labels.
+  int kind = anyKind;
+  Expr space;
+  std::vector<std::pair<Expr, Expr>> labels;
+  /// The variable that receives the error.
+  Expr error;
+};
+
+using Instruction = std::variant<AssignAll, Jump, Repeat, Choice, Require, Fact, Call>;
+
+struct Program {
+  std::vector<Instruction> code;
+  /// Where each label is in `code`.
+  std::vector<int> labels;
+  /// At the end, the error that it returns.
+  Expr result;
+  std::vector<Expr> locals;
+};
+
+}  // namespace probate

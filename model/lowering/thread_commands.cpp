@@ -1,0 +1,184 @@
+#include "model/lowering/thread_commands.h"
+
+#include <map>
+#include <utility>
+
+#include "model/kubernetes/metadata.h"
+#include "model/lowering/executor.h"
+
+namespace probate {
+namespace {
+
+class ThreadLowering {
+ public:
+  ThreadLowering(World& world, const Thread& thread, Rewriter& rewriter)
+      : world_(world),
+        thread_(thread),
+        agent_(world.agents[thread.agent]),
+        code_(thread.program.code),
+        rewriter_(rewriter),
+        position_(world.transitions.system.threads[thread.index]),
+        stops_(agent_.queue ? 1 : finishedPosition + 1) {}
+
+  void run() {
+    System& system = world_.transitions.system;
+    const std::string name = system.variables[position_.variable()].name;
+    task_ = system.addTask(name);
+    Draft start;
+    if (agent_.queue) {
+      start.set(agent_.queue->queued(thread_.request), 0);
+      addStep(stepOf(Verb::Reconcile, agent_.declaration.request.name.where.line), 0,
+              {.guard = agent_.queue->canTake(thread_.request), .task = system.addTask(name + " start", true)}, start);
+    } else {
+      addStep(stepOf(Verb::Start, agent_.declaration.name.where.line), 0, {.guard = 1, .task = task_}, start);
+    }
+    for (int from = agent_.queue ? 1 : finishedPosition + 1; from < std::ssize(stops_); ++from) {
+      const int stop = stops_[from];
+      const Command resume{.guard = 1, .task = task_, .from = from};
+      if (const auto* repeat = std::get_if<Repeat>(&code_[stop])) {
+        addStep(stepOf(Verb::Loop, repeat->line), thread_.program.labels[repeat->target], resume, {});
+      } else {
+        addCall(std::get<Call>(code_[stop]), stop + 1, resume);
+      }
+    }
+  }
+
+ private:
+  [[nodiscard]] Step stepOf(Verb verb, int line) const {
+    return {.verb = verb, .agent = thread_.agent, .process = agent_.process, .request = thread_.request, .line = line};
+  }
+
+  void addCall(const Call& call, int next, Command command) {
+    Step step = stepOf(call.verb, call.line);
+    if (call.verb == Verb::Await) return addStep(step, next, command, {});
+    if (isList(call.verb)) {
+      step.kind = call.kind;
+      return addRequest(call, call.kind, step, next, command);
+    }
+    for (const Name target : world_.catalog().namesAmong(call.name.values(), call.kind)) {
+      step.target = target;
+      command.guard = equal(call.name, target);
+      addRequest(call, world_.catalog().object(target).kind, step, next, command);
+    }
+  }
+
+  /// The call as it goes on a healthy cluster, and then with its request or its reply lost.
+  void addRequest(const Call& call, int kind, Step step, int next, const Command& command) {
+    const bool cached =
+        agent_.queue && (call.verb == Verb::Get || call.verb == Verb::List) && !world_.catalog().kinds[kind].external;
+    Draft effect;
+    Reply reply;
+    if (isWrite(call.verb)) {
+      reply = write(call, step.target, effect);
+    } else if (!isList(call.verb)) {
+      reply = read(step.target, cached);
+    }
+    step.reply = reply.error;
+    addStep(step, next, command, withResult(call, reply, cached, effect));
+
+    const Expr errorsLeft = world_.faultsLeft.at(Fault::Errors);
+    if (cached || !agent_.queue || errorsLeft.isFalse()) return;
+    step.reply = codeOf(ErrorCode::Unavailable);
+    for (const Loss loss : {Loss::Request, Loss::Reply}) {
+      Draft draft = withResult(call, {step.reply}, cached, loss == Loss::Reply ? effect : Draft());
+      draft.set(errorsLeft, errorsLeft - 1);
+      step.loss = loss;
+      const Expr possible = nonZero(errorsLeft) && (loss == Loss::Reply ? effect.wrote() : Expr(1));
+      addStep(step, next, {.guard = command.guard && possible, .from = command.from}, draft);
+    }
+  }
+
+  [[nodiscard]] Reply read(Name name, bool cached) const {
+    return cached ? world_.caches->get(agent_.process, name) : world_.plane.server.get(name);
+  }
+
+  Reply write(const Call& call, Name name, Draft& draft) const {
+    const ApiServer& server = world_.plane.server;
+    const Record& copy = call.object.record;
+    switch (call.verb) {
+      case Verb::Create: return server.create(draft, name, copy);
+      case Verb::Update: return server.update(draft, name, copy, Section::Main);
+      case Verb::UpdateStatus: return server.update(draft, name, copy, Section::Status);
+      case Verb::Patch: return server.patch(draft, name, copy, call.from, call.lock, Section::Main);
+      case Verb::PatchStatus: return server.patch(draft, name, copy, call.from, call.lock, Section::Status);
+      case Verb::Apply: return server.apply(draft, name, copy, *call.uid, thread_.agent + 1);
+      default: return server.remove(draft, name, {call.policy, call.uid, call.lock && !copy[Part::Fresh]});
+    }
+  }
+
+  /// Hands the reply to the caller's variables.
+  [[nodiscard]] Draft withResult(const Call& call, const Reply& reply, bool cached, Draft draft) const {
+    draft.set(call.error, reply.error);
+    if (isList(call.verb)) {
+      for (const Value& item : call.object.items) listItem(call, item, reply.succeeded(), cached, draft);
+    } else if (call.verb != Verb::Delete) {
+      refresh(call.object, reply.object, isRead(call.verb) || reply.succeeded(), draft);
+    }
+    return draft;
+  }
+
+  void listItem(const Call& call, const Value& item, Expr succeeded, bool cached, Draft& draft) const {
+    const Name name = item.record.name().constant();
+    const Record object = read(name, cached).object;
+    const int space = world_.catalog().strings.numberOf(world_.catalog().object(name).space);
+    Expr listed = succeeded && object.exists() && (space == 0 || equal(call.space, 0) || equal(call.space, space));
+    for (const auto& [key, value] : call.labels) listed = listed && equal(keyed(object, Part::Label, key), value);
+    draft.set(item.present, listed);
+    refresh(item, choose(listed, object, Record{}), 1, draft);
+    draft.note({Fact::Kind::Listed, listed, name});
+  }
+
+  static void refresh(const Value& copy, const Record& contents, Expr when, Draft& draft) {
+    for (const Value::Home& home : copy.homes) {
+      for (const auto& [slot, variable] : home.variables) {
+        if (slot.part != Part::Identity) draft.setIf(when && home.when, variable, contents[slot]);
+      }
+    }
+  }
+
+  void addStep(const Step& step, int start, Command command, const Draft& before) {
+    if (command.guard.isFalse()) return;
+    const Expr guard = equal(position_, command.from) && command.guard;
+    command.thread = thread_.index;
+    for (Exit& exit : execute(thread_.program, start, before, world_.design.model.source, rewriter_)) {
+      command.guard = guard && exit.when;
+      command.to = exit.stop == std::ssize(code_) ? finish(exit.draft) : positionOf(exit.stop);
+      exit.draft.set(position_, command.to);
+      world_.transitions.add(step, command, exit.draft, exit.choices);
+    }
+  }
+
+  int finish(Draft& draft) const {
+    const Expr result = draft.read(thread_.program.result);
+    draft.note({.kind = Fact::Kind::Returned, .when = 1, .value = result});
+    for (const Expr local : thread_.program.locals) draft.set(local, 0);
+    if (!agent_.queue) return finishedPosition;
+    draft.setIf(nonZero(result), agent_.queue->queued(thread_.request), 1);  // C2
+    return 0;
+  }
+
+  int positionOf(int stop) {
+    const auto [entry, added] = positions_.try_emplace(stop, static_cast<int>(stops_.size()));
+    if (added) stops_.push_back(stop);
+    return entry->second;
+  }
+
+  World& world_;
+  const Thread& thread_;
+  const Agent& agent_;
+  const std::vector<Instruction>& code_;
+  Rewriter& rewriter_;
+  Expr position_;
+  int task_ = noTask;
+  /// The instruction at each position, and the reverse. Positions are numbered as they are first reached.
+  std::vector<int> stops_;
+  std::map<int, int> positions_;
+};
+
+}  // namespace
+
+void addThreadCommands(World& world, const Thread& thread, Rewriter& rewriter) {
+  ThreadLowering(world, thread, rewriter).run();
+}
+
+}  // namespace probate

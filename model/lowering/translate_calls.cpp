@@ -1,0 +1,121 @@
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "model/lowering/translator.h"
+#include "model/lowering/world.h"
+
+namespace probate {
+namespace {
+
+static_assert(codeOf(Form::Delete) - codeOf(Form::Get) == codeOf(Verb::Delete) - codeOf(Verb::Get),
+              "the calls stand in the same order in Form and Verb");
+
+Verb verbOf(Form form) { return static_cast<Verb>(codeOf(Verb::Get) + codeOf(form) - codeOf(Form::Get)); }
+
+Value pack(std::vector<Value> results) { return results.size() == 1 ? results[0] : Value{.items = std::move(results)}; }
+
+}  // namespace
+
+Value Translator::callFunction(const Expression& call) {
+  const FunctionDeclaration& function = model_.functions[call.number];
+  const std::vector<Value> arguments = operands(call.operands);
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    pass(function.parameters[i].local, arguments[i], call.operands[i].where);
+  if (coder_ != nullptr) return body(function.body, call.type);
+  design_.inlinedLines.insert(function.body[0].where.line);
+  return pack(operands(function.body[0].values));
+}
+
+Value Translator::passError(const Expression& expression) {
+  const Expression& operand = expression.operands[0];
+  const Value given = value(operand);
+  std::vector<Value> results = operand.type.is(TypeTag::Tuple) ? given.items : std::vector{given};
+  const Value error = results.back();
+  results.pop_back();
+
+  const CodeLabel succeeded = coder_->newLabel();
+  coder_->jumpIf(equal(error.scalar, 0), succeeded);
+  const std::vector<Type> types = resultsOf(returns_->type());
+  std::vector<Value> returned(types.size());
+  if (!types.empty() && types.back().is(TypeTag::Error)) returned.back() = error;
+  returns_->arrive(pack(returned));
+  coder_->place(succeeded);
+  return pack(results);
+}
+
+Value Translator::callApi(const Expression& expression) {
+  Call call{.verb = verbOf(expression.form), .line = expression.where.line};
+  call.error = coder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)));
+  if (isList(call.verb)) return callList(expression, std::move(call));
+  if (isRead(call.verb)) return callGet(expression, std::move(call));
+  prepareWrite(expression, call);
+  coder_->emit(call);
+  return {call.error};
+}
+
+void Translator::useCache(Verb verb, int kind) {
+  const int process = world_->agents[agent_].process;
+  const bool cached = (verb == Verb::Get || verb == Verb::List) && process >= 0 && !catalog_.kinds[kind].external;
+  if (cached && coder_->reachable()) world_->needed.allowCache(process, kind);
+}
+
+Value Translator::callGet(const Expression& expression, Call call) {
+  const Expression& name = expression.operands[0];
+  call.name = coder_->save(scalar(name), "name");
+  call.kind = name.type.kind;
+  requireObject(call.name, name);
+  for (const Name each : catalog_.namesAmong(call.name.values(), call.kind))
+    useCache(call.verb, catalog_.object(each).kind);
+  call.object = coder_->storage().copyNamed(fmt::format("read@{}", call.line), call.name, call.kind);
+  coder_->emit(call);
+  return {.items = {call.object, {call.error}}};
+}
+
+Value Translator::callList(const Expression& expression, Call call) {
+  call.kind = expression.operands[0].number;
+  call.space = coder_->save(scalar(expression.operands[1]), "namespace");
+  const std::vector<Value> labels = value(expression.operands[2]).items;
+  for (std::size_t i = 0; i < labels.size(); i += 2) {
+    const Expr key = coder_->save(labels[i].scalar, "key");
+    call.labels.emplace_back(key, coder_->save(labels[i + 1].scalar, "label"));
+  }
+  useCache(call.verb, call.kind);
+  for (const Name name : catalog_.names(call.kind)) {
+    const std::string label = fmt::format("listed@{}.{}", call.line, catalog_.object(name).label);
+    call.object.items.push_back(coder_->storage().copyNamed(label, name, call.kind));
+    call.object.items.back().present = coder_->storage().scalar(label + ".present", ValueSet::boolean());
+  }
+  coder_->emit(call);
+  return {.items = {call.object, {call.error}}};
+}
+
+void Translator::prepareWrite(const Expression& expression, Call& call) {
+  // Others run between here and the call, so its arguments are saved.
+  std::vector<Value> arguments = operands(expression.operands);
+  for (std::size_t i = 0; i < arguments.size(); ++i)
+    arguments[i] = coder_->save(arguments[i], expression.operands[i].type, "argument");
+  const Expression& object = expression.operands[0];
+  call.object = arguments[0];
+  call.name = object.type.is(TypeTag::Copy) ? call.object.record.name() : call.object.scalar;
+  call.kind = object.type.kind;
+  requireObject(call.name, object);
+  if (call.verb == Verb::Patch || call.verb == Verb::PatchStatus) {
+    call.from = arguments[1].record;
+    call.lock = arguments[2].scalar;
+    requireObject(call.from.name(), expression.operands[1]);
+  } else if (call.verb == Verb::Apply) {
+    call.uid = arguments[1].scalar;
+  } else if (call.verb == Verb::Delete) {
+    call.policy = arguments[1].scalar;
+    if (expression.operands[2].given()) call.uid = arguments[2].scalar;
+    call.lock = arguments[3].scalar;
+  }
+  if (!coder_->reachable()) return;
+  for (const Name name : catalog_.namesAmong(call.name.values(), call.kind)) {
+    if (call.verb == Verb::Apply) world_->needed.allowApply(name, agent_ + 1);
+    if (call.verb == Verb::Delete) world_->needed.allowDelete(catalog_, name, call.policy.values());
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "language/depth_guard.h"
+#include "model/lowering/coder.h"
+#include "model/lowering/design.h"
+
+namespace probate {
+
+struct Event;
+struct World;
+
+/// Turns checked syntax into Values and, given a Coder, into instructions. The checker has made sure that constants
+/// need no World, and that properties and predicates need no Coder.
+///
+/// A Value is made of expressions over variables, so it means "now". Whoever emits code before using one saves it.
+class Translator {
+ public:
+  explicit Translator(Design& design) : design_(design), model_(design.model), catalog_(design.catalog) {}
+  explicit Translator(World& world);
+  /// For the code of an agent, or with noAgent of an object's block.
+  Translator(World& world, Coder& coder, int agent);
+
+  void bind(int local, Value value) { bindings_.insert_or_assign(local, Binding{std::move(value)}); }
+  void bindEvent(const Event& event);
+  /// Gives a parameter or a loop's variable its value. A copy stays shared with whoever passed it.
+  void pass(int local, const Value& value, Location where);
+
+  Value value(const Expression& expression);
+  Expr scalar(const Expression& expression) { return value(expression).scalar; }
+  /// The items of a list, or a single value as one item.
+  std::vector<Value> oneOrMany(const Expression& expression);
+
+  /// Translates the body of a function, reconcile or actor, and gives what it returns.
+  Value body(const Block& block, const Type& result);
+
+ private:
+  struct Binding {
+    Value value;
+    /// For a local that is assigned again, where its values go.
+    std::optional<Value> place;
+    /// For a copy that was passed in: whether the local still points to it.
+    Expr stillShared;
+  };
+  struct Loop {
+    CodeLabel next;
+    CodeLabel end;
+  };
+
+  // translate_expressions.cpp
+  Value translate(const Expression& expression);
+  std::vector<Value> operands(const std::vector<Expression>& expressions);
+  Value constant(int index);
+  Value objectNames(const Expression& expression);
+  Value branch(Expr condition, const Type& type, const std::function<Value()>& then,
+               const std::function<Value()>& otherwise);
+  Value logic(const Expression& expression);
+  Value operation(const Expression& expression);
+  Expr arithmetic(const Expression& expression, Expr left, Expr right);
+  Value range(const Expression& expression, Expr low, Expr end);
+  Value element(const Expression& expression, const Value& list, Expr index);
+  Value quantifier(const Expression& expression);
+  Value choice(const Expression& expression);
+  void failIf(Expr condition, Location where, const std::string& text);
+  void checkRange(const Value& value, const Type& type, Location where, const std::string& what);
+  [[nodiscard]] DepthGuard unfold(Location where);
+
+  // translate_objects.cpp
+  Value readName(const Expression& expression);
+  Value readCopy(const Expression& expression);
+  Value changeCopy(const Expression& expression);
+  Expr addOwner(const Expression& call, const std::vector<Value>& arguments, Record& object);
+  void assignMember(const Expression& target, const Value& value);
+  Value stepPredicate(const Expression& expression);
+  void allow(const Record& copy, const Expression& receiver, Part part, Expr key);
+  void requireObject(Expr name, const Expression& expression);
+
+  // translate_calls.cpp
+  Value callFunction(const Expression& call);
+  Value passError(const Expression& expression);
+  Value callApi(const Expression& expression);
+  Value callGet(const Expression& expression, Call call);
+  Value callList(const Expression& expression, Call call);
+  void prepareWrite(const Expression& expression, Call& call);
+  void useCache(Verb verb, int kind);
+
+  // translate_statements.cpp
+  void statements(const Block& block);
+  void statement(const Statement& statement);
+  void assignment(const Statement& statement);
+  void define(int local, const Value& value, Location where);
+  void assign(const Expression& target, const Value& value);
+  void ifStatement(const Statement& statement);
+  void forEach(const Statement& statement);
+  void whileLoop(const Statement& statement);
+  void loopBody(const Block& block, CodeLabel end);
+  void returnStatement(const Statement& statement);
+  void leave(const Value& results, Location where);
+
+  Design& design_;
+  const Model& model_;
+  const Catalog& catalog_;
+  World* world_ = nullptr;
+  Coder* coder_ = nullptr;
+  int agent_ = noAgent;
+  bool inPredicate_ = false;
+  std::map<int, Binding> bindings_;
+  /// The returns of the function being translated.
+  Join* returns_ = nullptr;
+  std::vector<Loop> loops_;
+};
+
+}  // namespace probate

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <vector>
+
+#include "model/kubernetes/record.h"
+
+namespace probate {
+
+/// A value of the language, as expressions over variables. `Value{}` is the zero value of every type.
+struct Value {
+  /// Variables that hold a copy, and when it is these that do. A copy is thus a pointer, as in Go.
+  struct Home {
+    Expr when;
+    Record variables;
+
+    bool operator==(const Home&) const = default;
+  };
+
+  Expr scalar;
+  /// A copy. One with no home is only a view, such as live state read through a name.
+  Record record;
+  std::vector<Home> homes;
+  /// The members of a tuple, or all that a list can hold.
+  std::vector<Value> items;
+  /// Whether an item is in its list.
+  Expr present = 1;
+
+  [[nodiscard]] bool isView() const { return homes.empty() && !record.name().isFalse(); }
+  bool operator==(const Value&) const = default;
+};
+
+Value choose(Expr condition, const Value& then, const Value& otherwise);
+
+/// A list with every one of these in it.
+Value listOfNames(const std::vector<Name>& names);
+
+}  // namespace probate

@@ -1,0 +1,64 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "model/kubernetes/control_plane.h"
+#include "model/kubernetes/work_queue.h"
+#include "model/lowering/storage.h"
+
+namespace probate {
+
+struct Agent {
+  const AgentDeclaration& declaration;
+  /// A controller has a process and a queue; an actor has one thread.
+  int process = -1;
+  std::optional<WorkQueue> queue;
+  int thread = noThread;
+  /// The finalizers that it may remove.
+  std::set<int> finalizers;
+  /// A controller's memory.
+  std::vector<Expr> memory;
+};
+
+/// Where an actor's thread stays once it has reached its end.
+inline constexpr int finishedPosition = 1;
+
+/// One variant of a model, lowered: its transition system, and which of its variables stands for what.
+struct World {
+  /// Makes the variables of everything but the threads' locals. `lower` does the rest.
+  World(Design resolved, Vocabulary known, Capacity capacity);
+  World(const World&) = delete;
+  World& operator=(const World&) = delete;
+  ~World() = default;
+
+  [[nodiscard]] const Catalog& catalog() const { return design.catalog; }
+  [[nodiscard]] const Record& live(Name name) const { return plane.store.live(name); }
+  Storage storage(std::string prefix, int thread) {
+    return {design, transitions.system, plane.store, std::move(prefix), thread};
+  }
+
+  Design design;
+  /// What the state has room for, and what the code has turned out to need.
+  Vocabulary vocabulary;
+  Vocabulary needed;
+  Transitions transitions;
+  ControlPlane plane;
+  /// What is left of each budget but `lag`.
+  std::map<Fault, Expr> faultsLeft;
+  std::vector<Process> processes;
+  std::vector<Agent> agents;
+  std::unique_ptr<Caches> caches;
+  /// Each `var` of the model.
+  std::vector<Value> variables;
+  Expr idle;
+  /// The owners that `belongsTo` gives.
+  std::map<Name, std::vector<Name>> intendedOwners;
+  /// The lines that have code in this variant.
+  std::set<int> codeLines;
+};
+
+}  // namespace probate

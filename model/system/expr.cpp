@@ -1,0 +1,212 @@
+#include "model/system/expr.h"
+
+#include <algorithm>
+#include <limits>
+#include <utility>
+
+#include "language/limits.h"
+
+namespace probate {
+namespace {
+
+ValueSet truthValues(bool canBeFalse, bool canBeTrue) {
+  return ValueSet::between(canBeFalse ? 0 : 1, canBeTrue ? 1 : 0);
+}
+
+std::int64_t exactly(Op op, std::int64_t a, std::int64_t b) {
+  if (op == Op::Add) return a + b;
+  if (op == Op::Subtract) return a - b;
+  if (op == Op::Multiply) return a * b;
+  return b == 0 ? 0 : a % b;
+}
+
+ValueSet arithmetic(Op op, const ValueSet& a, const ValueSet& b) {
+  using Limits = std::numeric_limits<int>;
+  if (a.single() && b.single()) return ValueSet::of(compute(op, a.min(), b.min(), 0));
+  if (op == Op::Remainder) {
+    const std::int64_t largest = std::max<std::int64_t>({b.max(), -std::int64_t{b.min()}, 1}) - 1;
+    return ValueSet::between(static_cast<int>(std::clamp<std::int64_t>(a.min(), -largest, 0)),
+                             static_cast<int>(std::clamp<std::int64_t>(a.max(), 0, largest)));
+  }
+  const auto [low, high] = std::minmax({exactly(op, a.min(), b.min()), exactly(op, a.min(), b.max()),
+                                        exactly(op, a.max(), b.min()), exactly(op, a.max(), b.max())});
+  if (low < Limits::min() || high > Limits::max()) return ValueSet::between(Limits::min(), Limits::max());
+  return ValueSet::between(static_cast<int>(low), static_cast<int>(high));
+}
+
+/// The node, unless its operands' values leave it only one.
+Expr build(Op op, Expr a, Expr b = {}, Expr c = {}) {
+  const ValueSet values = compute(op, a.values(), b.values(), c.values());
+  if (const auto only = values.single()) return *only;
+  const Expr& someNode = a.isConstant() ? b : a;
+  return someNode.node()->pool->intern(op, {a, b, c}, values);
+}
+
+/// Puts the operands of a commutative operator in one order, with a constant last.
+void order(Expr& a, Expr& b) {
+  if (a.isConstant() || (!b.isConstant() && b.node()->id < a.node()->id)) std::swap(a, b);
+}
+
+bool opposite(Expr a, Expr b) { return (a.is(Op::Not) && a.operand(0) == b) || (b.is(Op::Not) && b.operand(0) == a); }
+
+/// And, or its dual Or.
+Expr connect(Op op, Expr a, Expr b) {
+  const Op dual = op == Op::And ? Op::Or : Op::And;
+  const Expr decisive = op == Op::And ? 0 : 1;
+  order(a, b);
+  if (b.isConstant()) return b == decisive ? b : a;
+  if (a == b) return a;
+  if (opposite(a, b)) return decisive;
+  for (std::size_t i = 0; i < 2; ++i) {
+    if ((b.is(op) || b.is(dual)) && b.operand(i) == a) return b.is(op) ? b : a;
+    if (b.is(op) && opposite(b.operand(i), a)) return decisive;
+    if (b.is(dual) && opposite(b.operand(i), a)) return connect(op, a, b.operand(1 - i));
+    // The two arms of a branch meet again as (p && c) || (p && !c).
+    for (std::size_t j = 0; j < 2 && a.is(dual) && b.is(dual); ++j) {
+      if (a.operand(i) == b.operand(j) && opposite(a.operand(1 - i), b.operand(1 - j))) return a.operand(i);
+    }
+  }
+  return build(op, a, b);
+}
+
+Expr equalToConstant(Expr a, int constant, int depthLeft) {
+  if (a.isConstant() || !a.values().contains(constant)) return a == Expr(constant);
+  if (a.values().isBoolean()) return constant == 0 ? !a : a;
+  const auto decided = [&](Expr arm) { return arm.isConstant() || !arm.values().contains(constant); };
+  if (depthLeft > 0 && a.is(Op::Choose) && (decided(a.operand(1)) || decided(a.operand(2)))) {
+    const Expr then = equalToConstant(a.operand(1), constant, depthLeft - 1);
+    return choose(a.operand(0), then, equalToConstant(a.operand(2), constant, depthLeft - 1));
+  }
+  return build(Op::Equal, a, constant);
+}
+
+}  // namespace
+
+const Node*& ExprPool::bucketOf(Op op, const Operands& operands) {
+  auto hash = static_cast<std::uint64_t>(op);
+  for (const Expr& operand : operands) {
+    const std::int64_t key = operand.isConstant() ? std::int64_t{operand.constant()} * 2 : operand.node()->id * 2 + 1;
+    hash = (hash + static_cast<std::uint64_t>(key)) * 0x9E3779B97F4A7C15U;
+    hash ^= hash >> 32U;
+  }
+  for (;; ++hash) {
+    const Node*& bucket = buckets_[hash & (buckets_.size() - 1)];
+    if (bucket == nullptr || (bucket->op == op && bucket->operands == operands)) return bucket;
+  }
+}
+
+Expr ExprPool::intern(Op op, const Operands& operands, const ValueSet& values) {
+  const Node*& bucket = bucketOf(op, operands);
+  if (bucket != nullptr) return Expr(*bucket);
+  if (nodes_.size() >= limits::systemParts) throw SystemTooLarge();
+  bucket = &nodes_.emplace_back(Node{op, static_cast<int>(nodes_.size()), operands, values, this});
+  if (nodes_.size() * 2 > buckets_.size()) {
+    buckets_.assign(buckets_.size() * 4, nullptr);
+    for (const Node& node : nodes_) bucketOf(node.op, node.operands) = &node;
+  }
+  return Expr(nodes_.back());
+}
+
+int compute(Op op, int a, int b, int c) {
+  switch (op) {
+    case Op::Not: return a == 0;
+    case Op::And: return a != 0 && b != 0;
+    case Op::Or: return a != 0 || b != 0;
+    case Op::Equal: return a == b;
+    case Op::Less: return a < b;
+    case Op::Choose: return a != 0 ? b : c;
+    case Op::WhileLive:
+    case Op::Old: return a;
+    default: return static_cast<int>(exactly(op, a, b));
+  }
+}
+
+ValueSet compute(Op op, const ValueSet& a, const ValueSet& b, const ValueSet& c) {
+  switch (op) {
+    case Op::Not: return truthValues(a.hasNonZero(), a.contains(0));
+    case Op::And: return truthValues(a.contains(0) || b.contains(0), a.hasNonZero() && b.hasNonZero());
+    case Op::Or: return truthValues(a.contains(0) && b.contains(0), a.hasNonZero() || b.hasNonZero());
+    case Op::Equal: return truthValues(!a.single() || a != b, !(a & b).empty());
+    case Op::Less: return truthValues(a.max() >= b.min(), a.min() < b.max());
+    case Op::Choose: return (a.hasNonZero() ? b : ValueSet()) | (a.contains(0) ? c : ValueSet());
+    case Op::WhileLive: return a.single() ? a : a | ValueSet::of(0);
+    case Op::Old: return a;
+    default: return arithmetic(op, a, b);
+  }
+}
+
+Expr make(Op op, Expr a, Expr b, Expr c) {
+  switch (op) {
+    case Op::Not: return !a;
+    case Op::And:
+    case Op::Or: return connect(op, a, b);
+    case Op::Equal: return equal(a, b);
+    case Op::Less: return less(a, b);
+    case Op::Add: return a + b;
+    case Op::Subtract: return a - b;
+    case Op::Choose: return choose(a, b, c);
+    default: return build(op, a, b, c);
+  }
+}
+
+Expr operator!(Expr a) { return a.is(Op::Not) ? a.operand(0) : build(Op::Not, a); }
+Expr operator&&(Expr a, Expr b) { return connect(Op::And, a, b); }
+Expr operator||(Expr a, Expr b) { return connect(Op::Or, a, b); }
+
+Expr operator+(Expr a, Expr b) {
+  order(a, b);
+  return b.isFalse() ? a : build(Op::Add, a, b);
+}
+
+Expr operator-(Expr a, Expr b) {
+  if (a == b) return 0;
+  return b.isFalse() ? a : build(Op::Subtract, a, b);
+}
+
+Expr equal(Expr a, Expr b) {
+  constexpr int longestChain = 16;
+  if (a == b) return 1;
+  order(a, b);
+  if (b.isConstant()) return equalToConstant(a, b.constant(), longestChain);
+  // "Did this write change anything?" compares a value with one that may have been chosen from it.
+  if (b.is(Op::Choose) && b.operand(2) == a) return !b.operand(0) || equal(a, b.operand(1));
+  return build(Op::Equal, a, b);
+}
+
+Expr less(Expr a, Expr b) { return a == b ? 0 : build(Op::Less, a, b); }
+
+Expr choose(Expr condition, Expr then, Expr otherwise) {
+  if (condition.isConstant()) return condition.isTrue() ? then : otherwise;
+  if (condition.is(Op::Not)) return choose(condition.operand(0), otherwise, then);
+  if (then.is(Op::Choose) && then.operand(0) == condition) then = then.operand(1);
+  if (otherwise.is(Op::Choose) && otherwise.operand(0) == condition) otherwise = otherwise.operand(2);
+  if (then == otherwise) return then;
+  if (then.values().isBoolean() && otherwise.values().isBoolean()) {
+    if (then.isTrue() || then == condition) return condition || otherwise;
+    if (otherwise.isFalse() || otherwise == condition) return condition && then;
+    if (then.isFalse()) return !condition && otherwise;
+    if (otherwise.isTrue()) return !condition || then;
+  }
+  return build(Op::Choose, condition, then, otherwise);
+}
+
+std::vector<Expr> conjunctsOf(Expr condition) {
+  std::vector<Expr> conjuncts;
+  std::vector<Expr> seen;
+  for (std::vector<Expr> open = {condition}; !open.empty();) {
+    const Expr next = open.back();
+    open.pop_back();
+    if (next.isTrue() || std::find(seen.begin(), seen.end(), next) != seen.end()) continue;
+    seen.push_back(next);
+    if (next.is(Op::And)) {
+      open.insert(open.end(), {next.operand(1), next.operand(0)});
+    } else if (next.is(Op::Not) && next.operand(0).is(Op::Or)) {
+      open.insert(open.end(), {!next.operand(0).operand(1), !next.operand(0).operand(0)});
+    } else {
+      conjuncts.push_back(next);
+    }
+  }
+  return conjuncts;
+}
+
+}  // namespace probate

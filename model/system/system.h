@@ -1,0 +1,103 @@
+#pragma once
+
+// A finite transition system of guarded commands. It is all that an engine sees: nothing here knows Kubernetes.
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "model/system/expr.h"
+
+namespace probate {
+
+inline constexpr int noThread = -1;
+inline constexpr int noTask = -1;
+
+struct Variable {
+  std::string name;
+  ValueSet domain;
+  int initial = 0;
+  /// The thread whose local it is. Locals start at zero.
+  int thread = noThread;
+};
+
+struct Assignment {
+  int variable = 0;
+  Expr value;
+};
+
+/// Something that a step does, if `when` was true before it.
+struct Signal {
+  int id = 0;
+  Expr when;
+};
+
+/// A set of commands that a fair run does not put off for ever.
+struct Task {
+  std::string name;
+  /// A strong task is owed a turn if it is enabled again and again; a weak one only if it stays enabled.
+  bool strong = false;
+  /// Raised by commands of other tasks that count as a turn of this one too.
+  int signal = 0;
+};
+
+struct Command {
+  Expr guard;
+  /// Made all at once, from the state before.
+  std::vector<Assignment> assignments;
+  std::vector<Signal> signals;
+  /// Non-zero if the encoding has no room for the result.
+  Expr overflow;
+  /// Faults belong to no task.
+  int task = noTask;
+  /// Shared by commands that are the same deed and differ only in where a thread comes from or goes on to.
+  int action = 0;
+  /// A thread's command moves its position from `from` to `to`.
+  int thread = noThread;
+  int from = 0;
+  int to = 0;
+  /// Its index in the system as it was lowered, which a reduced system keeps.
+  int origin = 0;
+
+  [[nodiscard]] bool isFault() const { return task == noTask; }
+};
+
+struct System {
+  std::shared_ptr<ExprPool> pool = std::make_shared<ExprPool>();
+  std::vector<Variable> variables;
+  std::vector<Command> commands;
+  std::vector<Task> tasks;
+  /// Each thread's position variable.
+  std::vector<Expr> threads;
+  /// What properties ask about states.
+  std::vector<Expr> conditions;
+  int signalCount = 0;
+
+  Expr addVariable(Variable added) {
+    variables.push_back(std::move(added));
+    return variable(static_cast<int>(variables.size()) - 1);
+  }
+
+  [[nodiscard]] Expr variable(int index) const { return pool->intern(Op::Variable, {index}, variables[index].domain); }
+
+  int addTask(std::string name, bool strong = false) {
+    tasks.push_back({std::move(name), strong, signalCount++});
+    return static_cast<int>(tasks.size()) - 1;
+  }
+};
+
+/// A command's `overflow` was not zero. The system has to be lowered again with more room.
+struct Overflow : std::exception {
+  explicit Overflow(int value) : reason(value) {}
+  int reason;
+};
+
+/// Calls `visit` on a reference to each expression of a command but its guard.
+template <typename CommandType, typename Visit>
+void forEachEffect(CommandType& command, Visit&& visit) {
+  for (auto& assignment : command.assignments) visit(assignment.value);
+  for (auto& signal : command.signals) visit(signal.when);
+  visit(command.overflow);
+}
+
+}  // namespace probate

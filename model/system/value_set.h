@@ -1,0 +1,45 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+namespace probate {
+
+/// The values that something can have, or more. Zero is kept apart, as most things are either unset or within a
+/// narrow band. A band of up to 64 values is exact; a wider one is taken to be full.
+class ValueSet {
+ public:
+  static ValueSet of(int value) { return between(value, value); }
+  /// Both ends are included.
+  static ValueSet between(int low, int high);
+  static ValueSet boolean() { return between(0, 1); }
+
+  [[nodiscard]] bool empty() const { return !zero_ && !hasNonZero(); }
+  [[nodiscard]] bool hasNonZero() const { return low_ <= high_; }
+  [[nodiscard]] bool contains(int value) const;
+  [[nodiscard]] bool isBoolean() const { return !hasNonZero() || (low_ == 1 && high_ == 1); }
+  [[nodiscard]] std::optional<int> single() const;
+  [[nodiscard]] int min() const;
+  [[nodiscard]] int max() const;
+  [[nodiscard]] std::int64_t size() const;
+  /// In ascending order.
+  [[nodiscard]] std::vector<int> values() const;
+
+  ValueSet operator|(const ValueSet& other) const;
+  ValueSet operator&(const ValueSet& other) const;
+  bool operator==(const ValueSet& other) const = default;
+
+ private:
+  [[nodiscard]] bool isExact() const { return std::int64_t{high_} - low_ < 64; }
+  /// The non-zero members among the 64 values from `base` on.
+  [[nodiscard]] std::uint64_t bitsFrom(int base) const;
+  static ValueSet fromBits(bool zero, int base, std::uint64_t bits);
+
+  bool zero_ = false;
+  int low_ = 1;
+  int high_ = 0;
+  std::uint64_t bits_ = 0;
+};
+
+}  // namespace probate
