@@ -1,0 +1,4 @@
+probate_add_component(check
+  SOURCES attempt.cpp check_model.cpp check_variant.cpp replay_trace.cpp warnings.cpp
+  USES counterexamples
+  LIBRARIES Threads::Threads)

@@ -1,0 +1,163 @@
+#include "check/attempt.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "counterexamples/minimise.h"
+#include "counterexamples/replay.h"
+#include "language/text.h"
+#include "model/system/reduce.h"
+#include "properties/vacuity.h"
+
+namespace probate {
+namespace {
+
+std::optional<Fault> faultOf(const Deed& deed) {
+  if (deed.loss != Loss::None) return Fault::Errors;
+  if (deed.verb == Verb::Restart) return Fault::Restarts;
+  if (deed.verb == Verb::Rewind) return Fault::Rewinds;
+  if (deed.verb == Verb::Resync) return Fault::Resyncs;
+  return std::nullopt;
+}
+
+class Judge {
+ public:
+  Judge(const Problem& problem, const System& searched, const Exploration& exploration, Limits& limits)
+      : problem_(problem), searched_(searched), exploration_(exploration), limits_(limits) {}
+
+  Result resultOf(const Property& property) {
+    Result result{.property = property.name, .isPossible = property.isPossible};
+    if (std::all_of(property.goals.begin(), property.goals.end(), [&](int goal) { return found(goal); })) {
+      result.verdict = property.isPossible ? Verdict::Holds : Verdict::Violated;
+      for (const int goal : property.goals) confirm(property, goal, result);
+      return result;
+    }
+    if (exploration_.exhausted) {
+      result.verdict = property.isPossible ? Verdict::Violated : Verdict::Holds;
+    } else if (!exploration_.limit) {
+      result.verdict = Verdict::NotFound;
+    }
+    if (result.verdict == Verdict::Unknown) return result;
+    if (property.isPossible) result.reason = unreachedText(property);
+    if (problem_.ownershipProbes.contains(property.name))
+      result.vacuity = vacuityOf(problem_.ownershipProbes.at(property.name));
+    return result;
+  }
+
+  [[nodiscard]] Coverage coverage() const {
+    const World& world = *problem_.world;
+    Coverage coverage{world.codeLines, world.design.inlinedLines};
+    for (const auto& [line, goal] : problem_.lineProbes) {
+      if (found(goal)) coverage.linesReached.insert(line);
+    }
+    for (const auto& entry : problem_.ownershipProbes) {
+      for (const OwnershipProbe& probe : entry.second) {
+        if (found(probe.owns))
+          coverage.ownerGoes[{world.catalog().object(probe.owner).line, world.catalog().describe(probe.owner)}] =
+              found(probe.goes);
+      }
+    }
+    coverage.declaresSecrets = !leakCandidates(world.catalog(), BuiltInProperty::NoOwnedSecretSurvives).empty();
+    return coverage;
+  }
+
+ private:
+  [[nodiscard]] bool found(int goal) const { return exploration_.findings[goal].found; }
+
+  void confirm(const Property& property, int goal, Result& result) {
+    const Proposal proposal = bestProposal(goal);
+    std::vector<Deed> steps = deedsOf(problem_, searched_, proposal.run);
+    const Replay replayed = replay(problem_, problem_.goals[goal], steps, proposal.run.loopStart);
+    if (!replayed.meetsGoal) {
+      throw InternalError(
+          fmt::format("the engine's run for {} fails its replay: {}", quote(property.name), replayed.reason));
+    }
+    if (property.isPossible) return;
+    result.counterexample = counterexampleOf(problem_, property, replayed, std::move(steps));
+    result.counterexample->generatedLength = proposal.generatedLength;
+  }
+
+  Proposal bestProposal(int goal) {
+    std::vector<Proposal> proposals = exploration_.findings[goal].proposals;
+    for (Proposal& proposal : proposals) {
+      if (!proposal.generatedLength || problem_.goals[goal].isWitness) break;
+      if (!stepper_) stepper_.emplace(searched_);
+      Rerun rerun(*stepper_, problem_.goals[goal], limits_);
+      proposal.run = minimise(rerun, proposal.run);
+    }
+    return *std::min_element(proposals.begin(), proposals.end(), [&](const Proposal& a, const Proposal& b) {
+      return costOf(searched_, a.run) < costOf(searched_, b.run);
+    });
+  }
+
+  [[nodiscard]] std::string unreachedText(const Property& property) const {
+    const std::string_view runs = exploration_.exhausted ? "run" : "generated run";
+    if (!property.builtIn) return fmt::format("No {} makes `{}` true.", runs, property.declaration->spelling);
+    std::vector<std::string> stuck;
+    auto goal = property.goals.begin();
+    for (const Agent& agent : problem_.world->agents) {
+      if (!agent.queue && !found(*goal++))
+        stuck.push_back(fmt::format("{} (line {})", agent.declaration.name.text, agent.declaration.name.where.line));
+    }
+    return fmt::format("No {} takes the actor {} to its end: it waits or loops for ever.", runs,
+                       enumerate(stuck, "or"));
+  }
+
+  [[nodiscard]] Vacuity vacuityOf(const std::vector<OwnershipProbe>& probes) const {
+    Vacuity vacuity = Vacuity::NothingOwned;
+    for (const OwnershipProbe& probe : probes) {
+      if (found(probe.owns) && found(probe.goes)) return Vacuity::None;
+      if (found(probe.owns)) vacuity = Vacuity::NoOwnerGoes;
+    }
+    return vacuity;
+  }
+
+  const Problem& problem_;
+  const System& searched_;
+  const Exploration& exploration_;
+  Limits& limits_;
+  std::optional<Stepper> stepper_;
+};
+
+}  // namespace
+
+Counterexample counterexampleOf(const Problem& problem, const Property& property, const Replay& replay,
+                                std::vector<Deed> steps) {
+  const Design& design = problem.world->design;
+  steps.resize(replay.run.commands.size());
+  Counterexample result{{design.model.source.path(), property.name, namedOptions(design.model, design.variant),
+                         overridesOf(design.model, design.variant), std::move(steps), replay.run.loopStart},
+                        tell(problem, property, replay)};
+  for (const Deed& deed : result.trace.steps) {
+    if (const std::optional<Fault> fault = faultOf(deed)) {
+      ++result.faults;
+      result.uses.insert(*fault);
+    }
+  }
+  return result;
+}
+
+VariantResult attempt(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+                      const Method& method, Limits& limits, bool withCoverage) {
+  VariantResult outcome;
+  withEnoughRoom(model, [&](Capacity capacity) {
+    Problem problem = pose(model, variant, properties, capacity);
+    if (withCoverage) addVacuityProbes(problem);
+    const System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
+    const Exploration exploration = method.engine(searched, problem.goals, limits);
+    outcome = {variant,
+               problem.world->design.budgets,
+               problem.world->catalog().release,
+               exploration.states,
+               exploration.runs,
+               exploration.limit};
+    Judge judge(problem, searched, exploration, limits);
+    for (const Property& property : problem.properties) outcome.results.push_back(judge.resultOf(property));
+    if (withCoverage && exploration.finished) outcome.coverage = judge.coverage();
+  });
+  return outcome;
+}
+
+}  // namespace probate

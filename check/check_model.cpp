@@ -1,0 +1,141 @@
+#include "check/check_model.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+#include <thread>
+
+#include "check/check_variant.h"
+#include "check/warnings.h"
+#include "language/hints.h"
+#include "language/model_file.h"
+#include "language/text.h"
+
+namespace probate {
+namespace {
+
+bool has(const std::vector<std::string>& names, const std::string& name) {
+  return std::count(names.begin(), names.end(), name) > 0;
+}
+
+std::vector<std::string> namesInAny(const std::vector<Model>& models,
+                                    std::vector<std::string> (*namesOf)(const Model&)) {
+  std::vector<std::string> all;
+  for (const Model& model : models) {
+    for (const std::string& name : namesOf(model)) {
+      if (!has(all, name)) all.push_back(name);
+    }
+  }
+  return all;
+}
+
+struct Job {
+  const ModelResult& plan;
+  VariantResult& outcome;
+  std::exception_ptr failure;
+
+  void run(const Method& method, Limits& limits) {
+    try {
+      outcome = checkVariant(plan.model, outcome.variant, plan.properties, method, limits);
+    } catch (...) {
+      failure = std::current_exception();
+      limits.abandon();
+    }
+  }
+
+  [[nodiscard]] bool mayFitAlone() const {
+    const bool needsCutShort =
+        std::any_of(outcome.results.begin(), outcome.results.end(), [](const Result& r) { return !r.needsAreMinimal; });
+    return outcome.limit ? outcome.limit->crowded : needsCutShort;
+  }
+};
+
+}  // namespace
+
+void requireKnown(const std::vector<Model>& models, const Selection& selection) {
+  const std::string path = models.size() == 1 ? models[0].source.path() : "";
+  const std::vector<std::string> settable = namesInAny(models, settableNames);
+  for (const Setting& setting : selection.settings) {
+    if (has(settable, setting.name)) continue;
+    throw fileError(path,
+                    fmt::format("--set {}={}: there is no option, constant or fault budget '{}'", setting.name,
+                                setting.value, setting.name),
+                    suggest(setting.name, settable, "the names are"));
+  }
+  const std::vector<std::string> properties = namesInAny(models, propertyNames);
+  for (const std::string& name : selection.properties) {
+    if (has(properties, name)) continue;
+    throw fileError(path, fmt::format("--property {}: there is no such property", name),
+                    suggest(name, properties, "the properties are"));
+  }
+}
+
+ModelResult planCheck(const Model& model, const Selection& selection) {
+  ModelResult plan{model};
+  for (const std::string& name : propertyNames(model)) {
+    if (!selection.properties.empty() && !has(selection.properties, name)) continue;
+    const auto ignore = std::find_if(model.ignores.begin(), model.ignores.end(),
+                                     [&](const Ignore& each) { return each.property.text == name; });
+    if (ignore == model.ignores.end()) {
+      plan.properties.push_back(name);
+    } else {
+      plan.ignored.push_back(*ignore);
+    }
+  }
+  for (const Variant& variant : expandVariants(model, selection.settings)) {
+    if (isSkipped(model, variant)) {
+      ++plan.skipped;
+    } else {
+      resolveDesign(model, variant);
+      plan.variants.push_back({variant});
+    }
+  }
+  if (plan.variants.empty()) {
+    model.source.fail(model.skips[0].where,
+                      "'skip' leaves out every variant that was asked for, so there is nothing to check");
+  }
+  return plan;
+}
+
+void runCheck(std::vector<ModelResult>& plans, const Method& method, Limits& limits, int threads,
+              std::atomic<std::size_t>& done) {
+  std::vector<Job> jobs;
+  for (ModelResult& plan : plans) {
+    for (VariantResult& outcome : plan.variants) jobs.push_back({plan, outcome});
+  }
+  std::atomic<std::size_t> next = 0;
+  const auto work = [&] {
+    for (std::size_t index = next++; index < jobs.size(); index = next++) {
+      jobs[index].run(method, limits);
+      ++done;
+    }
+  };
+  const std::size_t workers = std::min<std::size_t>(threads, jobs.size());
+  {
+    std::vector<std::jthread> helpers;
+    while (helpers.size() + 1 < workers) helpers.emplace_back(work);
+    work();
+  }
+  for (Job& job : jobs) {
+    if (workers > 1 && job.mayFitAlone()) {
+      const VariantResult crowded = job.outcome;
+      job.run(method, limits);
+      if (job.outcome.states < crowded.states) job.outcome = crowded;
+    }
+    if (job.failure) std::rethrow_exception(job.failure);
+  }
+  for (ModelResult& plan : plans) plan.warnings = vacuityWarnings(plan);
+}
+
+Standing standingOf(const Report& report) {
+  Standing worst = Standing::AsExpected;
+  for (const ModelResult& model : report.models) {
+    for (const VariantResult& variant : model.variants) {
+      for (const Result& result : variant.results) worst = std::max(worst, result.standing());
+    }
+  }
+  return worst;
+}
+
+}  // namespace probate

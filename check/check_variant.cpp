@@ -1,0 +1,96 @@
+#include "check/check_variant.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "language/text.h"
+
+namespace probate {
+namespace {
+
+/// A violation whose faults are being taken away one kind at a time.
+struct Inquiry {
+  Result& result;
+  /// The budgets that it has done without, and a run that does.
+  std::map<Fault, int> budgets;
+  Counterexample run;
+};
+
+void tryWithout(Fault fault, const std::vector<Inquiry*>& inquiries, const Model& model, Variant variant,
+                const Method& method, Limits& limits) {
+  variant.budgets = inquiries[0]->budgets;
+  variant.budgets[fault] = 0;
+  std::vector<std::string> properties;
+  properties.reserve(inquiries.size());
+  for (const Inquiry* inquiry : inquiries) properties.push_back(inquiry->result.property);
+  VariantResult outcome = attempt(model, variant, properties, method, limits, false);
+  for (std::size_t i = 0; i < inquiries.size(); ++i) {
+    Inquiry& inquiry = *inquiries[i];
+    if (outcome.results[i].counterexample) {
+      inquiry.budgets = variant.budgets;
+      inquiry.run = std::move(*outcome.results[i].counterexample);
+      if (inquiry.run.faults <= inquiry.result.counterexample->faults) inquiry.result.counterexample = inquiry.run;
+    } else {
+      inquiry.result.needs.push_back(fault);
+      if (outcome.results[i].verdict == Verdict::Unknown) inquiry.result.needsAreMinimal = false;
+    }
+  }
+}
+
+/// Zeroes each budget in turn, and keeps each zero at which the engine still finds the violation.
+void findNeeds(const Model& model, VariantResult& outcome, const Method& method, Limits& limits) {
+  std::vector<Inquiry> inquiries;
+  for (Result& result : outcome.results) {
+    if (result.counterexample) inquiries.push_back({result, outcome.variant.budgets, *result.counterexample});
+  }
+  for (const Fault fault : allFaults) {
+    if (outcome.budgets[fault] == 0) continue;
+    std::map<std::map<Fault, int>, std::vector<Inquiry*>> byBudgets;
+    for (Inquiry& inquiry : inquiries) {
+      // A run that has no such fault is a run without that budget already. Lag is no step, so it has to be tried.
+      if (fault != Fault::Lag && !inquiry.run.uses.contains(fault)) {
+        inquiry.budgets[fault] = 0;
+      } else {
+        byBudgets[inquiry.budgets].push_back(&inquiry);
+      }
+    }
+    for (const auto& entry : byBudgets) tryWithout(fault, entry.second, model, outcome.variant, method, limits);
+  }
+}
+
+std::string limitText(const VariantResult& outcome, const Limits& limits) {
+  std::string cause = "interrupted";
+  if (outcome.limit->kind == LimitReached::Kind::Time) cause = "stopped by the time limit (--timeout)";
+  if (outcome.limit->kind == LimitReached::Kind::Memory) {
+    cause = fmt::format("stopped by the memory limit of {} MiB (--memory)", limits.memoryBytes() >> 20U);
+  }
+  if (outcome.states == 0) return cause + " before it began";
+  return fmt::format("{} after {}", cause,
+                     outcome.runs > 0 ? counted(outcome.runs, "run") : counted(outcome.states, "state"));
+}
+
+}  // namespace
+
+VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+                           const Method& method, Limits& limits) {
+  Design design = resolveDesign(model, variant);
+  VariantResult outcome{variant, design.budgets, design.catalog.release};
+  try {
+    limits.poll();
+    outcome = attempt(model, variant, properties, method, limits, true);
+    findNeeds(model, outcome, method, limits);
+  } catch (const LimitReached& limit) {
+    outcome.limit = limit;
+    for (const std::string& property : properties) outcome.results.push_back({property});
+  }
+  const std::set<std::string> expected = expectedViolations(design);
+  for (Result& result : outcome.results) {
+    result.expectedViolated = expected.contains(result.property);
+    if (result.verdict == Verdict::Unknown) result.reason = limitText(outcome, limits);
+  }
+  return outcome;
+}
+
+}  // namespace probate

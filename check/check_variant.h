@@ -1,0 +1,11 @@
+#pragma once
+
+#include "check/attempt.h"
+
+namespace probate {
+
+/// Gives each property its verdict, and each violation its needs and its best counterexample.
+VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+                           const Method& method, Limits& limits);
+
+}  // namespace probate

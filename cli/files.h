@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+
+#include "check/results.h"
+
+namespace probate {
+
+/// These two throw InputError, before a long check has started, if its results could not be written.
+void requireWritableFile(const std::string& path);
+void requireWritableDirectory(const std::string& path);
+
+/// Replaces the file all at once, so that a failure leaves the old one.
+void writeFile(const std::string& path, const std::string& text);
+
+/// Throws InputError if the text does not arrive.
+void writeStandardOutput(const std::string& text);
+
+/// Writes a trace for each counterexample, named after its model, variant and property. Returns how many.
+std::size_t saveTraces(const Report& report, const std::string& directory);
+
+}  // namespace probate

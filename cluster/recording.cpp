@@ -1,0 +1,153 @@
+#include "cluster/recording.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "counterexamples/json_input.h"
+#include "language/limits.h"
+#include "language/text.h"
+
+namespace probate {
+namespace {
+
+constexpr auto operationNames =
+    std::to_array<std::string_view>({"create", "get", "update", "mergePatch", "delete", "settle"});
+
+bool flag(const JsonInput& object, const std::string& key) {
+  const std::optional<JsonInput> member = object.find(key);
+  return member && member->boolean();
+}
+
+std::optional<std::string> optionalString(const JsonInput& object, const std::string& key) {
+  const std::optional<JsonInput> member = object.find(key);
+  return member ? std::optional(member->string()) : std::nullopt;
+}
+
+std::vector<JsonInput> optionalItems(const JsonInput& object, const std::string& key) {
+  const std::optional<JsonInput> member = object.find(key);
+  return member ? member->items() : std::vector<JsonInput>{};
+}
+
+class CaseParser {
+ public:
+  Recording parse(const JsonInput& line, int number) {
+    recording_ = {line["name"].string(), number};
+    const std::vector<JsonInput> steps = line["steps"].items();
+    if (steps.empty() || steps.size() > limits::listLength)
+      line["steps"].fail(fmt::format("should have from 1 to the limit of {} steps", limits::listLength));
+    for (const JsonInput& step : steps) {
+      if (step["op"].string() == "create") declare(step);
+    }
+    for (const JsonInput& step : steps) recording_.steps.push_back(operation(step));
+    return std::move(recording_);
+  }
+
+ private:
+  void declare(const JsonInput& create) {
+    const RecordedName name{create["kind"].string(), optionalString(create, "namespace").value_or("")};
+    const std::string id = create["id"].string();
+    if (id.empty()) create["id"].fail("is empty");
+    if (recording_.objects.try_emplace(id, name).first->second != name)
+      create.fail(fmt::format("gives {} another kind or namespace than before", quote(id)));
+    if (recording_.objects.size() > limits::objects)
+      create.fail(fmt::format("is beyond the limit of {} objects", limits::objects));
+    for (const auto& entry : recording_.objects) {
+      if (entry.second.kind == name.kind && entry.second.space.empty() != name.space.empty())
+        create.fail("has " + name.kind + " both with and without a namespace");
+    }
+    if (name.kind == "PersistentVolumeClaim") recording_.beyondCore = "claim protection (rule N6)";
+  }
+
+  [[nodiscard]] std::string knownId(const JsonInput& id) const {
+    if (!recording_.objects.contains(id.string()))
+      id.fail(fmt::format("is {}, which no step of the case creates", quote(id.string())));
+    return id.string();
+  }
+
+  [[nodiscard]] RecordedOwner owner(const JsonInput& reference) const {
+    return {knownId(reference["id"]), flag(reference, "controller"), flag(reference, "blockOwnerDeletion")};
+  }
+
+  [[nodiscard]] RecordedObject object(const JsonInput& fields) const {
+    RecordedObject result{.terminating = flag(fields, "terminating"),
+                          .data = optionalString(fields, "data").value_or(""),
+                          .immutable = flag(fields, "immutable")};
+    for (const JsonInput& finalizer : optionalItems(fields, "finalizers")) result.finalizers.insert(finalizer.string());
+    for (const JsonInput& reference : optionalItems(fields, "owners")) result.owners.insert(owner(reference));
+    return result;
+  }
+
+  [[nodiscard]] Edit edit(const JsonInput& step) const {
+    Edit result{optionalString(step, "addFinalizer"), optionalString(step, "removeFinalizer")};
+    if (const auto added = step.find("addOwner")) result.addOwner = owner(*added);
+    if (const auto removed = step.find("removeOwner")) result.removeOwner = knownId(*removed);
+    result.data = optionalString(step, "data");
+    if (const auto immutable = step.find("immutable")) result.immutable = immutable->boolean();
+    return result;
+  }
+
+  /// The id of the object that a saved copy is of.
+  [[nodiscard]] const std::string& savedFrom(const JsonInput& copy) const {
+    if (!copies_.contains(copy.string()))
+      copy.fail(fmt::format("is {}, which no earlier get has saved", quote(copy.string())));
+    return copies_.at(copy.string());
+  }
+
+  void settle(const JsonInput& state, Operation& result) const {
+    for (const std::string& id : state.keys()) {
+      if (!recording_.objects.contains(id))
+        state.fail(fmt::format("has {}, which no step of the case creates", quote(id)));
+      if (const auto fields = state.find(id)) result.settled[id] = object(*fields);
+    }
+  }
+
+  Operation operation(const JsonInput& step) {
+    Operation result{static_cast<Operation::Kind>(step["op"].oneOf({operationNames.begin(), operationNames.end()}))};
+    if (result.kind == Operation::Kind::Settle) {
+      settle(step["state"], result);
+      return result;
+    }
+    result.result = step["result"].string();
+    if (result.kind == Operation::Kind::Update || result.kind == Operation::Kind::MergePatch) {
+      result.id = savedFrom(step["from"]);
+      result.copy = step["from"].string();
+      result.edit = edit(step);
+      result.lock = flag(step, "optimisticLock");
+      return result;
+    }
+    result.id = knownId(step["id"]);
+    if (result.kind == Operation::Kind::Create) result.created = object(step);
+    if (result.kind == Operation::Kind::Get) result.copy = step["as"].string();
+    if (result.kind == Operation::Kind::Get && result.result == "Ok") copies_[result.copy] = result.id;
+    if (const auto policy = step.find("policy"))
+      result.policy = static_cast<Policy>(1 + policy->oneOf({policyNames.begin() + 1, policyNames.end()}));
+    if (const auto copy = step.find("preconditionUid"); copy && !savedFrom(*copy).empty()) result.copy = copy->string();
+    return result;
+  }
+
+  Recording recording_;
+  std::map<std::string, std::string> copies_;
+};
+
+}  // namespace
+
+std::string_view nameOf(Operation::Kind kind) { return operationNames.at(static_cast<std::size_t>(kind)); }
+
+std::vector<Recording> parseRecordings(const Source& source) {
+  const std::string& text = source.text();
+  std::vector<Recording> recordings;
+  int line = 1;
+  for (std::size_t start = 0; start < text.size(); ++line) {
+    const std::size_t end = std::min(text.find('\n', start), text.size());
+    if (text.find_first_not_of(" \t", start) < end)
+      recordings.push_back(CaseParser().parse(JsonInput::parse(source, start, end - start), line));
+    start = end + 1;
+  }
+  if (recordings.empty())
+    source.fail({.line = 1}, "the file has no recorded case",
+                "a recording has one JSON object a line, with a name and steps");
+  return recordings;
+}
+
+}  // namespace probate

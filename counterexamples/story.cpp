@@ -1,0 +1,79 @@
+#include "counterexamples/story.h"
+
+#include <algorithm>
+
+#include "counterexamples/moment.h"
+#include "counterexamples/summary.h"
+
+namespace probate {
+namespace {
+
+bool isFault(const Moment& moment) { return moment.step.loss != Loss::None || moment.step.verb >= Verb::Restart; }
+
+bool isStale(const Moment& moment) { return isRead(moment.step.verb) && !moment.unseen.empty(); }
+
+bool matters(const Moment& moment) {
+  const bool alreadyGone = moment.step.verb == Verb::Delete && moment.reply == ErrorCode::NotFound;
+  const bool refused = isWrite(moment.step.verb) && moment.reply != ErrorCode::None && !alreadyGone;
+  return moment.wrote() || refused || isFault(moment) || isStale(moment) || moment.overtakenBy ||
+         moment.step.verb == Verb::Decide || !moment.assignments.empty() || !moment.mistakes.empty();
+}
+
+bool sameThread(const Moment& a, const Moment& b) {
+  return a.step.agent == b.step.agent && a.step.request == b.step.request;
+}
+
+/// The reconcile that reads too early is the heart of most races, and a reader asks why it ran at all.
+void showWakeUp(const std::vector<Moment>& moments, std::size_t read, std::vector<bool>& shown) {
+  for (std::size_t index = read; index-- > 0;) {
+    if (moments[index].step.verb != Verb::Reconcile || !sameThread(moments[index], moments[read])) continue;
+    const std::optional<std::size_t> cause = moments[index].wokenBy;
+    if (cause && !sameThread(moments[*cause], moments[read])) shown[index] = true;
+    return;
+  }
+}
+
+std::vector<bool> chooseShown(const std::vector<Moment>& moments, std::optional<std::size_t> loopStart,
+                              bool lastStepViolates) {
+  std::vector<bool> shown(moments.size());
+  for (std::size_t index = 0; index < moments.size(); ++index) {
+    const Moment& moment = moments[index];
+    const bool callInLoop = loopStart && index >= *loopStart && moment.step.agent >= 0 &&
+                            (moment.step.verb != Verb::Reconcile || moment.returned);
+    shown[index] = matters(moment) || callInLoop;
+    if (moment.overtakenBy) showWakeUp(moments, index, shown);
+  }
+  if (lastStepViolates && !shown.empty()) shown.back() = true;
+  const auto part = shown.begin() + static_cast<std::ptrdiff_t>(loopStart.value_or(0));
+  if (std::count(part, shown.end(), true) == 0) std::fill(part, shown.end(), true);
+  return shown;
+}
+
+}  // namespace
+
+Story tell(const Problem& problem, const Property& property, const Replay& replay) {
+  const World& world = *problem.world;
+  std::vector<Moment> moments = momentsOf(world, replay);
+  const std::vector<bool> shown =
+      chooseShown(moments, replay.run.loopStart, problem.goals[property.goals[0]].kind != Goal::Kind::Linger);
+  int number = 0;
+  for (std::size_t index = 0; index < moments.size(); ++index) moments[index].number = shown[index] ? ++number : 0;
+
+  Story story{.loopStart = replay.run.loopStart};
+  for (std::size_t index = 0; index < moments.size(); ++index) {
+    const Moment& moment = moments[index];
+    story.steps.push_back({moment.deed.by, actionOf(moment.deed), outcomeText(world, moments, index),
+                           moment.mistakes.empty() ? moment.step.line : moment.mistakes[0]->line, moment.number,
+                           isFault(moment) || isStale(moment)});
+    // Which reconcile it is matters only where there can be several.
+    const bool several = moment.step.agent >= 0 && moment.step.request != 0 &&
+                         world.catalog().kindOf(moment.step.request).objects.size() > 1;
+    if (several && moment.step.verb != Verb::Reconcile && moment.step.target != moment.step.request) {
+      story.steps.back().action += " for " + moment.deed.request;
+    }
+  }
+  summarise(problem, property, replay, moments, story);
+  return story;
+}
+
+}  // namespace probate

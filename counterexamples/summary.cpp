@@ -1,0 +1,215 @@
+#include "counterexamples/summary.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "counterexamples/object_text.h"
+#include "language/text.h"
+
+namespace probate {
+namespace {
+
+std::set<int> variablesIn(Expr expr) {
+  std::set<int> variables;
+  Rewriter().substitute(expr, [&](Expr variable) {
+    variables.insert(variable.variable());
+    return variable;
+  });
+  return variables;
+}
+
+void addOnce(std::vector<std::string>& texts, const std::string& text) {
+  if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
+}
+
+class Summary {
+ public:
+  Summary(const Problem& problem, const Property& property, const Replay& replay, const std::vector<Moment>& moments)
+      : world_(*problem.world),
+        catalog_(world_.catalog()),
+        property_(property),
+        goal_(problem.goals[property.goals[0]]),
+        moments_(moments),
+        loopStart_(replay.run.loopStart),
+        interpreter_(problem.system()) {
+    // It speaks of the last state, or in a loop of the last one in which the property is false.
+    std::size_t telling = replay.states.size() - 1;
+    for (std::size_t state = loopStart_.value_or(telling);
+         state < replay.states.size() && goal_.condition != Goal::none; ++state) {
+      interpreter_.moveTo(replay.states[state]);
+      if (interpreter_.holds(problem.system().conditions[goal_.condition])) {
+        telling = state;
+      } else {
+        comesAndGoes_ = true;
+      }
+    }
+    interpreter_.moveTo(replay.states[telling]);
+    for (const Culprit& culprit : property.culprits) {
+      if (interpreter_.holds(culprit.when)) culprits_.push_back(culprit.name);
+    }
+  }
+
+  std::string summary() {
+    if (!property_.builtIn) return declaredText();
+    switch (*property_.builtIn) {
+      case BuiltInProperty::NoOwnedSecretSurvives:
+      case BuiltInProperty::NoOwnedObjectSurvives:
+        return fmt::format("{} outlives {}{}.", catalog_.describe(culprits_.at(0)), enumerate(ownersOf(culprits_[0])),
+                           comesAndGoes_ ? " again and again" : "");
+      case BuiltInProperty::DeletionCompletes:
+        return fmt::format(
+            fmt::runtime(comesAndGoes_ ? "{} is Terminating again and again." : "{} stays Terminating for ever."),
+            catalog_.describe(culprits_.at(0)));
+      case BuiltInProperty::ValidOwnerReferences: return invalidOwnerText(culprits_.at(0));
+      case BuiltInProperty::NoForeignFinalizerRemoved: return foreignFinalizerText();
+      case BuiltInProperty::Converges: return unrestText();
+      default:
+        return fmt::format("On line {}, {}.", moments_.back().mistakes.at(0)->line, moments_.back().mistakes[0]->text);
+    }
+  }
+
+  std::string ending() {
+    std::vector<std::string> sentences;
+    if (loopStart_) sentences.push_back(loopText());
+    if (!loopStart_ && goal_.kind == Goal::Kind::Linger) sentences.emplace_back("Nothing more happens.");
+    std::vector<std::string> left;
+    for (const Name name : culprits_) {
+      const Record object = stored(name);
+      left.push_back(catalog_.describe(name) +
+                     (object.terminating().isTrue() ? " (" + terminatingText(world_, object) + ")" : ""));
+    }
+    if (goal_.kind == Goal::Kind::Linger && !left.empty() && !comesAndGoes_)
+      sentences.push_back("Left behind: " + enumerate(left) + ".");
+    const std::vector<std::string> state = conditionState();
+    if (!state.empty()) sentences.push_back((loopStart_ ? "In the loop: " : "At the end: ") + join(state, "; ") + ".");
+    return join(sentences, " ");
+  }
+
+ private:
+  Record stored(Name name) { return evaluate(world_.live(name), interpreter_); }
+
+  std::vector<std::string> ownersOf(Name name) {
+    std::vector<std::string> owners;
+    if (world_.intendedOwners.contains(name)) {
+      for (const Name owner : world_.intendedOwners.at(name)) addOnce(owners, catalog_.describe(owner));
+      return owners;
+    }
+    const Record object = stored(name);
+    for (const Slot slot : object.slots(Part::Owner)) {
+      if (object[slot].isTrue())
+        addOnce(owners, (stored(slot.key).exists().isTrue() ? "an earlier " : "") + catalog_.describe(slot.key));
+    }
+    return owners;
+  }
+
+  std::string invalidOwnerText(Name name) {
+    const Record object = stored(name);
+    const std::vector<Slot> slots = object.slots(Part::Owner);
+    const auto invalid = std::find_if(slots.begin(), slots.end(), [&](Slot slot) {
+      return object[slot].isTrue() && !catalog_.mayOwn(slot.key, name);
+    });
+    return fmt::format("{} names {} as an owner, but {}.", catalog_.describe(name), catalog_.describe(invalid->key),
+                       catalog_.kindOf(name).clusterScoped ? "a cluster-scoped object cannot have a namespaced one"
+                                                           : "that is in another namespace");
+  }
+
+  std::string foreignFinalizerText() {
+    const Moment& write = moments_.back();
+    std::vector<std::string> dropped;
+    for (const Slot slot : write.before.slots(Part::Finalizer)) {
+      const bool own = world_.agents[write.step.agent].finalizers.contains(slot.key);
+      if (!own && write.before[slot] != write.after[slot] && write.before[slot].isTrue())
+        dropped.push_back(catalog_.strings[slot.key]);
+    }
+    return fmt::format("{} removes {} from {}, and does not list {} under finalizers.", write.deed.by,
+                       enumerate(dropped), catalog_.describe(write.step.target), dropped.size() == 1 ? "it" : "them");
+  }
+
+  std::string unrestText() {
+    std::vector<std::string> written;
+    std::vector<std::string> failing;
+    for (std::size_t index = *loopStart_; index < moments_.size(); ++index) {
+      const Moment& moment = moments_[index];
+      if (moment.wrote()) addOnce(written, catalog_.describe(moment.step.target));
+      const ErrorCode result = moment.returned.value_or(ErrorCode::None);
+      if (result != ErrorCode::None && result != ErrorCode::Requeue) {
+        addOnce(failing, fmt::format("{} fails with {}", moment.deed.by, errorNames.at(codeOf(result))));
+      }
+    }
+    return written.empty() ? enumerate(failing) + " for ever." : "The writes to " + enumerate(written) + " never stop.";
+  }
+
+  [[nodiscard]] std::string declaredText() const {
+    const PropertyDeclaration& declared = *property_.declaration;
+    std::string claim = moments_.empty() ? "is false from the start" : "becomes false";
+    if (declared.form == PropertyForm::Never) claim = "is true of the last step";
+    if (declared.form == PropertyForm::Eventually)
+      claim = comesAndGoes_ ? "is false again and again" : "stays false for ever";
+    return fmt::format("`{}` {}.", declared.spelling, claim);
+  }
+
+  [[nodiscard]] std::string loopText() const {
+    const auto first = std::find_if(moments_.begin() + static_cast<std::ptrdiff_t>(*loopStart_), moments_.end(),
+                                    [](const Moment& m) { return m.number != 0; });
+    const auto last = std::find_if(moments_.rbegin(), moments_.rend(), [](const Moment& m) { return m.number != 0; });
+    if (first->number == last->number) return fmt::format("Step {} repeats for ever.", first->number);
+    return fmt::format("Steps {} to {} repeat for ever.", first->number, last->number);
+  }
+
+  /// The objects and variables that a declared condition reads.
+  std::vector<std::string> conditionState() {
+    if (property_.builtIn || goal_.kind == Goal::Kind::Take) return {};
+    const std::set<int> read = variablesIn(property_.condition);
+    const auto isRead = [&](Expr variable) { return !variable.isConstant() && read.contains(variable.variable()); };
+    std::vector<std::string> parts;
+    for (const Name name : catalog_.names()) {
+      const Record& variables = world_.live(name);
+      const Record object = stored(name);
+      std::vector<std::string> values;
+      bool mentioned = false;
+      for (const auto& [slot, variable] : variables) {
+        mentioned = mentioned || isRead(variable);
+        if (!isRead(variable) || !slot.isContent() || object.exists().isFalse()) continue;
+        if (slot.part >= Part::Label) values.push_back(assignmentText(world_, slot, object[slot]));
+        if (slot.part == Part::Finalizer && object[slot].isTrue())
+          values.push_back("finalizer " + catalog_.strings[slot.key]);
+        if (slot.part == Part::Owner && object[slot].isTrue())
+          values.push_back("owner " + catalog_.object(slot.key).label);
+      }
+      if (!mentioned) continue;
+      std::string status = object.terminating().isTrue() ? "is Terminating" : "exists";
+      if (object.exists().isFalse()) status = "is absent";
+      parts.push_back(fmt::format("{} {}{}{}", catalog_.object(name).label, status, values.empty() ? "" : ", with ",
+                                  enumerate(values)));
+    }
+    for (std::size_t i = 0; i < world_.variables.size(); ++i) {
+      if (isRead(world_.variables[i].scalar))
+        parts.push_back(world_.design.model.variables[i].name.text + " = " + variableText(world_, i, interpreter_));
+    }
+    return parts;
+  }
+
+  const World& world_;
+  const Catalog& catalog_;
+  const Property& property_;
+  const Goal& goal_;
+  const std::vector<Moment>& moments_;
+  std::optional<std::size_t> loopStart_;
+  Interpreter interpreter_;
+  std::vector<Name> culprits_;
+  /// Whether the property is true in some states of the loop.
+  bool comesAndGoes_ = false;
+};
+
+}  // namespace
+
+void summarise(const Problem& problem, const Property& property, const Replay& replay,
+               const std::vector<Moment>& moments, Story& story) {
+  Summary summary(problem, property, replay, moments);
+  story.summary = summary.summary();
+  story.ending = summary.ending();
+}
+
+}  // namespace probate

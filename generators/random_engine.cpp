@@ -1,0 +1,75 @@
+#include "generators/random_engine.h"
+
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <map>
+
+#include "generators/action_sequences.h"
+
+namespace probate {
+namespace {
+
+/// The cheapest few runs that met a goal. Shrinking has local minima, so it starts from several.
+class Shortlist {
+ public:
+  void offer(const RunMonitor& monitor, int goal) {
+    constexpr std::size_t length = 3;
+    const Cost cost = monitor.costTo(goal);
+    faultFreeRuns_ += cost.first == 0 ? 1 : 0;
+    if (runs_.size() == length && cost >= runs_.rbegin()->first) return;
+    runs_.emplace(cost, monitor.runTo(goal));
+    if (runs_.size() > length) runs_.erase(std::prev(runs_.end()));
+  }
+
+  /// More runs are unlikely to give a better start.
+  [[nodiscard]] bool isSaturated() const { return faultFreeRuns_ >= 200; }
+  [[nodiscard]] const std::multimap<Cost, Run>& runs() const { return runs_; }
+
+ private:
+  std::multimap<Cost, Run> runs_;
+  int faultFreeRuns_ = 0;
+};
+
+}  // namespace
+
+Exploration testRandomly(const System& system, const std::vector<Goal>& goals, Limits& limits,
+                         const RandomOptions& options) {
+  Stepper stepper(system);
+  RunMonitor monitor(stepper, goals);
+  const rc::Gen<std::vector<int>> sequences = actionSequences(monitor, options.depth);
+  rc::Random random(options.seed);
+  Exploration result{std::vector<Finding>(goals.size())};
+  std::vector<Shortlist> shortlists(goals.size());
+  const auto needsMoreRuns = [&] {
+    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+      if (!goals[goal].isProbe && !shortlists[goal].isSaturated()) return true;
+    }
+    return false;
+  };
+  try {
+    for (std::size_t length = 0; std::cmp_less(result.runs, options.runs) && needsMoreRuns(); ++result.runs) {
+      limits.poll(length);
+      length = sequences(random.split(), rc::kNominalSize).value().size();
+      result.states += length + 1;
+      for (const int goal : monitor.goalsMet()) {
+        const bool first = !std::exchange(result.findings[goal].found, true);
+        if (!goals[goal].isProbe) shortlists[goal].offer(monitor, goal);
+        if (first && goals[goal].isProbe && goals[goal].signal != Goal::none) stepper.mute(goals[goal].signal);
+      }
+    }
+    result.finished = std::cmp_equal(result.runs, options.runs);
+  } catch (const LimitReached& limit) {
+    result.limit = limit;
+  }
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    Rerun rerun(stepper, goals[goal], limits);
+    for (const auto& [cost, run] : shortlists[goal].runs()) {
+      result.findings[goal].proposals.push_back(
+          {goals[goal].isWitness ? run : shrinkSequence(rerun, run), cost.second});
+    }
+  }
+  return result;
+}
+
+}  // namespace probate

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cstdint>
+
+#include "properties/goal.h"
+
+namespace probate {
+
+struct RandomOptions {
+  std::uint64_t seed = 1;
+  int runs = 5000;
+  /// The most steps that are generated before the fair schedule takes over.
+  int depth = 200;
+};
+
+/// Tests the goals on action sequences that RapidCheck generates and shrinks. The same options give the same result.
+Exploration testRandomly(const System& system, const std::vector<Goal>& goals, Limits& limits,
+                         const RandomOptions& options);
+
+}  // namespace probate

@@ -1,0 +1,68 @@
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstddef>
+#include <exception>
+#include <functional>
+#include <limits>
+#include <optional>
+
+namespace probate {
+
+struct LimitReached : std::exception {
+  enum class Kind { Time, Memory, Interrupt };
+
+  explicit LimitReached(Kind which, bool shared = false) : kind(which), crowded(shared) {}
+
+  Kind kind;
+  /// Other searches held much of the memory, so this one may fit if it runs alone.
+  bool crowded;
+};
+
+/// What stops a check, shared by all its threads. It also counts their work, for the progress line.
+class Limits {
+ public:
+  using Clock = std::chrono::steady_clock;
+
+  Limits() = default;
+  Limits(std::optional<Clock::time_point> deadline, std::size_t memoryBytes, std::function<bool()> interrupted)
+      : deadline_(deadline), memoryBytes_(memoryBytes), interrupted_(std::move(interrupted)) {}
+
+  /// Throws LimitReached if the time is up or the user has interrupted.
+  void poll(std::size_t workDone = 0);
+  /// Makes every later poll throw, once the results are of no more use.
+  void abandon() { abandoned_ = true; }
+
+  [[nodiscard]] std::size_t work() const { return work_; }
+  [[nodiscard]] std::size_t memoryBytes() const { return memoryBytes_; }
+
+ private:
+  friend class MemoryAccount;
+
+  std::optional<Clock::time_point> deadline_;
+  std::size_t memoryBytes_ = std::numeric_limits<std::size_t>::max();
+  std::function<bool()> interrupted_;
+  std::atomic<bool> abandoned_ = false;
+  std::atomic<std::size_t> memoryInUse_ = 0;
+  std::atomic<std::size_t> work_ = 0;
+};
+
+/// One search's share of the memory limit. It is charged before it allocates.
+class MemoryAccount {
+ public:
+  explicit MemoryAccount(Limits& limits) : limits_(limits) {}
+  ~MemoryAccount() { refund(held_); }
+  MemoryAccount(const MemoryAccount&) = delete;
+  MemoryAccount& operator=(const MemoryAccount&) = delete;
+
+  /// Throws LimitReached.
+  void charge(std::size_t bytes);
+  void refund(std::size_t bytes);
+
+ private:
+  Limits& limits_;
+  std::atomic<std::size_t> held_ = 0;
+};
+
+}  // namespace probate

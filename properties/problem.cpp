@@ -1,0 +1,68 @@
+#include "properties/problem.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "language/limits.h"
+#include "language/text.h"
+#include "model/lowering/lower.h"
+
+namespace probate {
+
+int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal) {
+  goals.push_back({kind, condition ? static_cast<int>(system().conditions.size()) : Goal::none, signal});
+  if (condition) system().conditions.push_back(*condition);
+  return static_cast<int>(goals.size()) - 1;
+}
+
+int Problem::addSignal(const std::function<Expr(const Command&, const Step&)>& raises) const {
+  const int signal = system().signalCount++;
+  for (Command& command : system().commands) {
+    const Expr when = raises(command, world->transitions.steps[command.origin]);
+    if (!when.isFalse()) command.signals.push_back({signal, when});
+  }
+  return signal;
+}
+
+int Problem::addFactSignal(const std::function<Expr(const Step&, const Fact&)>& matches) const {
+  return addSignal([&](const Command&, const Step& step) {
+    Expr any;
+    for (const Fact& fact : step.facts) any = any || (fact.when && matches(step, fact));
+    return any;
+  });
+}
+
+Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+             Capacity capacity) {
+  Problem problem{lower(model, variant, capacity)};
+  for (const std::string& name : properties) {
+    const auto* builtIn = std::find(builtInPropertyNames.begin(), builtInPropertyNames.end(), name);
+    const auto declared = std::find_if(model.properties.begin(), model.properties.end(),
+                                       [&](const PropertyDeclaration& each) { return each.name.text == name; });
+    problem.properties.push_back(
+        declared != model.properties.end()
+            ? addDeclared(problem, *declared)
+            : addBuiltIn(problem, static_cast<BuiltInProperty>(builtIn - builtInPropertyNames.begin())));
+    for (const int goal : problem.properties.back().goals)
+      problem.goals[goal].isWitness = problem.properties.back().isPossible;
+  }
+  return problem;
+}
+
+void withEnoughRoom(const Model& model, const std::function<void(Capacity)>& work) {
+  for (Capacity capacity;;) {
+    try {
+      return work(capacity);
+    } catch (const Overflow& overflow) {
+      capacity = capacity.widened(overflow.reason);
+    } catch (const SystemTooLarge&) {
+      model.source.fail({.line = 1},
+                        fmt::format("the model is too large: its transition system has more than the limit of {}",
+                                    counted(limits::systemParts, "part")),
+                        "use fewer objects, shorter loops or a lower lag");
+    }
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "language/built_in_properties.h"
+#include "model/lowering/world.h"
+#include "properties/goal.h"
+
+namespace probate {
+
+/// An object that is at fault in the states where `when` is true.
+struct Culprit {
+  Name name = 0;
+  Expr when;
+};
+
+struct Property {
+  std::string name;
+  /// One of these two.
+  std::optional<BuiltInProperty> builtIn;
+  const PropertyDeclaration* declaration = nullptr;
+  /// A `possible` holds if all its goals are found. Any other property has one goal, and holds if that cannot be.
+  bool isPossible = false;
+  std::vector<int> goals;
+  std::vector<Culprit> culprits;
+  /// A declared property's condition.
+  Expr condition;
+};
+
+/// Probes that tell whether a leak property has anything to check.
+struct OwnershipProbe {
+  Name owner = 0;
+  /// The goals of having a dependent, and of going.
+  int owns = 0;
+  int goes = 0;
+};
+
+/// One variant and some of its properties, ready for an engine.
+struct Problem {
+  std::unique_ptr<World> world;
+  std::vector<Property> properties;
+  std::vector<Goal> goals;
+  /// The goal of reaching each line.
+  std::map<int, int> lineProbes;
+  /// By the name of a leak property.
+  std::map<std::string, std::vector<OwnershipProbe>> ownershipProbes;
+
+  /// As lowered. Runs are replayed on this.
+  [[nodiscard]] System& system() const { return world->transitions.system; }
+
+  int addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal = Goal::none);
+  /// A signal that each command raises when `raises(command, step)` is true.
+  int addSignal(const std::function<Expr(const Command&, const Step&)>& raises) const;
+  /// A signal for steps in which any fact passes `matches`.
+  int addFactSignal(const std::function<Expr(const Step&, const Fact&)>& matches) const;
+};
+
+/// Lowers a variant and states the named properties over it. Throws InputError and SystemTooLarge.
+Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+             Capacity capacity = {});
+
+Property addBuiltIn(Problem& problem, BuiltInProperty which);
+Property addDeclared(Problem& problem, const PropertyDeclaration& declaration);
+
+/// The objects that a leak property is about, or none for any other property.
+std::vector<Name> leakCandidates(const Catalog& catalog, std::optional<BuiltInProperty> which);
+
+/// Runs `work(capacity)`, and again with more room for as long as it throws Overflow. Turns a system that is too large
+/// into an InputError.
+void withEnoughRoom(const Model& model, const std::function<void(Capacity)>& work);
+
+}  // namespace probate

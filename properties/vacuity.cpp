@@ -1,0 +1,68 @@
+#include "properties/vacuity.h"
+
+namespace probate {
+namespace {
+
+int asProbe(Problem& problem, int goal) {
+  problem.goals[goal].isProbe = true;
+  return goal;
+}
+
+void addLineProbes(Problem& problem) {
+  System& system = problem.system();
+  for (const int line : problem.world->codeLines) {
+    problem.lineProbes[line] = asProbe(problem, problem.addGoal(Goal::Kind::Take, std::nullopt, system.signalCount++));
+  }
+  for (Command& command : system.commands) {
+    std::map<int, Expr> reached;
+    for (const Fact& fact : problem.world->transitions.steps[command.origin].facts) {
+      if (fact.kind == Fact::Kind::Reached) reached[fact.line] = reached[fact.line] || fact.when;
+    }
+    for (const auto& [line, when] : reached)
+      command.signals.push_back({problem.goals[problem.lineProbes.at(line)].signal, when});
+  }
+}
+
+/// Each possible owner of these objects, and when it has one of them.
+std::map<Name, Expr> ownersOf(const World& world, const std::vector<Name>& dependents) {
+  std::map<Name, Expr> owns;
+  for (const Name name : dependents) {
+    const Record& object = world.live(name);
+    if (world.intendedOwners.contains(name)) {
+      for (const Name owner : world.intendedOwners.at(name)) owns[owner] = owns[owner] || object.exists();
+    } else {
+      for (const Slot slot : object.slots(Part::Owner)) owns[slot.key] = owns[slot.key] || nonZero(object[slot]);
+    }
+  }
+  return owns;
+}
+
+int addGoingSignal(const Problem& problem, Name owner) {
+  const Expr exists = problem.world->live(owner).exists();
+  return problem.addSignal([&](const Command& command, const Step&) {
+    for (const Assignment& assignment : command.assignments) {
+      if (assignment.variable == exists.variable()) return exists && !assignment.value;
+    }
+    return Expr();
+  });
+}
+
+}  // namespace
+
+void addVacuityProbes(Problem& problem) {
+  addLineProbes(problem);
+  for (const Property& property : problem.properties) {
+    if (property.builtIn != BuiltInProperty::NoOwnedSecretSurvives &&
+        property.builtIn != BuiltInProperty::NoOwnedObjectSurvives)
+      continue;
+    std::vector<OwnershipProbe>& probes = problem.ownershipProbes[property.name];
+    for (const auto& [owner, owns] :
+         ownersOf(*problem.world, leakCandidates(problem.world->catalog(), property.builtIn))) {
+      probes.push_back(
+          {owner, asProbe(problem, problem.addGoal(Goal::Kind::Reach, owns)),
+           asProbe(problem, problem.addGoal(Goal::Kind::Take, std::nullopt, addGoingSignal(problem, owner)))});
+    }
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,80 @@
+#include "reports/json_report.h"
+
+#include <fmt/core.h>
+#include <nlohmann/json.hpp>
+
+#include "reports/phrases.h"
+
+namespace probate {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+Json jsonOf(const Literal& literal) {
+  return std::visit([](const auto& value) { return Json(value); }, literal);
+}
+
+Json jsonOf(const Story& story) {
+  Json trace = {{"summary", story.summary}, {"steps", Json::array()}};
+  for (const StoryStep& step : story.steps) {
+    trace["steps"].push_back({{"by", step.by}, {"line", step.line}, {"text", step.text()}});
+    if (step.number != 0) trace["steps"].back()["number"] = step.number;
+  }
+  if (story.loopStart) trace["loopStart"] = *story.loopStart;
+  trace["ending"] = story.ending;
+  return trace;
+}
+
+void addCounterexample(const Result& result, Json& entry) {
+  entry["needs"] = Json::array();
+  for (const Fault fault : result.needs) entry["needs"].push_back(nameOf(fault));
+  if (!result.needsAreMinimal) entry["needsAreMinimal"] = false;
+  const Counterexample& found = *result.counterexample;
+  if (found.generatedLength)
+    entry["shrinking"] = {{"before", *found.generatedLength}, {"after", found.story.steps.size()}};
+  entry["trace"] = jsonOf(found.story);
+}
+
+Json jsonOf(const Report& report, const Model& model, const VariantResult& variant, const Result& result) {
+  Json entry = {{"model", model.source.path()},
+                {"options", Json::object()},
+                {"property", result.property},
+                {"engine", report.engine},
+                {"verdict", nameOf(result.verdict)},
+                {"expected", nameOf(result.expectedViolated ? Verdict::Violated : Verdict::Holds)},
+                {"states", variant.states},
+                {"kubernetes", fmt::format("1.{}", variant.release)}};
+  for (const auto& [name, value] : namedOptions(model, variant.variant)) entry["options"][name] = jsonOf(value);
+  for (const auto& [index, value] : variant.variant.constants)
+    entry["constants"][model.constants[index].name.text] = jsonOf(value);
+  for (auto fault = allFaults.rbegin(); fault != allFaults.rend(); ++fault)
+    entry["budgets"][std::string(nameOf(*fault))] = variant.budgets[*fault];
+  if (report.seed) entry.update({{"seed", *report.seed}, {"runs", variant.runs}});
+  if (result.vacuity != Vacuity::None) entry["vacuous"] = vacuityText(result.vacuity);
+  if (!result.reason.empty()) entry["reason"] = result.reason;
+  if (result.counterexample) addCounterexample(result, entry);
+  return entry;
+}
+
+}  // namespace
+
+std::string jsonReport(const Report& report) {
+  Json root = {{"format", 1}, {"results", Json::array()}, {"ignored", Json::array()}, {"warnings", Json::array()}};
+  for (const ModelResult& checked : report.models) {
+    const std::string& path = checked.model.source.path();
+    for (const VariantResult& variant : checked.variants) {
+      for (const Result& result : variant.results)
+        root["results"].push_back(jsonOf(report, checked.model, variant, result));
+    }
+    for (const Ignore& ignore : checked.ignored) {
+      root["ignored"].push_back({{"model", path}, {"property", ignore.property.text}, {"reason", ignore.reason}});
+    }
+    for (const Warning& warning : checked.warnings) {
+      root["warnings"].push_back({{"model", path}, {"message", warning.message}});
+      if (warning.line > 0) root["warnings"].back()["line"] = warning.line;
+    }
+  }
+  return root.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace probate

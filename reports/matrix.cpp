@@ -1,0 +1,162 @@
+#include "reports/matrix.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "language/text.h"
+#include "reports/phrases.h"
+
+namespace probate {
+namespace {
+
+constexpr std::size_t gap = 2;
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::Plain;
+};
+using Column = std::vector<Cell>;
+
+std::size_t widthOf(const Column& column) {
+  std::size_t width = 0;
+  for (const Cell& cell : column) width = std::max(width, displayWidth(cell.text));
+  return width + gap;
+}
+
+std::size_t widthOf(const std::vector<Column>& columns) {
+  std::size_t width = gap;
+  for (const Column& column : columns) width += widthOf(column);
+  return width;
+}
+
+std::string tableText(const std::vector<Column>& columns, const Style& style) {
+  std::vector<std::string> lines(columns[0].size(), std::string(gap, ' '));
+  for (const Column& column : columns) {
+    const std::size_t width = widthOf(column);
+    for (std::size_t row = 0; row < lines.size(); ++row)
+      lines[row] += style.cell(column[row].text, width, column[row].tone);
+  }
+  std::string text;
+  for (const std::string& line : lines) text += endLine(line);
+  return text;
+}
+
+Cell cellOf(const Result& result) {
+  Cell cell{std::string(nameOf(result.verdict)), result.verdict == Verdict::Holds ? Tone::Good : Tone::Caution};
+  if (result.verdict == Verdict::NotFound) cell.tone = Tone::Plain;
+  if (result.vacuity != Vacuity::None) cell = {cell.text + "*", Tone::Faint};
+  if (result.standing() == Standing::Unexpected) cell = {cell.text + "!", Tone::Bad};
+  if (result.standing() == Standing::Open && result.verdict == Verdict::NotFound)
+    cell = {cell.text + "?", Tone::Caution};
+  return cell;
+}
+
+/// The budgets that differ between variants.
+std::vector<Fault> varyingBudgets(const ModelResult& checked) {
+  std::vector<Fault> varying(allFaults.rbegin(), allFaults.rend());
+  std::erase_if(varying, [&](Fault fault) {
+    return std::all_of(checked.variants.begin(), checked.variants.end(), [&](const VariantResult& each) {
+      return each.budgets[fault] == checked.variants[0].budgets[fault];
+    });
+  });
+  return varying;
+}
+
+/// What tells the variants apart, a column each, with its name on top.
+std::vector<Column> variantColumns(const ModelResult& checked) {
+  std::vector<Column> columns;
+  for (std::size_t option = 0; option < checked.model.options.size(); ++option) {
+    columns.push_back({{checked.model.options[option].name.text, Tone::Bold}});
+    for (const VariantResult& each : checked.variants) columns.back().push_back({spell(each.variant.options[option])});
+  }
+  for (const Fault fault : varyingBudgets(checked)) {
+    columns.push_back({{fmt::format("({})", nameOf(fault)), Tone::Faint}});
+    for (const VariantResult& each : checked.variants)
+      columns.back().push_back({std::to_string(each.budgets[fault]), Tone::Faint});
+  }
+  return columns;
+}
+
+/// A row for each property. This reads best, but has room for only a few variants.
+std::vector<Column> byProperty(const ModelResult& checked) {
+  std::vector<Column> columns(checked.variants.size() + 1);
+  for (const Column& heading : variantColumns(checked)) {
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].push_back({heading[i].text, heading[0].tone});
+  }
+  for (std::size_t property = 0; property < checked.properties.size(); ++property) {
+    columns[0].push_back({checked.properties[property]});
+    for (std::size_t i = 0; i < checked.variants.size(); ++i)
+      columns[i + 1].push_back(cellOf(checked.variants[i].results[property]));
+  }
+  return columns;
+}
+
+/// A row for each variant, under a staircase of property names. Properties that do not fit go on in another table.
+std::string byVariant(const ModelResult& checked, const Style& style) {
+  std::vector<std::string> tables;
+  for (std::size_t property = 0; property < checked.properties.size();) {
+    std::vector<Column> columns = variantColumns(checked);
+    std::string staircase;
+    std::string rails(widthOf(columns), ' ');
+    for (; property < checked.properties.size(); ++property) {
+      Column column = {{"|", Tone::Faint}};
+      for (const VariantResult& each : checked.variants) column.push_back(cellOf(each.results[property]));
+      const std::size_t reach =
+          widthOf(columns) + std::max(widthOf(column) - gap, displayWidth(checked.properties[property]));
+      if (!staircase.empty() && reach > style.width + style.width / 8) break;
+      staircase += rails + style.paint(checked.properties[property], Tone::Bold) + "\n";
+      rails += style.cell("|", widthOf(column), Tone::Faint);
+      columns.push_back(std::move(column));
+    }
+    tables.push_back(staircase + tableText(columns, style));
+  }
+  return join(tables, "\n");
+}
+
+std::string legend(const Report& report, const ModelResult& checked, const Style& style) {
+  std::set<Verdict> verdicts;
+  std::set<Standing> standings;
+  std::vector<std::string> vacuities;
+  for (const VariantResult& variant : checked.variants) {
+    for (const Result& result : variant.results) {
+      verdicts.insert(result.verdict);
+      if (result.verdict != Verdict::Unknown) standings.insert(result.standing());
+      const std::string vacuity(vacuityText(result.vacuity));
+      if (result.vacuity != Vacuity::None && std::count(vacuities.begin(), vacuities.end(), vacuity) == 0)
+        vacuities.push_back(vacuity);
+    }
+  }
+  const std::vector<Fault> varying = varyingBudgets(checked);
+  std::vector<std::string> budgets;
+  for (const Fault fault : {Fault::Lag, Fault::Restarts, Fault::Errors, Fault::Resyncs, Fault::Rewinds}) {
+    const bool varies = std::count(varying.begin(), varying.end(), fault) > 0;
+    budgets.push_back(
+        fmt::format("{} {}", nameOf(fault), varies ? "as shown" : std::to_string(checked.variants[0].budgets[fault])));
+  }
+  std::string text;
+  const auto explain = [&](bool used, std::string_view mark, const std::string& meaning) {
+    if (used) text += "  " + style.cell(mark, 11) + style.paint(meaning, Tone::Faint) + "\n";
+  };
+  const std::string within = "within the budgets " + join(budgets, ", ");
+  explain(verdicts.contains(Verdict::Holds), "holds", (report.seed ? "a run shows it possible, " : "proved ") + within);
+  explain(verdicts.contains(Verdict::NotFound), "not-found", "not proved: no generated run found one, " + within);
+  explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
+  explain(!vacuities.empty(), "*", "vacuous: " + enumerate(vacuities, "or"));
+  explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");
+  explain(standings.contains(Standing::Open), "?",
+          "the model expects a run that was not found; try more --runs, or the exhaustive engine");
+  return text;
+}
+
+}  // namespace
+
+std::string matrixText(const Report& report, const ModelResult& checked, const Style& style) {
+  if (checked.properties.empty()) return "";
+  const std::vector<Column> few = byProperty(checked);
+  const bool fits = checked.variants.size() == 1 || widthOf(few) <= style.width;
+  return (fits ? tableText(few, style) : byVariant(checked, style)) + "\n" + legend(report, checked, style);
+}
+
+}  // namespace probate

@@ -1,0 +1,75 @@
+#include "reports/phrases.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cctype>
+
+#include "language/text.h"
+
+namespace probate {
+namespace {
+
+std::string faultText(Fault fault) {
+  constexpr auto texts = std::to_array<std::string_view>(
+      {"a restart onto an older cache", "a resync", "a restart", "an API error", "a stale cache"});
+  return std::string(texts.at(codeOf(fault)));
+}
+
+}  // namespace
+
+std::string variantText(const Model& model, const Variant& variant) {
+  std::vector<std::string> parts;
+  for (const auto& [name, value] : namedOptions(model, variant)) {
+    parts.push_back(name + " = " + (std::holds_alternative<std::string>(value) ? quote(spell(value)) : spell(value)));
+  }
+  return join(parts, ", ");
+}
+
+std::string needsText(const Result& result) {
+  const auto needs = [&](Fault fault) { return std::count(result.needs.begin(), result.needs.end(), fault) > 0; };
+  std::vector<std::string> needed;
+  for (auto fault = result.needs.rbegin(); fault != result.needs.rend(); ++fault) needed.push_back(faultText(*fault));
+  std::vector<std::string> spared;
+  if (!needs(Fault::Lag)) spared.emplace_back("stale cache");
+  if (!needs(Fault::Restarts) && !needs(Fault::Rewinds)) spared.emplace_back("crash");
+  if (!needs(Fault::Errors)) spared.emplace_back("API error");
+  if (needed.empty()) return fmt::format("Happens on a healthy cluster: no {}.", enumerate(spared, "or"));
+  if (!result.needsAreMinimal)
+    return fmt::format("Needs at most {}; a limit stopped the search for less.", enumerate(needed));
+  std::string text =
+      fmt::format("Needs {}{}{}.", enumerate(needed), spared.empty() ? "" : "; no ", enumerate(spared, "or"));
+  std::vector<std::string> instead;
+  for (const Fault fault : result.counterexample->uses) {
+    if (!needs(fault)) instead.push_back(faultText(fault));
+  }
+  if (!instead.empty())
+    text += fmt::format(" With {} it takes fewer faults, and that is the story told.", enumerate(instead));
+  return text;
+}
+
+std::string_view vacuityText(Vacuity vacuity) {
+  return vacuity == Vacuity::NothingOwned ? "no object that it is about has an owner" : "no owner ever goes";
+}
+
+std::string shellWord(const std::string& word) {
+  const auto isSafe = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("-_./=:,+@").find(c) != std::string_view::npos;
+  };
+  if (!word.empty() && std::all_of(word.begin(), word.end(), isSafe)) return word;
+  std::string quoted = "'";
+  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
+  return quoted + "'";
+}
+
+std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property) {
+  std::string command = "probate check " + shellWord(model.source.path());
+  for (const auto& [name, value] : namedOptions(model, variant))
+    command += " --set " + shellWord(name + "=" + spell(value));
+  for (const Setting& setting : overridesOf(model, variant))
+    command += " --set " + shellWord(setting.name + "=" + setting.value);
+  return command + " --property " + shellWord(property) + report.engineFlags;
+}
+
+}  // namespace probate

@@ -1,0 +1,25 @@
+#pragma once
+
+// Wording that every report format shares.
+
+#include <string>
+
+#include "check/results.h"
+
+namespace probate {
+
+/// `design = "fix", workers = 2`, or "" for a model with no options.
+std::string variantText(const Model& model, const Variant& variant);
+
+/// "Needs a stale cache; no crash or API error."
+std::string needsText(const Result& result);
+
+std::string_view vacuityText(Vacuity vacuity);
+
+/// The command that checks one property of one variant again.
+std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property);
+
+/// Quoted for a shell, if it has to be.
+std::string shellWord(const std::string& word);
+
+}  // namespace probate

@@ -1,0 +1,233 @@
+#include "reports/text_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "language/text.h"
+#include "reports/matrix.h"
+#include "reports/phrases.h"
+#include "reports/story_text.h"
+
+namespace probate {
+namespace {
+
+struct Violation {
+  const VariantResult* variant;
+  const Result* result;
+
+  [[nodiscard]] bool isUnexpected() const { return result->standing() == Standing::Unexpected; }
+};
+
+/// The steps that a reader sees. Two violations with the same ones have the same story.
+std::vector<std::string> plotOf(const Result& result) {
+  if (!result.counterexample) return {result.reason};
+  const Story& story = result.counterexample->story;
+  std::vector<std::string> plot = {needsText(result)};
+  for (std::size_t i = 0; i < story.steps.size(); ++i) {
+    const StoryStep& step = story.steps[i];
+    if (i == story.loopStart) plot.emplace_back("loop");
+    if (step.number != 0) plot.push_back(fmt::format("{} {} {}", step.by, step.text(), step.line));
+  }
+  return plot;
+}
+
+class ModelText {
+ public:
+  ModelText(const Report& report, const ModelResult& checked, const TextOptions& options)
+      : report_(report), checked_(checked), options_(options), style_(options.style) {}
+
+  std::string write() {
+    text_ = heading() + "\n" + matrixText(report_, checked_, style_);
+    for (const Ignore& ignore : checked_.ignored)
+      text_ += style_.paragraph(fmt::format("ignored    {}, because {}", ignore.property.text, ignore.reason), 2);
+    for (std::size_t property = 0; property < checked_.properties.size() && options_.stories != Stories::None;
+         ++property)
+      addStories(property);
+    addSurprises();
+    if (!checked_.warnings.empty()) text_ += "\n";
+    for (const Warning& warning : checked_.warnings) {
+      const std::string place =
+          checked_.model.source.path() + (warning.line > 0 ? fmt::format(":{}", warning.line) : "");
+      text_ += fmt::format("{}: {} {}\n", style_.paint(place), style_.paint("warning:", Tone::Caution),
+                           style_.paint(warning.message));
+    }
+    return text_;
+  }
+
+ private:
+  [[nodiscard]] std::string heading() const {
+    std::size_t states = 0;
+    std::size_t runs = 0;
+    std::set<std::string> releases;
+    for (const VariantResult& variant : checked_.variants) {
+      states += variant.states;
+      runs += variant.runs;
+      releases.insert(fmt::format("1.{}", variant.release));
+    }
+    std::vector<std::string> parts = {counted(checked_.variants.size(), "variant") +
+                                      (checked_.skipped > 0 ? fmt::format(" ({} skipped)", checked_.skipped) : "")};
+    for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
+      parts.push_back(setting.name + " = " + setting.value);
+    parts.push_back("Kubernetes " + enumerate({releases.begin(), releases.end()}));
+    parts.push_back(report_.seed ? fmt::format("{} generated with seed {}", counted(runs, "run"), *report_.seed)
+                                 : fmt::format("{} search of {}", report_.engine, counted(states, "state")));
+    return style_.paint(checked_.model.source.path(), Tone::Bold) + ": " + style_.paint(join(parts, ", ")) + "\n";
+  }
+
+  [[nodiscard]] std::string inVariant(const VariantResult& variant) const {
+    const std::string options = variantText(checked_.model, variant.variant);
+    return options.empty() ? "" : " (" + options + ")";
+  }
+
+  /// The values alone, for lists of variants.
+  static std::string shortName(const VariantResult& variant) {
+    std::vector<std::string> values;
+    for (const Literal& value : variant.variant.options) values.push_back(spell(value));
+    return join(values, "/");
+  }
+
+  void addStories(std::size_t property) {
+    std::vector<Violation> violations;
+    for (const VariantResult& variant : checked_.variants) {
+      if (variant.results[property].verdict == Verdict::Violated)
+        violations.push_back({&variant, &variant.results[property]});
+    }
+    std::stable_partition(violations.begin(), violations.end(),
+                          [](const Violation& each) { return each.isUnexpected(); });
+    while (!violations.empty()) {
+      const std::vector<std::string> plot = plotOf(*violations[0].result);
+      const auto others = std::stable_partition(violations.begin(), violations.end(),
+                                                [&](const Violation& each) { return plotOf(*each.result) == plot; });
+      addStory({violations.begin(), others}, plot);
+      violations.erase(violations.begin(), others);
+      if (options_.stories == Stories::One) break;
+    }
+    if (violations.empty()) return;
+    text_ += style_.paragraph(
+        fmt::format("It is violated in another way in {}. See them all with --stories all, or one with:",
+                    counted(violations.size(), "more variant")),
+        0, Tone::Faint);
+    text_ +=
+        "  " +
+        style_.paint(commandFor(report_, checked_.model, violations[0].variant->variant, checked_.properties[property]),
+                     Tone::Faint) +
+        "\n";
+  }
+
+  void addStory(const std::vector<Violation>& alike, const std::vector<std::string>& plot) {
+    const Result& result = *alike[0].result;
+    text_ += "\n" + style_.paint(result.property + " is violated" + inVariant(*alike[0].variant),
+                                 alike[0].isUnexpected() ? Tone::Bad : Tone::Bold);
+    text_ += result.expectedViolated ? ", as expected\n" : "\n";
+    if (result.counterexample) {
+      const Story& story = result.counterexample->story;
+      text_ += style_.paragraph(story.summary + " " + needsText(result));
+      const auto [earlier, isNew] = toldFor_.try_emplace(plot, result.property + inVariant(*alike[0].variant));
+      if (isNew || story.steps.empty()) {
+        text_ += "\n" + storyText(story, checked_.model.source.path(), style_, options_.everyStep) + "\n" +
+                 style_.paragraph(lengthText(result), 0, Tone::Faint);
+      } else {
+        text_ += style_.paragraph(fmt::format("Its story is that of {} above. {}", earlier->second, story.ending));
+      }
+    } else {
+      text_ += style_.paragraph(result.reason);
+    }
+    constexpr std::size_t mostNamed = 12;
+    std::vector<std::string> same;
+    for (std::size_t i = 1; i < std::min(alike.size(), mostNamed); ++i) same.push_back(shortName(*alike[i].variant));
+    if (alike.size() > mostNamed) same.push_back(fmt::format("{} more", alike.size() - mostNamed));
+    if (!same.empty()) text_ += style_.paragraph("The same story holds for " + enumerate(same) + ".", 0, Tone::Faint);
+  }
+
+  [[nodiscard]] std::string lengthText(const Result& result) const {
+    const std::vector<StoryStep>& steps = result.counterexample->story.steps;
+    const auto folded =
+        std::count_if(steps.begin(), steps.end(), [](const StoryStep& step) { return step.number == 0; });
+    const std::optional<std::size_t> generated = result.counterexample->generatedLength;
+    const std::string length = generated
+                                   ? fmt::format("Shrunk from {} to {}", *generated, counted(steps.size(), "step"))
+                                   : "The run has " + counted(steps.size(), "step");
+    return folded == 0 || options_.everyStep ? length + "."
+                                             : fmt::format("{}; --all-steps shows the {} folded away.", length, folded);
+  }
+
+  /// What is unexpected or open, and has no story to say so.
+  void addSurprises() {
+    std::map<std::string, std::vector<const VariantResult*>> variantsByNote;
+    std::vector<std::string> notes;
+    for (const VariantResult& variant : checked_.variants) {
+      std::set<std::string> own;
+      for (const Result& result : variant.results) {
+        std::string note;
+        if (result.verdict == Verdict::Holds && result.expectedViolated)
+          note = result.property + " holds, but the model expects it to be violated";
+        if (result.verdict == Verdict::NotFound && result.standing() == Standing::Open) {
+          note = result.property + (result.isPossible ? " should be possible" : " should be violated") +
+                 ", but no generated run shows it";
+        }
+        if (result.verdict == Verdict::Unknown) note = "Left unknown: " + result.reason;
+        if (note.empty() || !own.insert(note).second) continue;
+        if (!variantsByNote.contains(note)) notes.push_back(note);
+        variantsByNote[note].push_back(&variant);
+      }
+    }
+    if (!notes.empty()) text_ += "\n";
+    for (const std::string& note : notes) {
+      const std::vector<const VariantResult*>& variants = variantsByNote[note];
+      const std::string more = variants.size() > 1 ? ", and in " + counted(variants.size() - 1, "more variant") : "";
+      text_ += style_.paragraph(note + inVariant(*variants[0]) + more + ".", 0, Tone::Caution);
+    }
+    const bool stoppedByLimit = std::any_of(
+        checked_.variants.begin(), checked_.variants.end(),
+        [](const VariantResult& each) { return each.limit && each.limit->kind != LimitReached::Kind::Interrupt; });
+    if (stoppedByLimit)
+      text_ += style_.paragraph(
+          "To get a verdict, raise the limit, or lower a budget (lag costs most) or the number of objects with --set.");
+  }
+
+  const Report& report_;
+  const ModelResult& checked_;
+  const TextOptions& options_;
+  const Style& style_;
+  std::string text_;
+  /// Each plot that has been shown, and under which heading.
+  std::map<std::vector<std::string>, std::string> toldFor_;
+};
+
+std::string conclusion(const Report& report, const Style& style) {
+  std::map<Verdict, std::size_t> verdicts;
+  std::map<Standing, std::size_t> standings;
+  for (const ModelResult& model : report.models) {
+    for (const VariantResult& variant : model.variants) {
+      for (const Result& result : variant.results) {
+        ++verdicts[result.verdict];
+        ++standings[result.standing()];
+      }
+    }
+  }
+  std::vector<std::string> counts;
+  counts.reserve(verdicts.size());
+  for (const auto& [verdict, count] : verdicts) counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
+  const std::string tally = counts.empty() ? "no property was checked" : join(counts, ", ");
+  switch (standingOf(report)) {
+    case Standing::AsExpected: return style.paint("As expected", Tone::Good) + ": " + tally + ".\n";
+    case Standing::Open:
+      return style.paint("Undecided", Tone::Caution) +
+             fmt::format(": {} left open ({}).\n", counted(standings[Standing::Open], "result"), tally);
+    case Standing::Unexpected: break;
+  }
+  return style.paint("Failed", Tone::Bad) +
+         fmt::format(": {} ({}).\n", counted(standings[Standing::Unexpected], "unexpected result"), tally);
+}
+
+}  // namespace
+
+std::string textReport(const Report& report, const TextOptions& options) {
+  std::string text;
+  for (const ModelResult& checked : report.models) text += ModelText(report, checked, options).write() + "\n";
+  return text + conclusion(report, options.style);
+}
+
+}  // namespace probate

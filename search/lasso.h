@@ -1,0 +1,34 @@
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <vector>
+
+#include "properties/goal.h"
+#include "search/fair_components.h"
+
+namespace probate {
+
+/// A fair cycle, and the state in which it starts and ends.
+struct Lasso {
+  StateId entry = 0;
+  std::vector<int> cycle;
+};
+
+struct LassoQuery {
+  const StateGraph& graph;
+  const std::vector<Component>& components;
+  /// The cycle must pass through such a state, or raise the signal.
+  std::function<bool(StateId)> lingers;
+  int signal = Goal::none;
+  /// The cost of the best run to a state.
+  std::function<Cost(StateId)> costTo;
+  /// Only a lasso that costs less is of interest.
+  std::optional<Cost> bound;
+};
+
+/// The cheapest lasso. Whether there is one is decided exactly; the search for the very shortest is NP-hard, so it has
+/// a fixed budget and otherwise keeps the best that it has.
+std::optional<Lasso> cheapestLasso(const LassoQuery& query, Limits& limits);
+
+}  // namespace probate
