@@ -59,7 +59,10 @@ class Judge {
               found(probe.goes);
       }
     }
-    coverage.declaresSecrets = !leakCandidates(world.catalog(), BuiltInProperty::NoOwnedSecretSurvives).empty();
+    for (const Property& property : problem_.properties) {
+      if (!leakCandidates(world.catalog(), property.builtIn).empty()) coverage.leaksWithObjects.insert(property.name);
+    }
+    coverage.refusedControllers = world.refusedControllers;
     return coverage;
   }
 
@@ -82,10 +85,12 @@ class Judge {
   Proposal bestProposal(int goal) {
     std::vector<Proposal> proposals = exploration_.findings[goal].proposals;
     for (Proposal& proposal : proposals) {
-      if (!proposal.generatedLength || problem_.goals[goal].isWitness) break;
+      if ((proposal.isShortest && !exploration_.limit) || problem_.goals[goal].isWitness) break;
       if (!stepper_) stepper_.emplace(searched_);
-      Rerun rerun(*stepper_, problem_.goals[goal], limits_);
-      proposal.run = minimise(rerun, proposal.run);
+      // After a limit there is still time for a brief pass, which takes out the needless faults of an early find.
+      Limits none;
+      Rerun rerun(*stepper_, problem_.goals[goal], exploration_.limit ? none : limits_);
+      proposal.run = minimise(rerun, proposal.run, exploration_.limit ? Effort::Brief : Effort::Full);
     }
     return *std::min_element(proposals.begin(), proposals.end(), [&](const Proposal& a, const Proposal& b) {
       return costOf(searched_, a.run) < costOf(searched_, b.run);
@@ -141,22 +146,35 @@ Counterexample counterexampleOf(const Problem& problem, const Property& property
 
 VariantResult attempt(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                       const Method& method, Limits& limits, bool withCoverage) {
-  VariantResult outcome;
-  withEnoughRoom(model, [&](Capacity capacity) {
-    Problem problem = pose(model, variant, properties, capacity);
+  const Design design = resolveDesign(model, variant);
+  VariantResult outcome{variant, design.budgets, design.catalog.release};
+  const auto explore = [&](Capacity capacity) {
+    MemoryAccount memory(limits);
+    limits.poll();
+    Problem problem = pose(model, variant, properties, capacity, [&](std::size_t bytes) {
+      memory.charge(bytes);
+      limits.poll();
+    });
     if (withCoverage) addVacuityProbes(problem);
     const System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
+    // From here on a limit must not cost us what has been found.
+    problem.system().pool->meter = searched.pool->meter = nullptr;
     const Exploration exploration = method.engine(searched, problem.goals, limits);
-    outcome = {variant,
-               problem.world->design.budgets,
-               problem.world->catalog().release,
-               exploration.states,
-               exploration.runs,
-               exploration.limit};
+    outcome.states = exploration.states;
+    outcome.runs = exploration.runs;
+    outcome.limit = exploration.limit;
+    outcome.results.clear();
     Judge judge(problem, searched, exploration, limits);
     for (const Property& property : problem.properties) outcome.results.push_back(judge.resultOf(property));
     if (withCoverage && exploration.finished) outcome.coverage = judge.coverage();
-  });
+  };
+  try {
+    withEnoughRoom(model, explore);
+  } catch (const LimitReached& limit) {
+    outcome.limit = limit;
+    outcome.results.clear();
+    for (const std::string& property : properties) outcome.results.push_back({property});
+  }
   return outcome;
 }
 

@@ -58,6 +58,12 @@ void findNeeds(const Model& model, VariantResult& outcome, const Method& method,
     }
     for (const auto& entry : byBudgets) tryWithout(fault, entry.second, model, outcome.variant, method, limits);
   }
+  // A limit can stop the search without one fault, and a later run then turn out not to use it.
+  for (Inquiry& inquiry : inquiries) {
+    std::erase_if(inquiry.result.needs,
+                  [&](Fault fault) { return fault != Fault::Lag && !inquiry.run.uses.contains(fault); });
+    if (inquiry.result.needs.empty()) inquiry.result.needsAreMinimal = true;
+  }
 }
 
 std::string limitText(const VariantResult& outcome, const Limits& limits) {
@@ -75,16 +81,9 @@ std::string limitText(const VariantResult& outcome, const Limits& limits) {
 
 VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                            const Method& method, Limits& limits) {
+  VariantResult outcome = attempt(model, variant, properties, method, limits, true);
+  findNeeds(model, outcome, method, limits);
   Design design = resolveDesign(model, variant);
-  VariantResult outcome{variant, design.budgets, design.catalog.release};
-  try {
-    limits.poll();
-    outcome = attempt(model, variant, properties, method, limits, true);
-    findNeeds(model, outcome, method, limits);
-  } catch (const LimitReached& limit) {
-    outcome.limit = limit;
-    for (const std::string& property : properties) outcome.results.push_back({property});
-  }
   const std::set<std::string> expected = expectedViolations(design);
   for (Result& result : outcome.results) {
     result.expectedViolated = expected.contains(result.property);

@@ -47,7 +47,9 @@ struct Coverage {
   std::set<int> linesReached;
   /// By the line of its declaration and its description, whether an object that owns something ever goes.
   std::map<std::pair<int, std::string>, bool> ownerGoes;
-  bool declaresSecrets = false;
+  /// The leak properties that have objects to be about.
+  std::set<std::string> leaksWithObjects;
+  std::set<int> refusedControllers;
 };
 
 struct VariantResult {

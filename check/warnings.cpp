@@ -64,13 +64,15 @@ void warnOfOwnership(const ModelResult& checked, std::string_view runs, std::vec
       return variant.results[i].vacuity == Vacuity::NothingOwned;
     };
     if (!std::all_of(checked.variants.begin(), checked.variants.end(), ownsNothing)) continue;
-    // Most models own only Secrets, or none at all. The matrix marks the other property, and a warning would be noise.
+    // Most models have objects of other kinds only as owners. The matrix marks that, and a warning would be noise.
     const bool aboutSecrets =
         checked.properties[i] == builtInPropertyNames[codeOf(BuiltInProperty::NoOwnedSecretSurvives)];
-    if (!ownerGoes.empty() && !(aboutSecrets && checked.variants[0].coverage->declaresSecrets)) continue;
+    if (!checked.variants[0].coverage->leaksWithObjects.contains(checked.properties[i]) ||
+        (!aboutSecrets && !ownerGoes.empty()))
+      continue;
     warnings.push_back(
-        {0, fmt::format("{} is vacuous: no {} has an owned {}; give it an owner reference, or say 'belongsTo'",
-                        checked.properties[i], runs, aboutSecrets ? "Secret" : "object of another kind than Secret")});
+        {0, fmt::format("{} is vacuous: in no {} does {} have an owner reference or a 'belongsTo'",
+                        checked.properties[i], runs, aboutSecrets ? "a Secret" : "an object that is not a Secret")});
   }
 }
 
@@ -84,6 +86,13 @@ std::vector<Warning> vacuityWarnings(const ModelResult& checked) {
   std::vector<Warning> warnings;
   warnOfOwnership(checked, runs, warnings);
   warnOfLines(checked, runs, warnings);
+  std::set<int> refused;
+  for (const VariantResult& variant : checked.variants)
+    refused.insert(variant.coverage->refusedControllers.begin(), variant.coverage->refusedControllers.end());
+  for (const int line : refused)
+    warnings.push_back(
+        {line,
+         "setController changes nothing here: the owner is in another namespace, or there is a controller already"});
   std::stable_sort(warnings.begin(), warnings.end(),
                    [](const Warning& a, const Warning& b) { return a.line < b.line; });
   return warnings;

@@ -29,7 +29,10 @@ ExitStatus runConformCommand(const ConformArguments& arguments) {
       if (outcome.kind == Kind::Skipped)
         text += style.paint(fmt::format("{}: skipped, as it needs {}", place, outcome.detail)) + "\n";
       if (outcome.kind == Kind::TooLarge)
-        text += style.paint(place + ": undecided, as the collector has too many interleavings", Tone::Caution) + "\n";
+        text += style.paint(fmt::format("{}: undecided, as the collector has too many interleavings before step {}",
+                                        place, outcome.step + 1),
+                            Tone::Caution) +
+                "\n";
       if (outcome.kind != Kind::Unreachable) continue;
       const Operation& step = recording.steps[outcome.step];
       text += style.paint(fmt::format("{}: step {} ({}{}{}) cannot be reached: {}", place, outcome.step + 1,

@@ -40,7 +40,7 @@ Style standardOutputStyle() {
   if (isatty(STDOUT_FILENO) == 0) return style;
   style.colour = environment("NO_COLOR").empty() && environment("TERM") != "dumb";
   if (winsize size{}; ioctl(STDOUT_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0)
-    style.width = std::clamp<std::size_t>(size.ws_col, 60, 160);
+    style.width = style.tableWidth = std::clamp<std::size_t>(size.ws_col, 60, 160);
   return style;
 }
 

@@ -34,7 +34,8 @@ class Follower {
   Conformance run() {
     Conformance result;
     for (std::size_t step = 0; step < recording_.steps.size(); ++step) {
-      const std::set<Valuation> atRest = letControllersRun();
+      std::set<Valuation> atRest;
+      if (!letControllersRun(atRest)) return {Conformance::Kind::TooLarge, step};
       std::set<std::string> otherOutcomes;
       states_ = recording_.steps[step].kind == Operation::Kind::Settle ? settle(step, atRest, otherOutcomes)
                                                                        : call(step, otherOutcomes);
@@ -48,10 +49,10 @@ class Follower {
   }
 
  private:
-  /// Adds every state that the control plane can reach by itself, and returns those in which it has nothing to do.
-  std::set<Valuation> letControllersRun() {
-    constexpr std::size_t mostValues = std::size_t{1} << 26;
-    std::set<Valuation> atRest;
+  /// Adds every state that the control plane can reach by itself, and collects those in which it has nothing to do.
+  /// False if there are too many.
+  bool letControllersRun(std::set<Valuation>& atRest) {
+    constexpr std::size_t mostValues = std::size_t{1} << 23;
     for (std::vector<Valuation> open(states_.begin(), states_.end()); !open.empty();) {
       interpreter_.moveTo(std::move(open.back()));
       open.pop_back();
@@ -62,9 +63,9 @@ class Follower {
         if (const auto [next, added] = states_.insert(interpreter_.successor(command)); added) open.push_back(*next);
       }
       if (rests) atRest.insert(interpreter_.state());
-      if (states_.size() * interpreter_.state().size() > mostValues) throw SystemTooLarge();
+      if (states_.size() * interpreter_.state().size() > mostValues) return false;
     }
-    return atRest;
+    return true;
   }
 
   std::set<Valuation> call(std::size_t step, std::set<std::string>& otherOutcomes) {

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "counterexamples/json_input.h"
+#include "language/hints.h"
 #include "language/limits.h"
 #include "language/text.h"
 
@@ -27,6 +28,15 @@ std::optional<std::string> optionalString(const JsonInput& object, const std::st
 std::vector<JsonInput> optionalItems(const JsonInput& object, const std::string& key) {
   const std::optional<JsonInput> member = object.find(key);
   return member ? member->items() : std::vector<JsonInput>{};
+}
+
+/// Other members are allowed, but a slip in an optional one would silently change the case.
+void refuseMisspelling(const JsonInput& object, const std::vector<std::string>& known) {
+  for (const std::string& key : object.keys()) {
+    if (std::count(known.begin(), known.end(), key) > 0) continue;
+    if (const std::string hint = didYouMean(key, known); !hint.empty())
+      object.fail("has the unknown member " + quote(key), hint);
+  }
 }
 
 class CaseParser {
@@ -66,6 +76,7 @@ class CaseParser {
   }
 
   [[nodiscard]] RecordedOwner owner(const JsonInput& reference) const {
+    refuseMisspelling(reference, {"id", "controller", "blockOwnerDeletion"});
     return {knownId(reference["id"]), flag(reference, "controller"), flag(reference, "blockOwnerDeletion")};
   }
 
@@ -103,6 +114,9 @@ class CaseParser {
   }
 
   Operation operation(const JsonInput& step) {
+    refuseMisspelling(step, {"op", "id", "kind", "namespace", "finalizers", "owners", "immutable", "data", "result",
+                             "as", "from", "addFinalizer", "removeFinalizer", "addOwner", "removeOwner",
+                             "optimisticLock", "policy", "preconditionUid", "state"});
     Operation result{static_cast<Operation::Kind>(step["op"].oneOf({operationNames.begin(), operationNames.end()}))};
     if (result.kind == Operation::Kind::Settle) {
       settle(step["state"], result);

@@ -68,7 +68,9 @@ JsonInput JsonInput::parse(const Source& source, std::size_t offset, std::size_t
     const std::size_t at = syntax != nullptr ? syntax->byte - 1 : reached;
     const bool cutOff = at >= text.size();
     source.fail(source.locate(offset + (cutOff ? text.find_last_not_of(" \t\n") + 1 : at)),
-                cutOff ? "the JSON ends too soon: the file is empty, or has been cut off" : "this is not valid JSON");
+                cutOff ? "the JSON ends too soon" : "this is not valid JSON",
+                length == std::string::npos ? "the file is empty, cut off or of another kind"
+                                            : "each case is one whole JSON object on one line");
   }
 }
 

@@ -12,9 +12,10 @@ class Minimiser {
   Minimiser(Rerun& rerun, Run run) : rerun_(rerun), system_(rerun.system()), best_(std::move(run)), current_(best_) {}
 
   /// Edits at random, and keeps an edit that makes the run no worse: most gains take a few neutral moves first.
-  void run() {
+  void run(std::size_t mostEffort) {
+    removeFaults();
     constexpr std::size_t patiencePerStep = 30;
-    constexpr std::size_t mostEffort = 2'000'000;
+
     const std::size_t effortAtMost = rerun_.effort() + mostEffort;
     for (std::size_t idle = 0; idle < patiencePerStep * best_.commands.size() && rerun_.effort() < effortAtMost;
          ++idle) {
@@ -36,6 +37,16 @@ class Minimiser {
 
  private:
   using Position = std::vector<int>::iterator;
+
+  void removeFaults() {
+    for (std::size_t index = best_.commands.size(); index-- > 0;) {
+      if (index >= best_.commands.size() || !system_.commands[best_.commands[index]].isFault()) continue;
+      std::vector<int> commands = best_.commands;
+      commands.erase(commands.begin() + static_cast<std::ptrdiff_t>(index));
+      if (const std::optional<Run> outcome = rerun_.follow(commands, costOf(system_, best_)))
+        best_ = current_ = *outcome;
+    }
+  }
 
   void edit(std::vector<int>& commands) {
     const auto at = commands.begin() + below(commands.size());
@@ -97,10 +108,10 @@ class Minimiser {
 
 }  // namespace
 
-Run minimise(Rerun& rerun, Run run) {
+Run minimise(Rerun& rerun, Run run, Effort effort) {
   Minimiser minimiser(rerun, std::move(run));
   try {
-    minimiser.run();
+    minimiser.run(effort == Effort::Brief ? 30'000 : 2'000'000);
   } catch (const LimitReached&) {
     // The verdict stands, with a longer story.
   }

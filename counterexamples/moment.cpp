@@ -24,6 +24,8 @@ class Witness {
       noteFacts(moment);
       noteVariables(moment);
       noteUnseen(moment);
+      if (moment.reply == ErrorCode::Conflict && !writes_[step.target].empty())
+        moment.conflictsWith = writes_[step.target].back();
       if (moment.wrote()) writes_[step.target].push_back(index);
       noteQueues(moment, index);
       moments_.push_back(std::move(moment));
@@ -42,6 +44,11 @@ class Witness {
     if (step.target == 0) return;
     moment.before = evaluate(world_.live(step.target), before_);
     moment.after = evaluate(world_.live(step.target), after_);
+    for (const Slot slot : moment.before.slots(Part::Owner)) {
+      const Record& owner = world_.live(slot.key);
+      moment.ownerWaits =
+          moment.ownerWaits || (before_.holds(owner.waiting()) && moment.before[slot] == before_.value(owner.uid()));
+    }
     const bool cached = readsCache(step, world_.catalog().object(step.target).kind);
     moment.seen = cached ? evaluate(world_.caches->get(step.process, step.target).object, before_) : moment.before;
   }
@@ -132,7 +139,7 @@ std::optional<std::size_t> overtaker(const World& world, const std::vector<Momen
         (later.step.verb == Verb::Restart || later.step.verb == Verb::Rewind) && later.step.process == reader.process;
     const bool readsAgain = index > read && isRead(later.step.verb) && later.deed.target == moments[read].deed.target;
     if (crashed || (sameThread && (later.returned || readsAgain))) break;
-    if (sameThread || write || !later.wrote()) continue;
+    if (sameThread || write || !later.wroteValues()) continue;
     if (isList(reader.verb) ? world.catalog().object(later.step.target).kind == reader.kind
                             : later.step.target == reader.target)
       write = index;

@@ -17,6 +17,8 @@ struct Moment {
   /// The target on the server, before and after.
   Record before;
   Record after;
+  /// Whether an owner of the target was being deleted with Foreground.
+  bool ownerWaits = false;
   /// What a get returned, and what a list did.
   Record seen;
   std::vector<Name> listed;
@@ -26,6 +28,8 @@ struct Moment {
   std::optional<std::size_t> overtakenBy;
   /// For the start of a reconcile, the step that queued its name.
   std::optional<std::size_t> wokenBy;
+  /// For a Conflict, the latest write to its target.
+  std::optional<std::size_t> conflictsWith;
   std::optional<ErrorCode> returned;
   /// Such as "served = true", "maybe is false" and "the assert fails".
   std::vector<std::string> assignments;
@@ -35,6 +39,10 @@ struct Moment {
   int number = 0;
 
   [[nodiscard]] bool wrote() const { return before != after; }
+  /// Whether more changed than who manages which field.
+  [[nodiscard]] bool wroteValues() const {
+    return differIn(before, after, [](Slot slot) { return slot.manager == 0; }).isTrue();
+  }
 };
 
 std::vector<Moment> momentsOf(const World& world, const Replay& replay);

@@ -119,7 +119,7 @@ std::string changeText(const World& world, Name name, const Record& before, cons
   if (before == after) return "no change";
   if (before.exists().isFalse()) return creationText(world, after);
   if (after.exists().isTrue()) return byDelete ? terminatingText(world, after) : editText(world, before, after);
-  const std::string gone = world.catalog().object(name).label + " is gone";
+  std::string gone = world.catalog().object(name).label + " is gone";
   const std::vector<std::string> finalizers = finalizersOf(world, before);
   if (byDelete || finalizers.empty()) return gone;
   return finalizers.size() == 1 ? "last finalizer removed, " + gone

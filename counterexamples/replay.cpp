@@ -51,17 +51,32 @@ class Replayer {
 
   std::optional<int> match(std::size_t index) {
     const Deed& wanted = steps_[index];
+    bool otherChoices = false;
     for (int command = 0; command < std::ssize(system_.commands); ++command) {
       if (stepOf(command).verb != wanted.verb || !interpreter_.isEnabled(command)) continue;
       Deed deed = deedOf(world_, stepOf(command));
-      deed.choices = choicesOf(stepOf(command), interpreter_);
-      if (deed == wanted) return command;
+      deed.choices = wanted.choices;
+      if (deed != wanted) continue;
+      if (choicesOf(stepOf(command), interpreter_) == wanted.choices) return command;
+      otherChoices = true;
     }
     result_.misfit = index;
-    const std::vector<std::string> instead = possibleSteps(wanted.by);
-    result_.reason =
-        instead.empty() ? wanted.by + " has nothing to do at that point" : "at that point, " + enumerate(instead, "or");
+    result_.reason = otherChoices ? "the step now meets other choices of maybe or oneOf" : whyImpossible(wanted);
     return std::nullopt;
+  }
+
+  std::string whyImpossible(const Deed& wanted) {
+    const std::vector<Step>& all = world_.transitions.steps;
+    if (wanted.by != "gc" &&
+        std::none_of(all.begin(), all.end(), [&](const Step& step) { return deedOf(world_, step).by == wanted.by; })) {
+      return "the model has no controller, actor or process " + wanted.by;
+    }
+    if (wanted.loss != Loss::None || wanted.verb >= Verb::Restart)
+      return "that fault cannot happen at that point, or its budget is spent";
+    if (wanted.verb == Verb::Deliver) return "that event is not the next for the cache, or 'lag' is 0";
+    const std::vector<std::string> instead = possibleSteps(wanted.by);
+    return instead.empty() ? wanted.by + " has nothing to do at that point"
+                           : "at that point, " + enumerate(instead, "or");
   }
 
   /// The steps other than faults that one party, or with "" anyone, can take.

@@ -12,7 +12,8 @@ std::string errorText(ErrorCode code) { return std::string(errorNames.at(codeOf(
 std::string numbersOf(const std::vector<Moment>& moments, const std::vector<std::size_t>& indices) {
   std::vector<std::string> numbers;
   numbers.reserve(indices.size());
-  for (const std::size_t index : indices) numbers.push_back(std::to_string(moments[index].number));
+  for (const std::size_t index : indices)
+    numbers.push_back(moments[index].number == 0 ? "a folded step" : std::to_string(moments[index].number));
   return enumerate(numbers);
 }
 
@@ -32,7 +33,7 @@ std::string readText(const World& world, const std::vector<Moment>& moments, con
   const std::string found = foundText(world, moments, read);
   if (!read.unseen.empty())
     return fmt::format("{}: STALE, the cache has not seen {}", found, numbersOf(moments, read.unseen));
-  return read.overtakenBy ? fmt::format("{}: true until {}", found, moments[*read.overtakenBy].number) : found;
+  return read.overtakenBy ? fmt::format("{}: outdated by {}", found, moments[*read.overtakenBy].number) : found;
 }
 
 std::string refusalText(const std::vector<Moment>& moments, std::size_t index) {
@@ -41,19 +42,17 @@ std::string refusalText(const std::vector<Moment>& moments, std::size_t index) {
   if (write.reply == ErrorCode::Forbidden) return error + ": its namespace is Terminating";
   if (write.reply == ErrorCode::AlreadyExists && write.before.terminating().isTrue())
     return error + ": it is still Terminating";
-  for (std::size_t earlier = index; write.reply == ErrorCode::Conflict && earlier-- > 0;) {
-    if (moments[earlier].wrote() && moments[earlier].step.target == write.step.target) {
-      return fmt::format("{}: it was changed by {}", error, moments[earlier].number);
-    }
-  }
-  return error;
+  return write.conflictsWith
+             ? fmt::format("{}: it was changed by {}", error, numbersOf(moments, {*write.conflictsWith}))
+             : error;
 }
 
 std::string controlPlaneText(const Moment& moment, const std::string& change) {
+  const std::string cause = moment.ownerWaits ? "its owner is being deleted with Foreground" : "it has no owner left";
   switch (moment.step.verb) {
     case Verb::Examine: return "nothing to do for now";
-    case Verb::Decide: return "no live owner: decides to delete it";
-    case Verb::Collect: return change + " (it had no live owner)";
+    case Verb::Decide: return "decides to delete it, as " + cause;
+    case Verb::Collect: return fmt::format("{} ({})", change, moment.ownerWaits ? cause : "it had no owner left");
     case Verb::Purge: return change + " (its namespace is Terminating)";
     case Verb::Orphan: return change + " (orphaned)";
     default: return change;
@@ -70,7 +69,7 @@ std::string mainText(const World& world, const std::vector<Moment>& moments, std
     case Verb::Start:
     case Verb::Loop: return "";
     case Verb::Await: return "the wait is over";
-    case Verb::Reconcile: return moment.wokenBy ? fmt::format("woken by {}", moments[*moment.wokenBy].number) : "";
+    case Verb::Reconcile: return moment.wokenBy ? "woken by " + numbersOf(moments, {*moment.wokenBy}) : "";
     case Verb::Deliver: return "the event of " + unseen;
     case Verb::Restart:
       return "FAULT: loses its reconciles and queues" + (unseen.empty() ? "" : ", and the event of " + unseen);

@@ -15,7 +15,7 @@ bool isStale(const Moment& moment) { return isRead(moment.step.verb) && !moment.
 bool matters(const Moment& moment) {
   const bool alreadyGone = moment.step.verb == Verb::Delete && moment.reply == ErrorCode::NotFound;
   const bool refused = isWrite(moment.step.verb) && moment.reply != ErrorCode::None && !alreadyGone;
-  return moment.wrote() || refused || isFault(moment) || isStale(moment) || moment.overtakenBy ||
+  return moment.wroteValues() || refused || isFault(moment) || isStale(moment) || moment.overtakenBy ||
          moment.step.verb == Verb::Decide || !moment.assignments.empty() || !moment.mistakes.empty();
 }
 
@@ -42,6 +42,15 @@ std::vector<bool> chooseShown(const std::vector<Moment>& moments, std::optional<
                             (moment.step.verb != Verb::Reconcile || moment.returned);
     shown[index] = matters(moment) || callInLoop;
     if (moment.overtakenBy) showWakeUp(moments, index, shown);
+  }
+  // A change of field managers alone is shown only if another step speaks of it.
+  for (std::size_t index = 0; index < moments.size(); ++index) {
+    const Moment& moment = moments[index];
+    if (!shown[index]) continue;
+    for (const std::size_t write : moment.unseen) shown[write] = true;
+    for (const auto& write : {moment.overtakenBy, moment.wokenBy, moment.conflictsWith}) {
+      if (write) shown[*write] = true;
+    }
   }
   if (lastStepViolates && !shown.empty()) shown.back() = true;
   const auto part = shown.begin() + static_cast<std::ptrdiff_t>(loopStart.value_or(0));

@@ -130,6 +130,9 @@ Type Checker::checkFunctionCall(Expression& call, int function) {
     checkAs(call.operands[i], wanted);
   }
   checkFunction(function, call.where);
+  if (functions_[function].effects.contains(Effect::Statement) || functions_[function].effects.contains(Effect::Step)) {
+    for (const Expression& argument : call.operands) refuseSharedCopy(argument);
+  }
   noteCall(call, functions_[function].effects);
   return resultType(declared.results);
 }
@@ -169,6 +172,7 @@ Type Checker::checkApiCall(Expression& call) {
            "pass the copy that was read");
     }
   }
+  for (const Expression& argument : call.operands) refuseSharedCopy(argument);
   return {TypeTag::Error};
 }
 
@@ -213,7 +217,8 @@ Type Checker::checkStepPredicate(Expression& call) {
     if (const auto nested = effects.find(Effect::StepPredicate); nested != effects.end()) {
       fail(nested->second.where, "old(...) looks at a state, so it cannot " + nested->second.what);
     }
-    if (operand.type.is(TypeTag::List) || (operand.type.isObject() && effects.empty())) {
+    const Type& one = operand.type.is(TypeTag::List) ? operand.type.elements[0] : operand.type;
+    if (one.isObject() && effects.empty()) {
       fail(operand.where, "a name is the same before and after a step", "put the whole read inside: old(db.exists)");
     }
     return operand.type;

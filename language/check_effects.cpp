@@ -15,7 +15,8 @@ struct Rule {
 
 /// The rule that forbids an effect in a place, if there is one.
 std::optional<Rule> ruleAgainst(Effect effect, Place place) {
-  const bool computesOnly = effect != Effect::Step && effect != Effect::Choice && effect != Effect::Statement;
+  const bool computesOnly =
+      effect != Effect::Step && effect != Effect::Choice && effect != Effect::Statement && effect != Effect::Assertion;
   if (place == Place::Function) return std::nullopt;
   if (effect == Effect::StepPredicate && place != Place::StepProperty) {
     return Rule{"only a 'never' property can", "old, by, created, deleted and gone describe one step"};

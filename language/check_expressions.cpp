@@ -194,7 +194,7 @@ Type Checker::checkSymbol(Expression& name, const Symbol& symbol) {
   }
 }
 
-void Checker::failUnknownName(const Expression& name) const {
+void Checker::failUnknownName(const Expression& name, const std::string& lastHint) const {
   if (faultNamed(name.text))
     fail(name.where, fmt::format("only 'expect' and 'skip' can read the budget '{}'", name.text));
   if (name.text == "_") fail(name.where, "'_' can only be assigned to");
@@ -212,7 +212,7 @@ void Checker::failUnknownName(const Expression& name) const {
   if (name.text == "index") hint = "only the declaration of an object array sees index; elsewhere write o.index";
   if (hint.empty()) hint = didYouMean(name.text, known);
   if (hint.empty() && agents_.contains(name.text)) hint = "a controller or actor can only be named in by(...)";
-  fail(name.where, fmt::format("unknown name '{}'", name.text), hint);
+  fail(name.where, fmt::format("unknown name '{}'", name.text), hint.empty() ? lastHint : hint);
 }
 
 Type Checker::checkTry(Expression& expression) {
@@ -261,9 +261,11 @@ void Checker::checkComparable(const Expression& left, const Expression& right, c
   };
   if (isEmptyUid(leftType, right) || isEmptyUid(rightType, left)) return;
   const std::optional<Type> common = commonType(leftType, rightType);
-  const bool withNil = leftType.is(TypeTag::Nil) || rightType.is(TypeTag::Nil);
+  if (common && common->is(TypeTag::Copy) && (leftType.is(TypeTag::Nil) || rightType.is(TypeTag::Nil))) {
+    fail(where, "cannot compare a copy with nil", "a failed read gives an empty copy: test the error, or its .exists");
+  }
   const bool twoKinds = leftType.kind != anyKind && rightType.kind != anyKind && leftType.kind != rightType.kind;
-  if (!common || twoKinds || common->is(TypeTag::List) || (common->is(TypeTag::Copy) && !withNil)) {
+  if (!common || twoKinds || common->is(TypeTag::List) || common->is(TypeTag::Copy)) {
     const bool copy = leftType.is(TypeTag::Copy) || rightType.is(TypeTag::Copy);
     fail(where, fmt::format("cannot compare {} with {}", describe(leftType), describe(rightType)),
          copy ? "compare a copy's name (.ref), its .uid or one of its fields" : "");

@@ -172,6 +172,7 @@ Type Checker::checkMethod(Expression& call) {
       fail(call.where, fmt::format("'{}' is not a method", call.text), "leave out the parentheses");
     }
     std::vector<std::string> known;
+    known.reserve(methods.size());
     for (const BuiltInMember& member : methods) known.emplace_back(member.name);
     const std::string habit = goMemberHint(call.text);
     fail(call.where, fmt::format("unknown method '{}'", call.text),

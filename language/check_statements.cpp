@@ -22,7 +22,7 @@ Type inferred(Type type) {
 int Checker::defineLocal(const Word& name, const Type& type) {
   const std::size_t index = model_.locals.size();
   if (name.text != "_") declare(context_.scopes.back(), name, Form::Local, index);
-  model_.locals.push_back({name.text, type});
+  model_.locals.push_back({.name = name.text, .type = type, .loopDepth = context_.endlessLoops});
   return static_cast<int>(index);
 }
 
@@ -74,6 +74,7 @@ void Checker::checkStatement(Statement& statement) {
       break;
     case StatementForm::ForEach: {
       const Type element = checkList(statement.values[0]);
+      refuseSharedCopy(statement.values[0]);
       context_.scopes.emplace_back();
       defineTarget(statement.targets[0], inferred(element));
       ++context_.loops;
@@ -90,12 +91,15 @@ void Checker::checkStatement(Statement& statement) {
     case StatementForm::Return: checkReturn(statement); break;
     case StatementForm::Await: {
       const Effects effects = effectsOf([&] { checkAs(statement.values[0], TypeTag::Bool); });
-      refuse(effects, Effect::Step, "the condition of an await");
-      refuse(effects, Effect::Choice, "the condition of an await");
+      for (const Effect effect : {Effect::Step, Effect::Choice, Effect::Assertion})
+        refuse(effects, effect, "the condition of an await");
       note(Effect::Step, statement.where, "await");
       break;
     }
-    case StatementForm::Assert: checkAs(statement.values[0], TypeTag::Bool); break;
+    case StatementForm::Assert:
+      checkAs(statement.values[0], TypeTag::Bool);
+      note(Effect::Assertion, statement.where, "assert");
+      break;
   }
 }
 
@@ -103,7 +107,9 @@ void Checker::checkWhile(Statement& statement) {
   const Effects effects = effectsOf([&] {
     for (Expression& condition : statement.values) checkAs(condition, TypeTag::Bool);
     ++context_.loops;
+    ++context_.endlessLoops;
     checkBlock(statement.body);
+    --context_.endlessLoops;
     --context_.loops;
   });
   if (!effects.contains(Effect::Step)) {
@@ -154,12 +160,16 @@ void Checker::checkAssignment(Statement& statement) {
 
 void Checker::checkTarget(Expression& target) {
   const std::string name = target.text;
+  if (target.form == Form::Identifier && lookUp(name) == nullptr) {
+    failUnknownName(target, "write := to define a new variable");
+  }
   check(target);
   target.acts = false;
   switch (target.form) {
     case Form::Local:
       if (target.number < ImplicitLocalCount) fail(target.where, fmt::format("cannot assign to '{}'", name));
       model_.locals[target.number].reassigned = true;
+      if (context_.endlessLoops > model_.locals[target.number].loopDepth) model_.locals[target.number].carried = true;
       return;
     case Form::Variable: return;
     case Form::Field:
@@ -200,7 +210,7 @@ void Checker::checkReturn(Statement& statement) {
   const std::vector<Parameter>& parameters = model_.functions[context_.function].parameters;
   for (const Expression& value : values) {
     for (const Expression* variable : aliasedVariables(value)) {
-      if (variable->form == Form::Variable) refuseAlias(value, {});
+      refuseSharedCopy(*variable);
       for (int i = 0; i < std::ssize(parameters); ++i) {
         if (parameters[i].local == variable->number) functions_[context_.function].returnedParameters.insert(i);
       }
@@ -220,6 +230,15 @@ std::vector<const Expression*> Checker::aliasedVariables(const Expression& value
     }
   }
   return variables;
+}
+
+void Checker::refuseSharedCopy(const Expression& value) {
+  for (const Expression* variable : aliasedVariables(value)) {
+    if (variable->form != Form::Variable) continue;
+    fail(variable->where,
+         fmt::format("the copy in '{}' cannot be passed on, as others may assign to it meanwhile", variable->text),
+         "pass its .deepCopy()");
+  }
 }
 
 void Checker::refuseAlias(const Expression& value, const Expression& target) {

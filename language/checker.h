@@ -34,6 +34,7 @@ class Checker {
     /// The function being checked, if it is one.
     int function = -1;
     int loops = 0;
+    int endlessLoops = 0;
     Effects effects;
   };
 
@@ -80,6 +81,7 @@ class Checker {
   void defineTarget(Expression& target, const Type& type);
   void checkWhile(Statement& statement);
   void checkReturn(Statement& statement);
+  void refuseSharedCopy(const Expression& value);
   void refuseAlias(const Expression& value, const Expression& target);
   [[nodiscard]] std::vector<const Expression*> aliasedVariables(const Expression& value) const;
   int defineLocal(const Word& name, const Type& type);
@@ -93,7 +95,7 @@ class Checker {
   Type typeOf(Expression& expression);
   Type checkName(Expression& name);
   Type checkSymbol(Expression& name, const Symbol& symbol);
-  [[noreturn]] void failUnknownName(const Expression& name) const;
+  [[noreturn]] void failUnknownName(const Expression& name, const std::string& lastHint = "") const;
   Type checkTry(Expression& expression);
   Type checkConditional(Expression& expression);
   Type checkAlternatives(Expression& expression, std::size_t first);

@@ -18,7 +18,8 @@ class DepthGuard {
   DepthGuard& operator=(const DepthGuard&) = delete;
 
   [[noreturn]] static void refuse(int limit, const Source& source, Location where) {
-    source.fail(where, "this is nested beyond the limit of " + std::to_string(limit) + " levels");
+    source.fail(where, "this is nested beyond the limit of " + std::to_string(limit) + " levels",
+                "each operator of a chain counts as one: name some of the parts with constants or functions");
   }
 
  private:

@@ -31,6 +31,13 @@ std::string excerpt(const Diagnostic& diagnostic) {
                      std::string(tildes, '~'));
 }
 
+/// A message can quote a name of any length.
+std::string shortened(const std::string& text) {
+  std::size_t size = std::min<std::size_t>(text.size(), 600);
+  while (size < text.size() && continuesCharacter(text[size])) ++size;
+  return printable(text.substr(0, size)) + (size < text.size() ? "..." : "");
+}
+
 std::string renderAll(const std::vector<Diagnostic>& diagnostics) {
   std::string text;
   for (const Diagnostic& diagnostic : diagnostics) text += render(diagnostic);
@@ -43,9 +50,9 @@ std::string render(const Diagnostic& diagnostic) {
   std::string text = diagnostic.path.empty() ? "probate" : printable(diagnostic.path);
   if (diagnostic.where.line > 0) text += fmt::format(":{}", diagnostic.where.line);
   if (diagnostic.where.column > 0) text += fmt::format(":{}", diagnostic.where.column);
-  text += fmt::format(": error: {}\n", printable(diagnostic.message));
+  text += fmt::format(": error: {}\n", shortened(diagnostic.message));
   if (diagnostic.where.column > 0) text += excerpt(diagnostic);
-  if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", printable(diagnostic.hint));
+  if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", shortened(diagnostic.hint));
   return text;
 }
 

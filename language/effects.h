@@ -8,7 +8,7 @@
 namespace probate {
 
 /// What code does besides computing a value. Each place in a model allows only some of these.
-enum class Effect { Step, Choice, Statement, LiveRead, Idle, VariableRead, StepPredicate };
+enum class Effect { Step, Choice, Statement, Assertion, LiveRead, Idle, VariableRead, StepPredicate };
 
 /// Where code stands.
 enum class Place {

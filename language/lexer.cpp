@@ -102,7 +102,8 @@ class Lexer {
       token.tag = TokenTag::Integer;
       const char* end = token.text.data() + size;
       const auto parsed = std::from_chars(token.text.data(), end, token.number);
-      if (parsed.ptr != end) source_.fail(token.where, fmt::format("'{}' is not a decimal integer", token.text));
+      if (parsed.ptr != end || (size > 1 && token.text[0] == '0'))
+        source_.fail(token.where, fmt::format("'{}' is not a decimal integer", token.text));
       if (parsed.ec != std::errc() || token.number > limits::largestInteger) {
         source_.fail(token.where, fmt::format("this integer is beyond the limit of {}", limits::largestInteger));
       }
@@ -121,6 +122,8 @@ class Lexer {
     const std::string_view character = rest_.substr(0, characterSize());
     std::string hint = goHabitHint(character);
     if (hint.empty() && character.size() > 1) hint = "outside strings and comments, a model is written in ASCII";
+    const std::string line = source_.line(here_.line);
+    if (std::count(line.begin(), line.end(), '"') % 2 == 1) hint = "a double quote is missing on this line";
     source_.fail(here_, fmt::format("unexpected character '{}'", character), hint);
   }
 

@@ -217,6 +217,9 @@ void Parser::controllerClause(AgentDeclaration& agent) {
     if (!tokens_.at("{")) tokens_.failExpecting("'{'", "a reconcile returns an error without declaring it");
     agent.body = block();
   } else {
+    if (tokens_.peek().where.column == 1 && tokens_.at(TokenTag::Word) && !tokens_.at("(", 1)) {
+      tokens_.failExpecting("a clause of the controller", "if a declaration starts here, a '}' is missing above");
+    }
     const std::vector<std::string> clauses = {"finalizers", "filter", "owns", "watches", "workers", "var", "reconcile"};
     tokens_.failExpecting("a clause of the controller", suggest(tokens_.peek().text, clauses, "the clauses are"));
   }

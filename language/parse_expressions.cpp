@@ -138,6 +138,8 @@ Expression Parser::primary() {
   if (tokens_.at("nil")) return literal(tokens_.advance(), TypeTag::Nil, 0);
   if (tokens_.at("maybe")) return nodeAt(Form::Maybe, tokens_.advance());
   if (tokens_.at("[")) {
+    if (tokens_.at("]", 1) && tokens_.at(TokenTag::Word, 2))
+      model_.source.fail(tokens_.peek().where, "a list has no type before it", "write [a, b]");
     Expression list = nodeAt(Form::List, tokens_.advance());
     items(list, "]");
     return list;

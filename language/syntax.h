@@ -101,6 +101,10 @@ struct Local {
   std::string name;
   Type type;
   bool reassigned = false;
+  /// Assigned in one round of a `for COND` loop, and still there in the next.
+  bool carried = false;
+  /// How many such loops are round its definition.
+  int loopDepth = 0;
 };
 
 /// The names that a predicate or an object declaration sees are the first locals.

@@ -52,8 +52,10 @@ inline Cost costOf(const System& system, const Run& run) {
 
 struct Proposal {
   Run run;
-  /// For a run that was generated, its length before any shrinking. A search's run is a shortest one already.
+  /// For a run that was generated, its length before any shrinking.
   std::optional<std::size_t> generatedLength;
+  /// Whether no run costs less, so that it needs no minimising.
+  bool isShortest = false;
 };
 
 struct Finding {

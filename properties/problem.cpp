@@ -33,9 +33,9 @@ int Problem::addFactSignal(const std::function<Expr(const Step&, const Fact&)>& 
   });
 }
 
-Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
-             Capacity capacity) {
-  Problem problem{lower(model, variant, capacity)};
+Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties, Capacity capacity,
+             const Meter& meter) {
+  Problem problem{lower(model, variant, capacity, meter)};
   for (const std::string& name : properties) {
     const auto* builtIn = std::find(builtInPropertyNames.begin(), builtInPropertyNames.end(), name);
     const auto declared = std::find_if(model.properties.begin(), model.properties.end(),
@@ -57,7 +57,9 @@ void withEnoughRoom(const Model& model, const std::function<void(Capacity)>& wor
     } catch (const Overflow& overflow) {
       capacity = capacity.widened(overflow.reason);
     } catch (const SystemTooLarge&) {
-      model.source.fail({.line = 1},
+      const auto array = std::find_if(model.objects.begin(), model.objects.end(),
+                                      [](const ObjectDeclaration& each) { return each.count.given(); });
+      model.source.fail((array == model.objects.end() ? model.objects[0] : *array).name.where,
                         fmt::format("the model is too large: its transition system has more than the limit of {}",
                                     counted(limits::systemParts, "part")),
                         "use fewer objects, shorter loops or a lower lag");

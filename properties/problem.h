@@ -61,7 +61,7 @@ struct Problem {
 
 /// Lowers a variant and states the named properties over it. Throws InputError and SystemTooLarge.
 Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
-             Capacity capacity = {});
+             Capacity capacity = {}, const Meter& meter = {});
 
 Property addBuiltIn(Problem& problem, BuiltInProperty which);
 Property addDeclared(Problem& problem, const PropertyDeclaration& declaration);

@@ -93,24 +93,44 @@ std::vector<Column> byProperty(const ModelResult& checked) {
   return columns;
 }
 
-/// A row for each variant, under a staircase of property names. Properties that do not fit go on in another table.
+/// One table of variants, under a staircase of names that each end above their column.
+std::string staircaseTable(std::vector<Column> columns, const std::vector<std::string>& names, const Style& style) {
+  const std::size_t first = columns.size() - names.size();
+  std::vector<std::size_t> starts = {
+      widthOf(std::vector<Column>(columns.begin(), columns.begin() + static_cast<std::ptrdiff_t>(first)))};
+  std::size_t shift = 0;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::size_t needed = gap + displayWidth(names[i]) + 2;
+    shift = std::max(shift, needed - std::min(needed, starts[i]));
+    starts.push_back(starts[i] + widthOf(columns[first + i]));
+  }
+  std::string text;
+  for (std::size_t i = names.size(); i-- > 0;) {
+    std::string line = std::string(shift + starts[i] - displayWidth(names[i]) - 2, ' ') +
+                       style.paint(names[i], Tone::Bold) + style.paint(" -", Tone::Faint);
+    for (std::size_t rail = i; rail < names.size(); ++rail)
+      line += style.cell(rail == i ? "+" : "|", widthOf(columns[first + rail]), Tone::Faint);
+    text += endLine(line);
+  }
+  Column& last = columns[first - 1];
+  last[0].text += std::string(widthOf(last) - gap - displayWidth(last[0].text) + shift, ' ');
+  return text + tableText(columns, style);
+}
+
+/// A row for each variant. Properties that do not fit go on in another table.
 std::string byVariant(const ModelResult& checked, const Style& style) {
   std::vector<std::string> tables;
   for (std::size_t property = 0; property < checked.properties.size();) {
     std::vector<Column> columns = variantColumns(checked);
-    std::string staircase;
-    std::string rails(widthOf(columns), ' ');
+    std::vector<std::string> names;
     for (; property < checked.properties.size(); ++property) {
       Column column = {{"|", Tone::Faint}};
       for (const VariantResult& each : checked.variants) column.push_back(cellOf(each.results[property]));
-      const std::size_t reach =
-          widthOf(columns) + std::max(widthOf(column) - gap, displayWidth(checked.properties[property]));
-      if (!staircase.empty() && reach > style.width + style.width / 8) break;
-      staircase += rails + style.paint(checked.properties[property], Tone::Bold) + "\n";
-      rails += style.cell("|", widthOf(column), Tone::Faint);
+      if (!names.empty() && widthOf(columns) + widthOf(column) > style.tableWidth + gap) break;
+      names.push_back(checked.properties[property]);
       columns.push_back(std::move(column));
     }
-    tables.push_back(staircase + tableText(columns, style));
+    tables.push_back(staircaseTable(columns, names, style));
   }
   return join(tables, "\n");
 }
@@ -143,7 +163,7 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
   explain(verdicts.contains(Verdict::Holds), "holds", (report.seed ? "a run shows it possible, " : "proved ") + within);
   explain(verdicts.contains(Verdict::NotFound), "not-found", "not proved: no generated run found one, " + within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
-  explain(!vacuities.empty(), "*", "vacuous: " + enumerate(vacuities, "or"));
+  explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");
   explain(standings.contains(Standing::Open), "?",
           "the model expects a run that was not found; try more --runs, or the exhaustive engine");

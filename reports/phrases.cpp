@@ -18,10 +18,14 @@ std::string faultText(Fault fault) {
 
 }  // namespace
 
+std::string literalText(const Literal& value) {
+  return std::holds_alternative<std::string>(value) ? quote(spell(value)) : spell(value);
+}
+
 std::string variantText(const Model& model, const Variant& variant) {
   std::vector<std::string> parts;
   for (const auto& [name, value] : namedOptions(model, variant)) {
-    parts.push_back(name + " = " + (std::holds_alternative<std::string>(value) ? quote(spell(value)) : spell(value)));
+    parts.push_back(name + " = " + literalText(value));
   }
   return join(parts, ", ");
 }
@@ -49,7 +53,7 @@ std::string needsText(const Result& result) {
 }
 
 std::string_view vacuityText(Vacuity vacuity) {
-  return vacuity == Vacuity::NothingOwned ? "no object that it is about has an owner" : "no owner ever goes";
+  return vacuity == Vacuity::NothingOwned ? "nothing of its kinds is owned" : "no owner ever goes";
 }
 
 std::string shellWord(const std::string& word) {

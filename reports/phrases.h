@@ -8,6 +8,9 @@
 
 namespace probate {
 
+/// As it is written in a model.
+std::string literalText(const Literal& value);
+
 /// `design = "fix", workers = 2`, or "" for a model with no options.
 std::string variantText(const Model& model, const Variant& variant);
 

@@ -13,6 +13,8 @@ enum class Tone { Plain, Bold, Faint, Good, Bad, Caution };
 struct Style {
   bool colour = false;
   std::size_t width = 120;
+  /// A table reads better wide than split, so it gets more room where no terminal says otherwise.
+  std::size_t tableWidth = 160;
 
   [[nodiscard]] std::string paint(std::string_view text, Tone tone = Tone::Plain) const;
   /// The text, and spaces up to a column's width.

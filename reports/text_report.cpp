@@ -138,7 +138,27 @@ class ModelText {
     std::vector<std::string> same;
     for (std::size_t i = 1; i < std::min(alike.size(), mostNamed); ++i) same.push_back(shortName(*alike[i].variant));
     if (alike.size() > mostNamed) same.push_back(fmt::format("{} more", alike.size() - mostNamed));
-    if (!same.empty()) text_ += style_.paragraph("The same story holds for " + enumerate(same) + ".", 0, Tone::Faint);
+    if (const std::string remedy = remedyText(*alike[0].variant); !remedy.empty())
+      text_ += style_.paragraph(remedy, 0, Tone::Good);
+    if (!same.empty()) text_ += style_.paragraph("The story is the same for " + enumerate(same) + ".", 0, Tone::Faint);
+  }
+
+  /// The variants in which everything holds, and which differ from this one in the first option where any does.
+  [[nodiscard]] std::string remedyText(const VariantResult& violated) const {
+    const auto holds = [](const Result& result) { return result.verdict == Verdict::Holds; };
+    for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
+      std::vector<std::string> values;
+      for (const VariantResult& other : checked_.variants) {
+        std::vector<Literal> neighbour = violated.variant.options;
+        neighbour[option] = other.variant.options[option];
+        if (neighbour == other.variant.options && std::all_of(other.results.begin(), other.results.end(), holds))
+          values.push_back(literalText(neighbour[option]));
+      }
+      if (!values.empty())
+        return fmt::format("Every checked property holds with {} = {}.", checked_.model.options[option].name.text,
+                           enumerate(values, "or"));
+    }
+    return "";
   }
 
   [[nodiscard]] std::string lengthText(const Result& result) const {
@@ -146,9 +166,9 @@ class ModelText {
     const auto folded =
         std::count_if(steps.begin(), steps.end(), [](const StoryStep& step) { return step.number == 0; });
     const std::optional<std::size_t> generated = result.counterexample->generatedLength;
-    const std::string length = generated
-                                   ? fmt::format("Shrunk from {} to {}", *generated, counted(steps.size(), "step"))
-                                   : "The run has " + counted(steps.size(), "step");
+    const std::string length = generated ? fmt::format("The run had {} before shrinking, and has {} after",
+                                                       counted(*generated, "step"), steps.size())
+                                         : "The run has " + counted(steps.size(), "step");
     return folded == 0 || options_.everyStep ? length + "."
                                              : fmt::format("{}; --all-steps shows the {} folded away.", length, folded);
   }
@@ -177,11 +197,14 @@ class ModelText {
     for (const std::string& note : notes) {
       const std::vector<const VariantResult*>& variants = variantsByNote[note];
       const std::string more = variants.size() > 1 ? ", and in " + counted(variants.size() - 1, "more variant") : "";
-      text_ += style_.paragraph(note + inVariant(*variants[0]) + more + ".", 0, Tone::Caution);
+      text_ += style_.paragraph(fmt::format("{}{}{}.", note, inVariant(*variants[0]), more), 0, Tone::Caution);
     }
-    const bool stoppedByLimit = std::any_of(
-        checked_.variants.begin(), checked_.variants.end(),
-        [](const VariantResult& each) { return each.limit && each.limit->kind != LimitReached::Kind::Interrupt; });
+    const bool stoppedByLimit =
+        std::any_of(checked_.variants.begin(), checked_.variants.end(), [](const VariantResult& each) {
+          const auto isUnknown = [](const Result& result) { return result.verdict == Verdict::Unknown; };
+          return each.limit && each.limit->kind != LimitReached::Kind::Interrupt &&
+                 std::any_of(each.results.begin(), each.results.end(), isUnknown);
+        });
     if (stoppedByLimit)
       text_ += style_.paragraph(
           "To get a verdict, raise the limit, or lower a budget (lag costs most) or the number of objects with --set.");

@@ -45,7 +45,8 @@ class Search {
     result.states = states_.size();
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
       Finding& finding = result.findings.emplace_back(Finding{best_[goal].has_value()});
-      if (finding.found && !goals_[goal].isProbe) finding.proposals.push_back({runOf(*best_[goal])});
+      if (finding.found && !goals_[goal].isProbe)
+        finding.proposals.push_back({.run = runOf(*best_[goal]), .isShortest = true});
     }
     return result;
   }

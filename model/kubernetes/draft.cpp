@@ -55,7 +55,10 @@ std::vector<Assignment> Draft::assignments() const {
 void Transitions::add(Step step, Command command, const Draft& draft, const std::vector<int>& choices) {
   if (command.guard.isFalse()) return;
   constexpr std::size_t partsOfACommand = 8;
-  parts_ += partsOfACommand + draft.values_.size() + draft.facts_.size();
+  constexpr std::size_t bytesOfAPart = 96;
+  const std::size_t parts = partsOfACommand + draft.values_.size() + draft.facts_.size();
+  system.pool->account(parts * bytesOfAPart);
+  parts_ += parts;
   if (parts_ > limits::systemParts) throw SystemTooLarge();
 
   std::vector<int> deed = {codeOf(step.verb), step.agent, step.process,     step.request,

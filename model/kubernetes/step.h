@@ -57,6 +57,8 @@ struct Fact {
     Chose,
     /// What `assertions` forbids, worded in `text`.
     Mistake,
+    /// A setController is refused.
+    RefusedController,
     /// A reconcile ends with the error `value`, or an actor ends.
     Returned,
   };

@@ -13,6 +13,10 @@ Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary&
   for (const Name name : catalog.names()) {
     const std::string& label = catalog.object(name).label;
     Record record = addRecord(label, {name});
+    for (const auto& [slot, variable] : record) {
+      if (slot.part != Part::Uid && !variable.isConstant())
+        transitions.system.variables[variable.variable()].shown = true;
+    }
     std::set<int> holders = managers(name);
     if (!holders.empty()) holders.insert(Slot::updaters);
     for (const Slot slot : slots(name)) {

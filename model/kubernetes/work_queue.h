@@ -16,6 +16,8 @@ class WorkQueue {
   [[nodiscard]] Expr queued(Name name) const { return entries_.at(name).queued; }
   [[nodiscard]] int thread(Name name) const { return entries_.at(name).thread; }
   [[nodiscard]] Expr canTake(Name name) const;
+  /// Whether a queued name can lose its worker to another, and so needs strong fairness.
+  [[nodiscard]] bool isContended() const { return std::cmp_less(workers_, entries_.size()); }
   [[nodiscard]] Expr idle() const;
 
   /// Queues the name that `name` gives, if it is of the controller's kind.

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
-#include <set>
 #include <utility>
 
 #include "language/limits.h"
@@ -52,12 +51,30 @@ class Execution {
   struct Stored {
     Expr variable;
     Expr value;
+
+    bool operator==(const Stored&) const = default;
   };
   struct Path {
     Expr when;
     std::map<int, Stored> values;
     std::vector<std::size_t> facts;
   };
+
+  struct Round {
+    int count = 0;
+    Path path;
+    std::size_t choicesMet = 0;
+  };
+
+  /// Rounds that make no call belong to one step for as long as they could be counting towards an end.
+  bool goesRound(int index, const Path& path) {
+    constexpr int mostRounds = 257;
+    Round& last = rounds_[index];
+    const bool spins = last.count > 0 && (last.choicesMet < script_.met.size() ||
+                                          (last.path.when == path.when && last.path.values == path.values));
+    last = {last.count + 1, path, script_.met.size()};
+    return !spins && last.count <= mostRounds;
+  }
 
   /// Goes on until the path stops, or another could join it.
   void follow(int index, Path path) {
@@ -67,7 +84,7 @@ class Execution {
         return merge(stopped_, index, std::move(path));
       }
       if (const auto* repeat = std::get_if<Repeat>(&program_.code[index])) {
-        if (repeated_.insert(index).second) return merge(open_, program_.labels[repeat->target], std::move(path));
+        if (goesRound(index, path)) return merge(open_, program_.labels[repeat->target], std::move(path));
         return merge(stopped_, index, std::move(path));
       }
       rewriter_.forget();
@@ -142,7 +159,8 @@ class Execution {
   /// By the index of the next instruction.
   std::map<int, Path> open_;
   std::map<int, Path> stopped_;
-  std::set<int> repeated_;
+  /// By the index of a Repeat.
+  std::map<int, Round> rounds_;
   std::vector<Fact> facts_;
   Expr chosen_ = 1;
 };

@@ -120,6 +120,9 @@ void setInitialState(World& world, const std::vector<StartingObject>& objects) {
   const Draft stored = runBlocks(world, objects);
   checkStart(world, objects, stored);
   makeInitial(system, stored);
+  for (const Fact& fact : stored.facts()) {
+    if (fact.kind == Fact::Kind::RefusedController) world.refusedControllers.insert(fact.line);
+  }
 
   Draft seen;
   for (const StartingObject& object : objects)

@@ -65,12 +65,13 @@ void addProcessFaults(World& world, const std::vector<Thread>& threads, int proc
 
 }  // namespace
 
-std::unique_ptr<World> lower(const Model& model, const Variant& variant, Capacity capacity) {
+std::unique_ptr<World> lower(const Model& model, const Variant& variant, Capacity capacity, const Meter& meter) {
   const Design design = resolveDesign(model, variant);
   // The state needs a place for each finalizer, label and owner that the code can set, and only translating the code
   // shows which those are. So it is translated again until it asks for nothing new.
   for (Vocabulary vocabulary;;) {
     auto world = std::make_unique<World>(design, vocabulary, capacity);
+    world->transitions.system.pool->meter = meter;
     const std::vector<StartingObject> objects = translateObjects(*world);
     const std::vector<Thread> threads = translateThreads(*world);
     world->needed.complete();

@@ -24,7 +24,7 @@ struct Jump {
   CodeLabel target = 0;
 };
 
-/// Goes back to the head of a loop. A step that gets here twice has gone round without a call, and ends.
+/// Goes back to the head of a loop. A step that spins here without making a call ends.
 struct Repeat {
   CodeLabel target = 0;
   int line = 0;

@@ -28,7 +28,9 @@ class ThreadLowering {
     if (agent_.queue) {
       start.set(agent_.queue->queued(thread_.request), 0);
       addStep(stepOf(Verb::Reconcile, agent_.declaration.request.name.where.line), 0,
-              {.guard = agent_.queue->canTake(thread_.request), .task = system.addTask(name + " start", true)}, start);
+              {.guard = agent_.queue->canTake(thread_.request),
+               .task = system.addTask(name + " start", agent_.queue->isContended())},
+              start);
     } else {
       addStep(stepOf(Verb::Start, agent_.declaration.name.where.line), 0, {.guard = 1, .task = task_}, start);
     }
@@ -121,7 +123,8 @@ class ThreadLowering {
     const Name name = item.record.name().constant();
     const Record object = read(name, cached).object;
     const int space = world_.catalog().strings.numberOf(world_.catalog().object(name).space);
-    Expr listed = succeeded && object.exists() && (space == 0 || equal(call.space, 0) || equal(call.space, space));
+    Expr listed = succeeded && object.exists() &&
+                  (world_.catalog().kindOf(name).clusterScoped || equal(call.space, 0) || equal(call.space, space));
     for (const auto& [key, value] : call.labels) listed = listed && equal(keyed(object, Part::Label, key), value);
     draft.set(item.present, listed);
     refresh(item, choose(listed, object, Record{}), 1, draft);

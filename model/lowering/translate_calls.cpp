@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "model/lowering/translator.h"
@@ -38,7 +39,9 @@ Value Translator::passError(const Expression& expression) {
   coder_->jumpIf(equal(error.scalar, 0), succeeded);
   const std::vector<Type> types = resultsOf(returns_->type());
   std::vector<Value> returned(types.size());
-  if (!types.empty() && types.back().is(TypeTag::Error)) returned.back() = error;
+  const auto last =
+      std::find_if(types.rbegin(), types.rend(), [](const Type& type) { return type.is(TypeTag::Error); });
+  if (last != types.rend()) returned[types.rend() - last - 1] = error;
   returns_->arrive(pack(returned));
   coder_->place(succeeded);
   return pack(results);

@@ -7,14 +7,6 @@
 #include "model/lowering/world.h"
 
 namespace probate {
-namespace {
-
-/// What `==` compares: a copy can only be compared with nil, and a UID with "".
-Expr comparable(const Value& value, const Type& type) {
-  return type.is(TypeTag::Copy) ? value.record.name() : value.scalar;
-}
-
-}  // namespace
 
 Translator::Translator(World& world) : Translator(world.design) { world_ = &world; }
 
@@ -32,6 +24,7 @@ void Translator::bindEvent(const Event& event) {
 }
 
 DepthGuard Translator::unfold(Location where) {
+  if (world_ != nullptr) world_->transitions.system.pool->account();
   if (++design_.unfolded > limits::unfoldedSyntax) {
     model_.source.fail(where,
                        fmt::format("the model unfolds beyond the limit of {} expressions", limits::unfoldedSyntax),
@@ -41,6 +34,7 @@ DepthGuard Translator::unfold(Location where) {
 }
 
 Value Translator::value(const Expression& expression) {
+  if (!expression.given()) return {};
   const DepthGuard guard = unfold(expression.where);
   Value result = translate(expression);
   result.present = 1;
@@ -62,7 +56,6 @@ Value Translator::translate(const Expression& expression) {
   if (form >= Form::Old && form <= Form::Gone) return stepPredicate(expression);
   if (form >= Form::Get && form <= Form::Delete) return callApi(expression);
   switch (form) {
-    case Form::Omitted: return {};
     case Form::Literal: return {expression.number};
     case Form::String: return {catalog_.strings.numberOf(expression.text)};
     case Form::List:
@@ -170,8 +163,8 @@ Value Translator::logic(const Expression& expression) {
 
 Value Translator::operation(const Expression& expression) {
   const std::vector<Value> values = operands(expression.operands);
-  const Expr left = comparable(values.front(), expression.operands.front().type);
-  const Expr right = comparable(values.back(), expression.operands.back().type);
+  const Expr left = values.front().scalar;
+  const Expr right = values.back().scalar;
   Expr total;
   switch (expression.form) {
     case Form::Not: return {!left};
@@ -186,7 +179,7 @@ Value Translator::operation(const Expression& expression) {
     case Form::Element: return element(expression, values[0], right);
     case Form::In:
       for (const Value& item : values[1].items) {
-        total = total || (item.present && equal(left, comparable(item, expression.operands[1].type.elements[0])));
+        total = total || (item.present && equal(left, item.scalar));
       }
       return {total};
     case Form::Len:
@@ -241,7 +234,8 @@ Value Translator::element(const Expression& expression, const Value& list, Expr 
   const std::string& name = expression.operands[0].text;
   const std::string which = index.isConstant() ? fmt::format("index {}", index.constant()) : "an index";
   failIf(outside, expression.where,
-         fmt::format("{} is outside {}", which, name == "[" || name == ".." ? "the list" : "'" + name + "'"));
+         fmt::format("{} is outside {}{}", which, name == "[" || name == ".." ? "the list" : "'" + name + "'",
+                     length.isConstant() ? fmt::format(", whose length is {}", length.constant()) : ""));
   if (!result) return {};
   return coder_ != nullptr ? *result : choose(outside, Value{}, *result);
 }
@@ -264,6 +258,7 @@ Value Translator::quantifier(const Expression& expression) {
       result = branch(undecided && item.present, boolean, test, [&] { return Value{result}; }).scalar;
     }
   }
+  bindings_.erase(expression.number);
   return {result};
 }
 

@@ -60,6 +60,8 @@ Value Translator::readCopy(const Expression& expression) {
   const std::vector<Value> values = operands(expression.operands);
   const Record& object = values[0].record;
   const Value& argument = values.back();
+  if (expression.form != Form::Exists && expression.operands[0].form != Form::LiveState)
+    requireObject(object.name(), expression.operands[0]);
   switch (expression.form) {
     case Form::Exists: return {object.exists()};
     case Form::Terminating: return {object.terminating()};
@@ -125,12 +127,13 @@ Expr Translator::addOwner(const Expression& call, const std::vector<Value>& argu
     return {};
   }
   const Expr refused = refusesController(catalog_, object, owner.name());
+  if (agent_ == noAgent)
+    coder_->emit(Fact{.kind = Fact::Kind::RefusedController, .when = refused, .line = call.where.line});
   upsertOwner(object, {choose(refused, 0, owner.name()), owner.uid(), 1, 1});
   return choose(refused, codeOf(ErrorCode::Failed), codeOf(ErrorCode::None));
 }
 
-void Translator::assignMember(const Expression& target, const Value& value) {
-  const std::vector<Value> parts = operands(target.operands);
+void Translator::assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value) {
   const Value& copy = parts[0];
   if (copy.isView())
     model_.source.fail(target.where, "this is not a copy of your own, so it cannot be changed",
@@ -154,7 +157,7 @@ Value Translator::stepPredicate(const Expression& expression) {
     return {world_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
   }
   const Value operand = value(expression.operands[0]);
-  if (expression.form == Form::Old) return {.scalar = old(operand.scalar), .record = operand.record.mapped(old)};
+  if (expression.form == Form::Old) return mapped(operand, old);
   Expr result;
   for (const Name name : catalog_.namesAmong(operand.scalar.values())) {
     const Record& object = world_->live(name);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "language/limits.h"
 #include "model/lowering/translator.h"
 #include "model/lowering/world.h"
 
@@ -11,7 +12,7 @@ namespace probate {
 Value Translator::body(const Block& block, const Type& result) {
   Join returns(*coder_, result);
   Join* const caller = std::exchange(returns_, &returns);
-  statements(block);
+  scope(block);
   leave({}, {});
   returns_ = caller;
   return returns.finish();
@@ -22,6 +23,17 @@ void Translator::leave(const Value& results, Location where) {
   if (returns_->type().is(TypeTag::Tuple)) complete.items.resize(returns_->type().elements.size());
   if (where.line > 0) checkRange(complete, returns_->type(), where, "the result");
   returns_->arrive(complete);
+}
+
+void Translator::scope(const Block& block) {
+  ++blockDepth_;
+  statements(block);
+  leaveBlock();
+}
+
+void Translator::leaveBlock() {
+  std::erase_if(bindings_, [this](const auto& entry) { return entry.second.depth >= blockDepth_; });
+  --blockDepth_;
 }
 
 void Translator::statements(const Block& block) {
@@ -43,7 +55,11 @@ void Translator::statement(const Statement& statement) {
       break;
     case StatementForm::Define:
     case StatementForm::Assign: assignment(statement); break;
-    case StatementForm::If: ifStatement(statement); break;
+    case StatementForm::If:
+      ++blockDepth_;
+      ifStatement(statement);
+      leaveBlock();
+      break;
     case StatementForm::ForEach: forEach(statement); break;
     case StatementForm::While: whileLoop(statement); break;
     case StatementForm::Break: coder_->jumpIf(1, loops_.back().end); break;
@@ -63,17 +79,23 @@ void Translator::statement(const Statement& statement) {
 void Translator::assignment(const Statement& statement) {
   const std::vector<Expression>& targets = statement.targets;
   const bool spread = statement.values.size() < targets.size();
-  std::vector<Value> values = spread ? value(statement.values[0]).items : operands(statement.values);
-  const auto acts = [](const Expression& operand) { return operand.acts; };
-  // As in Go, every value is known before the first is assigned.
-  if (targets.size() > 1 || std::any_of(targets[0].operands.begin(), targets[0].operands.end(), acts)) {
-    for (std::size_t i = 0; i < targets.size(); ++i) {
-      const Type& type = spread ? statement.values[0].type.elements[i] : statement.values[i].type;
-      if (targets[i].given()) values[i] = coder_->save(values[i], type, targets[i].text);
+  // As in Go, what the targets point to and every value are known before the first is assigned.
+  std::vector<std::vector<Value>> parts(targets.size());
+  for (std::size_t i = 0; i < targets.size(); ++i) {
+    for (const Expression& operand : targets[i].operands) {
+      const Value part = value(operand);
+      parts[i].push_back(part.isView() ? part : coder_->save(part, operand.type));
     }
   }
+  std::vector<Value> values = spread ? value(statement.values[0]).items : operands(statement.values);
+  for (std::size_t i = 0; i < targets.size() && targets.size() > 1; ++i) {
+    const Type& type = spread ? statement.values[0].type.elements[i] : statement.values[i].type;
+    if (targets[i].given()) values[i] = coder_->save(values[i], type, targets[i].text);
+  }
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (targets[i].form == Form::Local && targets[i].acts) {
+    if (!parts[i].empty()) {
+      assignMember(targets[i], parts[i], values[i]);
+    } else if (targets[i].form == Form::Local && targets[i].acts) {
       define(targets[i].number, values[i], targets[i].where);
     } else if (targets[i].given()) {
       assign(targets[i], values[i]);
@@ -83,42 +105,63 @@ void Translator::assignment(const Statement& statement) {
 
 void Translator::define(int local, const Value& value, Location where) {
   const Local& declared = model_.locals[local];
+  const bool points = declared.type.holdsCopies();
   if (declared.reassigned || !declared.type.is(TypeTag::List))
     checkRange(value, declared.type, where, "'" + declared.name + "'");
-  if (!declared.reassigned) return bind(local, coder_->save(value, declared.type, declared.name));
-  const Value place = coder_->storage().variable(declared.name, declared.type, value.items.size());
-  AssignAll assignments;
-  store(place, value, assignments);
+  bind(local, declared.reassigned && !points ? Value{} : coder_->save(value, declared.type, declared.name));
+  if (!declared.reassigned) return;
+  Binding& binding = bindings_.at(local);
+  if (points)
+    binding.pointer =
+        coder_->storage().scalar(declared.name + ".pointer", ValueSet::between(0, limits::unfoldedSyntax));
+  AssignAll assignments = {{binding.pointer, declared.carried}};
+  // A call in a loop fills the same variables each round, so what must outlast the round is kept in a place of its own.
+  if (!points || declared.carried) {
+    binding.place = coder_->storage().variable(declared.name, declared.type, value.items.size());
+    binding.value = choose(nonZero(binding.pointer), binding.value, *binding.place);
+    if (!points) store(*binding.place, value, assignments);
+  }
   coder_->emit(std::move(assignments));
-  bindings_.insert_or_assign(local, Binding{place, place});
 }
 
 void Translator::pass(int local, const Value& value, Location where) {
-  const Local& declared = model_.locals[local];
   if (coder_ == nullptr) return bind(local, value);
-  if (!declared.reassigned || !declared.type.is(TypeTag::Copy)) return define(local, value, where);
-  // Assigning to the local points it elsewhere, and leaves the caller's copy as it is.
-  const Value shared = coder_->save(value, declared.type, declared.name);
-  const Value own = coder_->storage().variable(declared.name, declared.type);
-  const Expr stillShared = coder_->storage().scalar(declared.name + ".shared", ValueSet::boolean());
-  coder_->assign(stillShared, 1);
-  bindings_.insert_or_assign(local, Binding{choose(stillShared, shared, own), own, stillShared});
+  define(local, value, where);
+  ++bindings_.at(local).depth;
+}
+
+void Translator::repoint(Binding& binding, const Expression& target, const Value& value) {
+  const Value saved = coder_->save(value, target.type, target.text);
+  // In the block that defines the local, every later use comes after this assignment.
+  if (binding.depth == blockDepth_) {
+    binding.value = saved;
+    return;
+  }
+  coder_->assign(binding.pointer, ++binding.assignments);
+  binding.value = choose(equal(binding.pointer, binding.assignments), saved, binding.value);
 }
 
 void Translator::assign(const Expression& target, const Value& value) {
-  if (target.form != Form::Local && target.form != Form::Variable) return assignMember(target, value);
-  const bool isLocal = target.form == Form::Local;
-  const Value& place = isLocal ? *bindings_.at(target.number).place : world_->variables[target.number];
+  Binding* binding = target.form == Form::Local ? &bindings_.at(target.number) : nullptr;
+  if (binding != nullptr && !binding->place) return repoint(*binding, target, value);
+  const Value& place = binding != nullptr ? *binding->place : world_->variables[target.number];
   if (value.items.size() > place.items.size()) {
     model_.source.fail(target.where,
                        fmt::format("'{}' has room for {} items, and this list can have {}", target.text,
                                    place.items.size(), value.items.size()),
                        "give the longer list a variable of its own");
   }
+  for (const auto& [local, other] : bindings_) {
+    if (&other == binding || !sharesHome(place, other.value)) continue;
+    model_.source.fail(target.where,
+                       fmt::format("'{}' cannot be assigned here, while '{}' points to a copy that it holds",
+                                   target.text, model_.locals[local].name),
+                       "use a new variable, or take a .deepCopy()");
+  }
   checkRange(value, target.type, target.where, "'" + target.text + "'");
   AssignAll assignments;
   store(place, value, assignments);
-  if (isLocal) assignments.emplace_back(bindings_.at(target.number).stillShared, 0);
+  if (binding != nullptr) assignments.emplace_back(binding->pointer, 0);
   coder_->emit(std::move(assignments));
 }
 
@@ -128,16 +171,16 @@ void Translator::ifStatement(const Statement& statement) {
   const CodeLabel otherwise = coder_->newLabel();
   const CodeLabel end = coder_->newLabel();
   coder_->jumpIf(!scalar(statement.values[0]), otherwise);
-  statements(statement.body);
+  scope(statement.body);
   if (!statement.otherwise.empty()) coder_->jumpIf(1, end);
   coder_->place(otherwise);
-  statements(statement.otherwise);
+  scope(statement.otherwise);
   coder_->place(end);
 }
 
 void Translator::loopBody(const Block& block, CodeLabel end) {
   loops_.push_back({coder_->newLabel(), end});
-  statements(block);
+  scope(block);
   coder_->place(loops_.back().next);
   loops_.pop_back();
 }
@@ -151,10 +194,11 @@ void Translator::forEach(const Statement& statement) {
     coder_->jumpIf(!std::exchange(item.present, 1), absent);
     if (coder_->reachable()) {
       if (model_.locals[local].reassigned) {
-        pass(local, item, statement.where);
+        define(local, item, statement.where);
       } else {
         bind(local, item);
       }
+      ++bindings_.at(local).depth;
       loopBody(statement.body, end);
     }
     coder_->place(absent);

@@ -26,9 +26,11 @@ class Translator {
   /// For the code of an agent, or with noAgent of an object's block.
   Translator(World& world, Coder& coder, int agent);
 
-  void bind(int local, Value value) { bindings_.insert_or_assign(local, Binding{std::move(value)}); }
+  void bind(int local, Value value) {
+    bindings_.insert_or_assign(local, Binding{.value = std::move(value), .depth = blockDepth_});
+  }
   void bindEvent(const Event& event);
-  /// Gives a parameter or a loop's variable its value. A copy stays shared with whoever passed it.
+  /// Gives a parameter or a loop's variable its value, for the block that comes next.
   void pass(int local, const Value& value, Location where);
 
   Value value(const Expression& expression);
@@ -40,12 +42,15 @@ class Translator {
   Value body(const Block& block, const Type& result);
 
  private:
+  /// A local that is assigned again has a `place`, unless it holds copies: those it points to, as in Go.
   struct Binding {
     Value value;
-    /// For a local that is assigned again, where its values go.
     std::optional<Value> place;
-    /// For a copy that was passed in: whether the local still points to it.
-    Expr stillShared;
+    /// Which of its assignments the local points to. With a place, that is 1 until the first.
+    Expr pointer;
+    int assignments = 0;
+    /// The depth of the block that defines it.
+    int depth = 0;
   };
   struct Loop {
     CodeLabel next;
@@ -75,7 +80,7 @@ class Translator {
   Value readCopy(const Expression& expression);
   Value changeCopy(const Expression& expression);
   Expr addOwner(const Expression& call, const std::vector<Value>& arguments, Record& object);
-  void assignMember(const Expression& target, const Value& value);
+  void assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value);
   Value stepPredicate(const Expression& expression);
   void allow(const Record& copy, const Expression& receiver, Part part, Expr key);
   void requireObject(Expr name, const Expression& expression);
@@ -90,11 +95,14 @@ class Translator {
   void useCache(Verb verb, int kind);
 
   // translate_statements.cpp
+  void scope(const Block& block);
   void statements(const Block& block);
   void statement(const Statement& statement);
   void assignment(const Statement& statement);
   void define(int local, const Value& value, Location where);
   void assign(const Expression& target, const Value& value);
+  void repoint(Binding& binding, const Expression& target, const Value& value);
+  void leaveBlock();
   void ifStatement(const Statement& statement);
   void forEach(const Statement& statement);
   void whileLoop(const Statement& statement);
@@ -109,6 +117,7 @@ class Translator {
   Coder* coder_ = nullptr;
   int agent_ = noAgent;
   bool inPredicate_ = false;
+  int blockDepth_ = 0;
   std::map<int, Binding> bindings_;
   /// The returns of the function being translated.
   Join* returns_ = nullptr;

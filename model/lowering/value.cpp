@@ -34,6 +34,24 @@ Value choose(Expr condition, const Value& then, const Value& otherwise) {
   return result;
 }
 
+Value mapped(const Value& value, const std::function<Expr(Expr)>& transform) {
+  Value result{
+      .scalar = transform(value.scalar), .record = value.record.mapped(transform), .present = transform(value.present)};
+  for (const Value& item : value.items) result.items.push_back(mapped(item, transform));
+  return result;
+}
+
+bool sharesHome(const Value& a, const Value& b) {
+  for (const Value::Home& home : a.homes) {
+    if (std::any_of(b.homes.begin(), b.homes.end(),
+                    [&](const Value::Home& other) { return other.variables == home.variables; }))
+      return true;
+  }
+  return std::any_of(a.items.begin(), a.items.end(), [&](const Value& item) { return sharesHome(b, item); }) ||
+         std::any_of(b.items.begin(), b.items.end(),
+                     [&](const Value& item) { return a.items.empty() && sharesHome(a, item); });
+}
+
 Value listOfNames(const std::vector<Name>& names) {
   Value list;
   for (const Name name : names) list.items.push_back({name});

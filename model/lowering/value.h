@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "model/kubernetes/record.h"
@@ -28,6 +29,12 @@ struct Value {
   [[nodiscard]] bool isView() const { return homes.empty() && !record.name().isFalse(); }
   bool operator==(const Value&) const = default;
 };
+
+/// The value with each of its expressions transformed. It has no homes.
+Value mapped(const Value& value, const std::function<Expr(Expr)>& transform);
+
+/// Whether the two have a copy in common.
+bool sharesHome(const Value& a, const Value& b);
 
 Value choose(Expr condition, const Value& then, const Value& otherwise);
 

@@ -58,6 +58,7 @@ void addVariable(World& world, const VariableDeclaration& declared) {
   for (const auto& [variable, value] : starts) {
     if (!variable.isConstant()) world.transitions.system.variables[variable.variable()].initial = value.constant();
   }
+  for (const Expr variable : storage.variables()) world.transitions.system.variables[variable.variable()].shown = true;
   if (!declared.controller) return;
   std::vector<Expr>& memory = world.agents[*declared.controller].memory;
   memory.insert(memory.end(), storage.variables().begin(), storage.variables().end());

@@ -59,6 +59,8 @@ struct World {
   std::map<Name, std::vector<Name>> intendedOwners;
   /// The lines that have code in this variant.
   std::set<int> codeLines;
+  /// The lines at which a setController in an object's block changes nothing.
+  std::set<int> refusedControllers;
 };
 
 }  // namespace probate

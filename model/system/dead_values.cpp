@@ -17,6 +17,7 @@ class Liveness {
       live_[{command.thread, command.from}];
       live_[{command.thread, command.to}];
     }
+    for (std::size_t i = 0; i < matters_.size(); ++i) matters_[i] = system.variables[i].shown;
     for (const Expr condition : system.conditions) read(condition, Command{});
     while (std::exchange(grew_, false)) {
       for (auto command = system.commands.rbegin(); command != system.commands.rend(); ++command) takeIn(*command);
@@ -42,6 +43,7 @@ class Liveness {
   }
 
   void takeIn(const Command& command) {
+    system_.pool->account();
     visited_.forget();
     read(command.guard, command);
     read(command.overflow, command);

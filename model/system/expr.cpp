@@ -95,10 +95,18 @@ const Node*& ExprPool::bucketOf(Op op, const Operands& operands) {
   }
 }
 
+void ExprPool::account(std::size_t bytes) {
+  constexpr std::size_t workBetweenReports = 256;
+  unreportedBytes_ += bytes;
+  if (++work_ % workBetweenReports == 0 && meter) meter(std::exchange(unreportedBytes_, 0));
+}
+
 Expr ExprPool::intern(Op op, const Operands& operands, const ValueSet& values) {
   const Node*& bucket = bucketOf(op, operands);
   if (bucket != nullptr) return Expr(*bucket);
   if (nodes_.size() >= limits::systemParts) throw SystemTooLarge();
+  // Its buckets and the walks over it take about as much again.
+  account(2 * sizeof(Node));
   bucket = &nodes_.emplace_back(Node{op, static_cast<int>(nodes_.size()), operands, values, this});
   if (nodes_.size() * 2 > buckets_.size()) {
     buckets_.assign(buckets_.size() * 4, nullptr);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <stdexcept>
 #include <vector>
 
@@ -79,6 +80,9 @@ inline ValueSet Expr::values() const { return isConstant() ? ValueSet::of(consta
 /// A system has outgrown limits::systemParts.
 struct SystemTooLarge : std::exception {};
 
+/// Told now and then how many more bytes the making of a system has taken. It may throw to stop the work.
+using Meter = std::function<void(std::size_t bytes)>;
+
 class ExprPool {
  public:
   ExprPool() = default;
@@ -90,9 +94,15 @@ class ExprPool {
   Expr intern(Op op, const Operands& operands, const ValueSet& values);
   [[nodiscard]] std::size_t size() const { return nodes_.size(); }
 
+  /// Counts a unit of work on this pool's system, and its memory.
+  void account(std::size_t bytes = 0);
+  Meter meter;
+
  private:
   const Node*& bucketOf(Op op, const Operands& operands);
 
+  std::size_t work_ = 0;
+  std::size_t unreportedBytes_ = 0;
   std::deque<Node> nodes_;
   std::vector<const Node*> buckets_ = std::vector<const Node*>(256);
 };

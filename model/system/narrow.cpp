@@ -36,6 +36,7 @@ class DomainSearch {
 
  private:
   bool takeIn(const Command& command) {
+    system_.pool->account();
     if (!valuesOf(command.guard).hasNonZero()) return false;
     bool grew = false;
     for (const auto& [variable, value] : command.assignments) {
@@ -79,6 +80,7 @@ System narrowed(const System& system) {
   const DomainSearch domains(system, commands);
 
   System result{.tasks = system.tasks, .signalCount = system.signalCount};
+  result.pool->meter = system.pool->meter;
   std::vector<Expr> renamed;
   for (std::size_t i = 0; i < system.variables.size(); ++i) {
     Variable variable = system.variables[i];

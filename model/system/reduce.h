@@ -8,8 +8,9 @@ namespace probate {
 /// taken, are left out. The result has the same states and steps.
 System narrowed(const System& system);
 
-/// Clears each local once nothing will read it again, and drops variables that no guard, signal or condition depends
-/// on. States that differed only in those become one, and every run keeps its commands, signals and conditions.
+/// Clears each local once nothing will read it again, and drops variables that are not shown and that no guard, signal
+/// or condition depends on. States that differed only in those become one, and every run keeps its commands, signals
+/// and conditions.
 System withoutDeadValues(System system);
 
 inline System reduced(const System& system) { return narrowed(withoutDeadValues(narrowed(system))); }

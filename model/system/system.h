@@ -19,6 +19,8 @@ struct Variable {
   int initial = 0;
   /// The thread whose local it is. Locals start at zero.
   int thread = noThread;
+  /// A story shows it, so a loop has to bring it back even if nothing reads it.
+  bool shown = false;
 };
 
 struct Assignment {

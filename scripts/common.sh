@@ -1,0 +1,74 @@
+# shellcheck shell=bash
+# Shared by the scripts beside it. Everything here prints to standard error, so that a report on standard output
+# stays clean.
+
+root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+
+build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libgmock-dev libgtest-dev librapidcheck-dev
+  nlohmann-json3-dev)
+
+# Installs those of the named Debian packages that are missing.
+install_packages() {
+  if ! command -v dpkg-query >/dev/null; then
+    return 0 # Not Debian: CMake will name what it cannot find.
+  fi
+  local package missing=() as_root=()
+  for package in "$@"; do
+    if [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+      missing+=("$package")
+    fi
+  done
+  if ((${#missing[@]} == 0)); then
+    return 0
+  fi
+  echo "Installing missing Debian packages: ${missing[*]}" >&2
+  if ((EUID != 0)); then
+    as_root=(sudo)
+  fi
+  if ! { "${as_root[@]}" apt-get update -qq &&
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --no-install-recommends "${missing[@]}"; } \
+    </dev/null >&2; then
+    echo "Could not install them. As root, run: apt-get install ${missing[*]}" >&2
+    exit 2
+  fi
+}
+
+# Runs a command, and shows what it printed only if it fails.
+quietly() {
+  local output
+  if ! output=$("$@" 2>&1 </dev/null); then
+    echo "$output" >&2
+    exit 2
+  fi
+}
+
+# configure DIRECTORY [CMAKE OPTION]...
+configure() {
+  local directory=$1
+  shift
+  if [[ ! -f $directory/CMakeCache.txt ]]; then
+    set -- -G Ninja "$@"
+  elif (($# == 0)) && [[ -f $directory/build.ninja || -f $directory/Makefile ]]; then
+    return 0
+  fi
+  quietly cmake -S "$root" -B "$directory" "$@"
+}
+
+# build DIRECTORY TARGET [CMAKE OPTION]...
+build() {
+  local directory=$1 target=$2
+  shift 2
+  install_packages "${build_packages[@]}"
+  mkdir -p "$directory"
+  (
+    flock 9 # Two scripts may be started at once.
+    configure "$directory" "$@"
+    local compile=(cmake --build "$directory" --target "$target" --parallel "$(nproc)")
+    if [[ -x $directory/bin/probate ]]; then
+      quietly "${compile[@]}"
+    else
+      echo "Building Probate in $directory. The first build takes a few minutes." >&2
+      "${compile[@]}" </dev/null >&2 || exit 2
+    fi
+  ) 9>"$directory/.lock"
+}

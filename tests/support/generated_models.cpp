@@ -1,0 +1,137 @@
+#include "tests/support/generated_models.h"
+
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+#include <rapidcheck/detail/TestListenerAdapter.h>
+
+#include <cstdlib>
+#include <sstream>
+#include <stdexcept>
+#include <vector>
+
+namespace probate::test {
+namespace {
+
+int numberFromEnvironment(const char* name) {
+  const char* text = secure_getenv(name);
+  return text == nullptr ? 1 : std::stoi(text);
+}
+
+class ModelWriter {
+ public:
+  explicit ModelWriter(const Pick& pick) : pick_(pick) {}
+
+  std::string write() {
+    line(oneOf({"kubernetes \"1.34\"", "kubernetes \"1.33\""}));
+    line("faults { " +
+         oneOf({"lag: 0, restarts: 0, errors: 0", "lag: 1, restarts: 0, errors: 0", "lag: 1, restarts: 1, errors: 0",
+                "lag: 1, restarts: 0, errors: 1", "lag: 2, restarts: 0, errors: 0", "lag: 0, restarts: 1, errors: 1",
+                "lag: 1, restarts: 0, errors: 0, rewinds: 1", "lag: 1, restarts: 0, errors: 0, resyncs: 1"}) +
+         " }");
+    line("kind App { spec.on: bool; status.ready: bool }");
+    line("object app: App \"ns/app\" " +
+         oneOf({"", "{ self.addFinalizer(\"x/mine\") }", "{ self.addFinalizer(\"x/theirs\") }"}));
+    line(oneOf({"", "", "", "object other: App \"ns/other\"", "object space: Namespace \"ns\""}));
+    line("object key: Secret \"ns/key\" " +
+         oneOf({"absent belongsTo app", "absent", "{ self.setController(app) }", "{ self.addOwner(app) }"}));
+    line("var flag: bool\nvar level: int(0..3)");
+    controller();
+    line("actor user {");
+    for (int count = 1 + pick_(3); count > 0; --count) line(actorStatement());
+    line("}");
+    line("always \"invariant\": " + condition() + " || " + condition());
+    line("eventually \"settles\": " + condition());
+    line("possible \"happens\": " + condition() + " && " + condition());
+    line("never \"step\": " +
+         oneOf({"created(key) && app.terminating", "gone(key) && by(gc)", "deleted(app) && key.exists",
+                "old(flag) && !flag", "by(apps) && old(key.data) != key.data"}));
+    return text_;
+  }
+
+ private:
+  void controller() {
+    line("controller apps for App {\nfinalizers \"x/mine\"\nvar seen: uid");
+    line(oneOf({"", "owns Secret", "watches Secret -> app", "watches Secret -> app if event == Deleted",
+                "filter generationChanged"}));
+    line("workers " + oneOf({"1", "2"}));
+    line("reconcile(req) {");
+    line(oneOf({"a, err := get(req)\nif err != nil { return ignoreNotFound(err) }",
+                "a, err := getLive(req)\nif err != nil { return nil }"}));
+    for (int count = 1 + pick_(3); count > 0; --count) {
+      const std::string guard = oneOf({"true", "a.terminating", "!a.terminating", "a.spec.on", "!a.status.ready",
+                                       "flag", "maybe", "seen != a.uid"});
+      line("if " + guard + " {\n" + controllerStatement() + "\n}");
+    }
+    line("}\n}");
+  }
+
+  std::string controllerStatement() {
+    return oneOf({"s := new(key)\ns.setController(a)\nif err := create(s); err != AlreadyExists { return err }",
+                  "if _, err := get(key); err == NotFound { try create(new(key)) }", "try ignoreNotFound(delete(key))",
+                  "if s, err := get(key); err == nil { delete(s, uid: s.uid) }",
+                  "for s in try list(Secret) { delete(s, lock: true) }",
+                  "if a.removeFinalizer(\"x/mine\") { try update(a) }",
+                  "before := a.deepCopy()\na.addFinalizer(\"x/mine\")\npatch(a, from: before)",
+                  "before := a.deepCopy()\na.clearFinalizers()\ntry patch(a, from: before, lock: true)",
+                  "a.status.ready = a.spec.on\ntry ignoreNotFound(updateStatus(a))",
+                  "s := new(key)\ns.data = \"applied\"\ns.addOwner(a, block: true)\napply(s)",
+                  "seen = a.uid\nflag = !flag", "level = level + 1", "assert flag", "return Requeue"});
+  }
+
+  std::string actorStatement() {
+    return oneOf({"delete(app)", "delete(app, policy: Foreground)", "delete(app, policy: Orphan)",
+                  "delete(oneOf(app, key))", "create(new(app))", "await idle", "await key.exists", "flag = maybe",
+                  "if a, err := get(app); err == nil { a.spec.on = !a.spec.on; update(a) }",
+                  "if s, err := get(key); err == nil { s.data = \"edited\"; s.clearOwners(); update(s) }",
+                  "for maybe { delete(key) }", "for n in Namespace { delete(n) }"});
+  }
+
+  std::string condition() {
+    return oneOf({"app.exists", "!key.exists", "key.exists", "!app.terminating", "idle", "flag", "!flag", "level < 2",
+                  "app.status.ready == app.spec.on", "key.ownedBy(app)"});
+  }
+
+  std::string oneOf(const std::vector<std::string>& choices) {
+    return choices[pick_(static_cast<int>(choices.size()))];
+  }
+  void line(const std::string& text) { text_ += text + "\n"; }
+
+  const Pick& pick_;
+  std::string text_;
+};
+
+}  // namespace
+
+void forAllCases(int cases, const std::function<void(const Pick&)>& property) {
+  rc::detail::TestParams parameters;
+  parameters.seed = numberFromEnvironment("PROBATE_TEST_SEED");
+  parameters.maxSuccess = cases * numberFromEnvironment("PROBATE_TEST_SCALE");
+  const Pick pick = [](int bound) { return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, bound)); };
+  rc::detail::TestListenerAdapter silent;
+  const rc::detail::TestResult result =
+      rc::detail::checkProperty(rc::detail::toProperty([&] { property(pick); }), {}, parameters, silent);
+  if (const auto* failure =
+          result.is<rc::detail::FailureResult>() ? &result.get<rc::detail::FailureResult>() : nullptr) {
+    ADD_FAILURE() << failure->description;
+  }
+  EXPECT_TRUE(result.is<rc::detail::SuccessResult>());
+}
+
+void require(bool holds, const std::string& problem) {
+  if (!holds) throw std::runtime_error(problem);
+}
+
+std::string generateModel(const Pick& pick) { return ModelWriter(pick).write(); }
+
+void forAllModels(int cases, const std::function<void(const std::string& text, const Pick&)>& property) {
+  forAllCases(cases, [&](const Pick& pick) {
+    const std::string text = generateModel(pick);
+    try {
+      property(text, pick);
+    } catch (const std::exception& error) {
+      throw std::runtime_error(error.what() + ("\nin the model\n" + text));
+    }
+  });
+}
+
+}  // namespace probate::test
