@@ -1,4 +1,4 @@
 probate_add_component(check
-  SOURCES attempt.cpp check_model.cpp check_variant.cpp replay_trace.cpp warnings.cpp
+  SOURCES attempt.cpp check_model.cpp check_variant.cpp compare_engines.cpp replay_trace.cpp warnings.cpp
   USES counterexamples
   LIBRARIES Threads::Threads)

@@ -34,15 +34,26 @@ class Judge {
       for (const int goal : property.goals) confirm(property, goal, result);
       return result;
     }
-    if (exploration_.exhausted) {
+    // One goal that is out of reach decides a `possible`, and any other property has only one.
+    bool proved = exploration_.exhausted;
+    for (const int goal : property.goals) {
+      const Finding& finding = exploration_.findings[goal];
+      if (!finding.partialProof.empty()) result.reason = finding.partialProof;
+      if (finding.certificate.empty()) continue;
+      proved = true;
+      result.certificate = finding.certificate;
+    }
+    if (proved) {
       result.verdict = property.isPossible ? Verdict::Violated : Verdict::Holds;
-    } else if (!exploration_.limit) {
+    } else if (!exploration_.limit || !result.reason.empty()) {
       result.verdict = Verdict::NotFound;
     }
     if (result.verdict == Verdict::Unknown) return result;
-    if (property.isPossible) result.reason = unreachedText(property);
-    if (problem_.ownershipProbes.contains(property.name))
-      result.vacuity = vacuityOf(problem_.ownershipProbes.at(property.name));
+    if (property.isPossible && (proved || result.reason.empty())) result.reason = unreachedText(property, proved);
+    // Only an engine that has tried every probe can say that one is never met.
+    const auto probes = problem_.ownershipProbes.find(property.name);
+    if (probes != problem_.ownershipProbes.end() && (exploration_.finished || probes->second.empty()))
+      result.vacuity = vacuityOf(probes->second);
     return result;
   }
 
@@ -80,6 +91,7 @@ class Judge {
     if (property.isPossible) return;
     result.counterexample = counterexampleOf(problem_, property, replayed, std::move(steps));
     result.counterexample->generatedLength = proposal.generatedLength;
+    result.counterexample->isFromWalk = proposal.isFromWalk;
   }
 
   Proposal bestProposal(int goal) {
@@ -97,13 +109,15 @@ class Judge {
     });
   }
 
-  [[nodiscard]] std::string unreachedText(const Property& property) const {
-    const std::string_view runs = exploration_.exhausted ? "run" : "generated run";
+  [[nodiscard]] std::string unreachedText(const Property& property, bool proved) const {
+    const std::string_view runs = proved ? "run" : "generated run";
     if (!property.builtIn) return fmt::format("No {} makes `{}` true.", runs, property.declaration->spelling);
     std::vector<std::string> stuck;
     auto goal = property.goals.begin();
     for (const Agent& agent : problem_.world->agents) {
-      if (!agent.queue && !found(*goal++))
+      if (agent.queue) continue;
+      const Finding& finding = exploration_.findings[*goal++];
+      if (!finding.found && (!proved || exploration_.exhausted || !finding.certificate.empty()))
         stuck.push_back(fmt::format("{} (line {})", agent.declaration.name.text, agent.declaration.name.where.line));
     }
     return fmt::format("No {} takes the actor {} to its end: it waits or loops for ever.", runs,
@@ -162,6 +176,7 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     const Exploration exploration = method.engine(searched, problem.goals, limits);
     outcome.states = exploration.states;
     outcome.runs = exploration.runs;
+    outcome.queries = exploration.queries;
     outcome.limit = exploration.limit;
     outcome.results.clear();
     Judge judge(problem, searched, exploration, limits);

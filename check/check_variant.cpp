@@ -72,6 +72,8 @@ std::string limitText(const VariantResult& outcome, const Limits& limits) {
   if (outcome.limit->kind == LimitReached::Kind::Memory) {
     cause = fmt::format("stopped by the memory limit of {} MiB (--memory)", limits.memoryBytes() >> 20U);
   }
+  if (outcome.limit->kind == LimitReached::Kind::Solver) cause = "Z3 answered \"unknown\"";
+  if (outcome.queries > 0) return fmt::format("{} after {}", cause, counted(outcome.queries, "solver call"));
   if (outcome.states == 0) return cause + " before it began";
   return fmt::format("{} after {}", cause,
                      outcome.runs > 0 ? counted(outcome.runs, "run") : counted(outcome.states, "state"));

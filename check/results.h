@@ -20,6 +20,8 @@ struct Counterexample {
   std::set<Fault> uses;
   /// For a generated run, its length before it was shrunk.
   std::optional<std::size_t> generatedLength;
+  /// See Proposal.
+  bool isFromWalk = false;
 };
 
 /// Why a leak property has nothing to check.
@@ -37,6 +39,11 @@ struct Result {
   Vacuity vacuity = Vacuity::None;
   /// Why a verdict is unknown, or what a `possible` has not reached.
   std::string reason;
+  /// From the SMT engine: a proof, in SMT-LIB, of a verdict that no run shows, and where it has been saved.
+  std::string certificate;
+  std::string certificatePath;
+  /// Where several engines ran, each one's verdict.
+  std::vector<Verdict> byEngine;
 
   [[nodiscard]] Standing standing() const { return standingOf(verdict, expectedViolated, isPossible); }
 };
@@ -58,6 +65,7 @@ struct VariantResult {
   int release = 0;
   std::size_t states = 0;
   std::size_t runs = 0;
+  std::size_t queries = 0;
   std::optional<LimitReached> limit;
   std::optional<Coverage> coverage;
   std::vector<Result> results;
@@ -86,6 +94,9 @@ struct Report {
   /// The flags that select the engine and its options, for commands that the report suggests.
   std::string engineFlags;
   std::vector<ModelResult> models;
+  /// Where several engines ran, each one's own report; and what they contradict each other on.
+  std::vector<Report> parts;
+  std::vector<std::string> contradictions;
 };
 
 /// The worst of all results.

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "check/compare_engines.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/machine.h"
@@ -11,22 +12,31 @@
 #include "reports/json_report.h"
 #include "reports/phrases.h"
 #include "search/exhaustive.h"
+#include "smt/smt_engine.h"
 
 namespace probate {
 namespace {
 
 Method chooseMethod(const CheckArguments& arguments, Report& report) {
-  report.engine = arguments.engine;
-  if (arguments.engine == "exhaustive") return {searchExhaustively, !arguments.noReduce};
-  const RandomOptions& options = arguments.random;
-  report.seed = options.seed;
-  report.engineFlags = fmt::format(" --engine random --seed {}", options.seed);
-  if (options.runs != RandomOptions().runs) report.engineFlags += fmt::format(" --runs {}", options.runs);
-  if (options.depth != RandomOptions().depth) report.engineFlags += fmt::format(" --depth {}", options.depth);
+  const bool reduce = !arguments.noReduce;
+  if (report.engine == "exhaustive") return {searchExhaustively, reduce};
+  report.engineFlags = fmt::format(" --engine {} --seed {}", report.engine, arguments.seed);
+  if (arguments.runs) report.engineFlags += fmt::format(" --runs {}", *arguments.runs);
+  if (arguments.depth) report.engineFlags += fmt::format(" --depth {}", *arguments.depth);
+  if (report.engine == "smt") {
+    const SmtOptions options{arguments.seed, arguments.runs.value_or(SmtOptions().walks), arguments.depth};
+    return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
+              return decideWithSmt(system, goals, limits, options);
+            },
+            reduce};
+  }
+  report.seed = arguments.seed;
+  const RandomOptions options{arguments.seed, arguments.runs.value_or(RandomOptions().runs),
+                              arguments.depth.value_or(RandomOptions().depth)};
   return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
             return testRandomly(system, goals, limits, options);
           },
-          !arguments.noReduce};
+          reduce};
 }
 
 void prepareOutputs(const CheckArguments& arguments) {
@@ -40,12 +50,11 @@ void prepareOutputs(const CheckArguments& arguments) {
   }
 }
 
-void checkAll(const CheckArguments& arguments, Limits::Clock::time_point start, Report& report) {
-  std::optional<Limits::Clock::time_point> deadline;
-  if (arguments.timeoutSeconds)
-    deadline = start + std::chrono::duration_cast<Limits::Clock::duration>(
-                           std::chrono::duration<double>(*arguments.timeoutSeconds));
-  deferInterrupts();
+using Deadline = std::optional<Limits::Clock::time_point>;
+
+Report runEngine(const CheckArguments& arguments, const std::string& engine, const std::vector<ModelResult>& plans,
+                 Deadline deadline) {
+  Report report{.engine = engine, .models = plans};
   Limits limits(deadline, arguments.memoryMebibytes ? *arguments.memoryMebibytes << 20U : defaultMemoryLimit(),
                 wasInterrupted);
   const Method method = chooseMethod(arguments, report);
@@ -53,9 +62,32 @@ void checkAll(const CheckArguments& arguments, Limits::Clock::time_point start, 
   for (const ModelResult& plan : report.models) variants += plan.variants.size();
   std::atomic<std::size_t> done = 0;
   const ProgressLine progress([&] {
-    return fmt::format("{} of {} done, {}", done.load(), counted(variants, "variant"), counted(limits.work(), "state"));
+    return fmt::format("{} of {} done, {}", done.load(), counted(variants, "variant"),
+                       counted(limits.work(), engine == "smt" ? "solver call" : "state"));
   });
   runCheck(report.models, method, limits, arguments.threads.value_or(availableCores()), done);
+  return report;
+}
+
+/// Each engine gets an equal share of the time that is left, so that a slow one does not starve the others.
+Report runEngines(const CheckArguments& arguments, const std::vector<ModelResult>& plans, Deadline deadline) {
+  if (arguments.engine != "all") return runEngine(arguments, arguments.engine, plans, deadline);
+  const std::vector<std::string> engines = {"exhaustive", "random", "smt"};
+  std::vector<Report> parts;
+  for (const std::string& engine : engines) {
+    const auto now = Limits::Clock::now();
+    const auto enginesLeft = static_cast<int>(engines.size() - parts.size());
+    parts.push_back(
+        runEngine(arguments, engine, plans, deadline ? Deadline(now + (*deadline - now) / enginesLeft) : deadline));
+  }
+  return compareEngines(std::move(parts));
+}
+
+void save(Report& report, const std::string& directory) {
+  const Saved saved = saveEvidence(report, directory);
+  fmt::print(stderr, "Saved {}{} in {}.{}\n", counted(saved.traces, "trace"),
+             saved.certificates == 0 ? "" : " and " + counted(saved.certificates, "certificate"), printable(directory),
+             saved.traces == 0 ? "" : " Run a trace again with: probate replay MODEL TRACE");
 }
 
 void publish(const CheckArguments& arguments, const Report& report) {
@@ -67,10 +99,6 @@ void publish(const CheckArguments& arguments, const Report& report) {
   } else {
     writeFile(arguments.output, text);
   }
-  if (arguments.saveDirectory.empty()) return;
-  const std::size_t saved = saveTraces(report, arguments.saveDirectory);
-  fmt::print(stderr, "Saved {} in {}.{}\n", counted(saved, "trace"), printable(arguments.saveDirectory),
-             saved == 0 ? "" : " Run one again with: probate replay MODEL TRACE");
 }
 
 }  // namespace
@@ -81,12 +109,22 @@ ExitStatus runCheckCommand(const CheckArguments& arguments) {
   models.reserve(arguments.models.size());
   for (const std::string& path : arguments.models) models.push_back(loadModel(path));
   requireKnown(models, arguments.selection);
-  Report report;
-  for (const Model& model : models) report.models.push_back(planCheck(model, arguments.selection));
+  std::vector<ModelResult> plans;
+  plans.reserve(models.size());
+  for (const Model& model : models) plans.push_back(planCheck(model, arguments.selection));
   prepareOutputs(arguments);
 
-  checkAll(arguments, start, report);
+  Deadline deadline;
+  if (arguments.timeoutSeconds)
+    deadline = start + std::chrono::duration_cast<Limits::Clock::duration>(
+                           std::chrono::duration<double>(*arguments.timeoutSeconds));
+  deferInterrupts();
+  Report report = runEngines(arguments, plans, deadline);
+  if (!arguments.saveDirectory.empty()) save(report, arguments.saveDirectory);
   publish(arguments, report);
+  for (const std::string& contradiction : report.contradictions)
+    fmt::print(stderr, "probate: internal error: {}\n", printable(contradiction));
+  if (!report.contradictions.empty()) return ExitStatus::Internal;
   switch (standingOf(report)) {
     case Standing::AsExpected: return ExitStatus::AsExpected;
     case Standing::Open: return ExitStatus::Undecided;

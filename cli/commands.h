@@ -16,7 +16,9 @@ struct CheckArguments {
   std::vector<std::string> models;
   Selection selection;
   std::string engine = "exhaustive";
-  RandomOptions random;
+  std::uint64_t seed = RandomOptions().seed;
+  std::optional<int> runs;
+  std::optional<int> depth;
   std::optional<int> threads;
   std::optional<double> timeoutSeconds;
   std::optional<std::size_t> memoryMebibytes;
@@ -34,12 +36,19 @@ struct ReplayArguments {
   bool everyStep = false;
 };
 
+struct ExportArguments {
+  std::string model;
+  std::string format;
+  Selection selection;
+};
+
 struct ConformArguments {
   std::vector<std::string> recordings;
 };
 
 ExitStatus runCheckCommand(const CheckArguments& arguments);
 ExitStatus runReplayCommand(const ReplayArguments& arguments);
+ExitStatus runExportCommand(const ExportArguments& arguments);
 ExitStatus runConformCommand(const ConformArguments& arguments);
 
 }  // namespace probate

@@ -13,6 +13,7 @@
 
 #include "counterexamples/trace_file.h"
 #include "language/text.h"
+#include "reports/phrases.h"
 
 namespace probate {
 namespace {
@@ -29,11 +30,11 @@ bool isSpecial(const std::string& path) {
   return fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
 }
 
-std::string traceName(const Trace& trace) {
+std::string evidenceName(const Model& model, const Variant& variant, const std::string& property) {
   constexpr std::size_t longest = 200;
-  std::vector<std::string> parts = {fs::path(trace.model).stem().string()};
-  for (const auto& option : trace.options) parts.push_back(spell(option.second));
-  parts.push_back(trace.property);
+  std::vector<std::string> parts = {fs::path(model.source.path()).stem().string()};
+  for (const Literal& value : variant.options) parts.push_back(spell(value));
+  parts.push_back(property);
   for (std::string& part : parts) {
     std::replace_if(
         part.begin(), part.end(), [](char c) { return std::isalnum(static_cast<unsigned char>(c)) == 0 && c != '-'; },
@@ -75,21 +76,28 @@ void writeStandardOutput(const std::string& text) {
   if (!(std::cout << text << std::flush)) throw cannotWrite("standard output", errno);
 }
 
-std::size_t saveTraces(const Report& report, const std::string& directory) {
+Saved saveEvidence(Report& report, const std::string& directory) {
+  Saved saved;
   std::set<std::string> names;
-  for (const ModelResult& model : report.models) {
-    for (const VariantResult& variant : model.variants) {
-      for (const Result& result : variant.results) {
-        if (!result.counterexample) continue;
-        const std::string wanted = traceName(result.counterexample->trace);
+  for (ModelResult& checked : report.models) {
+    for (VariantResult& variant : checked.variants) {
+      for (Result& result : variant.results) {
+        const std::string wanted = evidenceName(checked.model, variant.variant, result.property);
         std::string name = wanted;
         for (int repeat = 2; !names.insert(name).second; ++repeat) name = fmt::format("{}.{}", wanted, repeat);
-        writeFile((fs::path(directory) / (name + ".json")).string(),
-                  traceText(result.counterexample->trace, result.counterexample->story));
+        const std::string stem = (fs::path(directory) / name).string();
+        if (result.counterexample) {
+          writeFile(stem + ".json", traceText(result.counterexample->trace, result.counterexample->story));
+          ++saved.traces;
+        }
+        if (result.certificate.empty()) continue;
+        result.certificatePath = stem + ".smt2";
+        writeFile(result.certificatePath, certificateHeading(checked.model, variant, result) + result.certificate);
+        ++saved.certificates;
       }
     }
   }
-  return names.size();
+  return saved;
 }
 
 }  // namespace probate

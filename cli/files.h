@@ -16,7 +16,13 @@ void writeFile(const std::string& path, const std::string& text);
 /// Throws InputError if the text does not arrive.
 void writeStandardOutput(const std::string& text);
 
-/// Writes a trace for each counterexample, named after its model, variant and property. Returns how many.
-std::size_t saveTraces(const Report& report, const std::string& directory);
+struct Saved {
+  std::size_t traces = 0;
+  std::size_t certificates = 0;
+};
+
+/// Writes each counterexample's trace and each proof's certificate, named after its model, variant and property. It
+/// records the certificates' paths in the report.
+Saved saveEvidence(Report& report, const std::string& directory);
 
 }  // namespace probate

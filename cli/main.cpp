@@ -6,6 +6,7 @@
 #include "cli/commands.h"
 #include "language/hints.h"
 #include "language/text.h"
+#include "smt/smt_engine.h"
 
 namespace probate {
 namespace {
@@ -39,9 +40,9 @@ CLI::Option* addChoice(CLI::App& command, const std::string& name, const std::ve
   return command.add_option_function<std::string>(name, read, help)->type_name(join(choices, "|"));
 }
 
-void addWord(CLI::App& command, const std::string& name, std::string& target, const std::vector<std::string>& choices,
-             const std::string& help) {
-  addChoice(
+CLI::Option* addWord(CLI::App& command, const std::string& name, std::string& target,
+                     const std::vector<std::string>& choices, const std::string& help) {
+  return addChoice(
       command, name, choices, [&target, choices](std::size_t index) { target = choices[index]; }, help);
 }
 
@@ -65,14 +66,15 @@ CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
   check.add_option("--property", arguments.selection.properties, "Check only this property")
       ->type_name("NAME")
       ->allow_extra_args(false);
-  addWord(check, "--engine", arguments.engine, {"exhaustive", "random"},
-          "Search every state (the default), or test generated runs");
-  addNumber<std::uint64_t>(check, "--seed", arguments.random.seed, 0, UINT64_MAX,
-                           "The random engine's seed (default 1)");
-  addNumber(check, "--runs", arguments.random.runs, 1, 1'000'000'000,
-            "Runs to generate for each variant (default " + std::to_string(arguments.random.runs) + ")");
-  addNumber(check, "--depth", arguments.random.depth, 0, 100'000,
-            "Most steps to generate in a run (default " + std::to_string(arguments.random.depth) + ")");
+  addWord(check, "--engine", arguments.engine, {"exhaustive", "random", "smt", "all"},
+          "Search every state (the default), test generated runs, prove with Z3, or do all three");
+  addNumber<std::uint64_t>(check, "--seed", arguments.seed, 0, UINT64_MAX, "The seed of generated runs (default 1)");
+  addNumber(check, "--runs", arguments.runs, 1, 1'000'000'000,
+            "Runs to generate for each variant (default " + std::to_string(RandomOptions().runs) + "; for smt, " +
+                std::to_string(SmtOptions().walks) + ")");
+  addNumber(check, "--depth", arguments.depth, 0, 100'000,
+            "Most steps to generate in a run (default " + std::to_string(RandomOptions().depth) +
+                "); for smt, search only this deep and prove nothing");
   addNumber(check, "--threads", arguments.threads, 1, 1024, "Threads to use (default: one for each core)");
   addNumber(check, "--timeout", arguments.timeoutSeconds, 0.001, 1e8,
             "Stop after this long, and report what is decided")
@@ -83,7 +85,9 @@ CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
   check.add_flag("--no-reduce", arguments.noReduce, "Search the system without reductions");
   addWord(check, "--format", arguments.format, {"text", "json"}, "The report's format (default text)");
   check.add_option("--output", arguments.output, "Write the report to a file")->type_name("FILE");
-  check.add_option("--save", arguments.saveDirectory, "Save a trace of each counterexample, for 'probate replay'")
+  check
+      .add_option("--save", arguments.saveDirectory,
+                  "Save a trace of each counterexample, and a certificate of each SMT proof")
       ->type_name("DIR");
   addChoice(
       check, "--stories", {"none", "one", "all"},
@@ -101,6 +105,17 @@ CLI::App& addReplay(CLI::App& app, ReplayArguments& arguments) {
   addSettings(replay, arguments.settings, "Try the trace on another variant");
   replay.add_flag("--all-steps", arguments.everyStep, "Show the steps that the story folds away");
   return replay;
+}
+
+CLI::App& addExport(CLI::App& app, ExportArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("export", "Print one variant's transition system for another tool");
+  command.add_option("MODEL", arguments.model, "A .probate file")->required()->type_name("");
+  addWord(command, "--to", arguments.format, {"smtlib"}, "The format")->required();
+  addSettings(command, arguments.selection.settings, "Fix an option, or override a constant or a fault budget");
+  command.add_option("--property", arguments.selection.properties, "Include only this property")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  return command;
 }
 
 void addConform(CLI::App& app, ConformArguments& arguments) {
@@ -121,6 +136,8 @@ ExitStatus run(int argc, char** argv) {
   ConformArguments conformArguments;
   const CLI::App& check = addCheck(app, checkArguments);
   const CLI::App& replay = addReplay(app, replayArguments);
+  ExportArguments exportArguments;
+  const CLI::App& exportCommand = addExport(app, exportArguments);
   addConform(app, conformArguments);
   try {
     app.parse(argc, argv);
@@ -132,9 +149,10 @@ ExitStatus run(int argc, char** argv) {
       throw InputError(error.what(), "see 'probate " + app.get_subcommands()[0]->get_name() + " --help'");
     const std::string word = argc > 1 ? argv[1] : "";
     throw InputError(word.empty() ? "expected a command" : "unknown command '" + word + "'",
-                     suggest(word, {"check", "replay", "conform"}, "the commands are"));
+                     suggest(word, {"check", "replay", "export", "conform"}, "the commands are"));
   }
   if (check.parsed()) return runCheckCommand(checkArguments);
+  if (exportCommand.parsed()) return runExportCommand(exportArguments);
   return replay.parsed() ? runReplayCommand(replayArguments) : runConformCommand(conformArguments);
 }
 

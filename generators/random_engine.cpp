@@ -33,12 +33,20 @@ class Shortlist {
 
 }  // namespace
 
+void generateRuns(RunMonitor& monitor, const RandomOptions& options, const std::function<bool()>& afterRun) {
+  const rc::Gen<std::vector<int>> sequences = actionSequences(monitor, options.depth);
+  rc::Random random(options.seed);
+  for (int run = 0; run < options.runs; ++run) {
+    sequences(random.split(), rc::kNominalSize).value();
+    if (!afterRun()) return;
+  }
+}
+
 Exploration testRandomly(const System& system, const std::vector<Goal>& goals, Limits& limits,
                          const RandomOptions& options) {
   Stepper stepper(system);
   RunMonitor monitor(stepper, goals);
-  const rc::Gen<std::vector<int>> sequences = actionSequences(monitor, options.depth);
-  rc::Random random(options.seed);
+
   Exploration result{std::vector<Finding>(goals.size())};
   std::vector<Shortlist> shortlists(goals.size());
   const auto needsMoreRuns = [&] {
@@ -48,16 +56,17 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     return false;
   };
   try {
-    for (std::size_t length = 0; std::cmp_less(result.runs, options.runs) && needsMoreRuns(); ++result.runs) {
-      limits.poll(length);
-      length = sequences(random.split(), rc::kNominalSize).value().size();
-      result.states += length + 1;
+    generateRuns(monitor, options, [&] {
+      ++result.runs;
+      result.states += monitor.commands().size() + 1;
       for (const int goal : monitor.goalsMet()) {
         const bool first = !std::exchange(result.findings[goal].found, true);
         if (!goals[goal].isProbe) shortlists[goal].offer(monitor, goal);
         if (first && goals[goal].isProbe && goals[goal].signal != Goal::none) stepper.mute(goals[goal].signal);
       }
-    }
+      limits.poll(monitor.commands().size());
+      return needsMoreRuns();
+    });
     result.finished = std::cmp_equal(result.runs, options.runs);
   } catch (const LimitReached& limit) {
     result.limit = limit;

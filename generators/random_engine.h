@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "properties/goal.h"
+#include "properties/run_monitor.h"
 
 namespace probate {
 
@@ -12,6 +12,9 @@ struct RandomOptions {
   /// The most steps that are generated before the fair schedule takes over.
   int depth = 200;
 };
+
+/// Generates runs on the monitor, for as long as `afterRun` returns true.
+void generateRuns(RunMonitor& monitor, const RandomOptions& options, const std::function<bool()>& afterRun);
 
 /// Tests the goals on action sequences that RapidCheck generates and shrinks. The same options give the same result.
 Exploration testRandomly(const System& system, const std::vector<Goal>& goals, Limits& limits,

@@ -56,11 +56,17 @@ struct Proposal {
   std::optional<std::size_t> generatedLength;
   /// Whether no run costs less, so that it needs no minimising.
   bool isShortest = false;
+  /// From the SMT engine: a walk met the goal, and the solver did not get there in time.
+  bool isFromWalk = false;
 };
 
 struct Finding {
   bool found = false;
   std::vector<Proposal> proposals;
+  /// A confirmed proof, in SMT-LIB, that there is no such run.
+  std::string certificate;
+  /// What is known instead, if only some runs have been excluded.
+  std::string partialProof;
 };
 
 struct Exploration {
@@ -74,6 +80,7 @@ struct Exploration {
   /// Generated runs count a state each time that they pass it.
   std::size_t states = 0;
   std::size_t runs = 0;
+  std::size_t queries = 0;
 };
 
 /// Throws Overflow.

@@ -8,6 +8,10 @@ void Limits::poll(std::size_t workDone) {
   if (deadline_ && Clock::now() >= *deadline_) throw LimitReached(LimitReached::Kind::Time);
 }
 
+void Limits::requireRoomFor(std::size_t bytes) const {
+  if (memoryInUse_ + bytes > memoryBytes_) throw LimitReached(LimitReached::Kind::Memory, true);
+}
+
 void MemoryAccount::charge(std::size_t bytes) {
   const std::size_t inUse = limits_.memoryInUse_ += bytes;
   if (inUse > limits_.memoryBytes_) {

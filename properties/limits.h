@@ -11,7 +11,7 @@
 namespace probate {
 
 struct LimitReached : std::exception {
-  enum class Kind { Time, Memory, Interrupt };
+  enum class Kind { Time, Memory, Interrupt, Solver };
 
   explicit LimitReached(Kind which, bool shared = false) : kind(which), crowded(shared) {}
 
@@ -31,6 +31,8 @@ class Limits {
 
   /// Throws LimitReached if the time is up or the user has interrupted.
   void poll(std::size_t workDone = 0);
+  /// Throws LimitReached unless this much, which no account covers, fits beside the rest.
+  void requireRoomFor(std::size_t bytes) const;
   /// Makes every later poll throw, once the results are of no more use.
   void abandon() { abandoned_ = true; }
 

@@ -32,6 +32,7 @@ void addCounterexample(const Result& result, Json& entry) {
   const Counterexample& found = *result.counterexample;
   if (found.generatedLength)
     entry["shrinking"] = {{"before", *found.generatedLength}, {"after", found.story.steps.size()}};
+  if (found.isFromWalk) entry["foundByWalk"] = true;
   entry["trace"] = jsonOf(found.story);
 }
 
@@ -50,22 +51,40 @@ Json jsonOf(const Report& report, const Model& model, const VariantResult& varia
   for (auto fault = allFaults.rbegin(); fault != allFaults.rend(); ++fault)
     entry["budgets"][std::string(nameOf(*fault))] = variant.budgets[*fault];
   if (report.seed) entry.update({{"seed", *report.seed}, {"runs", variant.runs}});
+  if (report.engine == "smt") entry["queries"] = variant.queries;
   if (result.vacuity != Vacuity::None) entry["vacuous"] = vacuityText(result.vacuity);
   if (!result.reason.empty()) entry["reason"] = result.reason;
   if (result.counterexample) addCounterexample(result, entry);
   return entry;
 }
 
+/// One for each variant, property and engine.
+void addResults(const Report& report, std::size_t model, Json& results) {
+  std::vector<const Report*> engines;
+  for (const Report& part : report.parts) engines.push_back(&part);
+  if (engines.empty()) engines.push_back(&report);
+  const ModelResult& checked = report.models[model];
+  for (std::size_t variant = 0; variant < checked.variants.size(); ++variant) {
+    for (std::size_t property = 0; property < checked.properties.size(); ++property) {
+      const Result& saved = checked.variants[variant].results[property];
+      for (const Report* engine : engines) {
+        const VariantResult& own = engine->models[model].variants[variant];
+        results.push_back(jsonOf(*engine, checked.model, own, own.results[property]));
+        if (own.results[property].certificate.empty() || saved.certificatePath.empty()) continue;
+        results.back()["certificate"] = {{"file", saved.certificatePath}, {"command", confirmCommand(saved)}};
+      }
+    }
+  }
+}
+
 }  // namespace
 
 std::string jsonReport(const Report& report) {
   Json root = {{"format", 1}, {"results", Json::array()}, {"ignored", Json::array()}, {"warnings", Json::array()}};
-  for (const ModelResult& checked : report.models) {
+  for (std::size_t model = 0; model < report.models.size(); ++model) {
+    const ModelResult& checked = report.models[model];
     const std::string& path = checked.model.source.path();
-    for (const VariantResult& variant : checked.variants) {
-      for (const Result& result : variant.results)
-        root["results"].push_back(jsonOf(report, checked.model, variant, result));
-    }
+    addResults(report, model, root["results"]);
     for (const Ignore& ignore : checked.ignored) {
       root["ignored"].push_back({{"model", path}, {"property", ignore.property.text}, {"reason", ignore.reason}});
     }

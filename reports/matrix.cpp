@@ -45,6 +45,9 @@ std::string tableText(const std::vector<Column>& columns, const Style& style) {
 
 Cell cellOf(const Result& result) {
   Cell cell{std::string(nameOf(result.verdict)), result.verdict == Verdict::Holds ? Tone::Good : Tone::Caution};
+  std::vector<std::string> verdicts;
+  for (const Verdict verdict : result.byEngine) verdicts.emplace_back(nameOf(verdict));
+  if (!verdicts.empty()) cell.text = join(verdicts, " / ");
   if (result.verdict == Verdict::NotFound) cell.tone = Tone::Plain;
   if (result.vacuity != Vacuity::None) cell = {cell.text + "*", Tone::Faint};
   if (result.standing() == Standing::Unexpected) cell = {cell.text + "!", Tone::Bad};
@@ -142,6 +145,7 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
   for (const VariantResult& variant : checked.variants) {
     for (const Result& result : variant.results) {
       verdicts.insert(result.verdict);
+      verdicts.insert(result.byEngine.begin(), result.byEngine.end());
       if (result.verdict != Verdict::Unknown) standings.insert(result.standing());
       const std::string vacuity(vacuityText(result.vacuity));
       if (result.vacuity != Vacuity::None && std::count(vacuities.begin(), vacuities.end(), vacuity) == 0)
@@ -160,8 +164,12 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
     if (used) text += "  " + style.cell(mark, 11) + style.paint(meaning, Tone::Faint) + "\n";
   };
   const std::string within = "within the budgets " + join(budgets, ", ");
+  std::vector<std::string> engines;
+  for (const Report& part : report.parts) engines.push_back(part.engine);
+  explain(!engines.empty(), "a / b / c", "the verdicts of the engines " + join(engines, " / "));
   explain(verdicts.contains(Verdict::Holds), "holds", (report.seed ? "a run shows it possible, " : "proved ") + within);
-  explain(verdicts.contains(Verdict::NotFound), "not-found", "not proved: no generated run found one, " + within);
+  explain(verdicts.contains(Verdict::NotFound), "not-found",
+          (report.seed ? "not proved: no generated run found one, " : "not proved, and no run was found, ") + within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
   explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");

@@ -67,6 +67,25 @@ std::string shellWord(const std::string& word) {
   return quoted + "'";
 }
 
+std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets) {
+  std::vector<std::string> settings = {variantText(model, variant)};
+  for (const auto& [index, value] : variant.constants)
+    settings.push_back(model.constants[index].name.text + " = " + literalText(value));
+  for (auto fault = allFaults.rbegin(); fault != allFaults.rend(); ++fault)
+    settings.push_back(fmt::format("{} {}", nameOf(*fault), budgets[*fault]));
+  std::erase(settings, "");
+  return fmt::format("; Written by Probate for {}\n; with {}.\n", printable(model.source.path()),
+                     printable(join(settings, ", ")));
+}
+
+std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result) {
+  return scriptHeading(model, variant.variant, variant.budgets) +
+         fmt::format("; If z3 or cvc5 answers unsat to this file, then {} {}.\n\n", printable(quote(result.property)),
+                     result.isPossible ? "is impossible" : "holds");
+}
+
+std::string confirmCommand(const Result& result) { return "z3 " + shellWord(result.certificatePath); }
+
 std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property) {
   std::string command = "probate check " + shellWord(model.source.path());
   for (const auto& [name, value] : namedOptions(model, variant))

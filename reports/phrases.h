@@ -22,6 +22,15 @@ std::string_view vacuityText(Vacuity vacuity);
 /// The command that checks one property of one variant again.
 std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property);
 
+/// SMT-LIB comments that say which variant a script is of, under which budgets.
+std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets);
+
+/// The same, and what the result's certificate proves.
+std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result);
+
+/// The command that confirms a saved certificate.
+std::string confirmCommand(const Result& result);
+
 /// Quoted for a shell, if it has to be.
 std::string shellWord(const std::string& word);
 

@@ -46,6 +46,7 @@ class ModelText {
          ++property)
       addStories(property);
     addSurprises();
+    addProofs();
     if (!checked_.warnings.empty()) text_ += "\n";
     for (const Warning& warning : checked_.warnings) {
       const std::string place =
@@ -60,10 +61,12 @@ class ModelText {
   [[nodiscard]] std::string heading() const {
     std::size_t states = 0;
     std::size_t runs = 0;
+    std::size_t queries = 0;
     std::set<std::string> releases;
     for (const VariantResult& variant : checked_.variants) {
       states += variant.states;
       runs += variant.runs;
+      queries += variant.queries;
       releases.insert(fmt::format("1.{}", variant.release));
     }
     std::vector<std::string> parts = {counted(checked_.variants.size(), "variant") +
@@ -71,8 +74,10 @@ class ModelText {
     for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
       parts.push_back(setting.name + " = " + setting.value);
     parts.push_back("Kubernetes " + enumerate({releases.begin(), releases.end()}));
-    parts.push_back(report_.seed ? fmt::format("{} generated with seed {}", counted(runs, "run"), *report_.seed)
-                                 : fmt::format("{} search of {}", report_.engine, counted(states, "state")));
+    std::string work = "exhaustive search of " + counted(states, "state");
+    if (report_.seed) work = fmt::format("{} generated with seed {}", counted(runs, "run"), *report_.seed);
+    if (report_.engine == "smt") work = counted(queries, "call") + " to Z3";
+    parts.push_back(report_.parts.empty() ? work : counted(report_.parts.size(), "engine"));
     return style_.paint(checked_.model.source.path(), Tone::Bold) + ": " + style_.paint(join(parts, ", ")) + "\n";
   }
 
@@ -166,9 +171,12 @@ class ModelText {
     const auto folded =
         std::count_if(steps.begin(), steps.end(), [](const StoryStep& step) { return step.number == 0; });
     const std::optional<std::size_t> generated = result.counterexample->generatedLength;
-    const std::string length = generated ? fmt::format("The run had {} before shrinking, and has {} after",
-                                                       counted(*generated, "step"), steps.size())
-                                         : "The run has " + counted(steps.size(), "step");
+    const std::string length =
+        generated ? fmt::format("The run had {} before shrinking, and has {} after", counted(*generated, "step"),
+                                steps.size())
+                  : fmt::format("The run{} has {}",
+                                result.counterexample->isFromWalk ? ", which a random walk found before Z3 did," : "",
+                                counted(steps.size(), "step"));
     return folded == 0 || options_.everyStep ? length + "."
                                              : fmt::format("{}; --all-steps shows the {} folded away.", length, folded);
   }
@@ -185,8 +193,10 @@ class ModelText {
           note = result.property + " holds, but the model expects it to be violated";
         if (result.verdict == Verdict::NotFound && result.standing() == Standing::Open) {
           note = result.property + (result.isPossible ? " should be possible" : " should be violated") +
-                 ", but no generated run shows it";
+                 ", but the engine found no run that shows it";
         }
+        if (result.verdict == Verdict::NotFound && !report_.seed)
+          note = fmt::format("{} is not decided: {}", result.property, result.reason);
         if (result.verdict == Verdict::Unknown) note = "Left unknown: " + result.reason;
         if (note.empty() || !own.insert(note).second) continue;
         if (!variantsByNote.contains(note)) notes.push_back(note);
@@ -208,6 +218,22 @@ class ModelText {
     if (stoppedByLimit)
       text_ += style_.paragraph(
           "To get a verdict, raise the limit, or lower a budget (lag costs most) or the number of objects with --set.");
+  }
+
+  void addProofs() {
+    std::vector<const Result*> proofs;
+    for (const VariantResult& variant : checked_.variants) {
+      for (const Result& result : variant.results) {
+        if (!result.certificate.empty()) proofs.push_back(&result);
+      }
+    }
+    if (proofs.empty()) return;
+    text_ +=
+        "\n" + style_.paragraph(fmt::format("A fresh solver has confirmed {}. {}", counted(proofs.size(), "proof"),
+                                            proofs[0]->certificatePath.empty()
+                                                ? "--save DIR writes each as a certificate for z3 or cvc5."
+                                                : "To check one yourself, expect 'unsat' from this, or from cvc5:"));
+    if (!proofs[0]->certificatePath.empty()) text_ += "  " + style_.paint(confirmCommand(*proofs[0])) + "\n";
   }
 
   const Report& report_;
@@ -234,6 +260,8 @@ std::string conclusion(const Report& report, const Style& style) {
   counts.reserve(verdicts.size());
   for (const auto& [verdict, count] : verdicts) counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
   const std::string tally = counts.empty() ? "no property was checked" : join(counts, ", ");
+  if (!report.contradictions.empty())
+    return style.paint("The engines contradict each other", Tone::Bad) + ", so trust none of these verdicts.\n";
   switch (standingOf(report)) {
     case Standing::AsExpected: return style.paint("As expected", Tone::Good) + ": " + tally + ".\n";
     case Standing::Open:

@@ -5,7 +5,10 @@
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 
 build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libgmock-dev libgtest-dev librapidcheck-dev
-  nlohmann-json3-dev)
+  libz3-dev nlohmann-json3-dev pkgconf)
+# shellcheck disable=SC2034 # Read by scripts/test.
+# The tests give certificates to the stock solvers.
+test_packages=(cvc5 z3)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

@@ -36,7 +36,12 @@ ValueSet arithmetic(Op op, const ValueSet& a, const ValueSet& b) {
 
 /// The node, unless its operands' values leave it only one.
 Expr build(Op op, Expr a, Expr b = {}, Expr c = {}) {
-  const ValueSet values = compute(op, a.values(), b.values(), c.values());
+  ValueSet values = compute(op, a.values(), b.values(), c.values());
+  // `x < y ? y - x : 0` is how a queue moves up, and knowing that it is never negative spares the solver a proof.
+  if (op == Op::Choose && a.is(Op::Less) && b.is(Op::Subtract) && a.operand(0) == b.operand(1) &&
+      a.operand(1) == b.operand(0)) {
+    values = (b.values() & ValueSet::between(1, b.values().max())) | c.values();
+  }
   if (const auto only = values.single()) return *only;
   const Expr& someNode = a.isConstant() ? b : a;
   return someNode.node()->pool->intern(op, {a, b, c}, values);

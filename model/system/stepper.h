@@ -21,6 +21,7 @@ class Stepper {
 
   /// In the current state, in ascending order.
   [[nodiscard]] const std::vector<int>& enabled() const { return enabled_; }
+  [[nodiscard]] int value(int variable) const { return code_[variable]; }
   [[nodiscard]] bool holds(int condition) const { return code_[conditions_[condition]] != 0; }
 
   /// The state after an enabled command, valid until the next call. Throws Overflow.

@@ -1,0 +1,1 @@
+probate_add_component(export SOURCES smtlib.cpp USES smt)
