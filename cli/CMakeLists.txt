@@ -3,4 +3,4 @@ add_executable(probate
 probate_configure_target(probate)
 target_compile_definitions(probate PRIVATE PROBATE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(probate PRIVATE
-  probate_cluster probate_export probate_generators probate_reports probate_search CLI11::CLI11 Threads::Threads)
+  probate_cluster probate_export probate_reports probate_search CLI11::CLI11 Threads::Threads)

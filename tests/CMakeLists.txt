@@ -2,38 +2,58 @@ find_package(GTest REQUIRED)
 include(GoogleTest)
 
 # A model is a test: `probate check` fails unless every verdict is the one that its `expect` lines give.
-function(probate_add_model_tests group directory)
-  cmake_parse_arguments(PARSE_ARGV 2 models "" "" "SLOW")
-  file(GLOB paths CONFIGURE_DEPENDS "${directory}/*.probate")
-  foreach(path IN LISTS paths)
-    cmake_path(GET path STEM name)
-    foreach(engine exhaustive random)
-      add_test(NAME ${group}.${name}.${engine} COMMAND probate check "${path}" --engine ${engine} --threads 1)
-      set(labels ${group} ${engine})
-      if("${name}.${engine}" IN_LIST models_SLOW)
-        list(APPEND labels slow)
-      endif()
-      set_tests_properties(${group}.${name}.${engine} PROPERTIES LABELS "${labels}")
-    endforeach()
-  endforeach()
+function(probate_add_model_test group path engine)
+  cmake_parse_arguments(PARSE_ARGV 3 test "SLOW" "" "ARGUMENTS")
+  cmake_path(GET path STEM model)
+  set(name ${group}.${model}.${engine})
+  add_test(NAME ${name} COMMAND probate check "${path}" --engine ${engine} --threads 1 ${test_ARGUMENTS})
+  set_property(TEST ${name} PROPERTY LABELS ${group} ${engine})
+  if(test_SLOW)
+    set_property(TEST ${name} APPEND PROPERTY LABELS slow)
+  endif()
+  if(engine STREQUAL "smt")
+    # Exit status 0 also allows a partial proof, and a run that Z3 did not find itself.
+    set_property(TEST ${name} PROPERTY FAIL_REGULAR_EXPRESSION "not-found;a random walk found")
+  endif()
 endfunction()
 
-probate_add_model_tests(example "${PROJECT_SOURCE_DIR}/examples" SLOW percona.random kubeblocks.random)
-probate_add_model_tests(litmus "${CMAKE_CURRENT_SOURCE_DIR}/litmus")
+file(GLOB litmus_models CONFIGURE_DEPENDS litmus/*.probate)
+foreach(path IN LISTS litmus_models)
+  probate_add_model_test(litmus "${path}" exhaustive)
+  probate_add_model_test(litmus "${path}" random)
+  probate_add_model_test(litmus "${path}" smt SLOW)
+endforeach()
+
+set(examples "${PROJECT_SOURCE_DIR}/examples")
+foreach(engine exhaustive random smt)
+  probate_add_model_test(example "${examples}/quickstart.probate" ${engine})
+endforeach()
+foreach(model percona kubeblocks cozystack)
+  probate_add_model_test(example "${examples}/${model}.probate" exhaustive)
+  probate_add_model_test(example "${examples}/${model}.probate" random SLOW)
+endforeach()
+# A bug and a fix of each case. bench/run has Z3 decide every variant.
+set(headline --property no-owned-secret-survives --property no-foreign-finalizer-removed)
+probate_add_model_test(example "${examples}/percona.probate" smt SLOW
+  ARGUMENTS ${headline} --set design=fix --set scenario=running-backup --set scenario=forced)
+probate_add_model_test(example "${examples}/kubeblocks.probate" smt SLOW
+  ARGUMENTS ${headline} --property converges --set design=pr --set design=contract --set scenario=sharding)
+probate_add_model_test(example "${examples}/cozystack.probate" smt SLOW
+  ARGUMENTS ${headline} --property sidecar-can-restart --set design=app-accumulate --set start=empty)
 
 add_executable(probate_tests
   support/checking.cpp support/generated_models.cpp support/process.cpp
   unit/command_line_test.cpp unit/conformance_test.cpp unit/diagnostics_test.cpp unit/docs_test.cpp
   unit/engines_test.cpp unit/expr_test.cpp unit/fairness_test.cpp unit/limits_test.cpp unit/report_test.cpp
-  unit/story_test.cpp unit/trace_test.cpp)
+  unit/smt_test.cpp unit/story_test.cpp unit/trace_test.cpp)
 probate_configure_target(probate_tests)
 # The tests' own code is quick anyway, and optimising it is a large part of the build.
 target_compile_options(probate_tests PRIVATE -O0)
 target_compile_definitions(probate_tests PRIVATE
   PROBATE_ROOT="${PROJECT_SOURCE_DIR}" PROBATE_PROGRAM="$<TARGET_FILE:probate>")
 target_link_libraries(probate_tests PRIVATE
-  probate_cluster probate_generators probate_reports probate_search
-  GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json rapidcheck)
+  probate_cluster probate_reports probate_search probate_smt
+  GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::Z3 rapidcheck)
 add_dependencies(probate_tests probate)
 set_target_properties(probate_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 gtest_discover_tests(probate_tests TEST_FILTER "-*Property.*:*Slow.*" PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)

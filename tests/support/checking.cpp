@@ -30,6 +30,12 @@ Method randomly(RandomOptions options) {
   }};
 }
 
+Method withSmt(SmtOptions options) {
+  return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
+    return decideWithSmt(system, goals, limits, options);
+  }};
+}
+
 Checked::Checked(const std::string& text, const Selection& selection, const Method& method, int threads)
     : model_(std::make_unique<Model>(modelOf(text))), report_{.engine = "exhaustive"} {
   report_.models.push_back(planCheck(*model_, selection));

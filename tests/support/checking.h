@@ -6,6 +6,7 @@
 
 #include "check/check_model.h"
 #include "generators/random_engine.h"
+#include "smt/smt_engine.h"
 
 namespace probate::test {
 
@@ -18,6 +19,7 @@ Model modelOf(const std::string& text);
 
 Method exhaustive(bool reduce = true);
 Method randomly(RandomOptions options = {});
+Method withSmt(SmtOptions options = {});
 
 /// A model with its results.
 class Checked {
