@@ -17,9 +17,14 @@
 namespace probate {
 namespace {
 
-Method chooseMethod(const CheckArguments& arguments, Report& report) {
+Method chooseMethod(const CheckArguments& arguments, int threadsEach, Report& report) {
   const bool reduce = !arguments.noReduce;
-  if (report.engine == "exhaustive") return {searchExhaustively, reduce};
+  if (report.engine == "exhaustive") {
+    return {[threadsEach](const System& system, const std::vector<Goal>& goals, Limits& limits) {
+              return searchExhaustively(system, goals, limits, threadsEach);
+            },
+            reduce};
+  }
   report.engineFlags = fmt::format(" --engine {} --seed {}", report.engine, arguments.seed);
   if (arguments.runs) report.engineFlags += fmt::format(" --runs {}", *arguments.runs);
   if (arguments.depth) report.engineFlags += fmt::format(" --depth {}", *arguments.depth);
@@ -57,15 +62,18 @@ Report runEngine(const CheckArguments& arguments, const std::string& engine, con
   Report report{.engine = engine, .models = plans};
   Limits limits(deadline, arguments.memoryMebibytes ? *arguments.memoryMebibytes << 20U : defaultMemoryLimit(),
                 wasInterrupted);
-  const Method method = chooseMethod(arguments, report);
+
   std::size_t variants = 0;
   for (const ModelResult& plan : report.models) variants += plan.variants.size();
+  // Variants get the threads first, since they share nothing.
+  const int threads = arguments.threads.value_or(availableCores());
+  const Method method = chooseMethod(arguments, std::max(1, threads / static_cast<int>(variants)), report);
   std::atomic<std::size_t> done = 0;
   const ProgressLine progress([&] {
     return fmt::format("{} of {} done, {}", done.load(), counted(variants, "variant"),
                        counted(limits.work(), engine == "smt" ? "solver call" : "state"));
   });
-  runCheck(report.models, method, limits, arguments.threads.value_or(availableCores()), done);
+  runCheck(report.models, method, limits, threads, done);
   return report;
 }
 

@@ -2,6 +2,7 @@
 
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "export/promela.h"
 #include "export/smtlib.h"
 #include "language/model_file.h"
 #include "language/text.h"
@@ -23,8 +24,9 @@ ExitStatus runExportCommand(const ExportArguments& arguments) {
     throw fileError(arguments.model, fmt::format("export takes one variant, and {} are left", plan.variants.size()),
                     "choose one, as with" + flags);
   }
-  writeStandardOutput(scriptHeading(model, variant, resolveDesign(model, variant).budgets) + "\n" +
-                      exportSmtLib(model, variant, plan.properties));
+  const bool promela = arguments.format == "promela";
+  writeStandardOutput(scriptHeading(model, variant, resolveDesign(model, variant).budgets, promela ? "//" : ";") +
+                      "\n" + (promela ? exportPromela : exportSmtLib)(model, variant, plan.properties));
   return ExitStatus::AsExpected;
 }
 

@@ -110,7 +110,7 @@ CLI::App& addReplay(CLI::App& app, ReplayArguments& arguments) {
 CLI::App& addExport(CLI::App& app, ExportArguments& arguments) {
   CLI::App& command = *app.add_subcommand("export", "Print one variant's transition system for another tool");
   command.add_option("MODEL", arguments.model, "A .probate file")->required()->type_name("");
-  addWord(command, "--to", arguments.format, {"smtlib"}, "The format")->required();
+  addWord(command, "--to", arguments.format, {"promela", "smtlib"}, "The format")->required();
   addSettings(command, arguments.selection.settings, "Fix an option, or override a constant or a fault budget");
   command.add_option("--property", arguments.selection.properties, "Include only this property")
       ->type_name("NAME")

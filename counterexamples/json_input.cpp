@@ -13,13 +13,13 @@
 namespace probate {
 namespace {
 
-using Event = Json::parse_event_t;
+using ParseEvent = Json::parse_event_t;
 
 /// Parses text, and tells `visit` how far into it each event comes.
 template <typename Visit>
 Json parseWithOffsets(const std::string& text, Visit&& visit) {
   std::istringstream stream(text);
-  return Json::parse(stream, [&](int depth, Event event, const Json& parsed) {
+  return Json::parse(stream, [&](int depth, ParseEvent event, const Json& parsed) {
     visit(depth, event, parsed, text.size() - std::max<std::streamsize>(stream.rdbuf()->in_avail(), 0));
     return true;
   });
@@ -32,10 +32,10 @@ std::size_t offsetOf(const std::string& text, const Json::json_pointer& wanted) 
   // The next index of each open array, or nothing for an object.
   std::vector<std::optional<std::size_t>> open;
   std::string key;
-  parseWithOffsets(text, [&](int, Event event, const Json& parsed, std::size_t offset) {
-    if (event == Event::key) {
+  parseWithOffsets(text, [&](int, ParseEvent event, const Json& parsed, std::size_t offset) {
+    if (event == ParseEvent::key) {
       key = parsed.get<std::string>();
-    } else if (event == Event::object_end || event == Event::array_end) {
+    } else if (event == ParseEvent::object_end || event == ParseEvent::array_end) {
       open.pop_back();
       path = path.parent_pointer();
     } else {
@@ -43,8 +43,8 @@ std::size_t offsetOf(const std::string& text, const Json::json_pointer& wanted) 
           open.empty() ? path : path / (open.back() ? std::to_string((*open.back())++) : key);
       // The parser has read one character past a number.
       if (here == wanted && !found) found = offset - std::min<std::size_t>(offset, parsed.is_number() ? 2 : 1);
-      if (event == Event::value) return;
-      open.push_back(event == Event::array_start ? std::optional<std::size_t>(0) : std::nullopt);
+      if (event == ParseEvent::value) return;
+      open.push_back(event == ParseEvent::array_start ? std::optional<std::size_t>(0) : std::nullopt);
       path = here;
     }
   });
@@ -57,7 +57,7 @@ JsonInput JsonInput::parse(const Source& source, std::size_t offset, std::size_t
   const std::string text = source.text().substr(offset, length);
   std::size_t reached = 0;
   try {
-    Json root = parseWithOffsets(text, [&](int depth, Event, const Json&, std::size_t at) {
+    Json root = parseWithOffsets(text, [&](int depth, ParseEvent, const Json&, std::size_t at) {
       reached = at;
       if (depth > limits::nesting) DepthGuard::refuse(limits::nesting, source, source.locate(offset + at));
     });

@@ -1,1 +1,1 @@
-probate_add_component(export SOURCES smtlib.cpp USES smt)
+probate_add_component(export SOURCES promela.cpp smtlib.cpp USES smt)

@@ -67,19 +67,19 @@ std::string shellWord(const std::string& word) {
   return quoted + "'";
 }
 
-std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets) {
+std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets, std::string_view marker) {
   std::vector<std::string> settings = {variantText(model, variant)};
   for (const auto& [index, value] : variant.constants)
     settings.push_back(model.constants[index].name.text + " = " + literalText(value));
   for (auto fault = allFaults.rbegin(); fault != allFaults.rend(); ++fault)
     settings.push_back(fmt::format("{} {}", nameOf(*fault), budgets[*fault]));
   std::erase(settings, "");
-  return fmt::format("; Written by Probate for {}\n; with {}.\n", printable(model.source.path()),
+  return fmt::format("{0} Written by Probate for {1},\n{0} with {2}.\n", marker, printable(model.source.path()),
                      printable(join(settings, ", ")));
 }
 
 std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result) {
-  return scriptHeading(model, variant.variant, variant.budgets) +
+  return scriptHeading(model, variant.variant, variant.budgets, ";") +
          fmt::format("; If z3 or cvc5 answers unsat to this file, then {} {}.\n\n", printable(quote(result.property)),
                      result.isPossible ? "is impossible" : "holds");
 }

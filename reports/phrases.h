@@ -22,8 +22,8 @@ std::string_view vacuityText(Vacuity vacuity);
 /// The command that checks one property of one variant again.
 std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property);
 
-/// SMT-LIB comments that say which variant a script is of, under which budgets.
-std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets);
+/// Comments, each started by `marker`, that say which variant a script is of, under which budgets.
+std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets, std::string_view marker);
 
 /// The same, and what the result's certificate proves.
 std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result);

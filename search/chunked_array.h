@@ -1,12 +1,44 @@
 #pragma once
 
+#include <sys/mman.h>
+
+#include <algorithm>
 #include <cstddef>
+#include <cstdlib>
 #include <memory>
+#include <new>
 #include <vector>
 
 #include "properties/limits.h"
 
 namespace probate {
+
+/// Uninitialised plain items. A large array asks for huge pages, since a search reads it at random.
+template <typename Item>
+class LargeArray {
+ public:
+  LargeArray() = default;
+  explicit LargeArray(std::size_t size) : size_(size) {
+    constexpr std::size_t hugePage = std::size_t{2} << 20;
+    const std::size_t bytes = size * sizeof(Item);
+    void* memory = nullptr;
+    if (posix_memalign(&memory, bytes >= hugePage ? hugePage : alignof(std::max_align_t), bytes) != 0)
+      throw std::bad_alloc();
+    if (bytes >= hugePage) madvise(memory, bytes, MADV_HUGEPAGE);
+    items_.reset(static_cast<Item*>(memory));
+  }
+
+  [[nodiscard]] Item* data() const { return items_.get(); }
+  [[nodiscard]] std::size_t size() const { return size_; }
+
+ private:
+  struct Free {
+    void operator()(Item* items) const { std::free(items); }
+  };
+
+  std::unique_ptr<Item, Free> items_;
+  std::size_t size_ = 0;
+};
 
 /// Rows of `width` items that grow a chunk at a time, so that memory never doubles and nothing moves.
 template <typename Item>
@@ -15,22 +47,22 @@ class ChunkedArray {
   explicit ChunkedArray(MemoryAccount& memory, std::size_t width = 1) : memory_(memory), width_(width) {}
 
   [[nodiscard]] std::size_t size() const { return size_; }
-  [[nodiscard]] Item* row(std::size_t index) const {
-    return chunks_[index / chunkRows]->data() + index % chunkRows * width_;
-  }
+  [[nodiscard]] Item* row(std::size_t index) const { return chunks_[index / chunkRows] + index % chunkRows * width_; }
   Item& operator[](std::size_t index) const { return *row(index); }
 
-  /// After this the next `addRow` or `add` cannot throw LimitReached.
-  void reserveRow() {
-    if (size_ < chunks_.size() * chunkRows) return;
-    memory_.charge(chunkRows * width_ * sizeof(Item));
-    chunks_.push_back(std::make_unique<std::vector<Item>>(chunkRows * width_));
+  /// Makes room for this many more rows. Throws LimitReached.
+  void reserve(std::size_t rows) {
+    constexpr std::size_t mostChunksAtOnce = 256;
+    while (size_ + rows > chunks_.size() * chunkRows) {
+      const std::size_t more = std::clamp<std::size_t>(chunks_.size() / 8, 1, mostChunksAtOnce);
+      memory_.charge(more * chunkRows * width_ * sizeof(Item));
+      Item* items = blocks_.emplace_back(more * chunkRows * width_).data();
+      for (std::size_t chunk = 0; chunk < more; ++chunk) chunks_.push_back(items + chunk * chunkRows * width_);
+    }
   }
 
-  Item* addRow() {
-    reserveRow();
-    return row(size_++);
-  }
+  /// These two need reserved room.
+  Item* addRow() { return row(size_++); }
   void add(const Item& item) { *addRow() = item; }
 
  private:
@@ -39,7 +71,8 @@ class ChunkedArray {
   MemoryAccount& memory_;
   std::size_t width_;
   std::size_t size_ = 0;
-  std::vector<std::unique_ptr<std::vector<Item>>> chunks_;
+  std::vector<LargeArray<Item>> blocks_;
+  std::vector<Item*> chunks_;
 };
 
 }  // namespace probate

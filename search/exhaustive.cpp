@@ -2,32 +2,41 @@
 
 #include <algorithm>
 #include <new>
+#include <unordered_map>
+#include <utility>
 
-#include "model/system/stepper.h"
+#include "search/expansion_crew.h"
 #include "search/lasso.h"
 
 namespace probate {
 namespace {
 
+std::vector<int> budgetsOf(const System& system) {
+  std::vector<int> budgets;
+  for (int variable = 0; variable < std::ssize(system.variables); ++variable) {
+    if (system.variables[variable].isBudget && system.prefersBudgets) budgets.push_back(variable);
+  }
+  return budgets;
+}
+
 class Search {
  public:
-  Search(const System& system, const std::vector<Goal>& goals, Limits& limits)
+  Search(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads)
       : system_(system),
         goals_(goals),
         limits_(limits),
         memory_(limits),
+        layout_(system),
         stepper_(system),
-        states_(stepper_.words(), memory_),
-        arrivals_(memory_),
-        graph_(system, memory_),
+        labels_(system),
+        states_(layout_, budgetsOf(system), memory_),
+        parents_(memory_),
+        graph_(system, labels_, memory_),
         best_(goals.size()),
-        lingers_(goals.size()),
-        takeGoalBySignal_(system.signalCount, Goal::none) {
-    for (int goal = 0; goal < std::ssize(goals); ++goal) {
-      if (goals[goal].condition != Goal::none) stateGoals_.push_back(goal);
-      if (goals[goal].kind == Goal::Kind::Take) takeGoalBySignal_[goals[goal].signal] = goal;
-      needsCycles_ = needsCycles_ || goals[goal].kind == Goal::Kind::Linger;
-      improvable_ += goals[goal].isProbe ? 0 : 1;
+        crew_(system, labels_, threads, memory_) {
+    for (const Goal& goal : goals) {
+      needsCycles_ = needsCycles_ || goal.kind == Goal::Kind::Linger;
+      unmet_ += goal.isProbe ? 0 : 1;
     }
   }
 
@@ -52,10 +61,11 @@ class Search {
   }
 
  private:
-  /// Budgets are part of the state, so every run to a state has the same number of faults.
-  struct Arrival {
-    StateId parent = 0;
-    int faults = 0;
+  /// The states whose cheapest runs have this cost. Budgets are part of the state, so all runs to one have its faults.
+  struct Level {
+    Cost cost;
+    StateId begin = 0;
+    StateId end = 0;
   };
   /// The run to `state`, and then `tail`.
   struct Sighting {
@@ -67,77 +77,119 @@ class Search {
 
   /// Returns whether it has expanded every state.
   bool explore() {
-    constexpr StateId statesBetweenPolls = 1024;
     limits_.poll();
-    visit(stepper_.state(), {});
-    for (StateId state = 0; state < states_.size(); ++state) {
-      if (levelEnds_.empty() || state == levelEnds_.back()) {
-        if (improvable_ == 0 && state > 0) return false;
-        levelEnds_.push_back(static_cast<StateId>(states_.size()));
-      }
-      if (state % statesBetweenPolls == statesBetweenPolls - 1) limits_.poll(statesBetweenPolls);
-      expand(state, {arrivals_[state].faults, levelEnds_.size() - 1});
+    parents_.reserve(1);
+    states_.insert(stepper_.state().data(), 1, 0, ids_);
+    parents_.add(0);
+    levels_.push_back({{0, 0}, 0, 1});
+    // The next level whose faults are to be taken. Those lead to one more fault and one more step.
+    std::size_t source = 0;
+    for (std::size_t next = 0; source < levels_.size();) {
+      if (unmet_ == 0 && next > 0) return false;
+      const auto afterFault = [&] { return Cost{levels_[source].cost.first + 1, levels_[source].cost.second + 1}; };
+      const Cost cost =
+          next < levels_.size() ? Cost{levels_[next].cost.first, levels_[next].cost.second + 1} : afterFault();
+      const auto begin = static_cast<StateId>(states_.size());
+      if (next < levels_.size()) expand(levels_[next++], cost, false);
+      if (afterFault() == cost) expand(levels_[source++], cost, true);
+      if (states_.size() > begin) levels_.push_back({cost, begin, static_cast<StateId>(states_.size())});
     }
     return true;
   }
 
-  StateId visit(PackedState state, Arrival arrival) {
-    arrivals_.reserveRow();
-    const auto [id, added] = states_.insert(state);
-    if (added) arrivals_.add(arrival);
-    return id;
-  }
-
-  void expand(StateId state, Cost cost) {
-    stepper_.moveTo(states_[state]);
-    const std::vector<int>& enabled = stepper_.enabled();
-    const bool atRest =
-        std::all_of(enabled.begin(), enabled.end(), [&](int command) { return system_.commands[command].isFault(); });
-    for (const int goal : stateGoals_) {
-      const bool holds = stepper_.holds(goals_[goal].condition);
-      if (goals_[goal].kind == Goal::Kind::Linger) lingers_[goal].push_back(holds);
-      if (holds && (atRest || goals_[goal].kind == Goal::Kind::Reach) && improves(goal, cost))
-        sight(goal, {cost, state});
-    }
-    for (const int command : enabled) {
-      const bool isFault = system_.commands[command].isFault();
-      const Cost after{cost.first + (isFault ? 1 : 0), cost.second + 1};
-      const StateId next = visit(stepper_.successor(command), {state, after.first});
-      cycleSignals_.clear();
-      for (const int signal : stepper_.signals()) {
-        const int goal = takeGoalBySignal_[signal];
-        if (goal == Goal::none) {
-          cycleSignals_.push_back(signal);
-        } else if (improves(goal, after)) {
-          sight(goal, {after, state, {command}});
-          if (goals_[goal].isProbe || after.first == 0) stepper_.mute(signal);
-        }
+  void expand(Level level, Cost after, bool faults) {
+    constexpr std::size_t batchSize = 512;
+    if (faults && std::none_of(system_.commands.begin(), system_.commands.end(),
+                               [](const Command& each) { return each.isFault(); }))
+      return;
+    const auto firstOf = [&](std::size_t batch) {
+      return static_cast<StateId>(std::min<std::size_t>(level.begin + batch * batchSize, level.end));
+    };
+    const auto fill = [&](std::size_t index, Batch& batch) {
+      batch.forFaults = faults;
+      batch.states.resize((firstOf(index + 1) - firstOf(index)) * layout_.words());
+      StateWord* out = batch.states.data();
+      for (StateId state = firstOf(index); state < firstOf(index + 1); ++state) {
+        for (const StateWord word : states_[state]) *out++ = word;
       }
-      if (needsCycles_ && !isFault) graph_.addEdge(next, command, cycleSignals_);
-    }
-    if (needsCycles_) graph_.finishState();
+    };
+    crew_.run((level.end - level.begin + batchSize - 1) / batchSize, fill,
+              [&](std::size_t index, const Batch& batch) { merge(batch, firstOf(index), level.cost, after); });
   }
 
-  [[nodiscard]] bool improves(int goal, Cost cost) const { return !best_[goal] || cost < best_[goal]->cost; }
+  void merge(const Batch& batch, StateId first, Cost before, Cost after) {
+    const std::size_t stride = layout_.words() + 1;
+    const std::size_t count = batch.ends.back();
+    const bool recordsEdges = needsCycles_ && !batch.forFaults;
+    limits_.poll(batch.forFaults ? 0 : batch.ends.size());
+    if (states_.size() > statesBeforeMemoCounts && !std::exchange(memoCharged_, true))
+      memory_.charge(Expander::mostBytes());
+    parents_.reserve(count);
+    if (recordsEdges) graph_.reserve(batch.ends.size(), count);
+    if (count > 0) states_.insert(batch.successors.data() + 1, count, stride, ids_);
+    std::size_t successor = 0;
+    for (std::size_t i = 0; i < batch.ends.size(); ++i) {
+      const auto state = static_cast<StateId>(first + i);
+      if (!batch.forFaults) noteConditions(batch.conditions[i], successor == batch.ends[i], {before, state});
+      for (; successor < batch.ends[i]; ++successor) {
+        const LabelId label = batch.successors[successor * stride];
+        if (ids_[successor] == parents_.size()) parents_.add(state);
+        if (isNew(label)) noteSignals(labels_[label], state, after);
+        if (recordsEdges) graph_.addEdge({ids_[successor], label});
+      }
+      if (recordsEdges) graph_.finishState();
+    }
+  }
 
-  void sight(int goal, Sighting sighting) {
-    if (goals_[goal].isWitness ? !best_[goal] : sighting.cost.first == 0 && !goals_[goal].isProbe) --improvable_;
-    best_[goal] = std::move(sighting);
+  /// Later runs cost no less, so only a label's first occurrence can matter to a goal.
+  bool isNew(LabelId label) {
+    if (label >= seen_.size()) seen_.resize(label + 1);
+    return std::exchange(seen_[label], 1) == 0;
+  }
+
+  void noteConditions(LabelId label, bool atRest, const Sighting& here) {
+    if (!isNew(label) && !atRest) return;
+    const std::vector<int>& holding = labels_[label].signals;
+    for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
+      if (best_[goal] || (goals_[goal].kind == Goal::Kind::Linger && !atRest)) continue;
+      if (std::binary_search(holding.begin(), holding.end(), goals_[goal].condition)) sight(goal, here);
+    }
+  }
+
+  void noteSignals(const EdgeLabel& label, StateId from, Cost cost) {
+    for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
+      if (best_[goal] || goals_[goal].kind != Goal::Kind::Take) continue;
+      if (std::count(label.signals.begin(), label.signals.end(), goals_[goal].signal) > 0)
+        sight(goal, {cost, from, {label.command}});
+    }
+  }
+
+  void sight(std::size_t goal, const Sighting& sighting) {
+    unmet_ -= goals_[goal].isProbe ? 0 : 1;
+    best_[goal] = sighting;
   }
 
   [[nodiscard]] Cost costTo(StateId state) const {
-    return {arrivals_[state].faults,
-            std::upper_bound(levelEnds_.begin(), levelEnds_.end(), state) - levelEnds_.begin()};
+    return std::partition_point(levels_.begin(), levels_.end(), [&](const Level& level) { return level.end <= state; })
+        ->cost;
   }
 
   void findLassos() {
     const std::vector<Component> components = fairComponents(graph_, limits_, memory_);
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
       if (goals_[goal].kind != Goal::Kind::Linger) continue;
-      const std::vector<bool>& lingers = lingers_[goal];
+      // Few states are on fair cycles, so their conditions are computed again and not stored.
+      std::unordered_map<StateId, bool> known;
+      const auto lingers = [&](StateId state) {
+        if (goals_[goal].condition == Goal::none) return false;
+        const auto [entry, added] = known.try_emplace(state);
+        if (added) stepper_.moveTo(states_[state]);
+        if (added) entry->second = stepper_.holds(goals_[goal].condition);
+        return entry->second;
+      };
       const LassoQuery query{graph_,
                              components,
-                             [&](StateId state) { return !lingers.empty() && lingers[state]; },
+                             lingers,
                              goals_[goal].signal,
                              [this](StateId state) { return costTo(state); },
                              best_[goal] ? std::optional(best_[goal]->cost) : std::nullopt};
@@ -149,8 +201,8 @@ class Search {
   /// Only parents are stored, so the commands between them are found again.
   Run runOf(const Sighting& sighting) {
     Run run;
-    for (StateId state = sighting.state; state != 0; state = arrivals_[state].parent) {
-      stepper_.moveTo(states_[arrivals_[state].parent]);
+    for (StateId state = sighting.state; state != 0; state = parents_[state]) {
+      stepper_.moveTo(states_[parents_[state]]);
       run.commands.push_back(*std::find_if(stepper_.enabled().begin(), stepper_.enabled().end(), [&](int command) {
         const PackedState next = stepper_.successor(command);
         return std::equal(next.begin(), next.end(), states_[state].begin());
@@ -162,31 +214,34 @@ class Search {
     return run;
   }
 
+  /// Until then the expander's memory is next to nothing, and a small --memory should still check a small model.
+  static constexpr std::size_t statesBeforeMemoCounts = 20'000;
+
   const System& system_;
   const std::vector<Goal>& goals_;
   Limits& limits_;
   MemoryAccount memory_;
+  StateLayout layout_;
   Stepper stepper_;
+  Labels labels_;
   StateSet states_;
-  ChunkedArray<Arrival> arrivals_;
-  /// One past the last state at each depth.
-  std::vector<StateId> levelEnds_;
+  ChunkedArray<StateId> parents_;
+  std::vector<Level> levels_;
   StateGraph graph_;
   std::vector<std::optional<Sighting>> best_;
-  /// For a Linger goal, whether its condition is true in each expanded state.
-  std::vector<std::vector<bool>> lingers_;
-  std::vector<int> stateGoals_;
-  std::vector<int> takeGoalBySignal_;
-  std::vector<int> cycleSignals_;
+  std::vector<std::uint8_t> seen_;
+  std::vector<StateId> ids_;
   bool needsCycles_ = false;
-  /// Goals that have no run yet, or only one with faults.
-  int improvable_ = 0;
+  bool memoCharged_ = false;
+  /// Goals other than probes that have no run yet.
+  int unmet_ = 0;
+  ExpansionCrew crew_;
 };
 
 }  // namespace
 
-Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits) {
-  return Search(system, goals, limits).run();
+Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads) {
+  return Search(system, goals, limits, threads).run();
 }
 
 }  // namespace probate

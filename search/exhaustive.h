@@ -4,8 +4,8 @@
 
 namespace probate {
 
-/// Visits every reachable state, breadth first, and then looks for fair cycles among them. Each run that it proposes
-/// has the fewest faults, and then the fewest steps. It stops early once no run can be bettered.
-Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits);
+/// Visits the reachable states, first by the number of faults and then breadth first, and looks for fair cycles among
+/// them. So the first run that it finds to a goal is the cheapest, and it stops early once it has one for each.
+Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads = 1);
 
 }  // namespace probate

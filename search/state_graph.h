@@ -1,34 +1,29 @@
 #pragma once
 
-#include <cstdint>
-#include <map>
-#include <vector>
-
-#include "model/system/system.h"
+#include "search/expander.h"
 #include "search/state_set.h"
 
 namespace probate {
 
-/// What a step was: its command, the tasks that it counts as a turn of, and the other signals that it raised.
-struct EdgeLabel {
-  int command = 0;
-  int task = noTask;
-  std::vector<int> turns;
-  std::vector<int> signals;
-};
-
 struct Edge {
+  /// Not below the graph's size if that state has not been expanded, or has been outdone.
   StateId target = 0;
-  std::uint32_t label = 0;
+  LabelId label = 0;
 };
 
 /// The steps between the states that have been expanded. Faults are left out: their budgets keep them off any cycle.
 class StateGraph {
  public:
-  StateGraph(const System& system, MemoryAccount& memory);
+  StateGraph(const System& system, Labels& labels, MemoryAccount& memory)
+      : system_(system), labels_(labels), edges_(memory), ends_(memory) {}
 
+  /// Throws LimitReached.
+  void reserve(std::size_t states, std::size_t edges) {
+    ends_.reserve(states);
+    edges_.reserve(edges);
+  }
   /// States are expanded in the order of their numbers, each with all its edges before the next.
-  void addEdge(StateId target, int command, const std::vector<int>& signals);
+  void addEdge(const Edge& edge) { edges_.add(edge); }
   void finishState() { ends_.add(edges_.size()); }
 
   [[nodiscard]] const System& system() const { return system_; }
@@ -40,17 +35,20 @@ class StateGraph {
 
   template <typename Visit>
   void forEachEdge(StateId state, Visit&& visit) const {
-    for (std::size_t i = firstEdge(state); i < endEdge(state); ++i) visit(edges_[i], label(edges_[i]));
+    for (std::size_t i = firstEdge(state), end = endEdge(state); i < end; ++i) visit(edges_[i], label(edges_[i]));
   }
 
-  [[nodiscard]] bool isEnabled(StateId state, int task) const;
+  [[nodiscard]] bool isEnabled(StateId state, int task) const {
+    bool enabled = false;
+    forEachEdge(state, [&](const Edge&, const EdgeLabel& each) { enabled = enabled || each.task == task; });
+    return enabled;
+  }
 
  private:
   const System& system_;
+  Labels& labels_;
   ChunkedArray<Edge> edges_;
   ChunkedArray<std::size_t> ends_;
-  std::vector<EdgeLabel> labels_;
-  std::vector<std::vector<std::uint32_t>> labelsByCommand_;
 };
 
 }  // namespace probate

@@ -1,34 +1,97 @@
 #include "search/state_set.h"
 
 #include <algorithm>
+#include <bit>
 
 namespace probate {
+namespace {
 
-StateId& StateSet::bucketOf(PackedState state) {
-  for (std::size_t bucket = hashOf(state) >> 30U;; ++bucket) {
-    StateId& id = buckets_[bucket & (buckets_.size() - 1)];
-    if (id == vacant || std::equal(state.begin(), state.end(), states_.row(id))) return id;
-  }
+/// How many states ahead memory is fetched.
+constexpr std::size_t lookAhead = 12;
+
+}  // namespace
+
+StateSet::StateSet(const StateLayout& layout, const std::vector<int>& budgets, MemoryAccount& memory)
+    : layout_(layout),
+      budgets_(budgets),
+      words_(layout.words()),
+      keyBits_(words_, ~StateWord{0}),
+      memory_(memory),
+      states_(memory, words_) {
+  for (const int budget : budgets) keyBits_[layout.wordOf(budget)] &= ~layout.bitsOf(budget);
+}
+
+std::size_t StateSet::homeOf(const StateWord* state) const {
+  std::uint64_t hash = 0;
+  for (std::size_t word = 0; word < words_; ++word)
+    hash = (std::rotl(hash, 32) ^ (state[word] & keyBits_[word])) * 0x9E3779B97F4A7C15U;
+  return ((hash ^ (hash >> 32U)) * 0xBF58476D1CE4E5B9U) >> (64 - bucketBits_);
 }
 
 void StateSet::grow() {
-  constexpr std::size_t firstSize = 1024;
-  const std::size_t larger = std::max(firstSize, buckets_.size() * 2);
-  if (size() >= vacant / 2) throw LimitReached(LimitReached::Kind::Memory);
+  constexpr unsigned fewestBits = 10;
+  constexpr unsigned mostBits = 32;
+  if (bucketBits_ == mostBits) throw LimitReached(LimitReached::Kind::Memory);
+  const unsigned bits = std::max(fewestBits, bucketBits_ + 1);
+  const std::size_t larger = std::size_t{1} << bits;
   memory_.charge((larger - buckets_.size()) * sizeof(StateId));
   buckets_ = {};
-  buckets_.shrink_to_fit();
-  buckets_.resize(larger, vacant);
-  for (StateId id = 0; id < size(); ++id) bucketOf((*this)[id]) = id;
+  buckets_ = LargeArray<StateId>(larger);
+  bucketBits_ = bits;
+  std::fill_n(buckets_.data(), larger, vacant);
+  homes_.resize(lookAhead);
+  for (std::size_t id = 0; id < size() + lookAhead; ++id) {
+    std::size_t& home = homes_[id % lookAhead];
+    if (id >= lookAhead) {
+      while (buckets_.data()[home] != vacant) home = (home + 1) & (larger - 1);
+      buckets_.data()[home] = static_cast<StateId>(id - lookAhead);
+    }
+    if (id >= size()) continue;
+    home = homeOf(states_.row(id));
+    __builtin_prefetch(buckets_.data() + home);
+  }
 }
 
-std::pair<StateId, bool> StateSet::insert(PackedState state) {
-  if (size() * 2 >= buckets_.size()) grow();
-  StateId& id = bucketOf(state);
-  if (id != vacant) return {id, false};
-  std::copy(state.begin(), state.end(), states_.addRow());
-  id = static_cast<StateId>(size() - 1);
-  return {id, true};
+void StateSet::insert(const StateWord* states, std::size_t count, std::size_t stride, std::vector<StateId>& ids) {
+  while ((size() + count) * 2 > buckets_.size()) grow();
+  states_.reserve(count);
+  homes_.resize(count);
+  ids.resize(count);
+  const StateId* buckets = buckets_.data();
+  for (std::size_t i = 0; i < count + 2 * lookAhead; ++i) {
+    if (i < count) {
+      homes_[i] = homeOf(states + i * stride);
+      __builtin_prefetch(buckets + homes_[i]);
+    }
+    if (const std::size_t soon = i - lookAhead; soon < count) {
+      const StateId first = buckets[homes_[soon]];
+      const StateId second = buckets[(homes_[soon] + 1) & (buckets_.size() - 1)];
+      if (first != vacant) __builtin_prefetch(states_.row(first));
+      if (first != vacant && second != vacant) __builtin_prefetch(states_.row(second));
+    }
+    if (const std::size_t now = i - 2 * lookAhead; now < count) ids[now] = place(states + now * stride, homes_[now]);
+  }
+}
+
+StateId StateSet::place(const StateWord* state, std::size_t home) {
+  const std::size_t words = words_;
+  StateId* buckets = buckets_.data();
+  for (; buckets[home] != vacant; home = (home + 1) & (buckets_.size() - 1)) {
+    const StateWord* known = states_.row(buckets[home]);
+    StateWord differences = 0;
+    StateWord keyDifferences = 0;
+    for (std::size_t word = 0; word < words; ++word) {
+      differences |= known[word] ^ state[word];
+      keyDifferences |= (known[word] ^ state[word]) & keyBits_[word];
+    }
+    if (differences == 0) return buckets[home];
+    const auto hasAsMuch = [&](int budget) { return layout_.read(known, budget) >= layout_.read(state, budget); };
+    if (keyDifferences == 0 && std::all_of(budgets_.begin(), budgets_.end(), hasAsMuch)) return outdone;
+  }
+  buckets[home] = static_cast<StateId>(size());
+  StateWord* row = states_.addRow();
+  for (std::size_t word = 0; word < words; ++word) row[word] = state[word];
+  return buckets[home];
 }
 
 }  // namespace probate

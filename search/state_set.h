@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 #include <vector>
 
 #include "model/system/state_layout.h"
@@ -12,26 +11,39 @@ namespace probate {
 using StateId = std::uint32_t;
 
 /// Whole states, numbered in the order in which they are added. No hash stands in for a state, so none is ever missed.
+///
+/// A state is not added if one that is there differs only in having more of some budgets: that one can do all it can.
 class StateSet {
  public:
-  StateSet(std::size_t words, MemoryAccount& memory) : words_(words), memory_(memory), states_(memory, words) {}
+  /// Stands for a state that was not added for that reason.
+  static constexpr StateId outdone = ~StateId{0};
+
+  StateSet(const StateLayout& layout, const std::vector<int>& budgets, MemoryAccount& memory);
 
   [[nodiscard]] std::size_t size() const { return states_.size(); }
   PackedState operator[](StateId id) const { return {states_.row(id), words_}; }
 
-  /// The state's number, and whether it is new. Throws LimitReached.
-  std::pair<StateId, bool> insert(PackedState state);
+  /// Numbers `count` states that stand `stride` words apart, adding those that are new. Doing many at once lets their
+  /// memory be fetched ahead. Throws LimitReached, before it has added any.
+  void insert(const StateWord* states, std::size_t count, std::size_t stride, std::vector<StateId>& ids);
 
  private:
   static constexpr StateId vacant = ~StateId{0};
 
-  StateId& bucketOf(PackedState state);
+  [[nodiscard]] std::size_t homeOf(const StateWord* state) const;
+  StateId place(const StateWord* state, std::size_t home);
   void grow();
 
+  const StateLayout& layout_;
+  std::vector<int> budgets_;
   std::size_t words_;
+  /// Every bit but those of the budgets. Only these are hashed, so that states which may outdo each other meet.
+  std::vector<StateWord> keyBits_;
   MemoryAccount& memory_;
   ChunkedArray<StateWord> states_;
-  std::vector<StateId> buckets_;
+  LargeArray<StateId> buckets_;
+  unsigned bucketBits_ = 0;
+  std::vector<std::size_t> homes_;
 };
 
 }  // namespace probate

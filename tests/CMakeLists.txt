@@ -45,14 +45,14 @@ add_executable(probate_tests
   support/checking.cpp support/generated_models.cpp support/process.cpp
   unit/command_line_test.cpp unit/conformance_test.cpp unit/diagnostics_test.cpp unit/docs_test.cpp
   unit/engines_test.cpp unit/expr_test.cpp unit/fairness_test.cpp unit/limits_test.cpp unit/report_test.cpp
-  unit/smt_test.cpp unit/story_test.cpp unit/trace_test.cpp)
+  unit/smt_test.cpp unit/spin_test.cpp unit/story_test.cpp unit/trace_test.cpp)
 probate_configure_target(probate_tests)
 # The tests' own code is quick anyway, and optimising it is a large part of the build.
 target_compile_options(probate_tests PRIVATE -O0)
 target_compile_definitions(probate_tests PRIVATE
   PROBATE_ROOT="${PROJECT_SOURCE_DIR}" PROBATE_PROGRAM="$<TARGET_FILE:probate>")
 target_link_libraries(probate_tests PRIVATE
-  probate_cluster probate_reports probate_search probate_smt
+  probate_cluster probate_export probate_reports probate_search
   GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::Z3 rapidcheck)
 add_dependencies(probate_tests probate)
 set_target_properties(probate_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)

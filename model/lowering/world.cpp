@@ -102,6 +102,8 @@ World::World(Design resolved, Vocabulary known, Capacity capacity)
     faultsLeft[fault] = budget == 0 ? Expr()
                                     : transitions.system.addVariable({fmt::format("{}.left", nameOf(fault)),
                                                                       ValueSet::between(0, budget), budget});
+    // What is left of the rewinds also decides which old versions are kept.
+    if (budget > 0) transitions.system.variables.back().isBudget = fault != Fault::Rewinds;
   }
   for (const AgentDeclaration& declared : design.model.agents) addAgent(*this, declared);
   for (const VariableDeclaration& declared : design.model.variables) addVariable(*this, declared);

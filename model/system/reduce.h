@@ -13,6 +13,10 @@ System narrowed(const System& system);
 /// and conditions.
 System withoutDeadValues(System system);
 
-inline System reduced(const System& system) { return narrowed(withoutDeadValues(narrowed(system))); }
+inline System reduced(const System& system) {
+  System result = narrowed(withoutDeadValues(narrowed(system)));
+  result.prefersBudgets = true;
+  return result;
+}
 
 }  // namespace probate

@@ -41,7 +41,7 @@ StateLayout::StateLayout(const System& system) : system_(system) {
     field.shift = used[field.word];
     field.mask = static_cast<StateWord>((std::uint64_t{1} << width) - 1);
     used[field.word] += width;
-    bits_ += static_cast<int>(width);
+
     fields_.push_back(field);
   }
   words_ = used.size();

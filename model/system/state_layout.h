@@ -20,7 +20,10 @@ class StateLayout {
   explicit StateLayout(const System& system);
 
   [[nodiscard]] std::size_t words() const { return words_; }
-  [[nodiscard]] int bits() const { return bits_; }
+  [[nodiscard]] std::size_t wordOf(std::size_t variable) const { return fields_[variable].word; }
+  [[nodiscard]] StateWord bitsOf(std::size_t variable) const {
+    return fields_[variable].mask << fields_[variable].shift;
+  }
 
   [[nodiscard]] int read(const StateWord* state, std::size_t variable) const {
     const Field& field = fields_[variable];
@@ -55,7 +58,6 @@ class StateLayout {
   std::vector<Field> fields_;
   std::vector<int> tables_;
   std::size_t words_ = 1;
-  int bits_ = 0;
 };
 
 }  // namespace probate

@@ -6,9 +6,7 @@
 #include <utility>
 
 namespace probate {
-namespace {
 
-/// A variable and the value that it must have for the command to be enabled.
 std::optional<std::pair<int, int>> dispatchKey(const System& system, const Command& command) {
   if (command.thread != noThread && system.threads[command.thread].is(Op::Variable)) {
     return std::pair(system.threads[command.thread].variable(), command.from);
@@ -22,8 +20,6 @@ std::optional<std::pair<int, int>> dispatchKey(const System& system, const Comma
   }
   return std::nullopt;
 }
-
-}  // namespace
 
 Stepper::Stepper(const System& system)
     : system_(system), layout_(system), code_(system), effects_(system.commands.size()), initial_(layout_.words()) {

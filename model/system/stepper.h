@@ -1,11 +1,16 @@
 #pragma once
 
+#include <optional>
+#include <utility>
 #include <vector>
 
 #include "model/system/register_code.h"
 #include "model/system/state_layout.h"
 
 namespace probate {
+
+/// A variable and the value that it must have for the command to be enabled.
+std::optional<std::pair<int, int>> dispatchKey(const System& system, const Command& command);
 
 /// Runs a system quickly, on packed states. It does what the Interpreter does, and is tested against it.
 class Stepper {

@@ -21,6 +21,8 @@ struct Variable {
   int thread = noThread;
   /// A story shows it, so a loop has to bring it back even if nothing reads it.
   bool shown = false;
+  /// It only counts faults down, so a state with more of it can do all that one with less can.
+  bool isBudget = false;
 };
 
 struct Assignment {
@@ -74,6 +76,8 @@ struct System {
   /// What properties ask about states.
   std::vector<Expr> conditions;
   int signalCount = 0;
+  /// Whether a search may skip a state if it has met the same one with larger budgets.
+  bool prefersBudgets = false;
 
   Expr addVariable(Variable added) {
     variables.push_back(std::move(added));

@@ -22,7 +22,12 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 Model modelOf(const std::string& text) { return compileModel(Source("m.probate", text)); }
 
-Method exhaustive(bool reduce) { return {searchExhaustively, reduce}; }
+Method exhaustive(bool reduce, int threads) {
+  return {[threads](const System& system, const std::vector<Goal>& goals, Limits& limits) {
+            return searchExhaustively(system, goals, limits, threads);
+          },
+          reduce};
+}
 
 Method randomly(RandomOptions options) {
   return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {

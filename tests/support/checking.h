@@ -17,7 +17,7 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 Model modelOf(const std::string& text);
 
-Method exhaustive(bool reduce = true);
+Method exhaustive(bool reduce = true, int threads = 1);
 Method randomly(RandomOptions options = {});
 Method withSmt(SmtOptions options = {});
 

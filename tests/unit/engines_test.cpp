@@ -54,6 +54,8 @@ TEST(EnginesProperty, ReductionsChangeNoVerdictAndNoNeeds) {
     forEachPair(Checked(text), Checked(text, {}, exhaustive(false)), [](const Result& reduced, const Result& plain) {
       require(reduced.verdict == plain.verdict, reduced.property + " has another verdict");
       require(reduced.needs == plain.needs, reduced.property + " has other needs");
+      require(!reduced.counterexample || costOf(reduced).first == costOf(plain).first,
+              reduced.property + " takes other faults");
     });
   });
 }
@@ -98,6 +100,14 @@ TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
     }
   });
   EXPECT_GT(traces, 30);
+}
+
+TEST(Threads, WithinOneSearchChangeNothingInTheReport) {
+  const std::string text = readText(projectFile("bench/models/tenants.probate"));
+  const Selection large{{{"design", "bug"}, {"n", "3"}}};
+  const Checked alone(text, large);
+  EXPECT_GT(alone.variants()[0].states, 100'000) << "too small for helpers to be started";
+  EXPECT_EQ(jsonReport(Checked(text, large, exhaustive(true, 3)).report()), jsonReport(alone.report()));
 }
 
 TEST(RandomEngine, ASeedGivesTheSameReportOnAnyNumberOfThreads) {

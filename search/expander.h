@@ -1,0 +1,118 @@
+#pragma once
+
+#include <cstdint>
+#include <deque>
+#include <map>
+#include <mutex>
+#include <vector>
+
+#include "model/system/stepper.h"
+
+namespace probate {
+
+using LabelId = std::uint32_t;
+
+/// What a step was: its command, the tasks that it counts as a turn of, and the signals that it raised. With no
+/// command, `signals` are the conditions that are true in a state.
+struct EdgeLabel {
+  static constexpr int noCommand = -1;
+
+  int command = noCommand;
+  int task = noTask;
+  std::vector<int> turns;
+  std::vector<int> signals;
+};
+
+/// Numbers the labels for all of a search's threads.
+class Labels {
+ public:
+  explicit Labels(const System& system) : system_(system) {}
+
+  LabelId intern(int command, const std::vector<int>& signals);
+  /// Only for the thread that merges results, which so reads labels without a lock.
+  const EdgeLabel& operator[](LabelId id) { return id < known_.size() ? *known_[id] : catchUp(id); }
+
+ private:
+  const EdgeLabel& catchUp(LabelId id);
+
+  const System& system_;
+  std::mutex mutex_;
+  std::deque<EdgeLabel> labels_;
+  std::map<std::pair<int, std::vector<int>>, LabelId> ids_;
+  std::vector<const EdgeLabel*> known_;
+};
+
+/// Some states, and once expanded their successors.
+struct Batch {
+  /// Whether it is for the faults of these states, or for all their other steps.
+  bool forFaults = false;
+  std::vector<StateWord> states;
+
+  /// For each state: its conditions, and where its successors end.
+  std::vector<LabelId> conditions;
+  std::vector<std::uint32_t> ends;
+  /// For each successor: its label, and then its words.
+  std::vector<StateWord> successors;
+};
+
+/// Finds successors by remembering them. The commands at one position of a thread read only a small part of the state,
+/// and that part has few values, so most steps are one look-up and a few masks.
+class Expander {
+ public:
+  Expander(const System& system, Labels& labels);
+
+  /// Throws Overflow.
+  void expand(Batch& batch);
+
+  /// The most that its memory of results can take.
+  [[nodiscard]] static std::size_t mostBytes();
+
+ private:
+  struct LastLabel {
+    std::optional<LabelId> id;
+    std::vector<int> signals;
+  };
+  /// Groups by the value of a variable.
+  struct Dispatch {
+    int variable = 0;
+    std::vector<std::optional<std::uint32_t>> byValue;
+  };
+  struct Plan {
+    std::vector<std::uint32_t> always;
+    std::vector<Dispatch> dispatches;
+  };
+
+  Plan planFor(bool faults);
+  std::uint32_t addGroup(std::vector<int> commands, const std::vector<Expr>& reads);
+  void addSuccessors(std::uint32_t group, const StateWord* state, Batch& batch);
+  /// The number of results, and then each with its command, its label and the bits that it sets.
+  const StateWord* resultsOf(std::uint32_t group, const StateWord* state);
+  void compute(std::uint32_t group, const StateWord* state);
+
+  const System& system_;
+  Labels& labels_;
+  StateLayout layout_;
+  std::size_t words_;
+  Stepper stepper_;
+  /// The state that the stepper is in.
+  const StateWord* loaded_ = nullptr;
+  ExprWalk<bool> reader_;
+  /// For each group, the bits that it reads.
+  std::vector<StateWord> masks_;
+  /// For each command, the bits that it leaves alone.
+  std::vector<StateWord> keeps_;
+  std::vector<LastLabel> lastLabels_;
+  /// Commands that are looked up together.
+  std::vector<std::vector<int>> groups_;
+  std::uint32_t conditionsGroup_;
+  Plan steps_;
+  Plan faults_;
+
+  /// Entries, each a group, the bits that it read, and its results. `slots_` points to the latest with each hash.
+  std::vector<StateWord> memo_;
+  std::vector<std::uint32_t> slots_;
+  /// The words of the current batch's successors so far.
+  std::size_t used_ = 0;
+};
+
+}  // namespace probate
