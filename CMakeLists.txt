@@ -2,7 +2,7 @@ cmake_minimum_required(VERSION 3.22)
 project(Probate VERSION 0.1.0 LANGUAGES CXX)
 
 option(PROBATE_WARNINGS_AS_ERRORS "Treat compiler warnings as errors" OFF)
-option(PROBATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+set(PROBATE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
 option(BUILD_TESTING "Build the tests" ON)
 option(CMAKE_UNITY_BUILD "Compile a folder's files together: a quicker first build, and slower rebuilds" ON)
 set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
@@ -10,7 +10,7 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
-# -O3 takes longer to build and checks no faster.
+# Outside search/, -O3 only makes the build longer.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)

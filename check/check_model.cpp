@@ -30,6 +30,16 @@ std::vector<std::string> namesInAny(const std::vector<Model>& models,
   return all;
 }
 
+/// Unknown verdicts, and then needs that a limit cut short.
+std::pair<int, int> openResults(const VariantResult& outcome) {
+  std::pair<int, int> open;
+  for (const Result& result : outcome.results) {
+    open.first += result.verdict == Verdict::Unknown ? 1 : 0;
+    open.second += result.needsAreMinimal ? 0 : 1;
+  }
+  return open;
+}
+
 struct Job {
   const ModelResult& plan;
   VariantResult& outcome;
@@ -45,9 +55,7 @@ struct Job {
   }
 
   [[nodiscard]] bool mayFitAlone() const {
-    const bool needsCutShort =
-        std::any_of(outcome.results.begin(), outcome.results.end(), [](const Result& r) { return !r.needsAreMinimal; });
-    return outcome.limit ? outcome.limit->crowded : needsCutShort;
+    return outcome.limit ? outcome.limit->crowded : openResults(outcome).second > 0;
   }
 };
 
@@ -121,7 +129,7 @@ void runCheck(std::vector<ModelResult>& plans, const Method& method, Limits& lim
     if (workers > 1 && job.mayFitAlone()) {
       const VariantResult crowded = job.outcome;
       job.run(method, limits);
-      if (job.outcome.states < crowded.states) job.outcome = crowded;
+      if (openResults(job.outcome) >= openResults(crowded)) job.outcome = crowded;
     }
     if (job.failure) std::rethrow_exception(job.failure);
   }

@@ -1,7 +1,6 @@
 #include "search/expander.h"
 
 #include <algorithm>
-#include <bit>
 #include <utility>
 
 namespace probate {
@@ -45,7 +44,7 @@ Expander::Expander(const System& system, Labels& labels)
       conditionsGroup_(addGroup({}, system.conditions)),
       steps_(planFor(false)),
       faults_(planFor(true)),
-      memo_(1),
+      memo_(words_ + 1, noGroup),
       slots_(std::size_t{1} << slotBits) {
   for (std::size_t command = 0; command < system.commands.size(); ++command) {
     for (const Assignment& each : system.commands[command].assignments) {
@@ -74,12 +73,14 @@ Expander::Plan Expander::planFor(bool faults) {
     }
   }
   for (const auto& [variable, byValue] : keyed) {
-    Dispatch dispatch{variable, std::vector<std::optional<std::uint32_t>>(byValue.rbegin()->first + 1)};
+    Dispatch dispatch{variable, std::vector<std::uint32_t>(byValue.rbegin()->first + 2, noGroup)};
     for (const auto& [value, commands] : byValue) dispatch.byValue[value] = groupOf(commands);
     plan.dispatches.push_back(std::move(dispatch));
   }
   // In the order of the model, so that of equally short runs the story tells the one where controllers go first.
-  const auto firstCommand = [this](const Dispatch& dispatch) { return groups_[*dispatch.byValue.back()][0]; };
+  const auto firstCommand = [this](const Dispatch& dispatch) {
+    return groups_[*std::next(dispatch.byValue.rbegin())][0];
+  };
   std::sort(plan.dispatches.begin(), plan.dispatches.end(),
             [&](const Dispatch& a, const Dispatch& b) { return firstCommand(a) < firstCommand(b); });
   return plan;
@@ -101,54 +102,64 @@ std::uint32_t Expander::addGroup(std::vector<int> commands, const std::vector<Ex
   return static_cast<std::uint32_t>(groups_.size() - 1);
 }
 
-void Expander::expand(Batch& batch) {
+template <typename Count>
+const StateWord* Expander::resultsOf(Count words, std::uint32_t group, const StateWord* state) {
+  const StateWord* mask = &masks_[group * words];
+  std::uint64_t hash = group * 0xBF58476D1CE4E5B9U;
+  for (std::size_t word = 0; word < words; ++word) hash += (state[word] & mask[word]) * multiplierOf(word);
+  std::uint32_t& slot = slots_[hash >> (64 - slotBits)];
+  const StateWord* entry = &memo_[slot];
+  StateWord differences = entry[0] ^ group;
+  for (std::size_t word = 0; word < words; ++word) differences |= entry[word + 1] ^ (state[word] & mask[word]);
+  return differences == 0 ? entry + words + 1 : remember(group, state, slot);
+}
+
+template <typename Count>
+void Expander::expand(Count words, Batch& batch) {
   const Plan& plan = batch.forFaults ? faults_ : steps_;
-  batch.conditions.clear();
-  batch.ends.clear();
-  used_ = 0;
-  loaded_ = nullptr;
+  std::vector<std::uint32_t> groups(plan.dispatches.size());
+  std::size_t used = 0;
+  const auto addSuccessors = [&](std::uint32_t group, const StateWord* state) {
+    const StateWord* result = resultsOf(words, group, state);
+    const std::size_t count = *result++;
+    if ((used + count) * (words + 1) > batch.successors.size())
+      batch.successors.resize(2 * (used + count) * (words + 1));
+    StateWord* out = batch.successors.data() + used * (words + 1);
+    used += count;
+    for (std::size_t i = 0; i < count; ++i, result += words + 2, out += words + 1) {
+      const StateWord* keep = &keeps_[result[0] * words];
+      out[0] = result[1];
+      for (std::size_t word = 0; word < words; ++word) out[word + 1] = (state[word] & keep[word]) | result[word + 2];
+    }
+  };
   for (const StateWord* state = batch.states.data(); state != batch.states.data() + batch.states.size();
-       state += words_) {
-    if (!batch.forFaults) batch.conditions.push_back(*resultsOf(conditionsGroup_, state));
+       state += words) {
+    if (!batch.forFaults) batch.conditions.push_back(*resultsOf(words, conditionsGroup_, state));
+    // The groups are gathered without a branch, since which ones apply cannot be predicted.
+    std::size_t applying = 0;
     for (const Dispatch& dispatch : plan.dispatches) {
       const auto value = static_cast<std::size_t>(layout_.read(state, dispatch.variable));
-      if (value < dispatch.byValue.size() && dispatch.byValue[value])
-        addSuccessors(*dispatch.byValue[value], state, batch);
+      groups[applying] = dispatch.byValue[std::min(value, dispatch.byValue.size() - 1)];
+      applying += groups[applying] != noGroup ? 1 : 0;
     }
-    for (const std::uint32_t group : plan.always) addSuccessors(group, state, batch);
-    batch.ends.push_back(static_cast<std::uint32_t>(used_ / (words_ + 1)));
+    for (std::size_t i = 0; i < applying; ++i) addSuccessors(groups[i], state);
+    for (const std::uint32_t group : plan.always) addSuccessors(group, state);
+    batch.ends.push_back(static_cast<std::uint32_t>(used));
   }
 }
 
-void Expander::addSuccessors(std::uint32_t group, const StateWord* state, Batch& batch) {
-  const std::size_t words = words_;
-  const StateWord* result = resultsOf(group, state);
-  const std::size_t count = *result++;
-  if (used_ + count * (words + 1) > batch.successors.size()) batch.successors.resize(2 * (used_ + count * (words + 1)));
-  StateWord* out = batch.successors.data() + used_;
-  used_ += count * (words + 1);
-  for (std::size_t i = 0; i < count; ++i, result += words + 2, out += words + 1) {
-    const StateWord* keep = &keeps_[result[0] * words];
-    out[0] = result[1];
-    for (std::size_t word = 0; word < words; ++word) out[word + 1] = (state[word] & keep[word]) | result[word + 2];
-  }
+void Expander::expand(Batch& batch) {
+  batch.conditions.clear();
+  batch.ends.clear();
+  loaded_ = nullptr;
+  withWordCount(words_, [&](auto words) { expand(words, batch); });
 }
 
-const StateWord* Expander::resultsOf(std::uint32_t group, const StateWord* state) {
+const StateWord* Expander::remember(std::uint32_t group, const StateWord* state, std::uint32_t& slot) {
   const std::size_t words = words_;
   const StateWord* mask = &masks_[group * words];
-  std::uint64_t hash = group;
-  for (std::size_t word = 0; word < words; ++word)
-    hash = (std::rotl(hash, 32) ^ (state[word] & mask[word])) * 0x9E3779B97F4A7C15U;
-  std::uint32_t& slot = slots_[hash >> (64 - slotBits)];
-  if (slot != 0) {
-    const StateWord* entry = &memo_[slot];
-    StateWord differences = entry[0] ^ group;
-    for (std::size_t word = 0; word < words; ++word) differences |= entry[word + 1] ^ (state[word] & mask[word]);
-    if (differences == 0) return entry + words + 1;
-  }
   if (memo_.size() > mostMemoWords / 2) {
-    memo_.resize(1);
+    memo_.resize(words + 1);
     std::fill(slots_.begin(), slots_.end(), 0);
   }
   const std::size_t start = memo_.size();

@@ -68,14 +68,16 @@ class Expander {
   [[nodiscard]] static std::size_t mostBytes();
 
  private:
+  static constexpr std::uint32_t noGroup = ~0U;
+
   struct LastLabel {
     std::optional<LabelId> id;
     std::vector<int> signals;
   };
-  /// Groups by the value of a variable.
+  /// Groups by the value of a variable, or `noGroup`. The last stands for all higher values.
   struct Dispatch {
     int variable = 0;
-    std::vector<std::optional<std::uint32_t>> byValue;
+    std::vector<std::uint32_t> byValue;
   };
   struct Plan {
     std::vector<std::uint32_t> always;
@@ -84,9 +86,12 @@ class Expander {
 
   Plan planFor(bool faults);
   std::uint32_t addGroup(std::vector<int> commands, const std::vector<Expr>& reads);
-  void addSuccessors(std::uint32_t group, const StateWord* state, Batch& batch);
+  template <typename Count>
+  void expand(Count words, Batch& batch);
   /// The number of results, and then each with its command, its label and the bits that it sets.
-  const StateWord* resultsOf(std::uint32_t group, const StateWord* state);
+  template <typename Count>
+  const StateWord* resultsOf(Count words, std::uint32_t group, const StateWord* state);
+  const StateWord* remember(std::uint32_t group, const StateWord* state, std::uint32_t& slot);
   void compute(std::uint32_t group, const StateWord* state);
 
   const System& system_;
@@ -108,11 +113,10 @@ class Expander {
   Plan steps_;
   Plan faults_;
 
-  /// Entries, each a group, the bits that it read, and its results. `slots_` points to the latest with each hash.
+  /// Entries, each a group, the bits that it read, and its results. `slots_` points to the latest with each hash, or to
+  /// the first, which is of no group.
   std::vector<StateWord> memo_;
   std::vector<std::uint32_t> slots_;
-  /// The words of the current batch's successors so far.
-  std::size_t used_ = 0;
 };
 
 }  // namespace probate

@@ -1,7 +1,6 @@
 #include "search/state_set.h"
 
 #include <algorithm>
-#include <bit>
 
 namespace probate {
 namespace {
@@ -21,10 +20,10 @@ StateSet::StateSet(const StateLayout& layout, const std::vector<int>& budgets, M
   for (const int budget : budgets) keyBits_[layout.wordOf(budget)] &= ~layout.bitsOf(budget);
 }
 
-std::size_t StateSet::homeOf(const StateWord* state) const {
+template <typename Count>
+std::size_t StateSet::homeOf(Count words, const StateWord* state) const {
   std::uint64_t hash = 0;
-  for (std::size_t word = 0; word < words_; ++word)
-    hash = (std::rotl(hash, 32) ^ (state[word] & keyBits_[word])) * 0x9E3779B97F4A7C15U;
+  for (std::size_t word = 0; word < words; ++word) hash += (state[word] & keyBits_[word]) * multiplierOf(word);
   return ((hash ^ (hash >> 32U)) * 0xBF58476D1CE4E5B9U) >> (64 - bucketBits_);
 }
 
@@ -47,7 +46,7 @@ void StateSet::grow() {
       buckets_.data()[home] = static_cast<StateId>(id - lookAhead);
     }
     if (id >= size()) continue;
-    home = homeOf(states_.row(id));
+    home = homeOf(words_, states_.row(id));
     __builtin_prefetch(buckets_.data() + home);
   }
 }
@@ -57,10 +56,16 @@ void StateSet::insert(const StateWord* states, std::size_t count, std::size_t st
   states_.reserve(count);
   homes_.resize(count);
   ids.resize(count);
+  withWordCount(words_, [&](auto words) { placeAll(words, states, stride, ids); });
+}
+
+template <typename Count>
+void StateSet::placeAll(Count words, const StateWord* states, std::size_t stride, std::vector<StateId>& ids) {
+  const std::size_t count = ids.size();
   const StateId* buckets = buckets_.data();
   for (std::size_t i = 0; i < count + 2 * lookAhead; ++i) {
     if (i < count) {
-      homes_[i] = homeOf(states + i * stride);
+      homes_[i] = homeOf(words, states + i * stride);
       __builtin_prefetch(buckets + homes_[i]);
     }
     if (const std::size_t soon = i - lookAhead; soon < count) {
@@ -69,12 +74,13 @@ void StateSet::insert(const StateWord* states, std::size_t count, std::size_t st
       if (first != vacant) __builtin_prefetch(states_.row(first));
       if (first != vacant && second != vacant) __builtin_prefetch(states_.row(second));
     }
-    if (const std::size_t now = i - 2 * lookAhead; now < count) ids[now] = place(states + now * stride, homes_[now]);
+    if (const std::size_t now = i - 2 * lookAhead; now < count)
+      ids[now] = place(words, states + now * stride, homes_[now]);
   }
 }
 
-StateId StateSet::place(const StateWord* state, std::size_t home) {
-  const std::size_t words = words_;
+template <typename Count>
+StateId StateSet::place(Count words, const StateWord* state, std::size_t home) {
   StateId* buckets = buckets_.data();
   for (; buckets[home] != vacant; home = (home + 1) & (buckets_.size() - 1)) {
     const StateWord* known = states_.row(buckets[home]);

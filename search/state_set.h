@@ -30,8 +30,12 @@ class StateSet {
  private:
   static constexpr StateId vacant = ~StateId{0};
 
-  [[nodiscard]] std::size_t homeOf(const StateWord* state) const;
-  StateId place(const StateWord* state, std::size_t home);
+  template <typename Count>
+  [[nodiscard]] std::size_t homeOf(Count words, const StateWord* state) const;
+  template <typename Count>
+  StateId place(Count words, const StateWord* state, std::size_t home);
+  template <typename Count>
+  void placeAll(Count words, const StateWord* states, std::size_t stride, std::vector<StateId>& ids);
   void grow();
 
   const StateLayout& layout_;
