@@ -160,8 +160,10 @@ class ModelText {
           values.push_back(literalText(neighbour[option]));
       }
       if (!values.empty())
-        return fmt::format("Every checked property holds with {} = {}.", checked_.model.options[option].name.text,
-                           enumerate(values, "or"));
+        return fmt::format(
+            "Every checked property holds with {} = {}{}.", checked_.model.options[option].name.text,
+            enumerate(values, "or"),
+            checked_.model.options.size() > 1 ? ", as long as the other options stay as they are here" : "");
     }
     return "";
   }
