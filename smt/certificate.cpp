@@ -22,8 +22,10 @@ std::string flat(const z3::expr& term, char lineEnd = '\n') {
   return text;
 }
 
+/// Not a `define-fun`: Z3 4.8 takes seconds to read a large one, and cannot be interrupted meanwhile.
 std::string defined(const std::string& name, const std::string& meaning, const z3::expr& body) {
-  return fmt::format("\n; {}\n(define-fun {} () Bool\n{})\n", printable(meaning), name, flat(body));
+  return fmt::format("\n; {0}\n(declare-const {1} Bool)\n(assert (= {1}\n{2}))\n", printable(meaning), name,
+                     flat(body));
 }
 
 class Script {

@@ -12,11 +12,13 @@ namespace {
 
 /// Takes random walks to mine lemmas from. A goal that one meets has its run as a first finding.
 std::vector<Decider::Commands> takeWalks(const System& system, const std::vector<Goal>& goals, Limits& limits,
-                                         const SmtOptions& options, std::vector<Finding>& findings) {
+                                         MemoryAccount& memory, const SmtOptions& options,
+                                         std::vector<Finding>& findings) {
   Stepper stepper(system);
   RunMonitor monitor(stepper, goals);
   std::vector<Decider::Commands> walks;
   generateRuns(monitor, {options.seed, options.walks}, [&] {
+    memory.charge(sizeof(Decider::Commands) + monitor.commands().size() * sizeof(int));
     walks.push_back(monitor.commands());
     for (const int goal : monitor.goalsMet()) {
       if (findings[goal].found && costOf(system, findings[goal].proposals[0].run) <= monitor.costTo(goal)) continue;
@@ -49,7 +51,8 @@ void findOwnRuns(Session& session, const System& system, const std::vector<Goal>
 
 void decideAll(Session& session, const System& system, const std::vector<Goal>& goals, Limits& limits,
                const SmtOptions& options, Exploration& result) {
-  Decider decider(session, system, limits, takeWalks(system, goals, limits, options, result.findings));
+  MemoryAccount memory(limits);
+  Decider decider(session, system, limits, takeWalks(system, goals, limits, memory, options, result.findings));
   result.states = decider.samples();
   std::vector<std::size_t> met;
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {

@@ -33,7 +33,10 @@ void Translator::requireObject(Expr name, const Expression& expression) {
 Value Translator::readName(const Expression& expression) {
   const Expression& operand = expression.operands[0];
   const Value object = value(operand);
-  if (expression.form == Form::NameOf) return {object.record.name()};
+  if (expression.form == Form::NameOf) {
+    requireObject(object.record.name(), operand);
+    return {object.record.name()};
+  }
   const Expr name = object.scalar;
   if (expression.form != Form::OfKind) requireObject(name, operand);
   Value result;
@@ -75,6 +78,7 @@ Value Translator::readCopy(const Expression& expression) {
     default: return {keyed(object, partOf(expression.form), argument.scalar)};
   }
   if (!expression.operands[1].type.is(TypeTag::Copy)) return {refersToName(object, argument.scalar)};
+  requireObject(argument.record.name(), expression.operands[1]);
   Expr owned;
   for (const Name owner : catalog_.namesAmong(argument.record.name().values()))
     owned = owned || refersTo(object, owner, argument.record.uid());
