@@ -90,6 +90,10 @@ Exploration decideWithSmt(const System& system, const std::vector<Goal>& goals, 
     }
   } catch (const LimitReached& limit) {
     result.limit = limit;
+    // No run comes to rest on a step, so for a goal with no condition nothing at all has been shown yet.
+    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+      if (goals[goal].condition == Goal::none) result.findings[goal].partialProof.clear();
+    }
   }
   result.queries = session.queries();
   return result;

@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "check/check_variant.h"
 #include "check/compare_engines.h"
 #include "language/model_file.h"
 #include "model/system/reduce.h"
@@ -202,6 +203,22 @@ TEST(Smt, AProofOfRunsAtRestAloneIsNoHolds) {
   EXPECT_EQ(checked.result("done").verdict, Verdict::NotFound);
   EXPECT_EQ(checked.result("done").certificate, "");
   EXPECT_THAT(textReport(checked.report(), {}), HasSubstr("proved only for runs that come to rest"));
+}
+
+TEST(Smt, ALimitBeforeTheCyclesLeavesOnlyWhatIsProvedAtRest) {
+  const Model model = modelOf(readText(projectFile("examples/quickstart.probate")));
+  const Variant fixed = expandVariants(model, {})[1];
+  std::set<Verdict> leak;
+  std::set<Verdict> converges;
+  for (std::size_t calls = 0; !converges.contains(Verdict::Holds); calls += calls / 4 + 4) {
+    Limits limits(std::nullopt, std::size_t{1} << 32, [&] { return limits.work() > calls; });
+    const VariantResult outcome =
+        checkVariant(model, fixed, {"no-owned-secret-survives", "converges"}, withSmt({.walks = 50}), limits);
+    leak.insert(outcome.results[0].verdict);
+    converges.insert(outcome.results[1].verdict);
+  }
+  EXPECT_EQ(leak, (std::set{Verdict::Unknown, Verdict::NotFound, Verdict::Holds}));
+  EXPECT_EQ(converges, (std::set{Verdict::Unknown, Verdict::Holds}));
 }
 
 TEST(Smt, LimitsAndCtrlCInterruptTheSolver) {
