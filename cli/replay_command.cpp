@@ -20,8 +20,7 @@ ExitStatus runReplayCommand(const ReplayArguments& arguments) {
   const TraceOutcome outcome = replayTrace(models[0], trace, arguments.trace, arguments.settings);
 
   const Style style = standardOutputStyle();
-  const std::string options = variantText(models[0], outcome.variant);
-  const std::string inVariant = options.empty() ? "" : " (" + options + ")";
+  const std::string inVariant = variantSuffix(models[0], outcome.variant);
   if (outcome.counterexample) {
     const Story& story = outcome.counterexample->story;
     writeStandardOutput(style.paragraph(trace.property + " is still violated" + inVariant, 0, Tone::Bold) +

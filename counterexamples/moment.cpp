@@ -34,11 +34,6 @@ class Witness {
   }
 
  private:
-  [[nodiscard]] bool readsCache(const Step& step, int kind) const {
-    return step.process >= 0 && (step.verb == Verb::Get || step.verb == Verb::List) &&
-           !world_.catalog().kinds[kind].external;
-  }
-
   void noteTarget(Moment& moment) {
     const Step& step = moment.step;
     if (step.target == 0) return;
@@ -49,7 +44,7 @@ class Witness {
       moment.ownerWaits =
           moment.ownerWaits || (before_.holds(owner.waiting()) && moment.before[slot] == before_.value(owner.uid()));
     }
-    const bool cached = readsCache(step, world_.catalog().object(step.target).kind);
+    const bool cached = world_.readsCache(step.process, step.verb, world_.catalog().object(step.target).kind);
     moment.seen = cached ? evaluate(world_.caches->get(step.process, step.target).object, before_) : moment.before;
   }
 

@@ -13,10 +13,8 @@ namespace {
 
 std::set<int> variablesIn(Expr expr) {
   std::set<int> variables;
-  Rewriter().substitute(expr, [&](Expr variable) {
-    variables.insert(variable.variable());
-    return variable;
-  });
+  ExprWalk<bool> seen;
+  forEachVariable(expr, seen, [&](int variable) { variables.insert(variable); });
   return variables;
 }
 

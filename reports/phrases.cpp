@@ -30,6 +30,11 @@ std::string variantText(const Model& model, const Variant& variant) {
   return join(parts, ", ");
 }
 
+std::string variantSuffix(const Model& model, const Variant& variant) {
+  const std::string options = variantText(model, variant);
+  return options.empty() ? "" : " (" + options + ")";
+}
+
 std::string needsText(const Result& result) {
   const auto needs = [&](Fault fault) { return std::count(result.needs.begin(), result.needs.end(), fault) > 0; };
   std::vector<std::string> needed;

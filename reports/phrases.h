@@ -14,6 +14,9 @@ std::string literalText(const Literal& value);
 /// `design = "fix", workers = 2`, or "" for a model with no options.
 std::string variantText(const Model& model, const Variant& variant);
 
+/// The same in parentheses after a space, to follow a property's name.
+std::string variantSuffix(const Model& model, const Variant& variant);
+
 /// "Needs a stale cache; no crash or API error."
 std::string needsText(const Result& result);
 

@@ -82,8 +82,7 @@ class ModelText {
   }
 
   [[nodiscard]] std::string inVariant(const VariantResult& variant) const {
-    const std::string options = variantText(checked_.model, variant.variant);
-    return options.empty() ? "" : " (" + options + ")";
+    return variantSuffix(checked_.model, variant.variant);
   }
 
   /// The values alone, for lists of variants.

@@ -91,12 +91,8 @@ std::uint32_t Expander::addGroup(std::vector<int> commands, const std::vector<Ex
   masks_.resize(mask + words_);
   reader_.forget();
   for (const Expr expr : reads) {
-    const auto note = [&](const Node& node) -> std::optional<bool> {
-      if (node.op != Op::Variable) return std::nullopt;
-      masks_[mask + layout_.wordOf(Expr(node).variable())] |= layout_.bitsOf(Expr(node).variable());
-      return true;
-    };
-    reader_.visit(expr, note, [](const Node&) { return true; });
+    forEachVariable(expr, reader_,
+                    [&](int variable) { masks_[mask + layout_.wordOf(variable)] |= layout_.bitsOf(variable); });
   }
   groups_.push_back(std::move(commands));
   return static_cast<std::uint32_t>(groups_.size() - 1);

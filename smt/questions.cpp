@@ -64,13 +64,10 @@ Expr canOverflow(const System& system) {
 
 Cone coneOf(const System& system, Expr condition) {
   Cone cone{{}, std::vector<bool>(system.variables.size())};
-  Rewriter reader;
+  ExprWalk<bool> seen;
   bool grew = false;
   const auto read = [&](Expr expr) {
-    reader.substitute(expr, [&](Expr variable) {
-      grew = cone.variables[variable.variable()] = true;
-      return variable;
-    });
+    forEachVariable(expr, seen, [&](int variable) { grew = cone.variables[variable] = true; });
   };
   for (read(condition); std::exchange(grew, false);) {
     cone.commands.clear();

@@ -66,8 +66,7 @@ class ThreadLowering {
 
   /// The call as it goes on a healthy cluster, and then with its request or its reply lost.
   void addRequest(const Call& call, int kind, Step step, int next, const Command& command) {
-    const bool cached =
-        agent_.queue && (call.verb == Verb::Get || call.verb == Verb::List) && !world_.catalog().kinds[kind].external;
+    const bool cached = world_.readsCache(agent_.process, call.verb, kind);
     Draft effect;
     Reply reply;
     if (isWrite(call.verb)) {

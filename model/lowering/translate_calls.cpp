@@ -59,8 +59,7 @@ Value Translator::callApi(const Expression& expression) {
 
 void Translator::useCache(Verb verb, int kind) {
   const int process = world_->agents[agent_].process;
-  const bool cached = (verb == Verb::Get || verb == Verb::List) && process >= 0 && !catalog_.kinds[kind].external;
-  if (cached && coder_->reachable()) world_->needed.allowCache(process, kind);
+  if (world_->readsCache(process, verb, kind) && coder_->reachable()) world_->needed.allowCache(process, kind);
 }
 
 Value Translator::callGet(const Expression& expression, Call call) {

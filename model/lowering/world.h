@@ -37,6 +37,10 @@ struct World {
 
   [[nodiscard]] const Catalog& catalog() const { return design.catalog; }
   [[nodiscard]] const Record& live(Name name) const { return plane.store.live(name); }
+  /// Whether a call by a controller of this process, or with -1 by an actor, is answered from a cache.
+  [[nodiscard]] bool readsCache(int process, Verb verb, int kind) const {
+    return process >= 0 && (verb == Verb::Get || verb == Verb::List) && !catalog().kinds[kind].external;
+  }
   Storage storage(std::string prefix, int thread) {
     return {design, transitions.system, plane.store, std::move(prefix), thread};
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <optional>
+#include <type_traits>
 #include <vector>
 
 #include "model/system/expr.h"
@@ -66,6 +67,40 @@ class ExprWalk {
   std::vector<Pending> open_;
   std::uint64_t round_ = 1;
 };
+
+/// An expression's value, or its set of values, from those of the variables. `walk` keeps the results for the next
+/// call.
+template <typename Result>
+Result evaluate(Expr expr, const std::vector<Result>& variables, ExprWalk<Result>& walk) {
+  const auto known = [&](Expr part) -> Result {
+    if (!part.isConstant()) return walk[*part.node()];
+    if constexpr (std::is_same_v<Result, ValueSet>) {
+      return part.values();
+    } else {
+      return part.constant();
+    }
+  };
+  walk.visit(
+      expr,
+      [&](const Node& node) {
+        return node.op == Op::Variable ? std::optional(variables[Expr(node).variable()]) : std::nullopt;
+      },
+      [&](const Node& node) {
+        return compute(node.op, known(node.operands[0]), known(node.operands[1]), known(node.operands[2]));
+      });
+  return known(expr);
+}
+
+/// Calls `visit` with the index of each variable in the expression that `seen` has not met yet.
+template <typename Visit>
+void forEachVariable(Expr expr, ExprWalk<bool>& seen, Visit&& visit) {
+  const auto leaf = [&](const Node& node) -> std::optional<bool> {
+    if (node.op != Op::Variable) return std::nullopt;
+    visit(Expr(node).variable());
+    return true;
+  };
+  seen.visit(expr, leaf, [](const Node&) { return true; });
+}
 
 /// Builds an expression again with some nodes replaced, and folds the result.
 class Rewriter {

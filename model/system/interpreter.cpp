@@ -15,18 +15,7 @@ void Interpreter::moveTo(Valuation state) {
   values_.forget();
 }
 
-int Interpreter::value(Expr expr) {
-  const auto known = [this](Expr part) { return part.isConstant() ? part.constant() : values_[*part.node()]; };
-  values_.visit(
-      expr,
-      [this](const Node& node) {
-        return node.op == Op::Variable ? std::optional(state_[Expr(node).variable()]) : std::nullopt;
-      },
-      [&](const Node& node) {
-        return compute(node.op, known(node.operands[0]), known(node.operands[1]), known(node.operands[2]));
-      });
-  return known(expr);
-}
+int Interpreter::value(Expr expr) { return evaluate(expr, state_, values_); }
 
 std::vector<int> Interpreter::enabledCommands() {
   std::vector<int> enabled;

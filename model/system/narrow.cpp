@@ -52,18 +52,7 @@ class DomainSearch {
     return grew;
   }
 
-  ValueSet valuesOf(Expr expr) {
-    const auto known = [this](Expr part) { return part.isConstant() ? part.values() : values_[*part.node()]; };
-    values_.visit(
-        expr,
-        [this](const Node& node) {
-          return node.op == Op::Variable ? std::optional(domains_[Expr(node).variable()]) : std::nullopt;
-        },
-        [&](const Node& node) {
-          return compute(node.op, known(node.operands[0]), known(node.operands[1]), known(node.operands[2]));
-        });
-    return known(expr);
-  }
+  ValueSet valuesOf(Expr expr) { return evaluate(expr, domains_, values_); }
 
   const System& system_;
   std::vector<ValueSet> domains_;
