@@ -81,7 +81,7 @@ class Judge {
   [[nodiscard]] bool found(int goal) const { return exploration_.findings[goal].found; }
 
   void confirm(const Property& property, int goal, Result& result) {
-    const Proposal proposal = bestProposal(goal);
+    const auto [proposal, proposed] = bestProposal(goal);
     std::vector<Deed> steps = deedsOf(problem_, searched_, proposal.run);
     const Replay replayed = replay(problem_, problem_.goals[goal], steps, proposal.run.loopStart);
     if (!replayed.meetsGoal) {
@@ -90,23 +90,32 @@ class Judge {
     }
     if (property.isPossible) return;
     result.counterexample = counterexampleOf(problem_, property, replayed, std::move(steps));
-    result.counterexample->generatedLength = proposal.generatedLength;
-    result.counterexample->isFromWalk = proposal.isFromWalk;
+    Counterexample& told = *result.counterexample;
+    if (proposal.generated) {
+      told.generatedLength = proposal.generated->second;
+      told.shrinking.push_back({"generated", proposal.generated->second, proposal.generated->first});
+    }
+    told.shrinking.push_back({proposal.generated ? "shrunk" : "found", proposed.second, proposed.first});
+    if (proposed != Cost{told.faults, told.trace.steps.size()})
+      told.shrinking.push_back({"minimised", told.trace.steps.size(), told.faults});
+    told.isFromWalk = proposal.isFromWalk;
   }
 
-  Proposal bestProposal(int goal) {
-    std::vector<Proposal> proposals = exploration_.findings[goal].proposals;
-    for (Proposal& proposal : proposals) {
-      if ((proposal.isShortest && !exploration_.limit) || problem_.goals[goal].isWitness) break;
-      if (!stepper_) stepper_.emplace(searched_);
-      // After a limit there is still time for a brief pass, which takes out the needless faults of an early find.
-      Limits none;
-      Rerun rerun(*stepper_, problem_.goals[goal], exploration_.limit ? none : limits_);
-      proposal.run = minimise(rerun, proposal.run, exploration_.limit ? Effort::Brief : Effort::Full);
+  /// The cheapest run after minimising, and what it cost before.
+  std::pair<Proposal, Cost> bestProposal(int goal) {
+    std::optional<std::pair<Proposal, Cost>> best;
+    for (Proposal proposal : exploration_.findings[goal].proposals) {
+      const Cost proposed = costOf(searched_, proposal.run);
+      if (!(proposal.isShortest && !exploration_.limit) && !problem_.goals[goal].isWitness) {
+        if (!stepper_) stepper_.emplace(searched_);
+        // After a limit there is still time for a brief pass, which takes out the needless faults of an early find.
+        Limits none;
+        Rerun rerun(*stepper_, problem_.goals[goal], exploration_.limit ? none : limits_);
+        proposal.run = minimise(rerun, proposal.run, exploration_.limit ? Effort::Brief : Effort::Full);
+      }
+      if (!best || costOf(searched_, proposal.run) < costOf(searched_, best->first.run)) best = {proposal, proposed};
     }
-    return *std::min_element(proposals.begin(), proposals.end(), [&](const Proposal& a, const Proposal& b) {
-      return costOf(searched_, a.run) < costOf(searched_, b.run);
-    });
+    return best.value();
   }
 
   [[nodiscard]] std::string unreachedText(const Property& property, bool proved) const {

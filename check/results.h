@@ -12,6 +12,13 @@
 
 namespace probate {
 
+/// How long a run was after one stage of finding and shrinking it.
+struct ShrinkStage {
+  std::string name;
+  std::size_t steps = 0;
+  int faults = 0;
+};
+
 struct Counterexample {
   Trace trace;
   Story story;
@@ -22,6 +29,8 @@ struct Counterexample {
   std::optional<std::size_t> generatedLength;
   /// See Proposal.
   bool isFromWalk = false;
+  /// From the run that the engine found to the one that is told.
+  std::vector<ShrinkStage> shrinking;
 };
 
 /// Why a leak property has nothing to check.

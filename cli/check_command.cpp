@@ -2,20 +2,41 @@
 
 #include <filesystem>
 
+#include "check/check_model.h"
 #include "check/compare_engines.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/machine.h"
+#include "cli/options.h"
 #include "cli/progress.h"
+#include "generators/random_engine.h"
 #include "language/model_file.h"
 #include "language/text.h"
 #include "reports/json_report.h"
 #include "reports/phrases.h"
+#include "reports/text_report.h"
 #include "search/exhaustive.h"
 #include "smt/smt_engine.h"
 
 namespace probate {
 namespace {
+
+struct CheckArguments {
+  std::vector<std::string> models;
+  Selection selection;
+  std::string engine = "exhaustive";
+  std::uint64_t seed = RandomOptions().seed;
+  std::optional<int> runs;
+  std::optional<int> depth;
+  std::optional<int> threads;
+  std::optional<double> timeoutSeconds;
+  std::optional<std::size_t> memoryMebibytes;
+  bool noReduce = false;
+  std::string format = "text";
+  std::string output;
+  std::string saveDirectory;
+  TextOptions text;
+};
 
 Method chooseMethod(const CheckArguments& arguments, int threadsEach, Report& report) {
   const bool reduce = !arguments.noReduce;
@@ -109,8 +130,6 @@ void publish(const CheckArguments& arguments, const Report& report) {
   }
 }
 
-}  // namespace
-
 ExitStatus runCheckCommand(const CheckArguments& arguments) {
   const auto start = Limits::Clock::now();
   std::vector<Model> models;
@@ -139,6 +158,51 @@ ExitStatus runCheckCommand(const CheckArguments& arguments) {
     case Standing::Unexpected: break;
   }
   return ExitStatus::Unexpected;
+}
+
+CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
+  CLI::App& check = *app.add_subcommand("check", "Check every variant of the models against every property");
+  check.add_option("MODEL", arguments.models, "A .probate file")->required()->type_name("");
+  addSettings(check, arguments.selection.settings, "Fix an option, or override a constant or a fault budget");
+  check.add_option("--property", arguments.selection.properties, "Check only this property")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  addWord(check, "--engine", arguments.engine, {"exhaustive", "random", "smt", "all"},
+          "Search every state (the default), test generated runs, prove with Z3, or do all three");
+  addNumber<std::uint64_t>(check, "--seed", arguments.seed, 0, UINT64_MAX, "The seed of generated runs (default 1)");
+  addNumber(check, "--runs", arguments.runs, 1, 1'000'000'000,
+            "Runs to generate for each variant (default " + std::to_string(RandomOptions().runs) + "; for smt, " +
+                std::to_string(SmtOptions().walks) + ")");
+  addNumber(check, "--depth", arguments.depth, 0, 100'000,
+            "Most steps to generate in a run (default " + std::to_string(RandomOptions().depth) +
+                "); for smt, search only this deep and prove nothing");
+  addNumber(check, "--threads", arguments.threads, 1, 1024, "Threads to use (default: one for each core)");
+  addNumber(check, "--timeout", arguments.timeoutSeconds, 0.001, 1e8,
+            "Stop after this long, and report what is decided")
+      ->type_name("SECONDS");
+  addNumber<std::size_t>(check, "--memory", arguments.memoryMebibytes, 1, 1'000'000'000,
+                         "Memory for the search (default: half the machine's)")
+      ->type_name("MIB");
+  check.add_flag("--no-reduce", arguments.noReduce, "Search the system without reductions");
+  addWord(check, "--format", arguments.format, {"text", "json"}, "The report's format (default text)");
+  check.add_option("--output", arguments.output, "Write the report to a file")->type_name("FILE");
+  check
+      .add_option("--save", arguments.saveDirectory,
+                  "Save a trace of each counterexample, and a certificate of each SMT proof")
+      ->type_name("DIR");
+  addChoice(
+      check, "--stories", {"none", "one", "all"},
+      [&arguments](std::size_t index) { arguments.text.stories = static_cast<Stories>(index); },
+      "How many different stories to tell for each property (default one)");
+  check.add_flag("--all-steps", arguments.text.everyStep, "Show the steps that a story folds away");
+  return check;
+}
+
+}  // namespace
+
+Subcommand addCheckCommand(CLI::App& app) {
+  const auto arguments = std::make_shared<CheckArguments>();
+  return {&addCheck(app, *arguments), [arguments] { return runCheckCommand(*arguments); }};
 }
 
 }  // namespace probate

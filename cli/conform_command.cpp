@@ -5,11 +5,17 @@
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/machine.h"
+#include "cli/options.h"
 #include "cluster/conformance.h"
 #include "language/limits.h"
 #include "language/text.h"
 
 namespace probate {
+namespace {
+
+struct ConformArguments {
+  std::vector<std::string> recordings;
+};
 
 ExitStatus runConformCommand(const ConformArguments& arguments) {
   using Kind = Conformance::Kind;
@@ -51,6 +57,20 @@ ExitStatus runConformCommand(const ConformArguments& arguments) {
   writeStandardOutput(text);
   if (!cases[Kind::Unreachable].empty()) return ExitStatus::Unexpected;
   return cases[Kind::TooLarge].empty() ? ExitStatus::AsExpected : ExitStatus::Undecided;
+}
+
+CLI::App& addConform(CLI::App& app, ConformArguments& arguments) {
+  CLI::App& conform =
+      *app.add_subcommand("conform", "Check Probate's Kubernetes rules against a real control plane's behaviour");
+  conform.add_option("--recorded", arguments.recordings, "Recordings, one case a line")->required()->type_name("FILE");
+  return conform;
+}
+
+}  // namespace
+
+Subcommand addConformCommand(CLI::App& app) {
+  const auto arguments = std::make_shared<ConformArguments>();
+  return {&addConform(app, *arguments), [arguments] { return runConformCommand(*arguments); }};
 }
 
 }  // namespace probate

@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
+#include "check/check_model.h"
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cli/options.h"
 #include "export/promela.h"
 #include "export/smtlib.h"
 #include "language/model_file.h"
@@ -10,6 +12,13 @@
 #include "reports/phrases.h"
 
 namespace probate {
+namespace {
+
+struct ExportArguments {
+  std::string model;
+  std::string format;
+  Selection selection;
+};
 
 ExitStatus runExportCommand(const ExportArguments& arguments) {
   const std::vector<Model> models = {loadModel(arguments.model)};
@@ -28,6 +37,24 @@ ExitStatus runExportCommand(const ExportArguments& arguments) {
   writeStandardOutput(scriptHeading(model, variant, resolveDesign(model, variant).budgets, promela ? "//" : ";") +
                       "\n" + (promela ? exportPromela : exportSmtLib)(model, variant, plan.properties));
   return ExitStatus::AsExpected;
+}
+
+CLI::App& addExport(CLI::App& app, ExportArguments& arguments) {
+  CLI::App& command = *app.add_subcommand("export", "Print one variant's transition system for another tool");
+  command.add_option("MODEL", arguments.model, "A .probate file")->required()->type_name("");
+  addWord(command, "--to", arguments.format, {"promela", "smtlib"}, "The format")->required();
+  addSettings(command, arguments.selection.settings, "Fix an option, or override a constant or a fault budget");
+  command.add_option("--property", arguments.selection.properties, "Include only this property")
+      ->type_name("NAME")
+      ->allow_extra_args(false);
+  return command;
+}
+
+}  // namespace
+
+Subcommand addExportCommand(CLI::App& app) {
+  const auto arguments = std::make_shared<ExportArguments>();
+  return {&addExport(app, *arguments), [arguments] { return runExportCommand(*arguments); }};
 }
 
 }  // namespace probate

@@ -37,7 +37,9 @@ void generateRuns(RunMonitor& monitor, const RandomOptions& options, const std::
   const rc::Gen<std::vector<int>> sequences = actionSequences(monitor, options.depth);
   rc::Random random(options.seed);
   for (int run = 0; run < options.runs; ++run) {
-    sequences(random.split(), rc::kNominalSize).value();
+    const rc::Random own = random.split();
+    if (run % options.shards != options.shard) continue;
+    sequences(own, rc::kNominalSize).value();
     if (!afterRun()) return;
   }
 }
@@ -67,15 +69,14 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
       limits.poll(monitor.commands().size());
       return needsMoreRuns();
     });
-    result.finished = std::cmp_equal(result.runs, options.runs);
+    result.finished = std::cmp_equal(result.runs, (options.runs + options.shards - 1 - options.shard) / options.shards);
   } catch (const LimitReached& limit) {
     result.limit = limit;
   }
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
     Rerun rerun(stepper, goals[goal], limits);
     for (const auto& [cost, run] : shortlists[goal].runs()) {
-      result.findings[goal].proposals.push_back(
-          {goals[goal].isWitness ? run : shrinkSequence(rerun, run), cost.second});
+      result.findings[goal].proposals.push_back({goals[goal].isWitness ? run : shrinkSequence(rerun, run), cost});
     }
   }
   return result;

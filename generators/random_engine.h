@@ -11,6 +11,9 @@ struct RandomOptions {
   int runs = 5000;
   /// The most steps that are generated before the fair schedule takes over.
   int depth = 200;
+  /// Only the runs whose number leaves this remainder when divided by `shards` are made.
+  int shard = 0;
+  int shards = 1;
 };
 
 /// Generates runs on the monitor, for as long as `afterRun` returns true.

@@ -52,8 +52,8 @@ inline Cost costOf(const System& system, const Run& run) {
 
 struct Proposal {
   Run run;
-  /// For a run that was generated, its length before any shrinking.
-  std::optional<std::size_t> generatedLength;
+  /// For a run that was generated, its cost before any shrinking.
+  std::optional<Cost> generated;
   /// Whether no run costs less, so that it needs no minimising.
   bool isShortest = false;
   /// From the SMT engine: a walk met the goal, and the solver did not get there in time.

@@ -4,8 +4,8 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build libcli11-dev libfmt-dev libgmock-dev libgtest-dev librapidcheck-dev
-  libz3-dev nlohmann-json3-dev pkgconf)
+build_packages=(g++ cmake ninja-build libcli11-dev libcurl4-openssl-dev libfmt-dev libfyaml-dev libgmock-dev
+  libgtest-dev librapidcheck-dev libz3-dev nlohmann-json3-dev pkgconf)
 # shellcheck disable=SC2034 # Read by scripts/test.
 # The tests give certificates to the stock solvers, and models to SPIN.
 test_packages=(cvc5 spin z3)

@@ -41,11 +41,8 @@ probate_add_model_test(example "${examples}/kubeblocks.probate" smt SLOW
 probate_add_model_test(example "${examples}/cozystack.probate" smt SLOW
   ARGUMENTS ${headline} --property sidecar-can-restart --set design=app-accumulate --set start=empty)
 
-add_executable(probate_tests
-  support/checking.cpp support/generated_models.cpp support/process.cpp
-  unit/command_line_test.cpp unit/conformance_test.cpp unit/diagnostics_test.cpp unit/docs_test.cpp
-  unit/engines_test.cpp unit/expr_test.cpp unit/fairness_test.cpp unit/limits_test.cpp unit/report_test.cpp
-  unit/smt_test.cpp unit/spin_test.cpp unit/story_test.cpp unit/trace_test.cpp)
+file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp)
+add_executable(probate_tests ${test_sources})
 probate_configure_target(probate_tests)
 # The tests' own code is quick anyway, and optimising it is a large part of the build.
 target_compile_options(probate_tests PRIVATE -O0)
