@@ -39,6 +39,7 @@ class Judge {
     for (const int goal : property.goals) {
       const Finding& finding = exploration_.findings[goal];
       if (!finding.partialProof.empty()) result.reason = finding.partialProof;
+      proved = proved || finding.isExcluded;
       if (finding.certificate.empty()) continue;
       proved = true;
       result.certificate = finding.certificate;
@@ -126,7 +127,7 @@ class Judge {
     for (const Agent& agent : problem_.world->agents) {
       if (agent.queue) continue;
       const Finding& finding = exploration_.findings[*goal++];
-      if (!finding.found && (!proved || exploration_.exhausted || !finding.certificate.empty()))
+      if (!finding.found && (!proved || exploration_.exhausted || finding.isExcluded || !finding.certificate.empty()))
         stuck.push_back(fmt::format("{} (line {})", agent.declaration.name.text, agent.declaration.name.where.line));
     }
     return fmt::format("No {} takes the actor {} to its end: it waits or loops for ever.", runs,
@@ -179,10 +180,12 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
       limits.poll();
     });
     if (withCoverage) addVacuityProbes(problem);
-    const System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
+    System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
+    if (method.reduce) searched.outline = [&problem] { return problem.outline(); };
     // From here on a limit must not cost us what has been found.
-    problem.system().pool->meter = searched.pool->meter = nullptr;
+    searched.pool->meter = nullptr;
     const Exploration exploration = method.engine(searched, problem.goals, limits);
+    problem.system().pool->meter = nullptr;
     outcome.states = exploration.states;
     outcome.runs = exploration.runs;
     outcome.queries = exploration.queries;

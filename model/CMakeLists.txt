@@ -18,3 +18,7 @@ probate_add_component(model
     lowering/translate_objects.cpp lowering/translate_statements.cpp lowering/value.cpp lowering/variant.cpp
     lowering/world.cpp
   USES kubernetes)
+
+probate_add_component(outline
+  SOURCES outline/fused_starts.cpp outline/fusion.cpp outline/lazy_events.cpp outline/outline_of.cpp
+  USES model)

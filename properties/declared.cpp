@@ -1,5 +1,3 @@
-#include <algorithm>
-
 #include "model/lowering/translator.h"
 #include "model/system/expr_walk.h"
 #include "properties/problem.h"
@@ -14,9 +12,8 @@ Expr forCommand(Expr condition, const Command& command, const Step& step, Rewrit
     if (node.op == Op::Old) return node.operands[0];
     if (node.op == Op::TakenBy) return Expr(node.operands[0].constant() == step.agent);
     if (node.op != Op::Variable) return std::nullopt;
-    const auto assigned = std::find_if(command.assignments.begin(), command.assignments.end(),
-                                       [&](const Assignment& each) { return each.variable == Expr(node).variable(); });
-    return assigned == command.assignments.end() ? Expr(node) : assigned->value;
+    const Assignment* assigned = command.assignmentTo(Expr(node).variable());
+    return assigned == nullptr ? Expr(node) : assigned->value;
   });
 }
 

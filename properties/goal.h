@@ -63,6 +63,8 @@ struct Proposal {
 struct Finding {
   bool found = false;
   std::vector<Proposal> proposals;
+  /// A search has shown that there is no such run.
+  bool isExcluded = false;
   /// A confirmed proof, in SMT-LIB, that there is no such run.
   std::string certificate;
   /// What is known instead, if only some runs have been excluded.

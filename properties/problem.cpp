@@ -7,8 +7,17 @@
 #include "language/limits.h"
 #include "language/text.h"
 #include "model/lowering/lower.h"
+#include "model/outline/outline_of.h"
 
 namespace probate {
+
+Outline Problem::outline() const {
+  std::set<int> decisive;
+  for (const Goal& goal : goals) {
+    if (!goal.isProbe) decisive.insert(goal.signal);
+  }
+  return outlineOf(*world, decisive);
+}
 
 int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal) {
   goals.push_back({kind, condition ? static_cast<int>(system().conditions.size()) : Goal::none, signal});

@@ -8,6 +8,7 @@
 
 #include "language/built_in_properties.h"
 #include "model/lowering/world.h"
+#include "model/system/outline.h"
 #include "properties/goal.h"
 
 namespace probate {
@@ -51,6 +52,9 @@ struct Problem {
 
   /// As lowered. Runs are replayed on this.
   [[nodiscard]] System& system() const { return world->transitions.system; }
+
+  /// Of the system with all its goals. Throws SystemTooLarge.
+  [[nodiscard]] Outline outline() const;
 
   int addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal = Goal::none);
   /// A signal that each command raises when `raises(command, step)` is true.

@@ -40,10 +40,8 @@ std::map<Name, Expr> ownersOf(const World& world, const std::vector<Name>& depen
 int addGoingSignal(const Problem& problem, Name owner) {
   const Expr exists = problem.world->live(owner).exists();
   return problem.addSignal([&](const Command& command, const Step&) {
-    for (const Assignment& assignment : command.assignments) {
-      if (assignment.variable == exists.variable()) return exists && !assignment.value;
-    }
-    return Expr();
+    const Assignment* assigned = command.assignmentTo(exists.variable());
+    return assigned == nullptr ? Expr() : exists && !assigned->value;
   });
 }
 

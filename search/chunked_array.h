@@ -61,6 +61,9 @@ class ChunkedArray {
     }
   }
 
+  /// Keeps the memory.
+  void clear() { size_ = 0; }
+
   /// These two need reserved room.
   Item* addRow() { return row(size_++); }
   void add(const Item& item) { *addRow() = item; }

@@ -1,247 +1,79 @@
 #include "search/exhaustive.h"
 
-#include <algorithm>
-#include <new>
-#include <unordered_map>
-#include <utility>
-
-#include "search/expansion_crew.h"
-#include "search/lasso.h"
+#include "search/automorphism.h"
+#include "search/breadth_first.h"
+#include "search/lift.h"
 
 namespace probate {
 namespace {
 
-std::vector<int> budgetsOf(const System& system) {
-  std::vector<int> budgets;
-  for (int variable = 0; variable < std::ssize(system.variables); ++variable) {
-    if (system.variables[variable].isBudget && system.prefersBudgets) budgets.push_back(variable);
+std::optional<Outline> outlineIfAny(const System& system) {
+  try {
+    return system.outline ? std::optional(system.outline()) : std::nullopt;
+  } catch (const SystemTooLarge&) {
+    return std::nullopt;
   }
-  return budgets;
 }
 
-class Search {
- public:
-  Search(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads)
-      : system_(system),
-        goals_(goals),
-        limits_(limits),
-        memory_(limits),
-        layout_(system),
-        stepper_(system),
-        labels_(system),
-        states_(layout_, budgetsOf(system), memory_),
-        parents_(memory_),
-        graph_(system, labels_, memory_),
-        best_(goals.size()),
-        crew_(system, labels_, threads, memory_) {
-    for (const Goal& goal : goals) {
-      needsCycles_ = needsCycles_ || goal.kind == Goal::Kind::Linger;
-      unmet_ += goal.isProbe ? 0 : 1;
-    }
+Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limits& limits, int threads) {
+  std::vector<Swap> swaps;
+  for (const Exchange& exchange : outline.exchanges) {
+    std::optional<Swap> swap = provedSwap(outline.system, exchange, goals);
+    if (!swap) continue;
+    swaps.push_back(std::move(*swap));
+    // Once states are put in order, one tenant's turns can no longer be told from another's.
+    for (const int task : exchange.movedTasks) outline.system.tasks[task].isExcused = true;
   }
-
-  Exploration run() {
-    Exploration result;
-    try {
-      result.finished = explore();
-      if (needsCycles_) findLassos();
-      result.exhausted = result.finished;
-    } catch (const LimitReached& limit) {
-      result.limit = limit;
-    } catch (const std::bad_alloc&) {
-      result.limit = LimitReached(LimitReached::Kind::Memory);
-    }
-    result.states = states_.size();
-    for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      Finding& finding = result.findings.emplace_back(Finding{best_[goal].has_value()});
-      if (finding.found && !goals_[goal].isProbe)
-        finding.proposals.push_back({.run = runOf(*best_[goal]), .isShortest = true});
-    }
-    return result;
+  const Symmetry symmetry(outline.system, swaps);
+  outline.system.pool->meter = nullptr;
+  Exploration result =
+      searchBreadthFirst(outline.system, goals, limits, {threads, true, swaps.empty() ? nullptr : &symmetry});
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    if (goals[goal].isProbe && outline.raisedAtStart.contains(goals[goal].signal)) result.findings[goal].found = true;
   }
-
- private:
-  /// The states whose cheapest runs have this cost. Budgets are part of the state, so all runs to one have its faults.
-  struct Level {
-    Cost cost;
-    StateId begin = 0;
-    StateId end = 0;
-  };
-  /// The run to `state`, and then `tail`.
-  struct Sighting {
-    Cost cost;
-    StateId state = 0;
-    std::vector<int> tail;
-    bool tailLoops = false;
-  };
-
-  /// Returns whether it has expanded every state.
-  bool explore() {
-    limits_.poll();
-    parents_.reserve(1);
-    states_.insert(stepper_.state().data(), 1, 0, ids_);
-    parents_.add(0);
-    levels_.push_back({{0, 0}, 0, 1});
-    // The next level whose faults are to be taken. Those lead to one more fault and one more step.
-    std::size_t source = 0;
-    for (std::size_t next = 0; source < levels_.size();) {
-      if (unmet_ == 0 && next > 0) return false;
-      const auto afterFault = [&] { return Cost{levels_[source].cost.first + 1, levels_[source].cost.second + 1}; };
-      const Cost cost =
-          next < levels_.size() ? Cost{levels_[next].cost.first, levels_[next].cost.second + 1} : afterFault();
-      const auto begin = static_cast<StateId>(states_.size());
-      if (next < levels_.size()) expand(levels_[next++], cost, false);
-      if (afterFault() == cost) expand(levels_[source++], cost, true);
-      if (states_.size() > begin) levels_.push_back({cost, begin, static_cast<StateId>(states_.size())});
-    }
-    return true;
-  }
-
-  void expand(Level level, Cost after, bool faults) {
-    constexpr std::size_t batchSize = 512;
-    if (faults && std::none_of(system_.commands.begin(), system_.commands.end(),
-                               [](const Command& each) { return each.isFault(); }))
-      return;
-    const auto firstOf = [&](std::size_t batch) {
-      return static_cast<StateId>(std::min<std::size_t>(level.begin + batch * batchSize, level.end));
-    };
-    const auto fill = [&](std::size_t index, Batch& batch) {
-      batch.forFaults = faults;
-      batch.states.resize((firstOf(index + 1) - firstOf(index)) * layout_.words());
-      StateWord* out = batch.states.data();
-      for (StateId state = firstOf(index); state < firstOf(index + 1); ++state) {
-        for (const StateWord word : states_[state]) *out++ = word;
-      }
-    };
-    crew_.run((level.end - level.begin + batchSize - 1) / batchSize, fill,
-              [&](std::size_t index, const Batch& batch) { merge(batch, firstOf(index), level.cost, after); });
-  }
-
-  void merge(const Batch& batch, StateId first, Cost before, Cost after) {
-    const std::size_t stride = layout_.words() + 1;
-    const std::size_t count = batch.ends.back();
-    const bool recordsEdges = needsCycles_ && !batch.forFaults;
-    limits_.poll(batch.forFaults ? 0 : batch.ends.size());
-    if (states_.size() > statesBeforeMemoCounts && !std::exchange(memoCharged_, true))
-      memory_.charge(Expander::mostBytes());
-    parents_.reserve(count);
-    if (recordsEdges) graph_.reserve(batch.ends.size(), count);
-    if (count > 0) states_.insert(batch.successors.data() + 1, count, stride, ids_);
-    std::size_t successor = 0;
-    for (std::size_t i = 0; i < batch.ends.size(); ++i) {
-      const auto state = static_cast<StateId>(first + i);
-      if (!batch.forFaults) noteConditions(batch.conditions[i], successor == batch.ends[i], {before, state});
-      for (; successor < batch.ends[i]; ++successor) {
-        const LabelId label = batch.successors[successor * stride];
-        if (ids_[successor] == parents_.size()) parents_.add(state);
-        if (isNew(label)) noteSignals(labels_[label], state, after);
-        if (recordsEdges) graph_.addEdge({ids_[successor], label});
-      }
-      if (recordsEdges) graph_.finishState();
-    }
-  }
-
-  /// Later runs cost no less, so only a label's first occurrence can matter to a goal.
-  bool isNew(LabelId label) {
-    if (label >= seen_.size()) seen_.resize(label + 1);
-    return std::exchange(seen_[label], 1) == 0;
-  }
-
-  void noteConditions(LabelId label, bool atRest, const Sighting& here) {
-    if (!isNew(label) && !atRest) return;
-    const std::vector<int>& holding = labels_[label].signals;
-    for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      if (best_[goal] || (goals_[goal].kind == Goal::Kind::Linger && !atRest)) continue;
-      if (std::binary_search(holding.begin(), holding.end(), goals_[goal].condition)) sight(goal, here);
-    }
-  }
-
-  void noteSignals(const EdgeLabel& label, StateId from, Cost cost) {
-    for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      if (best_[goal] || goals_[goal].kind != Goal::Kind::Take) continue;
-      if (std::count(label.signals.begin(), label.signals.end(), goals_[goal].signal) > 0)
-        sight(goal, {cost, from, {label.command}});
-    }
-  }
-
-  void sight(std::size_t goal, const Sighting& sighting) {
-    unmet_ -= goals_[goal].isProbe ? 0 : 1;
-    best_[goal] = sighting;
-  }
-
-  [[nodiscard]] Cost costTo(StateId state) const {
-    return std::partition_point(levels_.begin(), levels_.end(), [&](const Level& level) { return level.end <= state; })
-        ->cost;
-  }
-
-  void findLassos() {
-    const std::vector<Component> components = fairComponents(graph_, limits_, memory_);
-    for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      if (goals_[goal].kind != Goal::Kind::Linger) continue;
-      // Few states are on fair cycles, so their conditions are computed again and not stored.
-      std::unordered_map<StateId, bool> known;
-      const auto lingers = [&](StateId state) {
-        if (goals_[goal].condition == Goal::none) return false;
-        const auto [entry, added] = known.try_emplace(state);
-        if (added) stepper_.moveTo(states_[state]);
-        if (added) entry->second = stepper_.holds(goals_[goal].condition);
-        return entry->second;
-      };
-      const LassoQuery query{graph_,
-                             components,
-                             lingers,
-                             goals_[goal].signal,
-                             [this](StateId state) { return costTo(state); },
-                             best_[goal] ? std::optional(best_[goal]->cost) : std::nullopt};
-      if (const std::optional<Lasso> lasso = cheapestLasso(query, limits_))
-        best_[goal] = {{}, lasso->entry, lasso->cycle, true};
-    }
-  }
-
-  /// Only parents are stored, so the commands between them are found again.
-  Run runOf(const Sighting& sighting) {
-    Run run;
-    for (StateId state = sighting.state; state != 0; state = parents_[state]) {
-      stepper_.moveTo(states_[parents_[state]]);
-      run.commands.push_back(*std::find_if(stepper_.enabled().begin(), stepper_.enabled().end(), [&](int command) {
-        const PackedState next = stepper_.successor(command);
-        return std::equal(next.begin(), next.end(), states_[state].begin());
-      }));
-    }
-    std::reverse(run.commands.begin(), run.commands.end());
-    if (sighting.tailLoops) run.loopStart = run.commands.size();
-    run.commands.insert(run.commands.end(), sighting.tail.begin(), sighting.tail.end());
-    return run;
-  }
-
-  /// Until then the expander's memory is next to nothing, and a small --memory should still check a small model.
-  static constexpr std::size_t statesBeforeMemoCounts = 20'000;
-
-  const System& system_;
-  const std::vector<Goal>& goals_;
-  Limits& limits_;
-  MemoryAccount memory_;
-  StateLayout layout_;
-  Stepper stepper_;
-  Labels labels_;
-  StateSet states_;
-  ChunkedArray<StateId> parents_;
-  std::vector<Level> levels_;
-  StateGraph graph_;
-  std::vector<std::optional<Sighting>> best_;
-  std::vector<std::uint8_t> seen_;
-  std::vector<StateId> ids_;
-  bool needsCycles_ = false;
-  bool memoCharged_ = false;
-  /// Goals other than probes that have no run yet.
-  int unmet_ = 0;
-  ExpansionCrew crew_;
-};
+  return result;
+}
 
 }  // namespace
 
 Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads) {
-  return Search(system, goals, limits, threads).run();
+  std::optional<Outline> outline = outlineIfAny(system);
+  if (!outline) return searchBreadthFirst(system, goals, limits, {threads});
+  Exploration result = searchOutline(*outline, goals, limits, threads);
+
+  // A lead counts only as a run of the system. A lifted one will do for a witness, and for a violation it stands in if
+  // a limit stops the search for the cheapest.
+  const auto liftLead = [&](std::size_t goal) {
+    Finding& finding = result.findings[goal];
+    const std::optional<Run> run =
+        finding.proposals.empty() ? std::nullopt : lift(*outline, finding.proposals[0].run, system, goals[goal]);
+    finding = run ? Finding{.found = true, .proposals = {{*run}}} : Finding{};
+    return run.has_value();
+  };
+  std::vector<std::size_t> leads;
+  std::vector<Goal> leadGoals;
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    Finding& finding = result.findings[goal];
+    finding.isExcluded = result.exhausted && !finding.found;
+    if (!finding.found || goals[goal].isProbe || (goals[goal].isWitness && liftLead(goal))) continue;
+    leads.push_back(goal);
+    leadGoals.push_back(goals[goal]);
+  }
+  if (leads.empty()) return result;
+
+  Exploration followed = searchBreadthFirst(system, leadGoals, limits, {threads});
+  result.states += followed.states;
+  result.exhausted = false;
+  if (!result.limit) result.limit = followed.limit;
+  for (std::size_t i = 0; i < leads.size(); ++i) {
+    if (followed.findings[i].found || followed.exhausted) {
+      result.findings[leads[i]] = std::move(followed.findings[i]);
+      result.findings[leads[i]].isExcluded = !result.findings[leads[i]].found;
+    } else {
+      liftLead(leads[i]);
+    }
+  }
+  return result;
 }
 
 }  // namespace probate

@@ -4,8 +4,8 @@
 
 namespace probate {
 
-/// Visits the reachable states, first by the number of faults and then breadth first, and looks for fair cycles among
-/// them. So the first run that it finds to a goal is the cheapest, and it stops early once it has one for each.
+/// Decides each goal, and gives the cheapest run to those that can be met. If the system has an outline, that is
+/// searched first, and the system itself only for the runs that are to be told.
 Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads = 1);
 
 }  // namespace probate

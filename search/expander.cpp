@@ -19,7 +19,8 @@ LabelId Labels::intern(int command, const std::vector<int>& signals) {
   if (command == EdgeLabel::noCommand) return entry->second;
   label.task = system_.commands[command].task;
   for (int task = 0; task < std::ssize(system_.tasks); ++task) {
-    if (task == label.task || std::count(signals.begin(), signals.end(), system_.tasks[task].signal) > 0)
+    if (task == label.task || system_.tasks[task].isExcused ||
+        std::count(signals.begin(), signals.end(), system_.tasks[task].signal) > 0)
       label.turns.push_back(task);
   }
   return entry->second;
@@ -149,6 +150,8 @@ void Expander::expand(Batch& batch) {
   batch.ends.clear();
   loaded_ = nullptr;
   withWordCount(words_, [&](auto words) { expand(words, batch); });
+  for (std::size_t i = 0; batch.symmetry != nullptr && i < batch.ends.back(); ++i)
+    batch.symmetry->sort(&batch.successors[i * (words_ + 1) + 1]);
 }
 
 const StateWord* Expander::remember(std::uint32_t group, const StateWord* state, std::uint32_t& slot) {

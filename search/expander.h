@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/system/stepper.h"
+#include "search/symmetry.h"
 
 namespace probate {
 
@@ -46,6 +47,8 @@ class Labels {
 struct Batch {
   /// Whether it is for the faults of these states, or for all their other steps.
   bool forFaults = false;
+  /// If given, it sorts the successors.
+  const Symmetry* symmetry = nullptr;
   std::vector<StateWord> states;
 
   /// For each state: its conditions, and where its successors end.

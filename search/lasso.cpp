@@ -178,15 +178,23 @@ class CycleSearch {
 
 }  // namespace
 
+bool hasLasso(const LassoQuery& query) {
+  return std::any_of(query.components.begin(), query.components.end(),
+                     [&](const Component& component) { return CycleSearch(query, component).qualifies(); });
+}
+
 std::optional<Lasso> cheapestLasso(const LassoQuery& query, Limits& limits) {
+  // For each state of a component: its entry below, and its place in the search for a path.
+  constexpr std::size_t bytesOfAState = 96;
+  MemoryAccount memory(limits);
   std::vector<CycleSearch> searches;
   std::vector<std::pair<StateId, std::size_t>> entries;
   std::optional<Cost> bound = query.bound;
-  int fewestFaults = bound ? bound->first : std::numeric_limits<int>::max();
+  const int faults = query.costTo(0).first;
+  if (bound && bound->first < faults) return std::nullopt;
   for (const Component& component : query.components) {
-    const int faults = query.costTo(component[0]).first;
-    if (faults > fewestFaults || !CycleSearch(query, component).qualifies()) continue;
-    if (faults < std::exchange(fewestFaults, faults)) entries.clear();
+    if (!CycleSearch(query, component).qualifies()) continue;
+    memory.charge(component.size() * bytesOfAState);
     for (const StateId state : component) entries.emplace_back(state, searches.size());
     searches.emplace_back(query, component);
   }
@@ -195,10 +203,10 @@ std::optional<Lasso> cheapestLasso(const LassoQuery& query, Limits& limits) {
 
   std::optional<Lasso> best;
   const auto consider = [&](StateId entry, const Path& cycle) {
-    const Cost cost{fewestFaults, query.costTo(entry).second + cycle.size()};
+    const Cost cost{faults, query.costTo(entry).second + cycle.size()};
     if (bound && cost >= *bound) return;
     bound = cost;
-    best = {entry};
+    best = {cost, entry};
     for (const Edge& edge : cycle) best->cycle.push_back(query.graph.label(edge).command);
   };
   consider(entries[0].first, searches[entries[0].second].anyCycle(entries[0].first));

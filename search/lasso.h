@@ -11,10 +11,12 @@ namespace probate {
 
 /// A fair cycle, and the state in which it starts and ends.
 struct Lasso {
+  Cost cost;
   StateId entry = 0;
   std::vector<int> cycle;
 };
 
+/// All the states of the graph take equally many faults to reach.
 struct LassoQuery {
   const StateGraph& graph;
   const std::vector<Component>& components;
@@ -26,6 +28,8 @@ struct LassoQuery {
   /// Only a lasso that costs less is of interest.
   std::optional<Cost> bound;
 };
+
+bool hasLasso(const LassoQuery& query);
 
 /// The cheapest lasso. Whether there is one is decided exactly; the search for the very shortest is NP-hard, so it has
 /// a fixed budget and otherwise keeps the best that it has.

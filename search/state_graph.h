@@ -6,7 +6,7 @@
 namespace probate {
 
 struct Edge {
-  /// Not below the graph's size if that state has not been expanded, or has been outdone.
+  /// Not below the graph's size if that state has not been expanded, or needs fewer faults.
   StateId target = 0;
   LabelId label = 0;
 };
@@ -25,6 +25,10 @@ class StateGraph {
   /// States are expanded in the order of their numbers, each with all its edges before the next.
   void addEdge(const Edge& edge) { edges_.add(edge); }
   void finishState() { ends_.add(edges_.size()); }
+  void clear() {
+    edges_.clear();
+    ends_.clear();
+  }
 
   [[nodiscard]] const System& system() const { return system_; }
   [[nodiscard]] StateId size() const { return static_cast<StateId>(ends_.size()); }

@@ -92,7 +92,7 @@ StateId StateSet::place(Count words, const StateWord* state, std::size_t home) {
     }
     if (differences == 0) return buckets[home];
     const auto hasAsMuch = [&](int budget) { return layout_.read(known, budget) >= layout_.read(state, budget); };
-    if (keyDifferences == 0 && std::all_of(budgets_.begin(), budgets_.end(), hasAsMuch)) return outdone;
+    if (keyDifferences == 0 && std::all_of(budgets_.begin(), budgets_.end(), hasAsMuch)) return buckets[home];
   }
   buckets[home] = static_cast<StateId>(size());
   StateWord* row = states_.addRow();

@@ -12,12 +12,10 @@ using StateId = std::uint32_t;
 
 /// Whole states, numbered in the order in which they are added. No hash stands in for a state, so none is ever missed.
 ///
-/// A state is not added if one that is there differs only in having more of some budgets: that one can do all it can.
+/// A state is not added if one that is there differs only in having more of some budgets: that one can do all it can,
+/// and gives it its number.
 class StateSet {
  public:
-  /// Stands for a state that was not added for that reason.
-  static constexpr StateId outdone = ~StateId{0};
-
   StateSet(const StateLayout& layout, const std::vector<int>& budgets, MemoryAccount& memory);
 
   [[nodiscard]] std::size_t size() const { return states_.size(); }

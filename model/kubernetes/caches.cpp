@@ -151,22 +151,48 @@ void Caches::forgetUnneeded(Draft& draft, int kind) const {
   }
 }
 
+Draft Caches::advanced(const Cache& cache, int kind, Expr places) const {
+  Draft draft;
+  for (const auto& entry : cache.places)
+    draft.set(entry.second, choose(less(places, entry.second), entry.second - places, 0));
+  forgetUnneeded(draft, kind);
+  return draft;
+}
+
 void Caches::addCommands() {
   for (const auto& [key, cache] : caches_) {
     if (cache.task == noTask) continue;
     const auto [process, kind] = key;
-    Draft advanced;
-    for (const auto& entry : cache.places)
-      advanced.set(entry.second, choose(less(1, entry.second), entry.second - 1, 0));
-    forgetUnneeded(advanced, kind);
+    const Draft next = advanced(cache, kind, 1);
     for (const auto& [event, place] : cache.places) {
-      Draft draft = advanced;
+      Draft draft = next;
       deliver(draft, process, event, 1);
       transitions_.add(
           {.verb = Verb::Deliver, .process = process, .target = event.first, .line = processes_[process].line},
           {.guard = equal(place, 1), .task = cache.task}, draft);
     }
   }
+}
+
+std::vector<Backlog> Caches::backlogs() {
+  std::vector<Backlog> all;
+  for (const auto& [key, cache] : caches_) {
+    if (cache.task == noTask) continue;
+    Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task});
+    for (const auto& [version, place] : cache.places) {
+      Backlog::Event event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
+      event.delivered = event.passed;
+      deliver(event.delivered, key.first, version, 1);
+      for (const Wake& each : wakes_.at({key.first, version})) event.wakes = event.wakes || each.when;
+      backlog.events.push_back(std::move(event));
+    }
+  }
+  return all;
+}
+
+void Caches::empty(Draft& draft, int process, int kind) const {
+  for (const auto& entry : caches_.at({process, kind}).places) draft.set(entry.second, 0);
+  forgetUnneeded(draft, kind);
 }
 
 void Caches::announceContents(Draft& draft, int process, EventType type) const {
@@ -181,10 +207,8 @@ void Caches::announceContents(Draft& draft, int process, EventType type) const {
 }
 
 void Caches::relist(Draft& draft, int process) const {
-  for (const auto& [key, cache] : caches_) {
-    if (key.first != process) continue;
-    for (const auto& entry : cache.places) draft.set(entry.second, 0);
-    forgetUnneeded(draft, key.second);
+  for (const auto& entry : caches_) {
+    if (entry.first.first == process) empty(draft, process, entry.first.second);
   }
   announceContents(draft, process, EventType::Created);
 }

@@ -31,6 +31,24 @@ struct Process {
   int line = 0;
 };
 
+/// The events that one cache may have yet to take.
+struct Backlog {
+  struct Event {
+    Name name = 0;
+    /// In the queue, counting from 1, or 0 if it has been taken.
+    Expr place;
+    Expr wakes;
+    /// The cache takes everything up to this event and wakes nobody; or then wakes those that this event does.
+    Draft passed;
+    Draft delivered;
+  };
+
+  int process = 0;
+  int kind = 0;
+  int task = noTask;
+  std::vector<Event> events;
+};
+
 /// The informer caches of all processes: C4, C5 and C7 of docs/kubernetes.md.
 ///
 /// The last `lag` versions of each object are kept once, for all caches. A cache records only which of the events
@@ -50,6 +68,9 @@ class Caches {
 
   void observe(Draft& draft, const Change& change);
   void addCommands();
+  std::vector<Backlog> backlogs();
+  /// The cache is up to date, and nobody has been woken.
+  void empty(Draft& draft, int process, int kind) const;
 
   /// The process starts again, and everything that it lists arrives as a create event.
   void relist(Draft& draft, int process) const;
@@ -74,6 +95,7 @@ class Caches {
   [[nodiscard]] const Record& version(Name name, int age) const;
   [[nodiscard]] Record seen(const Draft& draft, const Cache& cache, Name name) const;
   [[nodiscard]] Event eventBetween(Name name, const Record& before, const Record& after) const;
+  [[nodiscard]] Draft advanced(const Cache& cache, int kind, Expr places) const;
   void deliver(Draft& draft, int process, Version event, Expr when);
   void enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when);
   void announceContents(Draft& draft, int process, EventType type) const;

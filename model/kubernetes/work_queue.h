@@ -18,6 +18,7 @@ class WorkQueue {
   [[nodiscard]] Expr canTake(Name name) const;
   /// Whether a queued name can lose its worker to another, and so needs strong fairness.
   [[nodiscard]] bool isContended() const { return std::cmp_less(workers_, entries_.size()); }
+  [[nodiscard]] int workers() const { return workers_; }
   [[nodiscard]] Expr idle() const;
 
   /// Queues the name that `name` gives, if it is of the controller's kind.

@@ -102,6 +102,7 @@ World::World(Design resolved, Vocabulary known, Capacity capacity)
     faultsLeft[fault] = budget == 0 ? Expr()
                                     : transitions.system.addVariable({fmt::format("{}.left", nameOf(fault)),
                                                                       ValueSet::between(0, budget), budget});
+    transitions.system.mostFaults = transitions.system.mostFaults.value_or(0) + budget;
     // What is left of the rewinds also decides which old versions are kept.
     if (budget > 0) transitions.system.variables.back().isBudget = fault != Fault::Rewinds;
   }

@@ -68,7 +68,7 @@ System narrowed(const System& system) {
   for (Command& command : commands) assumeGuard(command, rewriter);
   const DomainSearch domains(system, commands);
 
-  System result{.tasks = system.tasks, .signalCount = system.signalCount};
+  System result{.tasks = system.tasks, .signalCount = system.signalCount, .mostFaults = system.mostFaults};
   result.pool->meter = system.pool->meter;
   std::vector<Expr> renamed;
   for (std::size_t i = 0; i < system.variables.size(); ++i) {

@@ -16,16 +16,21 @@ std::uint64_t hashOf(PackedState state) {
   return hash * 0xBF58476D1CE4E5B9U;
 }
 
+bool StateLayout::storesRanks(const ValueSet& domain) {
+  constexpr std::int64_t longestTable = 4096;
+  const std::int64_t span = std::int64_t{domain.max()} - domain.min() + 1;
+  return span == domain.size() || span <= longestTable;
+}
+
 StateLayout::StateLayout(const System& system) : system_(system) {
   constexpr std::uint32_t wordBits = 32;
-  constexpr std::uint32_t longestTable = 4096;
   std::vector<std::uint32_t> used = {0};
   std::size_t firstOpen = 0;
   for (const Variable& variable : system.variables) {
     Field field{.low = variable.domain.min()};
     field.span = static_cast<std::uint32_t>(std::int64_t{variable.domain.max()} - field.low + 1);
     std::uint32_t codes = field.span;
-    if (variable.domain.size() < field.span && field.span <= longestTable) {
+    if (variable.domain.size() < field.span && storesRanks(variable.domain)) {
       const std::vector<int> values = variable.domain.values();
       codes = values.size();
       field.table = tables_.size();

@@ -39,6 +39,9 @@ class StateLayout {
  public:
   explicit StateLayout(const System& system);
 
+  /// Whether a variable with this domain is stored as the rank of its value.
+  static bool storesRanks(const ValueSet& domain);
+
   [[nodiscard]] std::size_t words() const { return words_; }
   [[nodiscard]] std::size_t wordOf(std::size_t variable) const { return fields_[variable].word; }
   [[nodiscard]] StateWord bitsOf(std::size_t variable) const {

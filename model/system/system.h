@@ -3,6 +3,7 @@
 // A finite transition system of guarded commands. It is all that an engine sees: nothing here knows Kubernetes.
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,7 @@ struct Variable {
   int thread = noThread;
   /// A story shows it, so a loop has to bring it back even if nothing reads it.
   bool shown = false;
-  /// It only counts faults down, so a state with more of it can do all that one with less can.
+  /// A state with more of it can do all that one with less can, as with what is left of a fault budget.
   bool isBudget = false;
 };
 
@@ -43,6 +44,8 @@ struct Task {
   bool strong = false;
   /// Raised by commands of other tasks that count as a turn of this one too.
   int signal = 0;
+  /// In an outline: it is never owed a turn.
+  bool isExcused = false;
 };
 
 struct Command {
@@ -64,7 +67,16 @@ struct Command {
   int origin = 0;
 
   [[nodiscard]] bool isFault() const { return task == noTask; }
+  /// Null if it leaves the variable alone.
+  [[nodiscard]] const Assignment* assignmentTo(int variable) const {
+    for (const Assignment& each : assignments) {
+      if (each.variable == variable) return &each;
+    }
+    return nullptr;
+  }
 };
+
+struct Outline;
 
 struct System {
   std::shared_ptr<ExprPool> pool = std::make_shared<ExprPool>();
@@ -76,8 +88,12 @@ struct System {
   /// What properties ask about states.
   std::vector<Expr> conditions;
   int signalCount = 0;
+  /// If known, no run has more faults.
+  std::optional<int> mostFaults;
   /// Whether a search may skip a state if it has met the same one with larger budgets.
   bool prefersBudgets = false;
+  /// If set, makes an Outline for a search to try first. It may throw SystemTooLarge and what the meter throws.
+  std::function<Outline()> outline;
 
   Expr addVariable(Variable added) {
     variables.push_back(std::move(added));
