@@ -14,6 +14,8 @@ struct RandomOptions {
   /// Only the runs whose number leaves this remainder when divided by `shards` are made.
   int shard = 0;
   int shards = 1;
+  /// No result depends on it.
+  int threads = 1;
 };
 
 /// Generates runs on the monitor, for as long as `afterRun` returns true.

@@ -78,7 +78,7 @@ class Search {
   bool explore() {
     limits_.poll();
     parents_.reserve(1);
-    states_.insert(stepper_.state().data(), 1, 0, ids_);
+    states_.insert(stepper_.state().data(), 1, ids_);
     parents_.add(0);
     levels_.push_back({{0, 0}, 0, 1});
     // A layer is the levels with one number of faults. Those from `source` up to `layer` have yet to take one more.
@@ -136,41 +136,42 @@ class Search {
   }
 
   void merge(const Batch& batch, StateId first, Cost before, Cost after) {
-    const std::size_t stride = layout_.words() + 1;
     const std::size_t count = batch.ends.back();
     const bool recordsEdges = needsCycles_ && !batch.forFaults;
     limits_.poll(batch.forFaults ? 0 : batch.ends.size());
     if (states_.size() > statesBeforeMemoCounts && !std::exchange(memoCharged_, true))
       memory_.charge(Expander::mostBytes());
-    parents_.reserve(count);
+    parents_.reserve(count + 1);
     if (recordsEdges) graph_.reserve(batch.ends.size(), count);
-    if (count > 0) states_.insert(batch.successors.data() + 1, count, stride, ids_);
-    std::size_t successor = 0;
-    for (std::size_t i = 0; i < batch.ends.size(); ++i) {
-      const auto state = static_cast<StateId>(first + i);
-      if (!batch.forFaults) noteConditions(batch.conditions[i], successor == batch.ends[i], {before, state});
-      for (; successor < batch.ends[i]; ++successor) {
-        const LabelId label = batch.successors[successor * stride];
-        if (ids_[successor] == parents_.size()) parents_.add(state);
-        if (isNew(label)) noteSignals(labels_[label], state, after);
-        if (recordsEdges) graph_.addEdge({ids_[successor] - layerBegin_, label});
-      }
-      if (recordsEdges) graph_.finishState();
+    states_.insert(batch.successors.data(), count, ids_);
+    for (std::size_t i = 0; i < batch.conditions.size(); ++i) {
+      const bool atRest = batch.ends[i] == (i == 0 ? 0 : batch.ends[i - 1]);
+      noteConditions(batch.conditions[i], atRest, before, static_cast<StateId>(first + i));
     }
+    for (std::size_t i = 0; i < count; ++i) {
+      const auto [from, label] = batch.steps[i];
+      parents_.addIf(ids_[i] == parents_.size(), first + from);
+      if (isNew(label)) noteSignals(labels_[label], first + from, after);
+    }
+    if (!recordsEdges) return;
+    graph_.addStates(batch.ends);
+    for (std::size_t i = 0; i < count; ++i) graph_.addEdge({ids_[i] - layerBegin_, batch.steps[i].label});
   }
 
   /// Later runs cost no less, so only a label's first occurrence can matter to a goal.
   bool isNew(LabelId label) {
     if (label >= seen_.size()) seen_.resize(label + 1);
-    return std::exchange(seen_[label], 1) == 0;
+    if (seen_[label] != 0) return false;
+    seen_[label] = 1;
+    return true;
   }
 
-  void noteConditions(LabelId label, bool atRest, const Sighting& here) {
+  void noteConditions(LabelId label, bool atRest, Cost cost, StateId state) {
     if (!isNew(label) && !atRest) return;
     const std::vector<int>& holding = labels_[label].signals;
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
       if (best_[goal] || (goals_[goal].kind == Goal::Kind::Linger && !atRest)) continue;
-      if (std::binary_search(holding.begin(), holding.end(), goals_[goal].condition)) sight(goal, here);
+      if (std::binary_search(holding.begin(), holding.end(), goals_[goal].condition)) sight(goal, {cost, state});
     }
   }
 

@@ -20,10 +20,10 @@ class LargeArray {
   LargeArray() = default;
   explicit LargeArray(std::size_t size) : size_(size) {
     constexpr std::size_t hugePage = std::size_t{2} << 20;
+    constexpr std::size_t cacheLine = 64;
     const std::size_t bytes = size * sizeof(Item);
     void* memory = nullptr;
-    if (posix_memalign(&memory, bytes >= hugePage ? hugePage : alignof(std::max_align_t), bytes) != 0)
-      throw std::bad_alloc();
+    if (posix_memalign(&memory, bytes >= hugePage ? hugePage : cacheLine, bytes) != 0) throw std::bad_alloc();
     if (bytes >= hugePage) madvise(memory, bytes, MADV_HUGEPAGE);
     items_.reset(static_cast<Item*>(memory));
   }
@@ -64,9 +64,14 @@ class ChunkedArray {
   /// Keeps the memory.
   void clear() { size_ = 0; }
 
-  /// These two need reserved room.
+  /// These need reserved room.
   Item* addRow() { return row(size_++); }
   void add(const Item& item) { *addRow() = item; }
+  /// Without a branch, so it needs room either way.
+  void addIf(bool wanted, const Item& item) {
+    *row(size_) = item;
+    size_ += wanted ? 1 : 0;
+  }
 
  private:
   static constexpr std::size_t chunkRows = 4096;

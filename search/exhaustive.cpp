@@ -17,8 +17,11 @@ std::optional<Outline> outlineIfAny(const System& system) {
 
 Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limits& limits, int threads) {
   std::vector<Swap> swaps;
+  // Each proof reads the whole system, and where a few fail the rest usually do.
+  int failuresLeft = 3;
   for (const Exchange& exchange : outline.exchanges) {
     std::optional<Swap> swap = provedSwap(outline.system, exchange, goals);
+    if (!swap && --failuresLeft == 0) break;
     if (!swap) continue;
     swaps.push_back(std::move(*swap));
     // Once states are put in order, one tenant's turns can no longer be told from another's.

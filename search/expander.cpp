@@ -1,13 +1,17 @@
 #include "search/expander.h"
 
 #include <algorithm>
+#include <bit>
+#include <set>
 #include <utility>
+
+#include "search/state_words.h"
 
 namespace probate {
 namespace {
 
 constexpr unsigned slotBits = 17;
-constexpr std::size_t mostMemoWords = std::size_t{1} << 20;
+constexpr std::size_t mostMemoWords = std::size_t{1} << 21;
 
 }  // namespace
 
@@ -54,36 +58,55 @@ Expander::Expander(const System& system, Labels& labels)
   }
 }
 
+Expander::Choice Expander::choiceOf(const std::vector<int>& commands, int dispatchedOn) {
+  std::vector<Expr> reads;
+  std::map<std::pair<int, int>, std::size_t> required;
+  for (const int command : commands) {
+    reads.push_back(system_.commands[command].guard);
+    forEachEffect(system_.commands[command], [&](Expr effect) { reads.push_back(effect); });
+    const auto values = requiredValues(system_.commands[command].guard);
+    for (const auto& value : std::set(values.begin(), values.end())) ++required[value];
+  }
+  std::vector<StateWord> bits(words_);
+  std::vector<StateWord> values(words_);
+  for (const auto& [requirement, count] : required) {
+    if (count < commands.size() || requirement.first == dispatchedOn) continue;
+    bits[layout_.wordOf(requirement.first)] |= layout_.bitsOf(requirement.first);
+    layout_.write(values.data(), requirement.first, requirement.second);
+  }
+  const auto fewerBits = [](StateWord a, StateWord b) { return std::popcount(a) < std::popcount(b); };
+  const auto word = static_cast<std::uint32_t>(std::max_element(bits.begin(), bits.end(), fewerBits) - bits.begin());
+  return {addGroup(commands, reads), word, bits[word], values[word]};
+}
+
 Expander::Plan Expander::planFor(bool faults) {
-  const auto groupOf = [this](const std::vector<int>& commands) {
-    std::vector<Expr> reads;
-    for (const int command : commands) {
-      reads.push_back(system_.commands[command].guard);
-      forEachEffect(system_.commands[command], [&](Expr effect) { reads.push_back(effect); });
-    }
-    return addGroup(commands, reads);
-  };
-  Plan plan;
   std::map<int, std::map<int, std::vector<int>>> keyed;
+  // By their first command, so that of equally short runs the story tells the one where controllers go first.
+  std::map<int, Dispatch> dispatches;
   for (int command = 0; command < std::ssize(system_.commands); ++command) {
     if (system_.commands[command].isFault() != faults) continue;
     if (const auto key = dispatchKey(system_, system_.commands[command])) {
       keyed[key->first][key->second].push_back(command);
     } else {
-      plan.always.push_back(groupOf({command}));
+      dispatches[command] = {.firstChoice = static_cast<std::uint32_t>(choices_.size())};
+      choices_.push_back(choiceOf({command}, -1));
     }
   }
   for (const auto& [variable, byValue] : keyed) {
-    Dispatch dispatch{variable, std::vector<std::uint32_t>(byValue.rbegin()->first + 2, noGroup)};
-    for (const auto& [value, commands] : byValue) dispatch.byValue[value] = groupOf(commands);
-    plan.dispatches.push_back(std::move(dispatch));
+    const auto shift = static_cast<std::uint32_t>(std::countr_zero(layout_.bitsOf(variable)));
+    const Dispatch dispatch{static_cast<std::uint32_t>(layout_.wordOf(variable)), shift,
+                            layout_.bitsOf(variable) >> shift, static_cast<std::uint32_t>(choices_.size())};
+    choices_.resize(choices_.size() + dispatch.mask + 1);
+    for (const auto& [value, commands] : byValue) {
+      if (!system_.variables[variable].domain.contains(value)) continue;
+      std::vector<StateWord> state(words_);
+      layout_.write(state.data(), variable, value);
+      choices_[dispatch.firstChoice + (state[dispatch.word] >> shift)] = choiceOf(commands, variable);
+    }
+    dispatches[byValue.rbegin()->second[0]] = dispatch;
   }
-  // In the order of the model, so that of equally short runs the story tells the one where controllers go first.
-  const auto firstCommand = [this](const Dispatch& dispatch) {
-    return groups_[*std::next(dispatch.byValue.rbegin())][0];
-  };
-  std::sort(plan.dispatches.begin(), plan.dispatches.end(),
-            [&](const Dispatch& a, const Dispatch& b) { return firstCommand(a) < firstCommand(b); });
+  Plan plan;
+  for (const auto& entry : dispatches) plan.push_back(entry.second);
   return plan;
 }
 
@@ -100,58 +123,64 @@ std::uint32_t Expander::addGroup(std::vector<int> commands, const std::vector<Ex
 }
 
 template <typename Count>
-const StateWord* Expander::resultsOf(Count words, std::uint32_t group, const StateWord* state) {
+[[gnu::always_inline]] inline const StateWord* Expander::resultsOf(Count words, std::uint32_t group,
+                                                                   const StateWord* state) {
   const StateWord* mask = &masks_[group * words];
-  std::uint64_t hash = group * 0xBF58476D1CE4E5B9U;
-  for (std::size_t word = 0; word < words; ++word) hash += (state[word] & mask[word]) * multiplierOf(word);
-  std::uint32_t& slot = slots_[hash >> (64 - slotBits)];
+  std::uint32_t& slot = slots_[(maskedHash(words, state, mask) + group * 0xBF58476D1CE4E5B9U) >> (64 - slotBits)];
   const StateWord* entry = &memo_[slot];
-  StateWord differences = entry[0] ^ group;
-  for (std::size_t word = 0; word < words; ++word) differences |= entry[word + 1] ^ (state[word] & mask[word]);
-  return differences == 0 ? entry + words + 1 : remember(group, state, slot);
+  const bool known = ((entry[0] ^ group) | differInMask(words, entry + 1, state, mask)) == 0;
+  return known ? entry + words + 1 : remember(group, state, slot);
+}
+
+// Without a branch, since which groups apply cannot be predicted.
+std::size_t Expander::gather(const Batch& batch) {
+  const Plan& plan = batch.forFaults ? faults_ : steps_;
+  const auto states = static_cast<std::uint32_t>(batch.states.size() / words_);
+  lookups_.resize(std::max(lookups_.size(), states * plan.size()));
+  Lookup* next = lookups_.data();
+  const Choice* choices = choices_.data();
+  const StateWord* state = batch.states.data();
+  for (std::uint32_t index = 0; index < states; ++index, state += words_) {
+    for (const Dispatch& dispatch : plan) {
+      const Choice choice = choices[dispatch.firstChoice + ((state[dispatch.word] >> dispatch.shift) & dispatch.mask)];
+      *next = {index, choice.group};
+      next += (state[choice.word] & choice.bits) == choice.value ? 1 : 0;
+    }
+  }
+  return next - lookups_.data();
 }
 
 template <typename Count>
 void Expander::expand(Count words, Batch& batch) {
-  const Plan& plan = batch.forFaults ? faults_ : steps_;
-  std::vector<std::uint32_t> groups(plan.dispatches.size());
+  const StateWord* states = batch.states.data();
+  batch.ends.assign(batch.states.size() / words, 0);
+  batch.conditions.resize(batch.forFaults ? 0 : batch.ends.size());
+  for (std::size_t i = 0; i < batch.conditions.size(); ++i)
+    batch.conditions[i] = *resultsOf(words, conditionsGroup_, states + i * words);
   std::size_t used = 0;
-  const auto addSuccessors = [&](std::uint32_t group, const StateWord* state) {
-    const StateWord* result = resultsOf(words, group, state);
-    const std::size_t count = *result++;
-    if ((used + count) * (words + 1) > batch.successors.size())
-      batch.successors.resize(2 * (used + count) * (words + 1));
-    StateWord* out = batch.successors.data() + used * (words + 1);
-    used += count;
-    for (std::size_t i = 0; i < count; ++i, result += words + 2, out += words + 1) {
-      const StateWord* keep = &keeps_[result[0] * words];
-      out[0] = result[1];
-      for (std::size_t word = 0; word < words; ++word) out[word + 1] = (state[word] & keep[word]) | result[word + 2];
+  const std::size_t lookups = gather(batch);
+  for (const Lookup lookup : std::span(lookups_.data(), lookups)) {
+    const StateWord* state = states + lookup.state * words;
+    const StateWord* result = resultsOf(words, lookup.group, state);
+    const std::size_t end = used + *result++;
+    if (end > batch.steps.size()) {
+      batch.steps.resize(2 * end);
+      batch.successors.resize(2 * end * words);
     }
-  };
-  for (const StateWord* state = batch.states.data(); state != batch.states.data() + batch.states.size();
-       state += words) {
-    if (!batch.forFaults) batch.conditions.push_back(*resultsOf(words, conditionsGroup_, state));
-    // The groups are gathered without a branch, since which ones apply cannot be predicted.
-    std::size_t applying = 0;
-    for (const Dispatch& dispatch : plan.dispatches) {
-      const auto value = static_cast<std::size_t>(layout_.read(state, dispatch.variable));
-      groups[applying] = dispatch.byValue[std::min(value, dispatch.byValue.size() - 1)];
-      applying += groups[applying] != noGroup ? 1 : 0;
+    for (; used < end; ++used, result += 2 * words + 1) {
+      batch.steps[used] = {lookup.state, result[0]};
+      overlay(words, &batch.successors[used * words], state, result + 1, result + 1 + words);
     }
-    for (std::size_t i = 0; i < applying; ++i) addSuccessors(groups[i], state);
-    for (const std::uint32_t group : plan.always) addSuccessors(group, state);
-    batch.ends.push_back(static_cast<std::uint32_t>(used));
+    batch.ends[lookup.state] = static_cast<std::uint32_t>(used);
   }
+  for (std::size_t i = 1; i < batch.ends.size(); ++i) batch.ends[i] = std::max(batch.ends[i], batch.ends[i - 1]);
 }
 
 void Expander::expand(Batch& batch) {
-  batch.conditions.clear();
-  batch.ends.clear();
   loaded_ = nullptr;
   withWordCount(words_, [&](auto words) { expand(words, batch); });
   for (std::size_t i = 0; batch.symmetry != nullptr && i < batch.ends.back(); ++i)
-    batch.symmetry->sort(&batch.successors[i * (words_ + 1) + 1]);
+    batch.symmetry->sort(&batch.successors[i * words_]);
 }
 
 const StateWord* Expander::remember(std::uint32_t group, const StateWord* state, std::uint32_t& slot) {
@@ -185,11 +214,12 @@ void Expander::compute(std::uint32_t group, const StateWord* state) {
     if (!std::binary_search(stepper_.enabled().begin(), stepper_.enabled().end(), command)) continue;
     const PackedState next = stepper_.successor(command);
     ++memo_[count];
-    memo_.push_back(command);
+
     LastLabel& last = lastLabels_[command];
     if (!last.id || last.signals != stepper_.signals())
       last = {labels_.intern(command, stepper_.signals()), stepper_.signals()};
     memo_.push_back(*last.id);
+    memo_.insert(memo_.end(), &keeps_[command * words_], &keeps_[command * words_] + words_);
     for (std::size_t word = 0; word < words_; ++word) memo_.push_back(next[word] & ~keeps_[command * words_ + word]);
   }
 }

@@ -54,8 +54,13 @@ struct Batch {
   /// For each state: its conditions, and where its successors end.
   std::vector<LabelId> conditions;
   std::vector<std::uint32_t> ends;
-  /// For each successor: its label, and then its words.
+  /// Each successor's words and step. These two may be longer than what is in use.
   std::vector<StateWord> successors;
+  struct Step {
+    std::uint32_t from;
+    LabelId label;
+  };
+  std::vector<Step> steps;
 };
 
 /// Finds successors by remembering them. The commands at one position of a thread read only a small part of the state,
@@ -77,21 +82,34 @@ class Expander {
     std::optional<LabelId> id;
     std::vector<int> signals;
   };
-  /// Groups by the value of a variable, or `noGroup`. The last stands for all higher values.
-  struct Dispatch {
-    int variable = 0;
-    std::vector<std::uint32_t> byValue;
+  /// A group, and some bits of one word that rule it out unless they have this value.
+  struct Choice {
+    std::uint32_t group = noGroup;
+    std::uint32_t word = 0;
+    StateWord bits = 0;
+    StateWord value = 1;
   };
-  struct Plan {
-    std::vector<std::uint32_t> always;
-    std::vector<Dispatch> dispatches;
+  /// Picks a choice by the bits of one variable.
+  struct Dispatch {
+    std::uint32_t word = 0;
+    std::uint32_t shift = 0;
+    StateWord mask = 0;
+    std::uint32_t firstChoice = 0;
+  };
+  using Plan = std::vector<Dispatch>;
+  struct Lookup {
+    std::uint32_t state;
+    std::uint32_t group;
   };
 
   Plan planFor(bool faults);
+  Choice choiceOf(const std::vector<int>& commands, int dispatchedOn);
   std::uint32_t addGroup(std::vector<int> commands, const std::vector<Expr>& reads);
+  /// Fills `lookups_`, and returns how many there are.
+  std::size_t gather(const Batch& batch);
   template <typename Count>
   void expand(Count words, Batch& batch);
-  /// The number of results, and then each with its command, its label and the bits that it sets.
+  /// The number of results, and then each with its label, the bits that it keeps and those that it sets.
   template <typename Count>
   const StateWord* resultsOf(Count words, std::uint32_t group, const StateWord* state);
   const StateWord* remember(std::uint32_t group, const StateWord* state, std::uint32_t& slot);
@@ -112,9 +130,11 @@ class Expander {
   std::vector<LastLabel> lastLabels_;
   /// Commands that are looked up together.
   std::vector<std::vector<int>> groups_;
+  std::vector<Choice> choices_;
   std::uint32_t conditionsGroup_;
   Plan steps_;
   Plan faults_;
+  std::vector<Lookup> lookups_;
 
   /// Entries, each a group, the bits that it read, and its results. `slots_` points to the latest with each hash, or to
   /// the first, which is of no group.

@@ -22,9 +22,11 @@ class StateGraph {
     ends_.reserve(states);
     edges_.reserve(edges);
   }
-  /// States are expanded in the order of their numbers, each with all its edges before the next.
+  /// The next states in order, with where each one's edges end among those that are added next.
+  void addStates(const std::vector<std::uint32_t>& ends) {
+    for (const std::uint32_t end : ends) ends_.add(edges_.size() + end);
+  }
   void addEdge(const Edge& edge) { edges_.add(edge); }
-  void finishState() { ends_.add(edges_.size()); }
   void clear() {
     edges_.clear();
     ends_.clear();

@@ -36,10 +36,6 @@ std::vector<Exchange> guessExchanges(const World& world, const System& system) {
   std::map<std::size_t, std::set<std::string>> arraysByLength;
   for (std::size_t i = 0; i < world.design.names.size(); ++i)
     arraysByLength[world.design.names[i].size()].insert(world.design.model.objects[i].name.text);
-  for (std::size_t i = 0; i < world.variables.size(); ++i) {
-    if (arraysByLength.contains(world.variables[i].items.size()))
-      arraysByLength[world.variables[i].items.size()].insert(world.design.model.variables[i].name.text);
-  }
   std::map<std::string, int> variables;
   for (int i = 0; i < std::ssize(system.variables); ++i) variables[system.variables[i].name] = i;
 

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
-#include <type_traits>
 #include <vector>
 
 #include "model/system/system.h"
@@ -14,25 +13,6 @@ using StateWord = std::uint32_t;
 using PackedState = std::span<const StateWord>;
 
 std::uint64_t hashOf(PackedState state);
-
-/// For hashes that add up each word times its own odd number, which needs no word to wait for another.
-constexpr std::uint64_t multiplierOf(std::size_t word) {
-  const std::uint64_t mixed = (word + 1) * 0x9E3779B97F4A7C15U;
-  return ((mixed ^ (mixed >> 30U)) * 0xBF58476D1CE4E5B9U) | 1U;
-}
-
-/// Calls `work` with the number of words: as a compile-time constant if it is small, so that loops over them unroll.
-template <std::size_t Known = 1, typename Work>
-void withWordCount(std::size_t words, Work&& work) {
-  constexpr std::size_t mostUnrolled = 6;
-  if constexpr (Known > mostUnrolled) {
-    work(words);
-  } else if (words == Known) {
-    work(std::integral_constant<std::size_t, Known>());
-  } else {
-    withWordCount<Known + 1>(words, work);
-  }
-}
 
 /// Packs each variable into as few bits as its domain needs.
 class StateLayout {

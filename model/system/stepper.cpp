@@ -7,16 +7,29 @@
 
 namespace probate {
 
+std::vector<std::pair<int, int>> requiredValues(Expr guard) {
+  std::vector<std::pair<int, int>> set;
+  std::vector<std::pair<int, int>> clear;
+  for (const Expr conjunct : conjunctsOf(guard)) {
+    if (conjunct.is(Op::Variable)) set.emplace_back(conjunct.variable(), 1);
+    if (conjunct.is(Op::Not) && conjunct.operand(0).is(Op::Variable))
+      clear.emplace_back(conjunct.operand(0).variable(), 0);
+    if (conjunct.is(Op::Equal) && conjunct.operand(0).is(Op::Variable) && conjunct.operand(1).isConstant())
+      (conjunct.operand(1).isFalse() ? clear : set)
+          .emplace_back(conjunct.operand(0).variable(), conjunct.operand(1).constant());
+  }
+  set.insert(set.end(), clear.begin(), clear.end());
+  return set;
+}
+
 std::optional<std::pair<int, int>> dispatchKey(const System& system, const Command& command) {
   if (command.thread != noThread && system.threads[command.thread].is(Op::Variable)) {
     return std::pair(system.threads[command.thread].variable(), command.from);
   }
   constexpr int largestKey = 1024;
-  for (const Expr conjunct : conjunctsOf(command.guard)) {
-    if (conjunct.is(Op::Variable)) return std::pair(conjunct.variable(), 1);
-    if (!conjunct.is(Op::Equal) || !conjunct.operand(0).is(Op::Variable) || !conjunct.operand(1).isConstant()) continue;
-    const int value = conjunct.operand(1).constant();
-    if (value >= 0 && value < largestKey) return std::pair(conjunct.operand(0).variable(), value);
+  for (const auto& [variable, value] : requiredValues(command.guard)) {
+    const ValueSet& domain = system.variables[variable].domain;
+    if (domain.min() >= 0 && domain.max() < largestKey) return std::pair(variable, value);
   }
   return std::nullopt;
 }

@@ -9,6 +9,9 @@
 
 namespace probate {
 
+/// Variables and the values that they must have for a guard to be true. Zeros, which rule out least, come last.
+std::vector<std::pair<int, int>> requiredValues(Expr guard);
+
 /// A variable and the value that it must have for the command to be enabled.
 std::optional<std::pair<int, int>> dispatchKey(const System& system, const Command& command);
 

@@ -36,6 +36,7 @@ class ModelWriter {
          oneOf({"absent belongsTo app", "absent", "{ self.setController(app) }", "{ self.addOwner(app) }"}));
     line("var flag: bool\nvar level: int(0..3)");
     controller();
+    line(oneOf({"", "", "", "", secondController("in apps"), secondController("")}));
     line("actor user {");
     for (int count = 1 + pick_(3); count > 0; --count) line(actorStatement());
     line("}");
@@ -44,11 +45,22 @@ class ModelWriter {
     line("possible \"happens\": " + condition() + " && " + condition());
     line("never \"step\": " +
          oneOf({"created(key) && app.terminating", "gone(key) && by(gc)", "deleted(app) && key.exists",
-                "old(flag) && !flag", "by(apps) && old(key.data) != key.data"}));
+                "old(flag) && !flag", "by(apps) && old(key.data) != key.data",
+                "by(apps) && !app.exists && !key.exists"}));
     return text_;
   }
 
  private:
+  /// It waits for the Secret by polling, so it depends on its cache being treated fairly.
+  static std::string secondController(const std::string& process) {
+    return "controller poller for App " + process + R"( {
+      reconcile(req) {
+        if _, err := get(req); err != nil { return nil }
+        if _, err := get(key); err == nil { return Requeue }
+      }
+    })";
+  }
+
   void controller() {
     line("controller apps for App {\nfinalizers \"x/mine\"\nvar seen: uid");
     line(oneOf({"", "owns Secret", "watches Secret -> app", "watches Secret -> app if event == Deleted",
@@ -75,7 +87,8 @@ class ModelWriter {
                   "before := a.deepCopy()\na.clearFinalizers()\ntry patch(a, from: before, lock: true)",
                   "a.status.ready = a.spec.on\ntry ignoreNotFound(updateStatus(a))",
                   "s := new(key)\ns.data = \"applied\"\ns.addOwner(a, block: true)\napply(s)",
-                  "seen = a.uid\nflag = !flag", "level = level + 1", "assert flag", "return Requeue"});
+                  "seen = a.uid\nflag = !flag", "level = level + 1", "assert flag", "return Requeue", "await flag",
+                  "if _, err := get(key); err != NotFound { return Requeue }"});
   }
 
   std::string actorStatement() {
@@ -83,7 +96,8 @@ class ModelWriter {
                   "delete(oneOf(app, key))", "create(new(app))", "await idle", "await key.exists", "flag = maybe",
                   "if a, err := get(app); err == nil { a.spec.on = !a.spec.on; update(a) }",
                   "if s, err := get(key); err == nil { s.data = \"edited\"; s.clearOwners(); update(s) }",
-                  "for maybe { delete(key) }", "for n in Namespace { delete(n) }"});
+                  "for maybe { delete(key) }", "for n in Namespace { delete(n) }", "delete(key)\nflag = idle",
+                  "await !idle"});
   }
 
   std::string condition() {
@@ -123,9 +137,44 @@ void require(bool holds, const std::string& problem) {
 
 std::string generateModel(const Pick& pick) { return ModelWriter(pick).write(); }
 
-void forAllModels(int cases, const std::function<void(const std::string& text, const Pick&)>& property) {
+std::string generateTenants(const Pick& pick) {
+  const auto oneOf = [&](const std::vector<std::string>& choices) {
+    return choices[pick(static_cast<int>(choices.size()))] + "\n";
+  };
+  const auto statement = [&] {
+    return oneOf({"if !a.terminating { if _, err := get(key); err == NotFound { try create(new(key)) } }",
+                  "if !a.terminating { s := new(key); s.setController(a); create(s) }",
+                  "if a.terminating { try ignoreNotFound(delete(key)) }",
+                  "if _, err := get(key); a.terminating && err == nil { delete(key); return Requeue }",
+                  "if a.terminating && a.removeFinalizer(\"x/mine\") { try update(a) }",
+                  "if a.terminating && a.removeFinalizer(\"x/mine\") { try update(a) }", "last = a.uid",
+                  "if req.index == 0 && a.terminating { return nil }", "if a.terminating { delete(keys[0]) }"});
+  };
+  std::string text = oneOf({"const n = 2\nfaults { lag: 1, restarts: 1, errors: 0 }",
+                            "const n = 2\nfaults { lag: 1, restarts: 0, errors: 1 }",
+                            "const n = 3\nfaults { lag: 0, restarts: 0, errors: 0 }"});
+  text += "kind App\nvar last: uid\n";
+  text += "object apps[n]: App \"t{}/app\" { self.addFinalizer(\"x/mine\") }\n";
+  text += "object keys[n]: Secret \"t{}/key\" " +
+          oneOf({"absent belongsTo apps[index]", "absent", "{ self.setController(apps[index]) }"});
+  text += "controller c for App {\nfinalizers \"x/mine\"\n" + oneOf({"", "owns Secret"});
+  text += oneOf({"", "", "workers 2"}) +
+          "reconcile(req) {\nkey := keys[req.index]\na, err := get(req)\nif err != nil { return nil }\n";
+  for (int count = 1 + pick(3); count > 0; --count) text += statement();
+  text += "}\n}\nactor user {\n" + oneOf({"", "await idle"});
+  text += oneOf({"for a in apps { delete(a) }", "for a in apps { delete(a, policy: Foreground) }", "delete(apps[1])"});
+  text += "}\npossible \"happens\": " +
+          oneOf({"all(a in apps, !a.exists)", "!apps[1].exists && keys[0].exists", "any(k in keys, !k.exists)"});
+  text += "always \"invariant\": " + oneOf({"true", "any(k in keys, k.exists)", "apps[0].exists || !keys[1].exists",
+                                            "any(a in apps, a.exists) || all(k in keys, !k.exists)"});
+  return text + "never \"step\": " +
+         oneOf({"false", "any(a in apps, gone(a) && keys[a.index].exists)", "gone(apps[1]) && apps[0].exists"});
+}
+
+void forAllModels(int cases, const std::function<void(const std::string& text, const Pick&)>& property,
+                  const std::function<std::string(const Pick&)>& generate) {
   forAllCases(cases, [&](const Pick& pick) {
-    const std::string text = generateModel(pick);
+    const std::string text = generate(pick);
     try {
       property(text, pick);
     } catch (const std::exception& error) {

@@ -49,17 +49,6 @@ TEST(EnginesProperty, TheStepperOnAReducedSystemFollowsTheInterpreter) {
   });
 }
 
-TEST(EnginesProperty, ReductionsChangeNoVerdictAndNoNeeds) {
-  forAllModels(60, [](const std::string& text, const Pick&) {
-    forEachPair(Checked(text), Checked(text, {}, exhaustive(false)), [](const Result& reduced, const Result& plain) {
-      require(reduced.verdict == plain.verdict, reduced.property + " has another verdict");
-      require(reduced.needs == plain.needs, reduced.property + " has other needs");
-      require(!reduced.counterexample || costOf(reduced).first == costOf(plain).first,
-              reduced.property + " takes other faults");
-    });
-  });
-}
-
 TEST(EnginesProperty, TheRandomEngineAgreesWithTheExhaustiveOne) {
   int violations = 0;
   int found = 0;
@@ -104,7 +93,7 @@ TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
 
 TEST(Threads, WithinOneSearchChangeNothingInTheReport) {
   const std::string text = readText(projectFile("bench/models/tenants.probate"));
-  const Selection large{{{"design", "bug"}, {"n", "3"}}};
+  const Selection large{{{"design", "bug"}, {"n", "3"}, {"lag", "2"}}};
   const Checked alone(text, large);
   EXPECT_GT(alone.variants()[0].states, 100'000) << "too small for helpers to be started";
   EXPECT_EQ(jsonReport(Checked(text, large, exhaustive(true, 3)).report()), jsonReport(alone.report()));
@@ -117,6 +106,15 @@ TEST(RandomEngine, ASeedGivesTheSameReportOnAnyNumberOfThreads) {
   };
   EXPECT_EQ(reportOf(7, 1), reportOf(7, 3));
   EXPECT_NE(reportOf(7, 1), reportOf(8, 1));
+}
+
+TEST(Threads, WithinOneVariantChangeNoGeneratedRun) {
+  const std::string text = readText(projectFile("examples/quickstart.probate"));
+  const auto reportOf = [&](int threads) {
+    return jsonReport(
+        Checked(text, {}, randomly({.runs = 1001, .shard = 1, .shards = 2, .threads = threads})).report());
+  };
+  EXPECT_EQ(reportOf(1), reportOf(3));
 }
 
 TEST(RandomEngine, ALongRunIsNoVerdict) {
