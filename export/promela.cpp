@@ -50,7 +50,8 @@ class PromelaWriter {
         steps += fmt::format("  :: d_step {{ {} -> assert(false) }} {}\n", inlined(system_.conditions[goal.condition]),
                              comment(name));
     }
-    std::string text = heading_ + "\n";
+    const std::size_t packed = StateLayout(system_).words() * sizeof(StateWord);
+    std::string text = heading_ + comment(fmt::format("Probate packs a state into {} bytes.", packed)) + "\n\n";
     std::string everything = "false";
     for (std::size_t i = 0; i < system_.variables.size(); ++i) {
       const Variable& variable = system_.variables[i];
