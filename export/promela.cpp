@@ -9,6 +9,7 @@
 #include "language/text.h"
 #include "model/system/expr_walk.h"
 #include "model/system/reduce.h"
+#include "model/system/state_layout.h"
 #include "properties/problem.h"
 #include "smt/questions.h"
 
