@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "counterexamples/minimise.h"
-#include "counterexamples/replay.h"
+#include "counterexamples/prompt_run.h"
 #include "language/text.h"
 #include "model/system/reduce.h"
 #include "properties/vacuity.h"
@@ -20,6 +20,16 @@ std::optional<Fault> faultOf(const Deed& deed) {
   if (deed.verb == Verb::Rewind) return Fault::Rewinds;
   if (deed.verb == Verb::Resync) return Fault::Resyncs;
   return std::nullopt;
+}
+
+bool isReplayable(const Problem& problem, const Goal& goal, const Trace& trace) {
+  try {
+    return survivesPromptCollector(problem, goal, trace.steps, trace.loopStart);
+  } catch (const Overflow&) {
+    return false;
+  } catch (const SystemTooLarge&) {
+    return false;
+  }
 }
 
 class Judge {
@@ -58,6 +68,12 @@ class Judge {
     return result;
   }
 
+  /// For a property's only goal. Nothing if the run is fair only because others had to wait for the collector.
+  std::optional<Counterexample> promptCounterexample(const Property& property) {
+    if (!found(0)) return std::nullopt;
+    return counterexampleFor(property, problem_.goals[property.goals[0]], 0).first;
+  }
+
   [[nodiscard]] Coverage coverage() const {
     const World& world = *problem_.world;
     Coverage coverage{world.codeLines, world.design.inlinedLines};
@@ -82,16 +98,21 @@ class Judge {
   [[nodiscard]] bool found(int goal) const { return exploration_.findings[goal].found; }
 
   void confirm(const Property& property, int goal, Result& result) {
-    const auto [proposal, proposed] = bestProposal(goal);
+    auto [counterexample, reason] = counterexampleFor(property, problem_.goals[goal], goal);
+    if (!reason.empty())
+      throw InternalError(fmt::format("the engine's run for {} fails its replay: {}", quote(property.name), reason));
+    result.counterexample = std::move(counterexample);
+  }
+
+  /// A finding's best run as a counterexample, unless it is a witness; or why it fails its replay.
+  std::pair<std::optional<Counterexample>, std::string> counterexampleFor(const Property& property, const Goal& goal,
+                                                                          int finding) {
+    const auto [proposal, proposed] = bestProposal(goal, exploration_.findings[finding]);
     std::vector<Deed> steps = deedsOf(problem_, searched_, proposal.run);
-    const Replay replayed = replay(problem_, problem_.goals[goal], steps, proposal.run.loopStart);
-    if (!replayed.meetsGoal) {
-      throw InternalError(
-          fmt::format("the engine's run for {} fails its replay: {}", quote(property.name), replayed.reason));
-    }
-    if (property.isPossible) return;
-    result.counterexample = counterexampleOf(problem_, property, replayed, std::move(steps));
-    Counterexample& told = *result.counterexample;
+    const Replay replayed = replay(problem_, goal, steps, proposal.run.loopStart);
+    if (!replayed.meetsGoal) return {std::nullopt, replayed.reason};
+    if (property.isPossible) return {};
+    Counterexample told = counterexampleOf(problem_, property, replayed, std::move(steps));
     if (proposal.generated) {
       told.generatedLength = proposal.generated->second;
       told.shrinking.push_back({"generated", proposal.generated->second, proposal.generated->first});
@@ -100,18 +121,19 @@ class Judge {
     if (proposed != Cost{told.faults, told.trace.steps.size()})
       told.shrinking.push_back({"minimised", told.trace.steps.size(), told.faults});
     told.isFromWalk = proposal.isFromWalk;
+    return {std::move(told), ""};
   }
 
   /// The cheapest run after minimising, and what it cost before.
-  std::pair<Proposal, Cost> bestProposal(int goal) {
+  std::pair<Proposal, Cost> bestProposal(const Goal& goal, const Finding& finding) {
     std::optional<std::pair<Proposal, Cost>> best;
-    for (Proposal proposal : exploration_.findings[goal].proposals) {
+    for (Proposal proposal : finding.proposals) {
       const Cost proposed = costOf(searched_, proposal.run);
-      if (!(proposal.isShortest && !exploration_.limit) && !problem_.goals[goal].isWitness) {
+      if (!(proposal.isShortest && !exploration_.limit) && !goal.isWitness) {
         if (!stepper_) stepper_.emplace(searched_);
         // After a limit there is still time for a brief pass, which takes out the needless faults of an early find.
         Limits none;
-        Rerun rerun(*stepper_, problem_.goals[goal], exploration_.limit ? none : limits_);
+        Rerun rerun(*stepper_, goal, exploration_.limit ? none : limits_);
         proposal.run = minimise(rerun, proposal.run, exploration_.limit ? Effort::Brief : Effort::Full);
       }
       if (!best || costOf(searched_, proposal.run) < costOf(searched_, best->first.run)) best = {proposal, proposed};
@@ -149,6 +171,34 @@ class Judge {
   Limits& limits_;
   std::optional<Stepper> stepper_;
 };
+
+/// A real collector cannot be held back. So a story that needs it to wait gives way to one that does not, if a short
+/// search finds one with no more faults.
+void preferReplayable(const Problem& problem, const Method& method, Limits& limits, std::vector<Result>& results) {
+  constexpr std::size_t statesOfShortSearch = 500'000;
+  std::optional<System> prompt;
+  for (std::size_t i = 0; i < results.size(); ++i) {
+    const Property& property = problem.properties[i];
+    std::optional<Counterexample>& told = results[i].counterexample;
+    if (!told || isReplayable(problem, problem.goals[property.goals[0]], told->trace)) continue;
+    const Goal& goal = problem.goals[property.goals[0]];
+    if (!prompt) prompt = reduced(withPromptCollector(problem));
+    prompt->mostFaults = told->faults;
+    Limits brief(std::nullopt, limits.memoryBytes(), [&] {
+      limits.poll();
+      return brief.work() > statesOfShortSearch;
+    });
+    try {
+      const Exploration exploration = method.engine(*prompt, {goal}, brief);
+      std::optional<Counterexample> other = Judge(problem, *prompt, exploration, brief).promptCounterexample(property);
+      if (other && other->faults <= told->faults && isReplayable(problem, goal, other->trace)) told = std::move(other);
+    } catch (const LimitReached&) {
+      return;
+    } catch (const Overflow&) {
+      return;
+    }
+  }
+}
 
 }  // namespace
 
@@ -193,6 +243,8 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     outcome.results.clear();
     Judge judge(problem, searched, exploration, limits);
     for (const Property& property : problem.properties) outcome.results.push_back(judge.resultOf(property));
+    // For a solver no search is short.
+    if (!exploration.limit && exploration.queries == 0) preferReplayable(problem, method, limits, outcome.results);
     if (withCoverage && exploration.finished) outcome.coverage = judge.coverage();
   };
   try {

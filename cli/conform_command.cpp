@@ -2,11 +2,13 @@
 
 #include <map>
 
-#include "cli/commands.h"
+#include "cli/cluster_options.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
-#include "cluster/conformance.h"
+#include "cli/progress.h"
+#include "cluster/live/live_conformance.h"
+#include "cluster/live/script_generator.h"
 #include "language/limits.h"
 #include "language/text.h"
 
@@ -15,62 +17,170 @@ namespace {
 
 struct ConformArguments {
   std::vector<std::string> recordings;
+  ClusterArguments cluster;
+  int runs = 200;
+  std::uint64_t seed = 1;
+  std::string mismatches = "probate-mismatches.jsonl";
+  std::string record;
+  std::string sceneToRemove;
 };
 
-ExitStatus runConformCommand(const ConformArguments& arguments) {
+/// The outcomes of some cases, and a line for each that is not as it should be.
+class Tally {
+ public:
   using Kind = Conformance::Kind;
-  std::vector<std::vector<Recording>> files;
-  files.reserve(arguments.recordings.size());
-  for (const std::string& path : arguments.recordings)
-    files.push_back(parseRecordings(Source::read(path, limits::dataBytes)));
 
-  const Style style = standardOutputStyle();
-  std::map<Kind, std::vector<std::string>> cases;
-  std::string text;
-  for (std::size_t file = 0; file < files.size(); ++file) {
-    for (const Recording& recording : files[file]) {
-      const Conformance outcome = conform(recording);
-      const std::string place = fmt::format("{}:{}: {}", arguments.recordings[file], recording.line, recording.name);
-      cases[outcome.kind].push_back(recording.name);
-      if (outcome.kind == Kind::Skipped)
-        text += style.paint(fmt::format("{}: skipped, as it needs {}", place, outcome.detail)) + "\n";
-      if (outcome.kind == Kind::TooLarge)
-        text += style.paint(fmt::format("{}: undecided, as the collector has too many interleavings before step {}",
-                                        place, outcome.step + 1),
-                            Tone::Caution) +
-                "\n";
-      if (outcome.kind != Kind::Unreachable) continue;
-      const Operation& step = recording.steps[outcome.step];
-      text += style.paint(fmt::format("{}: step {} ({}{}{}) cannot be reached: {}", place, outcome.step + 1,
-                                      nameOf(step.kind), step.id.empty() ? "" : " ", step.id, outcome.detail),
-                          Tone::Bad) +
-              "\n";
+  void add(const std::string& place, const Recording& recording, const Conformance& outcome) {
+    cases_[outcome.kind].push_back(recording.name);
+    if (outcome.kind == Kind::Skipped)
+      text_ += style_.paint(fmt::format("{}: skipped, as it needs {}", place, outcome.detail)) + "\n";
+    if (outcome.kind == Kind::TooLarge) {
+      const std::string line = fmt::format("{}: undecided, as the collector has too many interleavings before step {}",
+                                           place, outcome.step + 1);
+      text_ += style_.paint(line, Tone::Caution) + "\n";
+    }
+    if (outcome.kind != Kind::Unreachable) return;
+    const Operation& step = recording.steps[outcome.step];
+    const std::string line = fmt::format("{}: step {} ({}{}{}) cannot be reached: {}", place, outcome.step + 1,
+                                         nameOf(step.kind), step.id.empty() ? "" : " ", step.id, outcome.detail);
+    text_ += style_.paint(line, Tone::Bad) + "\n";
+  }
+
+  ExitStatus publish(bool namesRaces) {
+    if (namesRaces && !cases_[Kind::AmongOthers].empty())
+      text_ +=
+          style_.paragraph("The rules also allow another outcome of " + enumerate(cases_[Kind::AmongOthers]) + ".");
+    const auto count = [this](Kind kind) { return cases_[kind].size(); };
+    text_ += fmt::format("{} reachable ({} as the only outcome), {} unreachable, {} skipped{}.\n",
+                         counted(count(Kind::Only) + count(Kind::AmongOthers), "case"), count(Kind::Only),
+                         count(Kind::Unreachable), count(Kind::Skipped),
+                         count(Kind::TooLarge) == 0 ? "" : fmt::format(", {} undecided", count(Kind::TooLarge)));
+    writeStandardOutput(text_);
+    if (count(Kind::Unreachable) > 0) return ExitStatus::Unexpected;
+    return count(Kind::TooLarge) == 0 ? ExitStatus::AsExpected : ExitStatus::Undecided;
+  }
+
+ private:
+  Style style_ = standardOutputStyle();
+  std::map<Kind, std::vector<std::string>> cases_;
+  std::string text_;
+};
+
+/// Each case with its place.
+std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<std::string>& paths) {
+  std::vector<std::pair<std::string, Recording>> cases;
+  for (const std::string& path : paths) {
+    for (Recording& recording : parseRecordings(Source::read(path, limits::dataBytes))) {
+      std::string place = fmt::format("{}:{}: {}", path, recording.line, recording.name);
+      cases.emplace_back(std::move(place), std::move(recording));
     }
   }
-  if (!cases[Kind::AmongOthers].empty())
-    text += style.paragraph("The rules also allow another outcome of " + enumerate(cases[Kind::AmongOthers]) + ".");
-  const std::size_t reachable = cases[Kind::Only].size() + cases[Kind::AmongOthers].size();
-  text +=
-      fmt::format("{} reachable ({} as the only outcome), {} unreachable, {} skipped{}.\n", counted(reachable, "case"),
-                  cases[Kind::Only].size(), cases[Kind::Unreachable].size(), cases[Kind::Skipped].size(),
-                  cases[Kind::TooLarge].empty() ? "" : fmt::format(", {} undecided", cases[Kind::TooLarge].size()));
-  writeStandardOutput(text);
-  if (!cases[Kind::Unreachable].empty()) return ExitStatus::Unexpected;
-  return cases[Kind::TooLarge].empty() ? ExitStatus::AsExpected : ExitStatus::Undecided;
+  return cases;
 }
 
-CLI::App& addConform(CLI::App& app, ConformArguments& arguments) {
-  CLI::App& conform =
-      *app.add_subcommand("conform", "Check Probate's Kubernetes rules against a real control plane's behaviour");
-  conform.add_option("--recorded", arguments.recordings, "Recordings, one case a line")->required()->type_name("FILE");
-  return conform;
+ExitStatus conformLive(const ConformArguments& arguments, Scene& scene, const std::vector<Recording>& scripts,
+                       Tally& tally) {
+  // Shrinking takes many runs, and one wrong rule gives many mismatches.
+  constexpr int mostToShrink = 3;
+  LiveConformance cluster(scene, scripts);
+  const auto start = std::chrono::steady_clock::now();
+  std::vector<LiveCase> cases;
+  {
+    std::atomic<std::size_t> done = 0;
+    const ProgressLine progress(
+        [&] { return fmt::format("{} of {} done", done.load(), counted(scripts.size(), "sequence")); });
+    cases = cluster.run(scripts, done);
+  }
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  const auto save = [&cases](const std::string& path, bool onlyMismatches) {
+    std::string text;
+    for (const LiveCase& each : cases) {
+      if (!onlyMismatches || each.outcome.kind == Conformance::Kind::Unreachable) text += recordingText(each.recording);
+    }
+    if (!text.empty() && !path.empty()) writeFile(path, text);
+  };
+  save(arguments.record, false);
+  save(arguments.mismatches, true);
+  int mismatches = 0;
+  for (LiveCase& each : cases) {
+    if (each.outcome.kind == Conformance::Kind::Unreachable && ++mismatches <= mostToShrink) {
+      each = cluster.shrink(each);
+      save(arguments.mismatches, true);
+    }
+    tally.add(each.recording.name, each.recording, each.outcome);
+  }
+  const ExitStatus status = tally.publish(false);
+  writeStandardOutput(fmt::format("They ran on Kubernetes 1.{} in {:.1f} s, {:.1f} a second.\n", cluster.release(),
+                                  seconds, static_cast<double>(cases.size()) / seconds));
+  if (mismatches > 0) note(fmt::format("Saved what the model cannot reach in {}.", arguments.mismatches));
+  return status;
+}
+
+ExitStatus removeOldScene(const ConformArguments& arguments) {
+  const std::string& id = arguments.sceneToRemove;
+  if (!Scene::isId(id)) throw InputError("--clean " + id + ": expected the ID of a namespace probate-ID-NAME");
+  ApiClient client(loadKubeconfig(arguments.cluster.kubeconfig, arguments.cluster.context));
+  Scene scene(client, id);
+  writeStandardOutput(removeScene(scene) == 0 ? "Nothing of " + id + " was left.\n" : "Removed " + id + ".\n");
+  return ExitStatus::AsExpected;
+}
+
+ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& arguments) {
+  if (command.count("--clean") > 0) return removeOldScene(arguments);
+  const bool isLive = command.count("--kubeconfig") > 0;
+  if (!isLive && arguments.recordings.empty())
+    throw InputError("expected --recorded FILE... or --kubeconfig FILE", "see 'probate conform --help'");
+  Tally tally;
+  std::vector<Recording> scripts;
+  for (auto& [place, recording] : readRecordings(arguments.recordings)) {
+    if (isLive && recording.beyondCore.empty()) {
+      scripts.push_back(std::move(recording));
+    } else {
+      tally.add(place, recording, conform(recording));
+    }
+  }
+  if (!isLive) return tally.publish(true);
+  if (arguments.recordings.empty()) scripts = generateScripts(arguments.seed, arguments.runs);
+  requireWritableFile(arguments.mismatches);
+  if (!arguments.record.empty()) requireWritableFile(arguments.record);
+  ExitStatus status = ExitStatus::Undecided;
+  onCluster(arguments.cluster, [&](Scene& scene) { status = conformLive(arguments, scene, scripts, tally); });
+  return status;
 }
 
 }  // namespace
 
 Subcommand addConformCommand(CLI::App& app) {
   const auto arguments = std::make_shared<ConformArguments>();
-  return {&addConform(app, *arguments), [arguments] { return runConformCommand(*arguments); }};
+  CLI::App& command =
+      *app.add_subcommand("conform", "Check Probate's Kubernetes rules against a real control plane's behaviour");
+  CLI::Option* recorded = command
+                              .add_option("--recorded", arguments->recordings,
+                                          "Recordings, one case a line; with --kubeconfig, they are run again")
+                              ->type_name("FILE");
+  CLI::Option* live = addClusterOptions(command, arguments->cluster, "Run generated sequences on this cluster");
+  addNumber(command, "--runs", arguments->runs, 1, 100'000, "Sequences to generate (default 200)")
+      ->needs(live)
+      ->excludes(recorded);
+  addNumber<std::uint64_t>(command, "--seed", arguments->seed, 0, UINT64_MAX, "Their seed (default 1)")
+      ->needs(live)
+      ->excludes(recorded);
+  command
+      .add_option("--mismatches", arguments->mismatches,
+                  "Where to save what the model cannot reach (default " + arguments->mismatches + ")")
+      ->type_name("FILE")
+      ->needs(live);
+  command.add_option("--record", arguments->record, "Save every sequence, with what the cluster did")
+      ->type_name("FILE")
+      ->needs(live);
+  command.add_option("--clean", arguments->sceneToRemove, "Only remove what an earlier run has left behind")
+      ->type_name("ID")
+      ->needs(live)
+      ->excludes(recorded);
+  command.footer(
+      "Examples:\n  probate conform --recorded tests/recordings/designed.jsonl\n  probate conform --kubeconfig "
+      "test-cluster.yaml --runs 1000");
+  return {&command, [&command, arguments] { return runConformCommand(command, *arguments); }};
 }
 
 }  // namespace probate

@@ -2,10 +2,11 @@
 
 #include "check/check_model.h"
 #include "check/replay_trace.h"
-#include "cli/commands.h"
+#include "cli/cluster_options.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
+#include "cluster/live/live_replay.h"
 #include "counterexamples/trace_file.h"
 #include "language/limits.h"
 #include "language/model_file.h"
@@ -21,7 +22,70 @@ struct ReplayArguments {
   std::string trace;
   std::vector<Setting> settings;
   bool everyStep = false;
+  ClusterArguments cluster;
+  bool isLive = false;
 };
+
+std::string eventText(const LiveEvent& event, const Style& style) {
+  constexpr std::size_t indent = 7;
+  const auto line = [&](const std::string& text, Tone tone) {
+    return text.empty() ? "" : std::string(indent, ' ') + style.paint(text, tone) + "\n";
+  };
+  if (event.by.empty()) return style.paint(event.outcome, Tone::Bold) + "\n";
+  const bool isBookkeeping = event.request.empty() && event.outcome.empty();
+  return style.paint(
+             fmt::format("{:>4}  {}: {}", event.step == 0 ? "" : std::to_string(event.step), event.by, event.action),
+             isBookkeeping ? Tone::Faint : Tone::Bold) +
+         "\n" + line(event.request.empty() ? "" : "> " + event.request, Tone::Faint) +
+         line((event.request.empty() ? "" : "< ") + event.outcome, Tone::Plain);
+}
+
+ExitStatus publish(const LiveVerdict& verdict, const std::string& violation, const Style& style) {
+  using Kind = LiveVerdict::Kind;
+  std::string text = verdict.objects.empty() ? "" : "\nOn the server:\n";
+  for (const LiveVerdict::Standing& each : verdict.objects)
+    text += style.paint("  " + each.object + ": " + each.real) + "\n";
+  if (verdict.kind == Kind::Diverged) {
+    text += "In the model:\n";
+    for (const LiveVerdict::Standing& each : verdict.objects)
+      text +=
+          style.paint("  " + each.object + ": " + each.modelled, each.modelled == each.real ? Tone::Plain : Tone::Bad) +
+          "\n";
+  }
+  std::string conclusion = "reproduced: " + violation;
+  if (verdict.kind == Kind::Diverged) conclusion = fmt::format("diverged at step {}: {}", verdict.step, verdict.reason);
+  if (verdict.kind == Kind::Inconclusive) conclusion = "inconclusive: " + verdict.reason;
+  writeStandardOutput(text + "\n" + style.paint(conclusion, Tone::Bold) + "\n");
+  if (verdict.kind == Kind::Inconclusive) return ExitStatus::Undecided;
+  return verdict.kind == Kind::Reproduced ? ExitStatus::AsExpected : ExitStatus::Unexpected;
+}
+
+ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, const TraceOutcome& outcome) {
+  const Style style = standardOutputStyle();
+  const Trace& trace = outcome.counterexample->trace;
+  std::optional<LiveVerdict> verdict;
+  int release = 0;
+  withEnoughRoom(model, [&](Capacity capacity) {
+    const Problem problem = pose(model, outcome.variant, {trace.property}, capacity);
+    if (const std::string why = whyUnplayable(problem, trace.steps); !why.empty()) {
+      verdict = {.reason = why};
+      return;
+    }
+    onCluster(cluster, [&](Scene& scene) {
+      release = scene.release();
+      if (release != problem.world->catalog().release)
+        note(fmt::format("The model is of Kubernetes 1.{}, and the server is 1.{}.", problem.world->catalog().release,
+                         release));
+      verdict = replayLive(scene, problem, trace,
+                           [&](const LiveEvent& event) { writeStandardOutput(eventText(event, style)); });
+    });
+  });
+  if (!verdict) return ExitStatus::Undecided;
+  return publish(*verdict,
+                 fmt::format("{} is violated on Kubernetes 1.{}{}. {}", trace.property, release,
+                             variantSuffix(model, outcome.variant), outcome.counterexample->story.summary),
+                 style);
+}
 
 ExitStatus runReplayCommand(const ReplayArguments& arguments) {
   const std::vector<Model> models = {loadModel(arguments.model)};
@@ -29,6 +93,7 @@ ExitStatus runReplayCommand(const ReplayArguments& arguments) {
   const Trace trace = parseTrace(Source::read(arguments.trace, limits::dataBytes));
   const TraceOutcome outcome = replayTrace(models[0], trace, arguments.trace, arguments.settings);
 
+  if (outcome.counterexample && arguments.isLive) return replayOnCluster(arguments.cluster, models[0], outcome);
   const Style style = standardOutputStyle();
   const std::string inVariant = variantSuffix(models[0], outcome.variant);
   if (outcome.counterexample) {
@@ -58,6 +123,12 @@ CLI::App& addReplay(CLI::App& app, ReplayArguments& arguments) {
   replay.add_option("TRACE", arguments.trace, "A trace from 'probate check --save'")->required()->type_name("");
   addSettings(replay, arguments.settings, "Try the trace on another variant");
   replay.add_flag("--all-steps", arguments.everyStep, "Show the steps that the story folds away");
+  addClusterOptions(replay, arguments.cluster,
+                    "Play it on this cluster: exit 0 if reproduced, 1 if diverged, 3 if inconclusive")
+      ->each([&arguments](const std::string&) { arguments.isLive = true; });
+  replay.footer(
+      "Examples:\n  probate replay model.probate traces/leak.json\n  probate replay model.probate traces/leak.json "
+      "--kubeconfig test-cluster.yaml");
   return replay;
 }
 

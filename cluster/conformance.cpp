@@ -6,21 +6,26 @@
 #include <set>
 
 #include "cluster/script_system.h"
+#include "language/limits.h"
 #include "language/text.h"
 
 namespace probate {
 namespace {
 
-std::string describe(const RecordedState& state, const std::string& id) {
-  if (!state.contains(id)) return "absent";
-  const RecordedObject& object = state.at(id);
+std::string describe(const RecordedObject& object) {
   std::vector<std::string> owners;
   for (const RecordedOwner& owner : object.owners) {
     owners.push_back(owner.id + (owner.controller ? " controller" : "") + (owner.blocks ? " blocking" : ""));
   }
-  return fmt::format("{{{}finalizers [{}], owners [{}], data {}{}}}", object.terminating ? "Terminating, " : "",
+  return fmt::format("{{{}finalizers [{}], owners [{}], data {}{}{}{}}}", object.terminating ? "Terminating, " : "",
                      join({object.finalizers.begin(), object.finalizers.end()}, ", "), join(owners, ", "),
-                     quote(object.data), object.immutable ? ", immutable" : "");
+                     quote(object.data), object.immutable ? ", immutable" : "",
+                     object.label.empty() ? "" : ", label " + quote(object.label),
+                     object.status.empty() ? "" : ", status " + quote(object.status));
+}
+
+std::string describe(const RecordedState& state, const std::string& id) {
+  return state.contains(id) ? describe(state.at(id)) : "absent";
 }
 
 class Follower {
@@ -37,8 +42,11 @@ class Follower {
       std::set<Valuation> atRest;
       if (!letControllersRun(atRest)) return {Conformance::Kind::TooLarge, step};
       std::set<std::string> otherOutcomes;
-      states_ = recording_.steps[step].kind == Operation::Kind::Settle ? settle(step, atRest, otherOutcomes)
-                                                                       : call(step, otherOutcomes);
+      switch (recording_.steps[step].kind) {
+        case Operation::Kind::Settle: states_ = showing(step, atRest, otherOutcomes); break;
+        case Operation::Kind::List: states_ = showing(step, states_, otherOutcomes); break;
+        default: states_ = call(step, otherOutcomes);
+      }
       if (states_.empty())
         return {Conformance::Kind::Unreachable, step,
                 otherOutcomes.empty() ? "the model never settles" : *otherOutcomes.begin()};
@@ -52,7 +60,6 @@ class Follower {
   /// Adds every state that the control plane can reach by itself, and collects those in which it has nothing to do.
   /// False if there are too many.
   bool letControllersRun(std::set<Valuation>& atRest) {
-    constexpr std::size_t mostValues = std::size_t{1} << 23;
     for (std::vector<Valuation> open(states_.begin(), states_.end()); !open.empty();) {
       interpreter_.moveTo(std::move(open.back()));
       open.pop_back();
@@ -63,35 +70,46 @@ class Follower {
         if (const auto [next, added] = states_.insert(interpreter_.successor(command)); added) open.push_back(*next);
       }
       if (rests) atRest.insert(interpreter_.state());
-      if (states_.size() * interpreter_.state().size() > mostValues) return false;
+      if (states_.size() * interpreter_.state().size() > limits::collectorValues) return false;
     }
     return true;
   }
 
   std::set<Valuation> call(std::size_t step, std::set<std::string>& otherOutcomes) {
-    const std::string& recorded = recording_.steps[step].result;
+    const Operation& recorded = recording_.steps[step];
     std::set<Valuation> next;
     for (const Valuation& state : states_) {
       interpreter_.moveTo(state);
       Valuation after = interpreter_.successor(script_.commandOf(step));
-      const int code = interpreter_.value(script_.replyOf(step));
+      const int code = interpreter_.value(script_.replyOf(step).error);
       const std::string_view reply = code == codeOf(ErrorCode::None) ? "Ok" : errorNames.at(code);
-      if (reply == recorded) {
-        next.insert(std::move(after));
+      if (reply != recorded.result) {
+        otherOutcomes.insert(fmt::format("the server replied {}, and the model replies {}", recorded.result, reply));
+      } else if (const RecordedObject ours = script_.observe(script_.replyOf(step).object, interpreter_);
+                 recorded.returned && ours != *recorded.returned) {
+        otherOutcomes.insert(fmt::format("the server returned {}, and the model returns {}",
+                                         describe(*recorded.returned), describe(ours)));
       } else {
-        otherOutcomes.insert(fmt::format("the server replied {}, and the model replies {}", recorded, reply));
+        next.insert(std::move(after));
       }
     }
     return next;
   }
 
-  std::set<Valuation> settle(std::size_t step, const std::set<Valuation>& atRest,
-                             std::set<std::string>& otherOutcomes) {
-    const RecordedState& recorded = recording_.steps[step].settled;
+  /// Those of the states that show what a settle or a list found.
+  std::set<Valuation> showing(std::size_t step, const std::set<Valuation>& candidates,
+                              std::set<std::string>& otherOutcomes) {
+    const Operation& look = recording_.steps[step];
+    const RecordedState& recorded = look.state;
     std::set<Valuation> next;
-    for (const Valuation& state : atRest) {
+    for (const Valuation& state : candidates) {
       interpreter_.moveTo(state);
-      const RecordedState modelled = script_.observe(interpreter_);
+      RecordedState modelled = script_.observe(interpreter_);
+      std::erase_if(modelled, [&](const auto& entry) {
+        return look.kind == Operation::Kind::List &&
+               (recording_.objects.at(entry.first) != look.listed ||
+                look.edit.label.value_or(entry.second.label) != entry.second.label);
+      });
       if (modelled == recorded) next.insert(state);
       for (const auto& entry : recording_.objects) {
         const std::string real = describe(recorded, entry.first);

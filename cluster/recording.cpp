@@ -12,8 +12,8 @@
 namespace probate {
 namespace {
 
-constexpr auto operationNames =
-    std::to_array<std::string_view>({"create", "get", "update", "mergePatch", "delete", "settle"});
+constexpr auto operationNames = std::to_array<std::string_view>(
+    {"create", "get", "update", "mergePatch", "delete", "settle", "updateStatus", "patchStatus", "apply", "list"});
 
 bool flag(const JsonInput& object, const std::string& key) {
   const std::optional<JsonInput> member = object.find(key);
@@ -43,11 +43,13 @@ class CaseParser {
  public:
   Recording parse(const JsonInput& line, int number) {
     recording_ = {line["name"].string(), number};
+    if (const auto release = line.find("release")) recording_.release = release->integer(1, limits::largestInteger);
     const std::vector<JsonInput> steps = line["steps"].items();
     if (steps.empty() || steps.size() > limits::listLength)
       line["steps"].fail(fmt::format("should have from 1 to the limit of {} steps", limits::listLength));
     for (const JsonInput& step : steps) {
-      if (step["op"].string() == "create") declare(step);
+      const std::string op = step["op"].string();
+      if ((op == "create" && !step.find("from")) || op == "apply") declare(step);
     }
     for (const JsonInput& step : steps) recording_.steps.push_back(operation(step));
     return std::move(recording_);
@@ -83,7 +85,9 @@ class CaseParser {
   [[nodiscard]] RecordedObject object(const JsonInput& fields) const {
     RecordedObject result{.terminating = flag(fields, "terminating"),
                           .data = optionalString(fields, "data").value_or(""),
-                          .immutable = flag(fields, "immutable")};
+                          .immutable = flag(fields, "immutable"),
+                          .label = optionalString(fields, "label").value_or(""),
+                          .status = optionalString(fields, "status").value_or("")};
     for (const JsonInput& finalizer : optionalItems(fields, "finalizers")) result.finalizers.insert(finalizer.string());
     for (const JsonInput& reference : optionalItems(fields, "owners")) result.owners.insert(owner(reference));
     return result;
@@ -95,48 +99,92 @@ class CaseParser {
     if (const auto removed = step.find("removeOwner")) result.removeOwner = knownId(*removed);
     result.data = optionalString(step, "data");
     if (const auto immutable = step.find("immutable")) result.immutable = immutable->boolean();
+    result.label = optionalString(step, "label");
+    result.status = optionalString(step, "status");
     return result;
   }
 
-  /// The id of the object that a saved copy is of.
-  [[nodiscard]] const std::string& savedFrom(const JsonInput& copy) const {
-    if (!copies_.contains(copy.string()))
-      copy.fail(fmt::format("is {}, which no earlier get has saved", quote(copy.string())));
-    return copies_.at(copy.string());
+  /// The name of the saved copy that a member gives, or "".
+  [[nodiscard]] std::string savedCopy(const JsonInput& step, const std::string& key) const {
+    const std::optional<JsonInput> copy = step.find(key);
+    if (copy && !copies_.contains(copy->string()))
+      copy->fail(fmt::format("is {}, which no earlier get has saved", quote(copy->string())));
+    return copy ? copy->string() : "";
   }
 
-  void settle(const JsonInput& state, Operation& result) const {
-    for (const std::string& id : state.keys()) {
+  [[nodiscard]] RecordedState state(const JsonInput& objects) const {
+    RecordedState result;
+    for (const std::string& id : objects.keys()) {
       if (!recording_.objects.contains(id))
-        state.fail(fmt::format("has {}, which no step of the case creates", quote(id)));
-      if (const auto fields = state.find(id)) result.settled[id] = object(*fields);
+        objects.fail(fmt::format("has {}, which no step of the case creates", quote(id)));
+      if (const auto fields = objects.find(id)) result[id] = object(*fields);
     }
+    return result;
+  }
+
+  void readCall(const JsonInput& step, Operation& result) {
+    using Kind = Operation::Kind;
+    const bool needsCopy =
+        result.isPatch() || result.isForStatus() || (result.kind == Kind::Update && !step.find("id"));
+    if (needsCopy && step["from"].string().empty()) step["from"].fail("is empty");
+    if (needsCopy || result.kind == Kind::Create || result.kind == Kind::Update) result.from = savedCopy(step, "from");
+    result.id = result.editsCopy() ? copies_.at(result.from) : knownId(step["id"]);
+    if (result.editsCopy()) result.edit = edit(step);
+    if (result.sendsContent()) result.content = object(step);
+    result.base = savedCopy(step, "base");
+    if (!result.base.empty() && copies_.at(result.base) != result.id) step["base"].fail("is a copy of another object");
+    result.uidOf = savedCopy(step, "preconditionUid");
+    result.versionOf = savedCopy(step, "preconditionVersion");
+    result.lock = flag(step, "optimisticLock");
+    if (result.kind == Kind::Apply) result.manager = step["manager"].string();
+    if (const auto policy = step.find("policy"))
+      result.policy = static_cast<Policy>(1 + policy->oneOf({policyNames.begin() + 1, policyNames.end()}));
+    if (result.kind == Kind::Delete) return;
+    if (const auto returned = step.find("object")) result.returned = object(*returned);
+    result.saveAs = result.kind == Kind::Get ? step["as"].string() : optionalString(step, "as").value_or("");
+    if (result.result == "Ok" && !result.saveAs.empty()) copies_[result.saveAs] = result.id;
   }
 
   Operation operation(const JsonInput& step) {
-    refuseMisspelling(step, {"op", "id", "kind", "namespace", "finalizers", "owners", "immutable", "data", "result",
-                             "as", "from", "addFinalizer", "removeFinalizer", "addOwner", "removeOwner",
-                             "optimisticLock", "policy", "preconditionUid", "state"});
+    refuseMisspelling(step, {"op",
+                             "id",
+                             "kind",
+                             "namespace",
+                             "finalizers",
+                             "owners",
+                             "immutable",
+                             "data",
+                             "result",
+                             "as",
+                             "from",
+                             "addFinalizer",
+                             "removeFinalizer",
+                             "addOwner",
+                             "removeOwner",
+                             "optimisticLock",
+                             "policy",
+                             "preconditionUid",
+                             "state",
+                             "label",
+                             "status",
+                             "base",
+                             "manager",
+                             "preconditionVersion",
+                             "object",
+                             "items"});
     Operation result{static_cast<Operation::Kind>(step["op"].oneOf({operationNames.begin(), operationNames.end()}))};
     if (result.kind == Operation::Kind::Settle) {
-      settle(step["state"], result);
+      result.state = state(step["state"]);
       return result;
     }
     result.result = step["result"].string();
-    if (result.kind == Operation::Kind::Update || result.kind == Operation::Kind::MergePatch) {
-      result.id = savedFrom(step["from"]);
-      result.copy = step["from"].string();
-      result.edit = edit(step);
-      result.lock = flag(step, "optimisticLock");
-      return result;
+    if (result.kind == Operation::Kind::List) {
+      result.listed = {step["kind"].string(), optionalString(step, "namespace").value_or("")};
+      result.edit.label = optionalString(step, "label");
+      result.state = state(step["items"]);
+    } else {
+      readCall(step, result);
     }
-    result.id = knownId(step["id"]);
-    if (result.kind == Operation::Kind::Create) result.created = object(step);
-    if (result.kind == Operation::Kind::Get) result.copy = step["as"].string();
-    if (result.kind == Operation::Kind::Get && result.result == "Ok") copies_[result.copy] = result.id;
-    if (const auto policy = step.find("policy"))
-      result.policy = static_cast<Policy>(1 + policy->oneOf({policyNames.begin() + 1, policyNames.end()}));
-    if (const auto copy = step.find("preconditionUid"); copy && !savedFrom(*copy).empty()) result.copy = copy->string();
     return result;
   }
 

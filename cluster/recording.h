@@ -1,6 +1,6 @@
 #pragma once
 
-// Operations that were run on a real control plane, with its replies. docs/kubernetes.md gives the format.
+// Operations that were run on a real control plane, with its replies. docs/cluster.md gives the format.
 
 #include <compare>
 #include <map>
@@ -13,6 +13,9 @@
 #include "language/types.h"
 
 namespace probate {
+
+/// The key of the one label that recorded objects can have.
+inline constexpr const char* recordedLabel = "tier";
 
 struct RecordedOwner {
   std::string id;
@@ -28,6 +31,9 @@ struct RecordedObject {
   std::multiset<RecordedOwner> owners;
   std::string data;
   bool immutable = false;
+  /// Its one label, and its one status field.
+  std::string label;
+  std::string status;
 
   bool operator==(const RecordedObject&) const = default;
 };
@@ -43,25 +49,10 @@ struct Edit {
   std::optional<std::string> removeOwner;
   std::optional<std::string> data;
   std::optional<bool> immutable;
+  /// For a list, the label that it selects.
+  std::optional<std::string> label;
+  std::optional<std::string> status;
 };
-
-struct Operation {
-  enum class Kind { Create, Get, Update, MergePatch, Delete, Settle };
-
-  Kind kind = Kind::Settle;
-  std::string id;
-  /// The copy that a get saves, that a write starts from, or whose UID a delete requires.
-  std::string copy;
-  RecordedObject created;
-  Edit edit;
-  bool lock = false;
-  Policy policy = Policy::Default;
-  /// "Ok", or the reason of the API's Status.
-  std::string result;
-  RecordedState settled;
-};
-
-std::string_view nameOf(Operation::Kind kind);
 
 struct RecordedName {
   std::string kind;
@@ -70,9 +61,45 @@ struct RecordedName {
   bool operator==(const RecordedName&) const = default;
 };
 
+struct Operation {
+  enum class Kind { Create, Get, Update, MergePatch, Delete, Settle, UpdateStatus, PatchStatus, Apply, List };
+
+  Kind kind = Kind::Settle;
+  std::string id;
+  /// Saved copies: the one that is edited and sent, the one that a patch is worked out from if that is another, those
+  /// whose UID and version are preconditions, and the name under which the reply is saved.
+  std::string from;
+  std::string base;
+  std::string uidOf;
+  std::string versionOf;
+  std::string saveAs;
+  RecordedObject content;
+  Edit edit;
+  bool lock = false;
+  Policy policy = Policy::Default;
+  std::string manager;
+  RecordedName listed;
+  /// "Ok", or the reason of the API's Status.
+  std::string result;
+  std::optional<RecordedObject> returned;
+  /// What a settle or a list finds.
+  RecordedState state;
+
+  [[nodiscard]] bool editsCopy() const { return !from.empty(); }
+  [[nodiscard]] bool declares() const { return (kind == Kind::Create && !editsCopy()) || kind == Kind::Apply; }
+  [[nodiscard]] bool sendsContent() const { return declares() || (kind == Kind::Update && !editsCopy()); }
+  [[nodiscard]] bool isPatch() const { return kind == Kind::MergePatch || kind == Kind::PatchStatus; }
+  [[nodiscard]] bool isForStatus() const { return kind == Kind::UpdateStatus || kind == Kind::PatchStatus; }
+};
+
+std::string_view nameOf(Operation::Kind kind);
+
 struct Recording {
   std::string name;
   int line = 0;
+  std::string about;
+  /// The 34 of Kubernetes 1.34.
+  int release = 34;
   std::map<std::string, RecordedName> objects;
   std::vector<Operation> steps;
   /// The rule outside the core that it needs, if any.
@@ -81,5 +108,7 @@ struct Recording {
 
 /// One case a line. Throws InputError.
 std::vector<Recording> parseRecordings(const Source& source);
+/// One line.
+std::string recordingText(const Recording& recording);
 
 }  // namespace probate

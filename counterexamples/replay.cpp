@@ -51,15 +51,8 @@ class Replayer {
 
   std::optional<int> match(std::size_t index) {
     const Deed& wanted = steps_[index];
-    bool otherChoices = false;
-    for (int command = 0; command < std::ssize(system_.commands); ++command) {
-      if (stepOf(command).verb != wanted.verb || !interpreter_.isEnabled(command)) continue;
-      Deed deed = deedOf(world_, stepOf(command));
-      deed.choices = wanted.choices;
-      if (deed != wanted) continue;
-      if (choicesOf(stepOf(command), interpreter_) == wanted.choices) return command;
-      otherChoices = true;
-    }
+    if (const std::optional<int> command = commandFor(world_, wanted, interpreter_)) return command;
+    const bool otherChoices = commandFor(world_, wanted, interpreter_, true).has_value();
     result_.misfit = index;
     result_.reason = otherChoices ? "the step now meets other choices of maybe or oneOf" : whyImpossible(wanted);
     return std::nullopt;

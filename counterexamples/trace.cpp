@@ -24,6 +24,17 @@ std::vector<int> choicesOf(const Step& step, Interpreter& interpreter) {
   return choices;
 }
 
+std::optional<int> commandFor(const World& world, const Deed& deed, Interpreter& interpreter, bool anyChoices) {
+  for (int command = 0; command < std::ssize(world.transitions.steps); ++command) {
+    const Step& step = world.transitions.steps[command];
+    if (step.verb != deed.verb || !interpreter.isEnabled(command)) continue;
+    Deed candidate = deedOf(world, step);
+    candidate.choices = anyChoices ? deed.choices : choicesOf(step, interpreter);
+    if (candidate == deed) return command;
+  }
+  return std::nullopt;
+}
+
 std::string actionOf(const Deed& deed) {
   switch (deed.verb) {
     case Verb::Reconcile: return "reconcile " + deed.request;

@@ -41,6 +41,9 @@ Deed deedOf(const World& world, const Step& step);
 /// The choices that an enabled command makes in the interpreter's state.
 std::vector<int> choicesOf(const Step& step, Interpreter& interpreter);
 
+/// The enabled command that is this deed.
+std::optional<int> commandFor(const World& world, const Deed& deed, Interpreter& interpreter, bool anyChoices = false);
+
 /// "get password", "reconcile db".
 std::string actionOf(const Deed& deed);
 

@@ -8,6 +8,7 @@ namespace probate::limits {
 inline constexpr std::size_t modelBytes = std::size_t{1} << 20;
 inline constexpr std::size_t dataBytes = std::size_t{64} << 20;
 inline constexpr int nesting = 200;
+inline constexpr std::size_t aliasedValues = 1'000'000;
 inline constexpr int callDepth = 32;
 inline constexpr int nestingThroughCalls = 600;
 inline constexpr int largestInteger = 1'000'000'000;
@@ -19,5 +20,7 @@ inline constexpr int faultBudget = 255;
 inline constexpr int choicesPerStep = 4096;
 inline constexpr int unfoldedSyntax = 500'000;
 inline constexpr int systemParts = 3'000'000;
+/// Of all the states that are kept while the collector's steps are tried in every order.
+inline constexpr std::size_t collectorValues = std::size_t{1} << 23;
 
 }  // namespace probate::limits

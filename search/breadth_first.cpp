@@ -84,7 +84,7 @@ class Search {
     // A layer is the levels with one number of faults. Those from `source` up to `layer` have yet to take one more.
     std::size_t source = 0;
     for (std::size_t next = 0, layer = 0; source < levels_.size();) {
-      if (next > 0 && unmet_ == 0) {
+      if (next > 0 && unmet_ == 0 && options_.stopsEarly) {
         if (!options_.isOutline) findLassos();
         return false;
       }

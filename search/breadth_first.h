@@ -10,6 +10,7 @@ struct SearchOptions {
   /// Whether the system is an outline. A fair cycle then gets no run, since it may not be a real one.
   bool isOutline = false;
   const Symmetry* symmetry = nullptr;
+  bool stopsEarly = true;
 };
 
 /// Visits the reachable states, first by the number of faults and then breadth first, and looks for fair cycles among

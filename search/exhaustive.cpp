@@ -15,7 +15,7 @@ std::optional<Outline> outlineIfAny(const System& system) {
   }
 }
 
-Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limits& limits, int threads) {
+Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limits& limits, SearchOptions options) {
   std::vector<Swap> swaps;
   // Each proof reads the whole system, and where a few fail the rest usually do.
   int failuresLeft = 3;
@@ -29,8 +29,9 @@ Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limi
   }
   const Symmetry symmetry(outline.system, swaps);
   outline.system.pool->meter = nullptr;
-  Exploration result =
-      searchBreadthFirst(outline.system, goals, limits, {threads, true, swaps.empty() ? nullptr : &symmetry});
+  options.isOutline = true;
+  options.symmetry = swaps.empty() ? nullptr : &symmetry;
+  Exploration result = searchBreadthFirst(outline.system, goals, limits, options);
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
     if (goals[goal].isProbe && outline.raisedAtStart.contains(goals[goal].signal)) result.findings[goal].found = true;
   }
@@ -42,7 +43,7 @@ Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limi
 Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads) {
   std::optional<Outline> outline = outlineIfAny(system);
   if (!outline) return searchBreadthFirst(system, goals, limits, {threads});
-  Exploration result = searchOutline(*outline, goals, limits, threads);
+  Exploration result = searchOutline(*outline, goals, limits, {threads});
 
   // A lead counts only as a run of the system. A lifted one will do for a witness, and for a violation it stands in if
   // a limit stops the search for the cheapest.
@@ -74,6 +75,15 @@ Exploration searchExhaustively(const System& system, const std::vector<Goal>& go
       result.findings[leads[i]].isExcluded = !result.findings[leads[i]].found;
     } else {
       liftLead(leads[i]);
+    }
+  }
+  // The outline was left early for leads that include a false one. A verdict that holds is owed its probes.
+  if (!result.finished && !result.limit && followed.exhausted) {
+    const Exploration whole = searchOutline(*outline, goals, limits, {.threads = threads, .stopsEarly = false});
+    result.finished = whole.finished;
+    result.states += whole.states;
+    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+      if (goals[goal].isProbe) result.findings[goal] = whole.findings[goal];
     }
   }
   return result;

@@ -187,7 +187,10 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
     setKeyed(object, Part::Finalizer, Strings::foregroundDeletion, equal(policy, codeOf(Policy::Foreground)));
   }
   object.set(Part::Terminating, 1);
-  if (kind.name == "Namespace") object.set(Part::Emptying, stored[Part::Emptying] || !stored.terminating());
+  if (kind.name == "Namespace") {
+    object.set(Part::Emptying, !stored.terminating());
+    object = choose(stored[Part::Emptying], stored, object);  // N7
+  }
   Reply reply{refusals.reply()};
   storeOrRemove(draft, name, reply.succeeded(), afterUpdate(stored, object));
   return reply;

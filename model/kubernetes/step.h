@@ -2,12 +2,13 @@
 
 // What a command of the transition system means in Kubernetes' terms. Properties and stories read this; engines do not.
 
+#include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "model/kubernetes/catalog.h"
-#include "model/system/expr.h"
+#include "model/kubernetes/record.h"
 
 namespace probate {
 
@@ -73,6 +74,19 @@ struct Fact {
 
 inline constexpr int noAgent = -2;
 
+/// The arguments of a call.
+struct Arguments {
+  /// What is written, and what a patch starts from.
+  Record object;
+  Record from;
+  Expr lock;
+  std::optional<Expr> uid;
+  Expr policy;
+  /// A list's namespace and labels.
+  Expr space;
+  std::vector<std::pair<Expr, Expr>> labels;
+};
+
 struct Step {
   Verb verb = Verb::Start;
   /// A controller, an actor, collectorAgent or noAgent.
@@ -87,6 +101,7 @@ struct Step {
   int line = 0;
   /// The ErrorCode that a call returns.
   Expr reply;
+  std::shared_ptr<const Arguments> arguments;
   std::vector<Fact> facts;
 };
 

@@ -53,6 +53,8 @@ class ThreadLowering {
   void addCall(const Call& call, int next, Command command) {
     Step step = stepOf(call.verb, call.line);
     if (call.verb == Verb::Await) return addStep(step, next, command, {});
+    step.arguments = std::make_shared<Arguments>(
+        Arguments{call.object.record, call.from, call.lock, call.uid, call.policy, call.space, call.labels});
     if (isList(call.verb)) {
       step.kind = call.kind;
       return addRequest(call, call.kind, step, next, command);

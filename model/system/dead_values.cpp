@@ -113,9 +113,11 @@ System withoutDeadValues(System system) {
   for (Command& command : system.commands) {
     std::erase_if(command.assignments,
                   [&](const Assignment& assignment) { return !liveness.isNeededAfter(command, assignment.variable); });
-    forEachEffect(command, [&](Expr& effect) {
-      effect = rewriter.substitute(effect, [&](Expr read) { return liveness.matters(read.variable()) ? read : 0; });
-    });
+    const auto dropDead = [&](Expr& expr) {
+      expr = rewriter.substitute(expr, [&](Expr read) { return liveness.matters(read.variable()) ? read : 0; });
+    };
+    dropDead(command.guard);
+    forEachEffect(command, dropDead);
     if (command.thread == noThread) continue;
     for (const int variable : liveness.liveAt(command.thread, command.from)) {
       if (!liveness.isNeededAfter(command, variable)) command.assignments.push_back({variable, 0});

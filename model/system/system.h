@@ -88,7 +88,7 @@ struct System {
   /// What properties ask about states.
   std::vector<Expr> conditions;
   int signalCount = 0;
-  /// If known, no run has more faults.
+  /// If given, a search need not look at runs with more faults.
   std::optional<int> mostFaults;
   /// Whether a search may skip a state if it has met the same one with larger budgets.
   bool prefersBudgets = false;

@@ -48,7 +48,7 @@ TEST(Conformance, AnyAlteredReplyOrStateIsUnreachableAtItsStep) {
       Recording altered = original;
       Operation& operation = altered.steps[step];
       operation.result = operation.result == "Ok" ? "Conflict" : "Ok";
-      operation.settled[altered.objects.begin()->first].finalizers.insert("example.com/invented");
+      operation.state[altered.objects.begin()->first].finalizers.insert("example.com/invented");
       const Conformance outcome = conform(altered);
       EXPECT_EQ(outcome.kind, Kind::Unreachable) << original.name;
       EXPECT_EQ(outcome.step, step) << original.name;

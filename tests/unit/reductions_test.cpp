@@ -90,8 +90,15 @@ TEST(Outline, AFalseLeadIsNoViolation) {
     controller apps for App { reconcile(req) { get(key) } }
     actor user { delete(key) }
     actor clock { for { get(app) } }
-    eventually "calm": idle)");
+    actor auditor {
+      if !app.exists {
+        delete(key)
+      }
+    }
+    eventually "calm": idle)",
+                        {.properties = {"calm"}});
   EXPECT_EQ(checked.result("calm").verdict, Verdict::Holds);
+  EXPECT_EQ(checked.warnings(), std::vector<std::string>{"11: no run reaches this line"});
 }
 
 }  // namespace
