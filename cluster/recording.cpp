@@ -43,6 +43,7 @@ class CaseParser {
  public:
   Recording parse(const JsonInput& line, int number) {
     recording_ = {line["name"].string(), number};
+    recording_.about = optionalString(line, "about").value_or("");
     if (const auto release = line.find("release")) recording_.release = release->integer(1, limits::largestInteger);
     const std::vector<JsonInput> steps = line["steps"].items();
     if (steps.empty() || steps.size() > limits::listLength)

@@ -100,8 +100,8 @@ Reply ScriptSystem::perform(const Operation& operation, Draft& draft) const {
   if (operation.kind == Kind::Get) return server.get(name);
   if (operation.kind == Kind::Delete) {
     const Record* versioned = operation.versionOf.empty() ? nullptr : &copies_.at(operation.versionOf);
-    const Expr isStale = versioned == nullptr ? Expr() : !(*versioned)[Part::Fresh] || differ(versioned->name(), name);
-    return server.remove(draft, name, {codeOf(operation.policy), uid, isStale});
+    const Expr isFresh = versioned == nullptr ? Expr() : (*versioned)[Part::Fresh] && equal(versioned->name(), name);
+    return server.remove(draft, name, {codeOf(operation.policy), uid, versioned != nullptr, isFresh});
   }
   const Record copy =
       operation.editsCopy() ? edited(copies_.at(operation.from), operation.edit, draft) : contentOf(operation, draft);

@@ -174,7 +174,7 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
   Refusals refusals;  // A14
   refusals.add(!stored.exists(), ErrorCode::NotFound);
   if (options.uid) refusals.add(differ(*options.uid, stored.uid()), ErrorCode::Conflict);
-  refusals.add(options.staleVersion, ErrorCode::Conflict);
+  refusals.add(options.lock && !options.isFresh, ErrorCode::Conflict);
 
   // A15 to A17. Nothing outside Kubernetes would ever take these finalizers off again.
   Record object = stored;
@@ -191,6 +191,7 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
     object.set(Part::Emptying, !stored.terminating());
     object = choose(stored[Part::Emptying], stored, object);  // N7
   }
+  refusals.add(options.lock && hasAny(stored, Part::Finalizer) && isReleased(object), ErrorCode::Conflict);  // A21
   Reply reply{refusals.reply()};
   storeOrRemove(draft, name, reply.succeeded(), afterUpdate(stored, object));
   return reply;

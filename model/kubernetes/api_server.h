@@ -22,8 +22,9 @@ struct DeleteOptions {
   /// A Policy.
   Expr policy;
   std::optional<Expr> uid;
-  /// Whether a resourceVersion precondition fails.
-  Expr staleVersion;
+  /// Whether there is a resourceVersion precondition, and whether that version is the server's.
+  Expr lock;
+  Expr isFresh;
 };
 
 /// The API server's rules, A1 to A19 and S1 to S4 of docs/kubernetes.md.

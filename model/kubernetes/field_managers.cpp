@@ -63,6 +63,9 @@ void applyOwners(const Record& stored, const Record& intent, int manager, Applie
       if (slot.key != wanted.key) continue;
       const Expr here = !placed && equal(result.object[slot], choose(known, reference.uid, 0));
       setReference(result.object, slot, here, reference);
+      // It also replaces any duplicate, which an update can have made (A4).
+      setReference(result.object, slot, placed && nonZero(reference.uid) && equal(result.object[slot], reference.uid),
+                   {});
       placed = placed || here;
     }
     result.outOfSlots = result.outOfSlots || !placed;
@@ -75,7 +78,14 @@ void applyOwners(const Record& stored, const Record& intent, int manager, Applie
 
 Record afterUpdate(const Record& stored, Record object) {
   for (const auto& [slot, held] : stored) {
-    if (slot.manager != 0) object.set(slot, held && !entryChanges(stored, object, slot.heldBy(0)));
+    if (slot.manager == 0) continue;
+    Expr changes = entryChanges(stored, object, slot.heldBy(0));
+    // References with one UID are one entry to the server.
+    for (const Slot other : slot.part == Part::Owner ? stored.slots(Part::Owner) : std::vector<Slot>()) {
+      if (other.key == slot.key && other.repeat != slot.repeat)
+        changes = changes || (equal(object[other], stored[slot.heldBy(0)]) && entryChanges(stored, object, other));
+    }
+    object.set(slot, held && !changes);
   }
   return object;
 }

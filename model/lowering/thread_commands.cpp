@@ -105,7 +105,7 @@ class ThreadLowering {
       case Verb::Patch: return server.patch(draft, name, copy, call.from, call.lock, Section::Main);
       case Verb::PatchStatus: return server.patch(draft, name, copy, call.from, call.lock, Section::Status);
       case Verb::Apply: return server.apply(draft, name, copy, *call.uid, thread_.agent + 1);
-      default: return server.remove(draft, name, {call.policy, call.uid, call.lock && !copy[Part::Fresh]});
+      default: return server.remove(draft, name, {call.policy, call.uid, call.lock, copy[Part::Fresh]});
     }
   }
 

@@ -35,6 +35,17 @@ TEST(Conformance, EachRecordingIsTheOnlyOutcomeUnlessItMayRace) {
   EXPECT_THAT(skipped, testing::ElementsAre("pvc-unused", "pvc-in-use"));
 }
 
+TEST(Conformance, GeneratedAndMendedCasesAreReachableAndAreWrittenAsTheyWereRead) {
+  for (const std::string file : {"generated.jsonl", "mended.jsonl"}) {
+    std::string written;
+    for (const Recording& recording : recordingsIn(file)) {
+      EXPECT_THAT(conform(recording).kind, testing::AnyOf(Kind::Only, Kind::AmongOthers)) << recording.name;
+      written += recordingText(recording);
+    }
+    EXPECT_TRUE(written == readText(projectFile("tests/recordings/" + file))) << file;
+  }
+}
+
 TEST(Conformance, EveryOutcomeOfARaceIsReachable) {
   const std::vector<Recording> recordings = recordingsIn("racy.jsonl");
   EXPECT_EQ(recordings.size(), 22);
