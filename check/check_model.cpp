@@ -136,14 +136,4 @@ void runCheck(std::vector<ModelResult>& plans, const Method& method, Limits& lim
   for (ModelResult& plan : plans) plan.warnings = vacuityWarnings(plan);
 }
 
-Standing standingOf(const Report& report) {
-  Standing worst = Standing::AsExpected;
-  for (const ModelResult& model : report.models) {
-    for (const VariantResult& variant : model.variants) {
-      for (const Result& result : variant.results) worst = std::max(worst, result.standing());
-    }
-  }
-  return worst;
-}
-
 }  // namespace probate

@@ -7,12 +7,6 @@
 
 namespace probate {
 
-struct Selection {
-  std::vector<Setting> settings;
-  /// All of them if empty.
-  std::vector<std::string> properties;
-};
-
 /// Throws InputError if a setting or property is known to none of the models.
 void requireKnown(const std::vector<Model>& models, const Selection& selection);
 

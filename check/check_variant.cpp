@@ -89,6 +89,7 @@ VariantResult checkVariant(const Model& model, const Variant& variant, const std
   const std::set<std::string> expected = expectedViolations(design);
   for (Result& result : outcome.results) {
     result.expectedViolated = expected.contains(result.property);
+    result.isCertified = !result.certificate.empty();
     if (result.verdict == Verdict::Unknown) result.reason = limitText(outcome, limits);
   }
   return outcome;

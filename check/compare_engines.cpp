@@ -21,7 +21,10 @@ void joinResult(Report& joined, std::size_t model, std::size_t variant, std::siz
     claims.push_back(fmt::format("{} says {}", part.engine, nameOf(own.verdict)));
     // A generated run that finds nothing does not close what a limit left open.
     if (!isDecided(best.verdict) && isDecided(own.verdict)) best = own;
-    if (!own.certificate.empty()) best.certificate = own.certificate;
+    if (!own.isCertified) continue;
+    best.isCertified = true;
+    best.certificate = own.certificate;
+    best.certificatePath = own.certificatePath;
   }
   best.byEngine = verdicts;
   if (std::count(verdicts.begin(), verdicts.end(), Verdict::Holds) == 0 ||
@@ -38,7 +41,9 @@ void joinResult(Report& joined, std::size_t model, std::size_t variant, std::siz
 }  // namespace
 
 Report compareEngines(std::vector<Report> parts) {
-  Report joined{.engine = "all", .engineFlags = " --engine all", .models = parts[0].models};
+  if (parts.size() == 1) return std::move(parts[0]);
+  Report joined = parts[0];
+  joined.engine = "all";
   joined.parts = std::move(parts);
   for (std::size_t model = 0; model < joined.models.size(); ++model) {
     for (std::size_t variant = 0; variant < joined.models[model].variants.size(); ++variant) {

@@ -6,6 +6,8 @@
 #include <string>
 #include <vector>
 
+#include "check/provenance.h"
+#include "check/request.h"
 #include "counterexamples/story.h"
 #include "counterexamples/trace.h"
 #include "properties/verdict.h"
@@ -53,6 +55,8 @@ struct Result {
   std::string certificatePath;
   /// Where several engines ran, each one's verdict.
   std::vector<Verdict> byEngine;
+  /// Whether there was a certificate. Saved results leave out its text.
+  bool isCertified = false;
 
   [[nodiscard]] Standing standing() const { return standingOf(verdict, expectedViolated, isPossible); }
 };
@@ -68,6 +72,27 @@ struct Coverage {
   std::set<int> refusedControllers;
 };
 
+inline constexpr auto faultsInReadingOrder =
+    std::to_array({Fault::Lag, Fault::Restarts, Fault::Errors, Fault::Resyncs, Fault::Rewinds});
+
+/// A violation that appears once one budget is raised.
+struct Breach {
+  Fault fault = Fault::Lag;
+  /// All the budgets of that check.
+  Budgets budgets;
+  Result result;
+};
+
+/// How a property that holds fares under larger budgets.
+struct Stress {
+  /// The largest under which it was proved, all at once.
+  Budgets proved;
+  /// In the order in which they were found.
+  std::vector<Breach> breaches;
+  /// The budgets at which a trial gave no verdict, and why.
+  std::map<Fault, std::string> undecided;
+};
+
 struct VariantResult {
   Variant variant;
   Budgets budgets;
@@ -78,7 +103,15 @@ struct VariantResult {
   std::optional<LimitReached> limit;
   std::optional<Coverage> coverage;
   std::vector<Result> results;
+  /// By property.
+  std::map<std::string, Stress> stress;
+
+  /// Whether some property was checked, and each one holds.
+  [[nodiscard]] bool allHold() const;
 };
+
+/// The same variant under other budgets.
+Variant withBudgets(const VariantResult& outcome, const Budgets& budgets);
 
 struct Warning {
   /// Zero if it is about the whole model.
@@ -98,15 +131,19 @@ struct ModelResult {
 
 struct Report {
   std::string engine;
-  /// Given for the random engine.
-  std::optional<std::uint64_t> seed;
-  /// The flags that select the engine and its options, for commands that the report suggests.
-  std::string engineFlags;
+  CheckRequest request;
+  /// Of the Probate that checked.
+  std::string version = toolVersion();
   std::vector<ModelResult> models;
   /// Where several engines ran, each one's own report; and what they contradict each other on.
   std::vector<Report> parts;
   std::vector<std::string> contradictions;
+
+  [[nodiscard]] bool isRandom() const { return engine == "random"; }
 };
+
+/// Each engine's own report.
+std::vector<const Report*> enginesOf(const Report& report);
 
 /// The worst of all results.
 Standing standingOf(const Report& report);

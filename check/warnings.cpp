@@ -79,8 +79,8 @@ void warnOfOwnership(const ModelResult& checked, std::string_view runs, std::vec
 }  // namespace
 
 std::vector<Warning> vacuityWarnings(const ModelResult& checked) {
-  if (!std::all_of(checked.variants.begin(), checked.variants.end(),
-                   [](const VariantResult& each) { return each.coverage.has_value(); }))
+  if (checked.variants.empty() || !std::all_of(checked.variants.begin(), checked.variants.end(),
+                                               [](const VariantResult& each) { return each.coverage.has_value(); }))
     return {};
   const std::string_view runs = checked.variants[0].runs > 0 ? "generated run" : "run";
   std::vector<Warning> warnings;

@@ -1,7 +1,9 @@
 add_executable(probate
-  check_command.cpp cluster_options.cpp conform_command.cpp export_command.cpp files.cpp machine.cpp main.cpp options.cpp
-  progress.cpp replay_command.cpp)
+  check_command.cpp cluster_options.cpp completion.cpp conform_command.cpp export_command.cpp files.cpp help.cpp
+  help_commands.cpp init_command.cpp machine.cpp main.cpp options.cpp progress.cpp publishing.cpp replay_command.cpp
+  report_command.cpp)
+add_executable(Probate::probate ALIAS probate)
 probate_configure_target(probate)
-target_compile_definitions(probate PRIVATE PROBATE_VERSION="${PROJECT_VERSION}")
+probate_embed(probate starter.probate starterModel)
 target_link_libraries(probate PRIVATE
   probate_cluster probate_export probate_reports probate_search CLI11::CLI11 Threads::Threads)

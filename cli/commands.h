@@ -15,8 +15,12 @@ struct Subcommand {
 };
 
 Subcommand addCheckCommand(CLI::App& app);
+Subcommand addReportCommand(CLI::App& app);
 Subcommand addReplayCommand(CLI::App& app);
 Subcommand addExportCommand(CLI::App& app);
 Subcommand addConformCommand(CLI::App& app);
+Subcommand addInitCommand(CLI::App& app);
+Subcommand addCompletionCommand(CLI::App& app);
+Subcommand addManCommand(CLI::App& app);
 
 }  // namespace probate

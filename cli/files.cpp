@@ -24,11 +24,61 @@ InputError cannotWrite(const std::string& path, int error) {
   return fileError(path, "cannot write here: " + std::generic_category().message(error));
 }
 
-/// A device or a pipe, such as /dev/stdout, cannot be replaced.
-bool isSpecial(const std::string& path) {
-  std::error_code ignored;
-  return fs::exists(path, ignored) && !fs::is_regular_file(path, ignored);
+/// Where a chain of symbolic links ends, whether or not a file is there. It stops at /proc, whose links stand for open
+/// descriptors.
+fs::path destinationOf(const std::string& path) {
+  constexpr int mostLinks = 40;
+  std::error_code error;
+  fs::path place = fs::absolute(path, error);
+  for (int links = 0; links < mostLinks; ++links) {
+    const fs::path directory = fs::canonical(place.parent_path(), error);
+    if (error) throw cannotWrite(path, error.value());
+    place = directory / place.filename();
+    if (place.string().starts_with("/proc/") || !fs::is_symlink(place, error)) return place;
+    place = directory / fs::read_symlink(place, error);
+  }
+  throw cannotWrite(path, ELOOP);
 }
+
+/// A device, a pipe or a descriptor such as /dev/stdout cannot be replaced.
+bool isSpecial(const fs::path& destination) {
+  std::error_code ignored;
+  return fs::exists(destination, ignored) && !fs::is_regular_file(fs::symlink_status(destination, ignored));
+}
+
+/// A new file beside the one that it is to replace. It is removed unless it does.
+class Replacement {
+ public:
+  Replacement(const std::string& path, const fs::path& destination) : path_(path), destination_(destination) {
+    for (int attempt = 0; file_ == nullptr; ++attempt) {
+      draft_ = destination.parent_path() / fmt::format(".probate.{}.{}.tmp", getpid(), attempt);
+      file_ = std::fopen(draft_.c_str(), "wbx");
+      if (file_ == nullptr && errno != EEXIST) throw cannotWrite(path, errno);
+    }
+  }
+  ~Replacement() {
+    std::fclose(file_);
+    if (!draft_.empty()) std::remove(draft_.c_str());
+  }
+  Replacement(const Replacement&) = delete;
+  Replacement& operator=(const Replacement&) = delete;
+
+  void commit(const std::string& text) {
+    std::error_code ignored;
+    if (fs::exists(destination_, ignored))
+      fs::permissions(draft_, fs::status(destination_, ignored).permissions(), ignored);
+    if (std::fwrite(text.data(), 1, text.size(), file_) != text.size() || std::fflush(file_) != 0 ||
+        fdatasync(fileno(file_)) != 0 || std::rename(draft_.c_str(), destination_.c_str()) != 0)
+      throw cannotWrite(path_, errno);
+    draft_.clear();
+  }
+
+ private:
+  const std::string& path_;
+  const fs::path& destination_;
+  fs::path draft_;
+  std::FILE* file_ = nullptr;
+};
 
 std::string evidenceName(const Model& model, const Variant& variant, const std::string& property) {
   constexpr std::size_t longest = 200;
@@ -46,30 +96,27 @@ std::string evidenceName(const Model& model, const Variant& variant, const std::
 }  // namespace
 
 void requireWritableFile(const std::string& path) {
+  const fs::path destination = destinationOf(path);
   std::error_code ignored;
-  if (fs::is_directory(path, ignored)) throw cannotWrite(path, EISDIR);
-  const fs::path directory = fs::absolute(path, ignored).parent_path() / ".";
-  if (access((isSpecial(path) ? fs::path(path) : directory).c_str(), W_OK) != 0) throw cannotWrite(path, errno);
+  if (fs::is_directory(destination, ignored)) throw cannotWrite(path, EISDIR);
+  if (access(destination.c_str(), W_OK) != 0 && errno != ENOENT) throw cannotWrite(path, errno);
+  // Permissions do not tell the whole story, least of all for root.
+  if (!isSpecial(destination)) const Replacement trial(path, destination);
 }
 
 void requireWritableDirectory(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
   if (error) throw cannotWrite(path, error.value());
-  if (access((fs::path(path) / ".").c_str(), W_OK) != 0) throw cannotWrite(path, errno);
+  const fs::path inside = fs::path(path) / "trial";
+  const Replacement trial(path, inside);
 }
 
 void writeFile(const std::string& path, const std::string& text) {
-  std::error_code ignored;
-  const bool inPlace = isSpecial(path) || fs::is_symlink(path, ignored);
-  const std::string written = inPlace ? path : fmt::format("{}.{}.tmp", path, getpid());
-  std::ofstream file(written, std::ios::binary);
-  file << text;
-  file.close();
-  if (file && (inPlace || std::rename(written.c_str(), path.c_str()) == 0)) return;
-  const int error = errno;
-  if (!inPlace) fs::remove(written, ignored);
-  throw cannotWrite(path, error);
+  const fs::path destination = destinationOf(path);
+  if (!isSpecial(destination)) return Replacement(path, destination).commit(text);
+  if (!(std::ofstream(destination, std::ios::binary | std::ios::app) << text << std::flush))
+    throw cannotWrite(path, errno);
 }
 
 void writeStandardOutput(const std::string& text) {
@@ -79,21 +126,32 @@ void writeStandardOutput(const std::string& text) {
 Saved saveEvidence(Report& report, const std::string& directory) {
   Saved saved;
   std::set<std::string> names;
+  const auto newStem = [&](const std::string& wanted) {
+    std::string name = wanted;
+    for (int repeat = 2; !names.insert(name).second; ++repeat) name = fmt::format("{}.{}", wanted, repeat);
+    return (fs::path(directory) / name).string();
+  };
+  const auto saveTrace = [&](const std::string& stem, const Result& result) {
+    if (!result.counterexample) return;
+    writeFile(stem + ".json", traceText(result.counterexample->trace, result.counterexample->story));
+    ++saved.traces;
+  };
   for (ModelResult& checked : report.models) {
     for (VariantResult& variant : checked.variants) {
       for (Result& result : variant.results) {
-        const std::string wanted = evidenceName(checked.model, variant.variant, result.property);
-        std::string name = wanted;
-        for (int repeat = 2; !names.insert(name).second; ++repeat) name = fmt::format("{}.{}", wanted, repeat);
-        const std::string stem = (fs::path(directory) / name).string();
-        if (result.counterexample) {
-          writeFile(stem + ".json", traceText(result.counterexample->trace, result.counterexample->story));
-          ++saved.traces;
-        }
+        const std::string stem = newStem(evidenceName(checked.model, variant.variant, result.property));
+        saveTrace(stem, result);
         if (result.certificate.empty()) continue;
         result.certificatePath = stem + ".smt2";
         writeFile(result.certificatePath, certificateHeading(checked.model, variant, result) + result.certificate);
         ++saved.certificates;
+      }
+      for (const auto& [property, stress] : variant.stress) {
+        for (const Breach& breach : stress.breaches) {
+          saveTrace(newStem(fmt::format("{}.{}-{}", evidenceName(checked.model, variant.variant, property),
+                                        nameOf(breach.fault), breach.budgets[breach.fault])),
+                    breach.result);
+        }
       }
     }
   }

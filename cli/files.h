@@ -10,7 +10,7 @@ namespace probate {
 void requireWritableFile(const std::string& path);
 void requireWritableDirectory(const std::string& path);
 
-/// Replaces the file all at once, so that a failure leaves the old one.
+/// Replaces the file all at once, so that a failure leaves the old one. A symbolic link stays one.
 void writeFile(const std::string& path, const std::string& text);
 
 /// Throws InputError if the text does not arrive.

@@ -2,7 +2,9 @@
 
 #include <iostream>
 
+#include "check/provenance.h"
 #include "cli/commands.h"
+#include "cli/help.h"
 #include "language/diagnostic.h"
 #include "language/hints.h"
 
@@ -11,13 +13,12 @@ namespace {
 
 ExitStatus run(int argc, char** argv) {
   CLI::App app("Probate checks how a Kubernetes operator's design deletes things.", "probate");
-  app.set_version_flag("--version", "probate " PROBATE_VERSION);
-  app.footer(
-      "Example: probate check examples/quickstart.probate\n"
-      "Exit status: 0 as expected, 1 not as expected, 2 bad input, 3 undecided, 4 internal error.");
+  app.set_version_flag("--version", "probate " + toolVersion());
   app.require_subcommand(1);
-  const std::vector<Subcommand> commands = {addCheckCommand(app), addReplayCommand(app), addExportCommand(app),
-                                            addConformCommand(app)};
+  const std::vector<Subcommand> commands = {addCheckCommand(app),      addReportCommand(app), addReplayCommand(app),
+                                            addInitCommand(app),       addExportCommand(app), addConformCommand(app),
+                                            addCompletionCommand(app), addManCommand(app)};
+  addExamples(app);
   try {
     app.parse(argc, argv);
   } catch (const CLI::Success& helpOrVersion) {

@@ -9,20 +9,27 @@
 
 namespace probate {
 
+/// The whole text as a decimal number.
+template <typename Number>
+std::optional<Number> parseNumber(const std::string& text) {
+  Number value{};
+  const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
+  return parsed.ec == std::errc() && parsed.ptr == text.data() + text.size() ? std::optional(value) : std::nullopt;
+}
+
 /// An option that takes one number in a range, in decimal. CLI11's own would wrap a negative seed and read 010 as 8.
 template <typename Number, typename Target>
 CLI::Option* addNumber(CLI::App& command, const std::string& name, Target& target, Number least, Number most,
                        const std::string& help) {
   const auto read = [&target, name, least, most](const std::string& text) {
-    Number value{};
-    const auto parsed = std::from_chars(text.data(), text.data() + text.size(), value);
-    if (parsed.ec != std::errc() || parsed.ptr != text.data() + text.size() || !(value >= least && value <= most)) {
+    const std::optional<Number> value = parseNumber<Number>(text);
+    if (!value || !(*value >= least && *value <= most)) {
       std::ostringstream message;
       message << name << " " << text << ": expected " << (std::is_integral_v<Number> ? "an integer" : "a number")
               << " from " << least << " to " << most;
       throw InputError(message.str());
     }
-    target = value;
+    target = *value;
   };
   return command.add_option_function<std::string>(name, read, help)->type_name("N");
 }

@@ -1,7 +1,4 @@
-# Gives a target the project's language level, warnings and sanitizers.
-function(probate_configure_target target)
-  target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+function(probate_warn target)
   # Designated initialisers leave members at their defaults on purpose.
   target_compile_options(${target} PRIVATE -Wall -Wextra -Wpedantic -Wshadow -Wno-missing-field-initializers)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
@@ -11,6 +8,13 @@ function(probate_configure_target target)
   if(PROBATE_WARNINGS_AS_ERRORS)
     target_compile_options(${target} PRIVATE -Werror)
   endif()
+endfunction()
+
+# Gives a target the project's language level, warnings and sanitizers.
+function(probate_configure_target target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+  probate_warn(${target})
   if(PROBATE_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PROBATE_SANITIZE} -fno-sanitize-recover=all)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
@@ -25,4 +29,22 @@ function(probate_add_component name)
   probate_configure_target(probate_${name})
   list(TRANSFORM component_USES PREPEND probate_)
   target_link_libraries(probate_${name} PUBLIC fmt::fmt ${component_USES} PRIVATE ${component_LIBRARIES})
+endfunction()
+
+# Gives a target the header "embedded/FILE.h", with the file's text as a constant. It is written when CMake configures,
+# so that linters find it without a build.
+function(probate_embed target file constant)
+  file(READ "${file}" text)
+  cmake_path(GET file FILENAME name)
+  file(CONFIGURE OUTPUT "embedded/${name}.h" @ONLY CONTENT [[
+#pragma once
+
+#include <string_view>
+
+namespace probate {
+inline constexpr std::string_view @constant@ = R"embedded(@text@)embedded";
+}
+]])
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${file}")
+  target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")
 endfunction()

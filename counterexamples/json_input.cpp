@@ -118,6 +118,17 @@ int JsonInput::integer(int least, int most) const {
   return value_->get<int>();
 }
 
+std::uint64_t JsonInput::natural() const {
+  if (!value_->is_number_unsigned()) fail("should be an integer from 0 up");
+  return value_->get<std::uint64_t>();
+}
+
+std::vector<std::string> JsonInput::strings() const {
+  std::vector<std::string> texts;
+  for (const JsonInput& item : items()) texts.push_back(item.string());
+  return texts;
+}
+
 int JsonInput::oneOf(const std::vector<std::string>& words) const {
   const std::string word = string();
   const auto found = std::find(words.begin(), words.end(), word);

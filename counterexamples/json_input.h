@@ -27,6 +27,9 @@ class JsonInput {
   [[nodiscard]] std::string string() const;
   [[nodiscard]] bool boolean() const;
   [[nodiscard]] int integer(int least, int most) const;
+  /// Any integer from 0 that fits.
+  [[nodiscard]] std::uint64_t natural() const;
+  [[nodiscard]] std::vector<std::string> strings() const;
   /// Which of these strings it is.
   [[nodiscard]] int oneOf(const std::vector<std::string>& words) const;
 

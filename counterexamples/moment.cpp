@@ -142,6 +142,21 @@ std::optional<std::size_t> overtaker(const World& world, const std::vector<Momen
   return std::nullopt;
 }
 
+/// Only releases whose collector deletes without a version precondition have a step in which it decides.
+void noteIgnoredWrite(std::vector<Moment>& moments, std::size_t collect) {
+  std::optional<std::size_t> write;
+  for (std::size_t index = collect; index-- > 0;) {
+    Moment& earlier = moments[index];
+    if (earlier.step.target != moments[collect].step.target) continue;
+    if (earlier.step.verb == Verb::Collect) return;
+    if (earlier.step.verb == Verb::Decide) {
+      earlier.overtakenBy = moments[collect].ignores = write;
+      return;
+    }
+    if (earlier.wroteValues() && isWrite(earlier.step.verb)) write = index;
+  }
+}
+
 }  // namespace
 
 std::vector<Moment> momentsOf(const World& world, const Replay& replay) {
@@ -150,6 +165,7 @@ std::vector<Moment> momentsOf(const World& world, const Replay& replay) {
     Moment& moment = moments[index];
     if (isRead(moment.step.verb) && moment.step.loss == Loss::None && moment.unseen.empty())
       moment.overtakenBy = overtaker(world, moments, index);
+    if (moment.step.verb == Verb::Collect && moment.wrote()) noteIgnoredWrite(moments, index);
   }
   return moments;
 }

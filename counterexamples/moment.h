@@ -26,6 +26,8 @@ struct Moment {
   std::vector<std::size_t> unseen;
   /// Somebody else's write that outdates this read before its reader acts on it.
   std::optional<std::size_t> overtakenBy;
+  /// For the collector's delete, a write that came after it had decided.
+  std::optional<std::size_t> ignores;
   /// For the start of a reconcile, the step that queued its name.
   std::optional<std::size_t> wokenBy;
   /// For a Conflict, the latest write to its target.

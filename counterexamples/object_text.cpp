@@ -109,6 +109,31 @@ std::vector<std::string> finalizersOf(const World& world, const Record& object) 
   return names;
 }
 
+ObjectView stateOf(const World& world, Name name, Interpreter& interpreter) {
+  const Catalog& catalog = world.catalog();
+  ObjectView state{catalog.object(name).label, catalog.describe(name)};
+  if (!interpreter.holds(world.live(name).exists())) return state;
+  const Record object = evaluate(world.live(name), interpreter);
+  state.exists = true;
+  state.terminating = object.terminating().isTrue();
+  state.finalizers = finalizersOf(world, object);
+  for (const Slot slot : object.slots(Part::Owner)) {
+    if (object[slot].isFalse()) continue;
+    const OwnerReference reference = referenceIn(object, slot);
+    const Record& owner = world.live(slot.key);
+    const bool isThere = interpreter.holds(owner.exists()) && object[slot] == interpreter.value(owner.uid());
+    state.owners.push_back(
+        {catalog.object(slot.key).label, reference.controller.isTrue(), reference.blocks.isTrue(), !isThere});
+  }
+  if (world.intendedOwners.contains(name)) {
+    for (const Name owner : world.intendedOwners.at(name)) state.belongsTo.push_back(catalog.object(owner).label);
+  }
+  for (const auto& [slot, value] : object) {
+    if (isAssignable(slot) && value.isTrue()) state.values.push_back(assignmentText(world, slot, value));
+  }
+  return state;
+}
+
 std::string terminatingText(const World& world, const Record& object) {
   std::vector<std::string> holders = finalizersOf(world, object);
   if (object[Part::Emptying].isTrue()) holders.emplace_back("what is in it");

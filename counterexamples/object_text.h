@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "counterexamples/story.h"
 #include "model/lowering/world.h"
 #include "model/system/interpreter.h"
 
@@ -22,6 +23,9 @@ std::string assignmentText(const World& world, Slot slot, Expr value);
 std::string variableText(const World& world, std::size_t variable, Interpreter& interpreter);
 
 std::vector<std::string> finalizersOf(const World& world, const Record& object);
+
+/// The object as it is on the server in the interpreter's state.
+ObjectView stateOf(const World& world, Name name, Interpreter& interpreter);
 
 /// "Terminating, held by example.com/cleanup".
 std::string terminatingText(const World& world, const Record& object);

@@ -47,8 +47,12 @@ std::string refusalText(const std::vector<Moment>& moments, std::size_t index) {
              : error;
 }
 
-std::string controlPlaneText(const Moment& moment, const std::string& change) {
+std::string controlPlaneText(const std::vector<Moment>& moments, const Moment& moment, const std::string& change) {
   const std::string cause = moment.ownerWaits ? "its owner is being deleted with Foreground" : "it has no owner left";
+  if (moment.ignores) {
+    return fmt::format("{}, in spite of {}: before Kubernetes 1.34 this delete checks only the UID", change,
+                       numbersOf(moments, {*moment.ignores}));
+  }
   switch (moment.step.verb) {
     case Verb::Examine: return "nothing to do for now";
     case Verb::Decide: return "decides to delete it, as " + cause;
@@ -81,7 +85,7 @@ std::string mainText(const World& world, const std::vector<Moment>& moments, std
   const bool byDelete = verb == Verb::Delete || verb == Verb::Collect || verb == Verb::Purge;
   const std::string change = changeText(world, moment.step.target, moment.before, moment.after, byDelete);
   if (moment.step.loss == Loss::Reply) return change + "; Unavailable: FAULT, the reply is lost";
-  return controlPlaneText(moment, change);
+  return controlPlaneText(moments, moment, change);
 }
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "counterexamples/story.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "counterexamples/moment.h"
+#include "counterexamples/object_text.h"
 #include "counterexamples/summary.h"
 
 namespace probate {
@@ -58,6 +60,53 @@ std::vector<bool> chooseShown(const std::vector<Moment>& moments, std::optional<
   return shown;
 }
 
+Trouble troubleOf(const Moment& moment) {
+  if (isFault(moment)) return Trouble::Fault;
+  if (isStale(moment)) return Trouble::Stale;
+  return moment.overtakenBy ? Trouble::Outdated : Trouble::None;
+}
+
+Traffic exchangeOf(const World& world, const Step& step) {
+  if (isRead(step.verb)) {
+    const int kind = step.target == 0 ? step.kind : world.catalog().object(step.target).kind;
+    return kind != anyKind && world.readsCache(step.process, step.verb, kind) ? Traffic::CachedRead : Traffic::Read;
+  }
+  if (step.verb == Verb::Deliver) return Traffic::Event;
+  if (step.verb == Verb::Examine || step.verb == Verb::Decide) return Traffic::Read;
+  return isWrite(step.verb) || step.agent == collectorAgent ? Traffic::Write : Traffic::None;
+}
+
+/// Follows the server's objects and the model's variables through a run.
+class Chronicle {
+ public:
+  explicit Chronicle(const World& world) : world_(world), interpreter_(world.transitions.system) {}
+
+  StoryChange moveTo(const Valuation& state) {
+    interpreter_.moveTo(state);
+    StoryChange change;
+    for (const Name name : world_.catalog().names()) {
+      const ObjectView now = stateOf(world_, name, interpreter_);
+      const ObjectView before = std::exchange(objects_[name], now);
+      if (now != before && (now.exists || before.exists)) change.objects.push_back(now);
+    }
+    for (std::size_t i = 0; i < world_.variables.size(); ++i) {
+      const std::string now = variableText(world_, i, interpreter_);
+      if (std::exchange(variables_[i], now) == now) continue;
+      const VariableDeclaration& declared = world_.design.model.variables[i];
+      const std::string holder =
+          declared.controller ? world_.design.model.agents[*declared.controller].name.text + "." : "";
+      change.variables[holder + declared.name.text] = now;
+    }
+    return change;
+  }
+
+ private:
+  const World& world_;
+  Interpreter interpreter_;
+  std::map<Name, ObjectView> objects_;
+  std::map<std::size_t, std::string> variables_;
+};
+
 }  // namespace
 
 Story tell(const Problem& problem, const Property& property, const Replay& replay) {
@@ -68,12 +117,14 @@ Story tell(const Problem& problem, const Property& property, const Replay& repla
   int number = 0;
   for (std::size_t index = 0; index < moments.size(); ++index) moments[index].number = shown[index] ? ++number : 0;
 
-  Story story{.loopStart = replay.run.loopStart};
+  Chronicle chronicle(world);
+  Story story{.start = chronicle.moveTo(replay.states[0]), .loopStart = replay.run.loopStart};
   for (std::size_t index = 0; index < moments.size(); ++index) {
     const Moment& moment = moments[index];
     story.steps.push_back({moment.deed.by, actionOf(moment.deed), outcomeText(world, moments, index),
                            moment.mistakes.empty() ? moment.step.line : moment.mistakes[0]->line, moment.number,
-                           isFault(moment) || isStale(moment)});
+                           troubleOf(moment), exchangeOf(world, moment.step),
+                           chronicle.moveTo(replay.states[index + 1])});
     // Which reconcile it is matters only where there can be several.
     const bool several = moment.step.agent >= 0 && moment.step.request != 0 &&
                          world.catalog().kindOf(moment.step.request).objects.size() > 1;

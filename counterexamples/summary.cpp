@@ -32,6 +32,7 @@ class Summary {
         moments_(moments),
         loopStart_(replay.run.loopStart),
         interpreter_(problem.system()) {
+    if (!property.builtIn && goal_.kind != Goal::Kind::Take) conditionVariables_ = variablesIn(property.condition);
     // It speaks of the last state, or in a loop of the last one in which the property is false.
     std::size_t telling = replay.states.size() - 1;
     for (std::size_t state = loopStart_.value_or(telling);
@@ -85,8 +86,82 @@ class Summary {
     return join(sentences, " ");
   }
 
+  std::vector<std::string> causes() {
+    std::vector<std::string> texts;
+    for (const Moment& moment : moments_) {
+      if (moment.number == 0) continue;
+      if (isRead(moment.step.verb) && !moment.unseen.empty()) {
+        addOnce(texts, fmt::format("{} reads from a cache that has not yet seen that {}.", moment.deed.by,
+                                   writeText(moments_[moment.unseen[0]])));
+      } else if (isRead(moment.step.verb) && moment.overtakenBy) {
+        addOnce(texts, fmt::format("{} acts on what it read before {}.", moment.deed.by,
+                                   writeText(moments_[*moment.overtakenBy])));
+      } else if (moment.step.verb == Verb::Collect && moment.wrote() && isConcerned(moment.step.target)) {
+        addOnce(texts, collectionText(moment));
+      }
+    }
+    for (const Name name : leftOver()) {
+      if (stateOf(world_, name, interpreter_).owners.empty() && !catalog_.kindOf(name).external)
+        texts.push_back(catalog_.object(name).label + " has no owner reference, so the garbage collector leaves it.");
+    }
+    return texts;
+  }
+
  private:
   Record stored(Name name) { return evaluate(world_.live(name), interpreter_); }
+
+  static std::string writeText(const Moment& write) {
+    std::string_view verb = "changed";
+    if (write.before.exists().isFalse()) verb = "created";
+    if (write.before.terminating() != write.after.terminating()) verb = "began to delete";
+    if (write.after.exists().isFalse()) verb = "removed";
+    return fmt::format("{} {} {}", write.step.agent == collectorAgent ? "the garbage collector" : write.deed.by, verb,
+                       write.deed.target);
+  }
+
+  [[nodiscard]] std::string collectionText(const Moment& collect) const {
+    if (collect.ignores) {
+      const Moment& write = moments_[*collect.ignores];
+      const std::vector<Slot> slots = write.after.slots(Part::Owner);
+      const bool adopts = std::any_of(slots.begin(), slots.end(), [&](Slot slot) {
+        return write.after[slot].isTrue() && write.after[slot] != write.before[slot];
+      });
+      return fmt::format(
+          "The garbage collector decides to delete {}, {} then {}, and the collector deletes it all the same. Only "
+          "from Kubernetes 1.34 on does that delete carry a resourceVersion precondition, which makes it fail.",
+          collect.deed.target, write.deed.by, adopts ? "gives it a new owner" : "changes it");
+    }
+    std::vector<std::string> owners;
+    for (const Slot slot : collect.before.slots(Part::Owner)) {
+      if (collect.before[slot].isTrue()) addOnce(owners, catalog_.object(slot.key).label);
+    }
+    return fmt::format("{} is owned only by {}, so the garbage collector deletes it along with {}.",
+                       collect.deed.target, enumerate(owners), owners.size() == 1 ? "that owner" : "them");
+  }
+
+  /// Whether the property speaks of this object.
+  [[nodiscard]] bool isConcerned(Name name) const {
+    if (property_.builtIn) return std::count(culprits_.begin(), culprits_.end(), name) > 0;
+    if (goal_.kind == Goal::Kind::Take) return moments_.back().step.target == name;
+    const Record& object = world_.live(name);
+    return std::any_of(object.begin(), object.end(), [&](const auto& entry) { return conditionReads(entry.second); });
+  }
+
+  [[nodiscard]] bool conditionReads(Expr variable) const {
+    return !variable.isConstant() && conditionVariables_.contains(variable.variable());
+  }
+
+  /// What leaks; or, of the several objects of a condition that stays false, the only one that has not gone.
+  std::vector<Name> leftOver() {
+    if (goal_.kind != Goal::Kind::Linger || comesAndGoes_) return {};
+    if (property_.builtIn) return leakCandidates(catalog_, property_.builtIn).empty() ? std::vector<Name>() : culprits_;
+    std::vector<Name> left = catalog_.names();
+    std::erase_if(left, [&](Name name) { return !isConcerned(name) || stored(name).exists().isFalse(); });
+    const bool anotherWent = std::any_of(moments_.begin(), moments_.end(), [&](const Moment& moment) {
+      return moment.wrote() && isConcerned(moment.step.target) && stored(moment.step.target).exists().isFalse();
+    });
+    return left.size() == 1 && anotherWent ? left : std::vector<Name>();
+  }
 
   std::vector<std::string> ownersOf(Name name) {
     std::vector<std::string> owners;
@@ -159,31 +234,26 @@ class Summary {
   /// The objects and variables that a declared condition reads.
   std::vector<std::string> conditionState() {
     if (property_.builtIn || goal_.kind == Goal::Kind::Take) return {};
-    const std::set<int> read = variablesIn(property_.condition);
-    const auto isRead = [&](Expr variable) { return !variable.isConstant() && read.contains(variable.variable()); };
     std::vector<std::string> parts;
     for (const Name name : catalog_.names()) {
-      const Record& variables = world_.live(name);
+      if (!isConcerned(name)) continue;
       const Record object = stored(name);
       std::vector<std::string> values;
-      bool mentioned = false;
-      for (const auto& [slot, variable] : variables) {
-        mentioned = mentioned || isRead(variable);
-        if (!isRead(variable) || !slot.isContent() || object.exists().isFalse()) continue;
+      for (const auto& [slot, variable] : world_.live(name)) {
+        if (!conditionReads(variable) || !slot.isContent() || object.exists().isFalse()) continue;
         if (slot.part >= Part::Label) values.push_back(assignmentText(world_, slot, object[slot]));
         if (slot.part == Part::Finalizer && object[slot].isTrue())
           values.push_back("finalizer " + catalog_.strings[slot.key]);
         if (slot.part == Part::Owner && object[slot].isTrue())
           values.push_back("owner " + catalog_.object(slot.key).label);
       }
-      if (!mentioned) continue;
       std::string status = object.terminating().isTrue() ? "is Terminating" : "exists";
       if (object.exists().isFalse()) status = "is absent";
       parts.push_back(fmt::format("{} {}{}{}", catalog_.object(name).label, status, values.empty() ? "" : ", with ",
                                   enumerate(values)));
     }
     for (std::size_t i = 0; i < world_.variables.size(); ++i) {
-      if (isRead(world_.variables[i].scalar))
+      if (conditionReads(world_.variables[i].scalar))
         parts.push_back(world_.design.model.variables[i].name.text + " = " + variableText(world_, i, interpreter_));
     }
     return parts;
@@ -197,6 +267,7 @@ class Summary {
   std::optional<std::size_t> loopStart_;
   Interpreter interpreter_;
   std::vector<Name> culprits_;
+  std::set<int> conditionVariables_;
   /// Whether the property is true in some states of the loop.
   bool comesAndGoes_ = false;
 };
@@ -207,6 +278,7 @@ void summarise(const Problem& problem, const Property& property, const Replay& r
                const std::vector<Moment>& moments, Story& story) {
   Summary summary(problem, property, replay, moments);
   story.summary = summary.summary();
+  story.causes = summary.causes();
   story.ending = summary.ending();
 }
 

@@ -5,7 +5,7 @@
 
 namespace probate {
 
-/// Writes a story's summary and its ending.
+/// Writes a story's summary, its causes and its ending.
 void summarise(const Problem& problem, const Property& property, const Replay& replay,
                const std::vector<Moment>& moments, Story& story);
 

@@ -32,11 +32,7 @@ std::string excerpt(const Diagnostic& diagnostic) {
 }
 
 /// A message can quote a name of any length.
-std::string shortened(const std::string& text) {
-  std::size_t size = std::min<std::size_t>(text.size(), 600);
-  while (size < text.size() && continuesCharacter(text[size])) ++size;
-  return printable(text.substr(0, size)) + (size < text.size() ? "..." : "");
-}
+std::string brief(const std::string& text) { return printable(shortened(text, 600)); }
 
 std::string renderAll(const std::vector<Diagnostic>& diagnostics) {
   std::string text;
@@ -50,9 +46,9 @@ std::string render(const Diagnostic& diagnostic) {
   std::string text = diagnostic.path.empty() ? "probate" : printable(diagnostic.path);
   if (diagnostic.where.line > 0) text += fmt::format(":{}", diagnostic.where.line);
   if (diagnostic.where.column > 0) text += fmt::format(":{}", diagnostic.where.column);
-  text += fmt::format(": error: {}\n", shortened(diagnostic.message));
+  text += fmt::format(": error: {}\n", brief(diagnostic.message));
   if (diagnostic.where.column > 0) text += excerpt(diagnostic);
-  if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", shortened(diagnostic.hint));
+  if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", brief(diagnostic.hint));
   return text;
 }
 

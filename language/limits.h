@@ -7,6 +7,7 @@ namespace probate::limits {
 
 inline constexpr std::size_t modelBytes = std::size_t{1} << 20;
 inline constexpr std::size_t dataBytes = std::size_t{64} << 20;
+inline constexpr std::size_t resultsBytes = std::size_t{512} << 20;
 inline constexpr int nesting = 200;
 inline constexpr std::size_t aliasedValues = 1'000'000;
 inline constexpr int callDepth = 32;

@@ -3,8 +3,25 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 
 namespace probate {
+namespace {
+
+/// The bytes of the first character, or 0 if they are not UTF-8, as a path or an argument need not be.
+std::size_t validSize(std::string_view text) {
+  const auto size = static_cast<std::size_t>(std::countl_one(static_cast<unsigned char>(text[0])));
+  if (size == 0) return 1;
+  if (size == 1 || size > 4 || size > text.size()) return 0;
+  const std::string_view bytes = text.substr(0, size);
+  constexpr auto least = std::to_array<std::string_view>({"\xC2", "\xE0\xA0", "\xF0\x90"});
+  const bool isSurrogate = bytes >= "\xED\xA0" && bytes < "\xEE";
+  const bool inRange = bytes >= least.at(size - 2) && bytes < "\xF4\x90" && !isSurrogate;
+  return inRange && std::all_of(bytes.begin() + 1, bytes.end(), continuesCharacter) ? size : 0;
+}
+
+}  // namespace
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {
   std::string result;
@@ -18,6 +35,15 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 std::string enumerate(const std::vector<std::string>& parts, std::string_view conjunction) {
   if (parts.size() < 2) return join(parts, "");
   return fmt::format("{} {} {}", join({parts.begin(), parts.end() - 1}, ", "), conjunction, parts.back());
+}
+
+std::string enumerateSome(std::vector<std::string> parts, std::size_t most) {
+  if (parts.size() > most) {
+    const std::size_t more = parts.size() - most;
+    parts.resize(most);
+    parts.push_back(fmt::format("{} more", more));
+  }
+  return enumerate(parts);
 }
 
 std::string counted(std::size_t count, std::string_view noun) {
@@ -42,17 +68,23 @@ std::string quote(std::string_view text) {
 
 std::string printable(std::string_view text) {
   std::string result;
-  for (std::size_t i = 0; i < text.size(); ++i) {
-    const auto byte = static_cast<unsigned char>(text[i]);
-    const bool upperControl = byte == 0xC2 && i + 1 < text.size() && static_cast<unsigned char>(text[i + 1]) < 0xA0;
-    if (upperControl) ++i;
-    if (upperControl || byte < 0x20 || byte == 0x7F) {
-      result += byte == '\t' ? " " : "\uFFFD";
+  while (!text.empty()) {
+    const std::string_view character = text.substr(0, std::max<std::size_t>(validSize(text), 1));
+    const auto first = static_cast<unsigned char>(character[0]);
+    const bool isControl = first < 0x20 || first == 0x7F || (first == 0xC2 && character < "\u00A0");
+    if (isControl || validSize(text) == 0 || character == "\uFFFE" || character == "\uFFFF") {
+      result += first == '\t' ? " " : "\uFFFD";
     } else {
-      result += text[i];
+      result += character;
     }
+    text.remove_prefix(character.size());
   }
   return result;
+}
+
+std::string shortened(const std::string& text, std::size_t bytes) {
+  while (bytes < text.size() && continuesCharacter(text[bytes])) ++bytes;
+  return bytes < text.size() ? text.substr(0, bytes) + "..." : text;
 }
 
 std::size_t displayWidth(std::string_view text) {

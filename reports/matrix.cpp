@@ -6,6 +6,7 @@
 #include <set>
 
 #include "language/text.h"
+#include "reports/entry.h"
 #include "reports/phrases.h"
 
 namespace probate {
@@ -54,17 +55,6 @@ Cell cellOf(const Result& result) {
   if (result.standing() == Standing::Open && result.verdict == Verdict::NotFound)
     cell = {cell.text + "?", Tone::Caution};
   return cell;
-}
-
-/// The budgets that differ between variants.
-std::vector<Fault> varyingBudgets(const ModelResult& checked) {
-  std::vector<Fault> varying(allFaults.rbegin(), allFaults.rend());
-  std::erase_if(varying, [&](Fault fault) {
-    return std::all_of(checked.variants.begin(), checked.variants.end(), [&](const VariantResult& each) {
-      return each.budgets[fault] == checked.variants[0].budgets[fault];
-    });
-  });
-  return varying;
 }
 
 /// What tells the variants apart, a column each, with its name on top.
@@ -152,24 +142,19 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
         vacuities.push_back(vacuity);
     }
   }
-  const std::vector<Fault> varying = varyingBudgets(checked);
-  std::vector<std::string> budgets;
-  for (const Fault fault : {Fault::Lag, Fault::Restarts, Fault::Errors, Fault::Resyncs, Fault::Rewinds}) {
-    const bool varies = std::count(varying.begin(), varying.end(), fault) > 0;
-    budgets.push_back(
-        fmt::format("{} {}", nameOf(fault), varies ? "as shown" : std::to_string(checked.variants[0].budgets[fault])));
-  }
   std::string text;
   const auto explain = [&](bool used, std::string_view mark, const std::string& meaning) {
     if (used) text += "  " + style.cell(mark, 11) + style.paint(meaning, Tone::Faint) + "\n";
   };
-  const std::string within = "within the budgets " + join(budgets, ", ");
+  const std::string within = "within the budgets " + budgetsText(checked);
   std::vector<std::string> engines;
   for (const Report& part : report.parts) engines.push_back(part.engine);
   explain(!engines.empty(), "a / b / c", "the verdicts of the engines " + join(engines, " / "));
-  explain(verdicts.contains(Verdict::Holds), "holds", (report.seed ? "a run shows it possible, " : "proved ") + within);
-  explain(verdicts.contains(Verdict::NotFound), "not-found",
-          (report.seed ? "not proved: no generated run found one, " : "not proved, and no run was found, ") + within);
+  explain(verdicts.contains(Verdict::Holds), "holds",
+          (report.isRandom() ? "a run shows it possible, " : "proved ") + within);
+  explain(
+      verdicts.contains(Verdict::NotFound), "not-found",
+      (report.isRandom() ? "not proved: no generated run found one, " : "not proved, and no run was found, ") + within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
   explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");

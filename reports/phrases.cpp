@@ -6,6 +6,7 @@
 #include <cctype>
 
 #include "language/text.h"
+#include "reports/entry.h"
 
 namespace probate {
 namespace {
@@ -14,6 +15,12 @@ std::string faultText(Fault fault) {
   constexpr auto texts = std::to_array<std::string_view>(
       {"a restart onto an older cache", "a resync", "a restart", "an API error", "a stale cache"});
   return std::string(texts.at(codeOf(fault)));
+}
+
+std::string amountText(Fault fault, int amount) {
+  if (fault == Fault::Lag) return fmt::format("lag {}", amount);
+  const std::string_view plural = nameOf(fault);
+  return counted(amount, plural.substr(0, plural.size() - 1));
 }
 
 }  // namespace
@@ -57,6 +64,72 @@ std::string needsText(const Result& result) {
   return text;
 }
 
+std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying) {
+  std::vector<std::string> parts;
+  for (const Fault fault : faultsInReadingOrder) {
+    const bool varies = std::count(varying.begin(), varying.end(), fault) > 0;
+    parts.push_back(fmt::format("{} {}", nameOf(fault), varies ? "as shown" : std::to_string(budgets[fault])));
+  }
+  return join(parts, ", ");
+}
+
+std::string budgetsText(const ModelResult& checked) {
+  return budgetsText(checked.variants[0].budgets, varyingBudgets(checked));
+}
+
+std::string amountsText(const Budgets& budgets) {
+  std::vector<std::string> parts;
+  for (const Fault fault : faultsInReadingOrder) {
+    if (fault == Fault::Lag || budgets[fault] > 0) parts.push_back(amountText(fault, budgets[fault]));
+  }
+  return join(parts, ", ");
+}
+
+std::string releasesText(const ModelResult& checked) {
+  std::set<std::string> releases;
+  for (const VariantResult& variant : checked.variants) releases.insert(fmt::format("1.{}", variant.release));
+  return enumerate({releases.begin(), releases.end()});
+}
+
+std::string breachText(const VariantResult& variant, const Breach& breach) {
+  std::vector<std::string> others;
+  for (const Fault fault : breach.result.needs) {
+    if (fault != breach.fault && breach.budgets[fault] > variant.budgets[fault])
+      others.push_back(amountText(fault, breach.budgets[fault]));
+  }
+  return fmt::format("breaks at {}{}{}", amountText(breach.fault, breach.budgets[breach.fault]),
+                     others.empty() ? "" : " together with ", enumerate(others));
+}
+
+std::string stressText(const VariantResult& variant, const Stress& stress) {
+  std::vector<std::string> parts = {"holds up to " + amountsText(stress.proved)};
+  for (const Breach& breach : stress.breaches) parts.push_back(breachText(variant, breach));
+  std::vector<std::string> open;
+  std::string reason;
+  for (const Fault fault : faultsInReadingOrder) {
+    if (!stress.undecided.contains(fault)) continue;
+    open.emplace_back(nameOf(fault));
+    if (reason.empty()) reason = stress.undecided.at(fault);
+  }
+  if (!open.empty()) parts.push_back(fmt::format("more {} left undecided: {}", enumerate(open), reason));
+  return join(parts, "; ");
+}
+
+std::string_view signOf(Verdict verdict) {
+  constexpr auto signs = std::to_array<std::string_view>({"\u2713", "\u2717", "\u25CB", "?"});
+  return signs.at(codeOf(verdict));
+}
+
+std::string provenanceText(const Report& report) {
+  const std::vector<std::string> engines = report.request.engines();
+  return fmt::format("Checked by Probate {} with the {} engine{}, seed {}.", report.version, enumerate(engines),
+                     engines.size() > 1 ? "s" : "", report.request.seed);
+}
+
+std::string placeOf(const Model& model, const Warning& warning) {
+  return model.source.path() + (warning.line > 0 ? fmt::format(":{}", warning.line) : "");
+}
+
 std::string_view vacuityText(Vacuity vacuity) {
   return vacuity == Vacuity::NothingOwned ? "nothing of its kinds is owned" : "no owner ever goes";
 }
@@ -97,7 +170,7 @@ std::string commandFor(const Report& report, const Model& model, const Variant& 
     command += " --set " + shellWord(name + "=" + spell(value));
   for (const Setting& setting : overridesOf(model, variant))
     command += " --set " + shellWord(setting.name + "=" + setting.value);
-  return command + " --property " + shellWord(property) + report.engineFlags;
+  return command + " --property " + shellWord(property) + report.request.engineFlags();
 }
 
 }  // namespace probate

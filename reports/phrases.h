@@ -20,6 +20,32 @@ std::string variantSuffix(const Model& model, const Variant& variant);
 /// "Needs a stale cache; no crash or API error."
 std::string needsText(const Result& result);
 
+/// "lag 1, restarts 0, errors 0, resyncs 0, rewinds 0". For a model, a budget that varies is "as shown".
+std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});
+std::string budgetsText(const ModelResult& checked);
+
+/// "lag 3, 2 restarts", without the budgets that are zero.
+std::string amountsText(const Budgets& budgets);
+
+/// "1.33 and 1.34".
+std::string releasesText(const ModelResult& checked);
+
+/// "breaks at 1 rewind, with lag 2".
+std::string breachText(const VariantResult& variant, const Breach& breach);
+
+/// "holds up to lag 3, 2 restarts; breaks at 1 rewind".
+std::string stressText(const VariantResult& variant, const Stress& stress);
+
+/// A sign that tells verdicts apart without colour.
+std::string_view signOf(Verdict verdict);
+
+/// "Checked by Probate 0.1.0 with the exhaustive engine, seed 1."
+std::string provenanceText(const Report& report);
+
+/// "model.probate:12".
+std::string placeOf(const Model& model, const Warning& warning);
+
+/// Saved results hold these, so they must not change.
 std::string_view vacuityText(Vacuity vacuity);
 
 /// The command that checks one property of one variant again.

@@ -14,7 +14,7 @@ std::string storyText(const Story& story, const std::string& modelPath, const St
   constexpr std::size_t narrowestOutcome = 36;
   const std::string file = std::filesystem::path(modelPath).filename().string();
   const auto isShown = [&](const StoryStep& step) { return everyStep || step.number != 0; };
-  const auto placeOf = [&](const StoryStep& step) { return fmt::format("{}:{}", file, step.line); };
+  const auto lineOf = [&](const StoryStep& step) { return fmt::format("{}:{}", file, step.line); };
   std::size_t by = 0;
   std::size_t action = 0;
   std::size_t outcome = 0;
@@ -24,7 +24,7 @@ std::string storyText(const Story& story, const std::string& modelPath, const St
     by = std::max(by, displayWidth(step.by) + 2);
     action = std::max(action, displayWidth(step.action) + 2);
     outcome = std::max(outcome, displayWidth(step.outcome));
-    place = std::max(place, displayWidth(placeOf(step)) + 2);
+    place = std::max(place, displayWidth(lineOf(step)) + 2);
   }
   const std::size_t others = indent + by + action + place;
   outcome = std::min(outcome, std::max(style.width, others + narrowestOutcome) - others);
@@ -35,11 +35,11 @@ std::string storyText(const Story& story, const std::string& modelPath, const St
     if (index == story.loopStart) text += style.paragraph("The loop:", indent, Tone::Bold);
     if (!isShown(step)) continue;
     const Tone tone = step.number == 0 ? Tone::Faint : Tone::Plain;
-    const Tone outcomeTone = step.isTrouble ? Tone::Caution : tone;
+    const Tone outcomeTone = step.trouble == Trouble::Stale || step.trouble == Trouble::Fault ? Tone::Caution : tone;
     const std::vector<std::string> lines = wrap(step.outcome, outcome);
     text += fmt::format("{:>5}  ", step.number == 0 ? "." : std::to_string(step.number)) +
             style.cell(step.by, by, tone) + style.cell(step.action, action, tone) +
-            style.cell(lines[0], outcome, outcomeTone) + "  " + style.paint(placeOf(step), Tone::Faint) + "\n";
+            style.cell(lines[0], outcome, outcomeTone) + "  " + style.paint(lineOf(step), Tone::Faint) + "\n";
     for (std::size_t line = 1; line < lines.size(); ++line)
       text += std::string(indent + by + action, ' ') + style.paint(lines[line], outcomeTone) + "\n";
   }

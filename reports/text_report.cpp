@@ -6,9 +6,11 @@
 #include <set>
 
 #include "language/text.h"
+#include "reports/evidence.h"
 #include "reports/matrix.h"
 #include "reports/phrases.h"
 #include "reports/story_text.h"
+#include "reports/stress_text.h"
 
 namespace probate {
 namespace {
@@ -35,8 +37,8 @@ std::vector<std::string> plotOf(const Result& result) {
 
 class ModelText {
  public:
-  ModelText(const Report& report, const ModelResult& checked, const TextOptions& options)
-      : report_(report), checked_(checked), options_(options), style_(options.style) {}
+  ModelText(const Report& report, std::size_t model, const TextOptions& options)
+      : report_(report), model_(model), checked_(report.models[model]), options_(options), style_(options.style) {}
 
   std::string write() {
     text_ = heading() + "\n" + matrixText(report_, checked_, style_);
@@ -47,12 +49,11 @@ class ModelText {
       addStories(property);
     addSurprises();
     addProofs();
+    text_ += stressSection(report_, model_, options_);
     if (!checked_.warnings.empty()) text_ += "\n";
     for (const Warning& warning : checked_.warnings) {
-      const std::string place =
-          checked_.model.source.path() + (warning.line > 0 ? fmt::format(":{}", warning.line) : "");
-      text_ += fmt::format("{}: {} {}\n", style_.paint(place), style_.paint("warning:", Tone::Caution),
-                           style_.paint(warning.message));
+      text_ += fmt::format("{}: {} {}\n", style_.paint(placeOf(checked_.model, warning)),
+                           style_.paint("warning:", Tone::Caution), style_.paint(warning.message));
     }
     return text_;
   }
@@ -62,20 +63,18 @@ class ModelText {
     std::size_t states = 0;
     std::size_t runs = 0;
     std::size_t queries = 0;
-    std::set<std::string> releases;
     for (const VariantResult& variant : checked_.variants) {
       states += variant.states;
       runs += variant.runs;
       queries += variant.queries;
-      releases.insert(fmt::format("1.{}", variant.release));
     }
     std::vector<std::string> parts = {counted(checked_.variants.size(), "variant") +
                                       (checked_.skipped > 0 ? fmt::format(" ({} skipped)", checked_.skipped) : "")};
     for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
       parts.push_back(setting.name + " = " + setting.value);
-    parts.push_back("Kubernetes " + enumerate({releases.begin(), releases.end()}));
+    parts.push_back("Kubernetes " + releasesText(checked_));
     std::string work = "exhaustive search of " + counted(states, "state");
-    if (report_.seed) work = fmt::format("{} generated with seed {}", counted(runs, "run"), *report_.seed);
+    if (report_.isRandom()) work = fmt::format("{} generated with seed {}", counted(runs, "run"), report_.request.seed);
     if (report_.engine == "smt") work = counted(queries, "call") + " to Z3";
     parts.push_back(report_.parts.empty() ? work : counted(report_.parts.size(), "engine"));
     return style_.paint(checked_.model.source.path(), Tone::Bold) + ": " + style_.paint(join(parts, ", ")) + "\n";
@@ -138,25 +137,23 @@ class ModelText {
     } else {
       text_ += style_.paragraph(result.reason);
     }
-    constexpr std::size_t mostNamed = 12;
+    constexpr std::size_t mostNamed = 11;
     std::vector<std::string> same;
-    for (std::size_t i = 1; i < std::min(alike.size(), mostNamed); ++i) same.push_back(shortName(*alike[i].variant));
-    if (alike.size() > mostNamed) same.push_back(fmt::format("{} more", alike.size() - mostNamed));
+    for (std::size_t i = 1; i < alike.size(); ++i) same.push_back(shortName(*alike[i].variant));
     if (const std::string remedy = remedyText(*alike[0].variant); !remedy.empty())
       text_ += style_.paragraph(remedy, 0, Tone::Good);
-    if (!same.empty()) text_ += style_.paragraph("The story is the same for " + enumerate(same) + ".", 0, Tone::Faint);
+    if (!same.empty())
+      text_ += style_.paragraph("The story is the same for " + enumerateSome(same, mostNamed) + ".", 0, Tone::Faint);
   }
 
   /// The variants in which everything holds, and which differ from this one in the first option where any does.
   [[nodiscard]] std::string remedyText(const VariantResult& violated) const {
-    const auto holds = [](const Result& result) { return result.verdict == Verdict::Holds; };
     for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
       std::vector<std::string> values;
       for (const VariantResult& other : checked_.variants) {
         std::vector<Literal> neighbour = violated.variant.options;
         neighbour[option] = other.variant.options[option];
-        if (neighbour == other.variant.options && std::all_of(other.results.begin(), other.results.end(), holds))
-          values.push_back(literalText(neighbour[option]));
+        if (neighbour == other.variant.options && other.allHold()) values.push_back(literalText(neighbour[option]));
       }
       if (!values.empty())
         return fmt::format(
@@ -196,7 +193,7 @@ class ModelText {
           note = result.property + (result.isPossible ? " should be possible" : " should be violated") +
                  ", but the engine found no run that shows it";
         }
-        if (result.verdict == Verdict::NotFound && !report_.seed)
+        if (result.verdict == Verdict::NotFound && !report_.isRandom())
           note = fmt::format("{} is not decided: {}", result.property, result.reason);
         if (result.verdict == Verdict::Unknown) note = "Left unknown: " + result.reason;
         if (note.empty() || !own.insert(note).second) continue;
@@ -225,7 +222,7 @@ class ModelText {
     std::vector<const Result*> proofs;
     for (const VariantResult& variant : checked_.variants) {
       for (const Result& result : variant.results) {
-        if (!result.certificate.empty()) proofs.push_back(&result);
+        if (result.isCertified) proofs.push_back(&result);
       }
     }
     if (proofs.empty()) return;
@@ -238,6 +235,7 @@ class ModelText {
   }
 
   const Report& report_;
+  std::size_t model_;
   const ModelResult& checked_;
   const TextOptions& options_;
   const Style& style_;
@@ -246,40 +244,15 @@ class ModelText {
   std::map<std::vector<std::string>, std::string> toldFor_;
 };
 
-std::string conclusion(const Report& report, const Style& style) {
-  std::map<Verdict, std::size_t> verdicts;
-  std::map<Standing, std::size_t> standings;
-  for (const ModelResult& model : report.models) {
-    for (const VariantResult& variant : model.variants) {
-      for (const Result& result : variant.results) {
-        ++verdicts[result.verdict];
-        ++standings[result.standing()];
-      }
-    }
-  }
-  std::vector<std::string> counts;
-  counts.reserve(verdicts.size());
-  for (const auto& [verdict, count] : verdicts) counts.push_back(fmt::format("{} {}", count, nameOf(verdict)));
-  const std::string tally = counts.empty() ? "no property was checked" : join(counts, ", ");
-  if (!report.contradictions.empty())
-    return style.paint("The engines contradict each other", Tone::Bad) + ", so trust none of these verdicts.\n";
-  switch (standingOf(report)) {
-    case Standing::AsExpected: return style.paint("As expected", Tone::Good) + ": " + tally + ".\n";
-    case Standing::Open:
-      return style.paint("Undecided", Tone::Caution) +
-             fmt::format(": {} left open ({}).\n", counted(standings[Standing::Open], "result"), tally);
-    case Standing::Unexpected: break;
-  }
-  return style.paint("Failed", Tone::Bad) +
-         fmt::format(": {} ({}).\n", counted(standings[Standing::Unexpected], "unexpected result"), tally);
-}
-
 }  // namespace
 
 std::string textReport(const Report& report, const TextOptions& options) {
   std::string text;
-  for (const ModelResult& checked : report.models) text += ModelText(report, checked, options).write() + "\n";
-  return text + conclusion(report, options.style);
+  for (std::size_t model = 0; model < report.models.size(); ++model) {
+    if (!report.models[model].variants.empty()) text += ModelText(report, model, options).write() + "\n";
+  }
+  const Overall overall = overallOf(report);
+  return text + options.style.paint(overall.label, overall.tone) + overall.rest + "\n";
 }
 
 }  // namespace probate

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace probate {
+
+std::string toolVersion();
+
+/// In hexadecimal, as sha256sum prints it.
+std::string sha256(std::string_view text);
+
+}  // namespace probate

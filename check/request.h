@@ -1,0 +1,54 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "model/lowering/variant.h"
+
+namespace probate {
+
+struct Selection {
+  std::vector<Setting> settings;
+  /// All of them if empty.
+  std::vector<std::string> properties;
+
+  bool operator==(const Selection&) const = default;
+};
+
+/// One of `count` parts of a check, from 1.
+struct Shard {
+  static constexpr int mostShards = 100'000;
+
+  int index = 1;
+  int count = 1;
+
+  [[nodiscard]] bool isWhole() const { return count == 1; }
+  [[nodiscard]] std::string text() const { return std::to_string(index) + "/" + std::to_string(count); }
+};
+
+/// What was asked for, as far as results depend on it.
+struct CheckRequest {
+  Selection selection;
+  std::string engine = "exhaustive";
+  std::uint64_t seed = 1;
+  std::optional<int> runs;
+  std::optional<int> depth;
+  bool stress = false;
+  Shard shard;
+
+  /// The engines that run, in order.
+  [[nodiscard]] std::vector<std::string> engines() const;
+  /// The flags that select the engine and its options, each after a space.
+  [[nodiscard]] std::string engineFlags() const;
+  /// Whether shards share out each variant's runs, rather than the variants.
+  [[nodiscard]] bool splitsRuns() const { return engine == "random"; }
+};
+
+inline const std::vector<std::string>& engineChoices() {
+  static const std::vector<std::string> choices = {"exhaustive", "random", "smt", "all"};
+  return choices;
+}
+
+}  // namespace probate

@@ -1,0 +1,129 @@
+#include "check/stress.h"
+
+#include <algorithm>
+#include <exception>
+#include <mutex>
+#include <thread>
+
+#include "check/check_variant.h"
+#include "language/limits.h"
+
+namespace probate {
+namespace {
+
+/// One variant's trials. The first round raises each budget alone, which is cheap and finds most breaches. Later rounds
+/// keep what has been raised, so that the budgets reported as proved have all been in one search.
+class Ladder {
+ public:
+  Ladder(const Model& model, VariantResult& outcome) : model_(model), outcome_(outcome), cost_(workOf(outcome)) {
+    for (const Result& result : outcome.results) {
+      // More faults only add runs, so what is possible stays possible.
+      if (result.verdict == Verdict::Holds && !result.isPossible) outcome.stress[result.property] = {outcome.budgets};
+    }
+  }
+
+  [[nodiscard]] bool isFinished() const { return outcome_.stress.empty() || rung_ == (stressRounds + 1) * faults; }
+  /// The size of its last search, as a guess at that of the next.
+  [[nodiscard]] std::size_t cost() const { return cost_; }
+
+  void climb(const Method& method, Limits& limits) {
+    const int round = rung_ / faults;
+    const Fault fault = faultsInReadingOrder.at(rung_++ % faults);
+    const int amount = outcome_.budgets[fault] + std::max(round, 1);
+    if (amount > (fault == Fault::Lag ? limits::lag : limits::faultBudget)) return;
+    std::map<Budgets, std::vector<std::string>> trials;
+    for (const Result& result : outcome_.results) {
+      const auto found = outcome_.stress.find(result.property);
+      if (found == outcome_.stress.end() || !mayRise(found->second, fault, amount)) continue;
+      Budgets raised = round == 0 ? outcome_.budgets : found->second.proved;
+      raised[fault] = amount;
+      trials[raised].push_back(result.property);
+    }
+    for (const auto& [budgets, properties] : trials) tryOut(fault, budgets, properties, method, limits);
+  }
+
+ private:
+  static constexpr int faults = allFaults.size();
+
+  static std::size_t workOf(const VariantResult& outcome) {
+    return outcome.queries > 0 ? outcome.queries : outcome.states;
+  }
+
+  static bool mayRise(const Stress& stress, Fault fault, int amount) {
+    return stress.proved[fault] < amount && !stress.undecided.contains(fault) &&
+           std::none_of(stress.breaches.begin(), stress.breaches.end(),
+                        [&](const Breach& breach) { return breach.fault == fault; });
+  }
+
+  void tryOut(Fault fault, const Budgets& budgets, const std::vector<std::string>& properties, const Method& method,
+              Limits& limits) {
+    const Variant variant = withBudgets(outcome_, budgets);
+    const auto leaveOpen = [&](const std::string& reason) {
+      for (const std::string& property : properties) outcome_.stress[property].undecided[fault] = reason;
+    };
+    try {
+      if (isSkipped(model_, variant)) return leaveOpen("the model skips it");
+      VariantResult trial = checkVariant(model_, variant, properties, method, limits);
+      cost_ = workOf(trial);
+      for (Result& result : trial.results) record(fault, budgets, std::move(result));
+    } catch (const InputError& error) {
+      // The larger system can exceed a limit on input, which must not cost the verdicts already reached.
+      leaveOpen(error.diagnostics()[0].message);
+    }
+  }
+
+  void record(Fault fault, const Budgets& budgets, Result result) {
+    Stress& stress = outcome_.stress[result.property];
+    if (result.verdict == Verdict::Violated) {
+      stress.breaches.push_back({fault, budgets, std::move(result)});
+    } else if (result.verdict != Verdict::Holds) {
+      stress.undecided[fault] = result.reason;
+    } else if (std::all_of(allFaults.begin(), allFaults.end(),
+                           [&](Fault each) { return budgets[each] >= stress.proved[each]; })) {
+      stress.proved = budgets;
+    }
+  }
+
+  const Model& model_;
+  VariantResult& outcome_;
+  std::size_t cost_;
+  int rung_ = 0;
+};
+
+}  // namespace
+
+void stress(std::vector<ModelResult>& checked, const Method& method, Limits& limits, int threads) {
+  // The cheapest trial goes first, so that one large variant does not take all the time.
+  std::multimap<std::size_t, Ladder> waiting;
+  for (ModelResult& each : checked) {
+    for (VariantResult& outcome : each.variants) {
+      const Ladder ladder(each.model, outcome);
+      if (!ladder.isFinished()) waiting.emplace(ladder.cost(), ladder);
+    }
+  }
+  std::mutex mutex;
+  std::exception_ptr failure;
+  const auto work = [&] {
+    for (std::unique_lock lock(mutex); !waiting.empty() && !failure;) {
+      Ladder ladder = waiting.extract(waiting.begin()).mapped();
+      lock.unlock();
+      std::exception_ptr thrown;
+      try {
+        ladder.climb(method, limits);
+      } catch (...) {
+        thrown = std::current_exception();
+        limits.abandon();
+      }
+      lock.lock();
+      if (thrown) failure = thrown;
+      if (!ladder.isFinished()) waiting.emplace(ladder.cost(), ladder);
+    }
+  };
+  {
+    std::vector<std::jthread> workers(std::min<std::size_t>(threads, waiting.size()));
+    for (std::jthread& worker : workers) worker = std::jthread(work);
+  }
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace probate

@@ -1,0 +1,40 @@
+#include <deque>
+
+#include "check/shards.h"
+#include "cli/commands.h"
+#include "cli/publishing.h"
+#include "language/limits.h"
+#include "reports/saved_results.h"
+
+namespace probate {
+namespace {
+
+struct ReportArguments {
+  std::vector<std::string> files;
+  Publication publication;
+};
+
+ExitStatus runReportCommand(const ReportArguments& arguments) {
+  requirePublishable(arguments.publication, arguments.files, "file of results");
+  std::deque<SavedResults> saved;
+  std::vector<ShardReport> shards;
+  for (const std::string& path : arguments.files) {
+    saved.push_back(readResults(Source::read(path, limits::resultsBytes)));
+    shards.push_back({path, saved.back().report});
+  }
+  return publish(arguments.publication, mergeShards(shards));
+}
+
+}  // namespace
+
+Subcommand addReportCommand(CLI::App& app) {
+  const auto arguments = std::make_shared<ReportArguments>();
+  CLI::App& command = *app.add_subcommand("report", "Merge saved results into any format, without checking again");
+  command.add_option("RESULTS", arguments->files, "A file from 'probate check --format json', or one for each shard")
+      ->required()
+      ->type_name("");
+  addPublication(command, arguments->publication);
+  return {&command, [arguments] { return runReportCommand(*arguments); }};
+}
+
+}  // namespace probate

@@ -1,0 +1,245 @@
+#include "reports/markdown_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "language/text.h"
+#include "reports/conclusion.h"
+#include "reports/diagram.h"
+#include "reports/evidence.h"
+#include "reports/markup.h"
+#include "reports/phrases.h"
+
+namespace probate {
+namespace {
+
+constexpr std::size_t longestSentence = 700;
+
+std::string prose(const std::string& text) { return markdownText(shortened(text, longestSentence)); }
+std::string inlineCode(const std::string& text) { return "<code>" + prose(text) + "</code>"; }
+
+std::string proseWithCode(const Entry& entry, const std::string& text) {
+  return withCode(shortened(text, longestSentence), conditionOf(entry.model(), entry.result().property), markdownText);
+}
+
+/// A fence that no backticks in the text can close.
+std::string fenced(const std::string& language, const std::string& text) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fmt::format("{0}{1}\n{2}{0}\n\n", fence, language, text);
+}
+
+Standing worstOf(const VariantResult& variant) {
+  Standing worst = Standing::AsExpected;
+  for (const Result& result : variant.results) worst = std::max(worst, result.standing());
+  return worst;
+}
+
+/// The bytes that are left, and a count of what did not fit.
+class Room {
+ public:
+  explicit Room(std::size_t bytes) : bytes_(bytes) {}
+
+  /// The text if it fits within what is left but `reserve`, and otherwise nothing.
+  std::string take(const std::string& text, const std::string& noun, std::size_t reserve = 0) {
+    if (text.size() + reserve > bytes_) {
+      ++leftOut_[noun];
+      return "";
+    }
+    bytes_ -= text.size();
+    return text;
+  }
+
+  [[nodiscard]] std::size_t left() const { return bytes_; }
+
+  [[nodiscard]] std::string note() const {
+    std::vector<std::string> parts;
+    for (const auto& [noun, count] : leftOut_) parts.push_back(counted(count, noun));
+    if (parts.empty()) return "";
+    return fmt::format("*Left out to fit a comment: {}. `--format html` has everything.*\n", enumerate(parts));
+  }
+
+ private:
+  std::size_t bytes_;
+  std::map<std::string, std::size_t> leftOut_;
+};
+
+class ModelMarkdown {
+ public:
+  ModelMarkdown(const Report& report, std::size_t model)
+      : report_(report),
+        model_(model),
+        checked_(report.models[model]),
+        comments_(checked_.model.source),
+        conclusion_(conclude(report, model, comments_)) {}
+
+  /// Leaves `reserve` for the models that follow. The headline comes only with its scope.
+  std::string write(Room& room, std::size_t reserve, Stories stories) const {
+    const std::string scope = scopeText();
+    if (room.take(heading() + scope, "model").empty()) return "";
+    const std::size_t share = room.left() - std::min(reserve, room.left());
+    std::string designs;
+    for (const Assessment& design : conclusion_.designs)
+      designs += room.take(designText(design), "design", reserve + share * 2 / 3);
+    const std::string table = matrix(room, reserve + share / 3);
+    return heading() + designs + scope + table + (stories == Stories::None ? "" : storiesText(room, reserve, stories));
+  }
+
+ private:
+  [[nodiscard]] std::string heading() const {
+    const std::string opening = comments_.opening();
+    std::string text = fmt::format("### {}\n\n", inlineCode(checked_.model.source.path()));
+    if (!opening.empty()) text += fmt::format("<blockquote>{}</blockquote>\n\n", prose(opening));
+    for (const std::string& sentence : conclusion_.headline) text += fmt::format("**{}**\n\n", prose(sentence));
+    return text;
+  }
+
+  [[nodiscard]] std::string scopeText() const {
+    constexpr std::size_t mostSentences = 12;
+    std::vector<std::string> sentences;
+    for (const std::string& sentence : conclusion_.scope) {
+      if (sentences.size() < mostSentences) sentences.push_back(prose(sentence));
+    }
+    if (conclusion_.scope.size() > mostSentences)
+      sentences.push_back(
+          fmt::format("The other formats have {}.", counted(conclusion_.scope.size() - mostSentences, "more note")));
+    sentences.push_back(fmt::format("SHA-256 of the model: `{}`.", sha256(checked_.model.source.text())));
+    return fmt::format("\n<sub>{}</sub>\n\n", join(sentences, " "));
+  }
+
+  static std::string designText(const Assessment& design) {
+    std::string text =
+        fmt::format("- {} {}: **{}**.", signOf(design.safety), inlineCode(design.term.name), nameOf(design.safety));
+    if (!design.term.description.empty()) text += " " + prose(design.term.description);
+    text += "\n";
+    for (const std::string& sentence : {design.safeText, design.stressText, design.unprovedText}) {
+      if (!sentence.empty()) text += fmt::format("  - {}\n", prose(sentence));
+    }
+    for (const Flaw& flaw : design.flaws) {
+      text += fmt::format("  - {} {}: {}\n", prose(flaw.lead), inlineCode(flaw.entry.result().property),
+                          proseWithCode(flaw.entry, flaw.why));
+    }
+    return text;
+  }
+
+  [[nodiscard]] std::string rowText(const VariantResult& variant, const std::vector<std::size_t>& columns) const {
+    std::string row = "|";
+    for (const Literal& value : variant.variant.options) row += " " + prose(spell(value)) + " |";
+    for (const Fault fault : varyingBudgets(checked_)) row += fmt::format(" {} |", variant.budgets[fault]);
+    for (const std::size_t property : columns) {
+      const Result& result = variant.results[property];
+      row += fmt::format(" {}&nbsp;{}{}{} |", signOf(result.verdict), nameOf(result.verdict),
+                         result.vacuity == Vacuity::None ? "" : " (vacuous)",
+                         result.standing() == Standing::Unexpected ? " **(unexpected)**" : "");
+    }
+    return row + "\n";
+  }
+
+  /// Properties that hold in every variant get a sentence in place of a column, unless all of them do.
+  std::string matrix(Room& room, std::size_t reserve) const {
+    if (conclusion_.designs.empty() || checked_.properties.empty()) return "";
+    std::vector<std::size_t> columns = tellingOrder(checked_);
+    std::vector<std::string> everywhere;
+    for (; !holdsEverywhere(checked_, columns[0]) && holdsEverywhere(checked_, columns.back()); columns.pop_back()) {
+      const auto vacuous = std::count_if(
+          checked_.variants.begin(), checked_.variants.end(),
+          [&](const VariantResult& each) { return each.results[columns.back()].vacuity != Vacuity::None; });
+      everywhere.insert(everywhere.begin(), inlineCode(checked_.properties[columns.back()]) +
+                                                (vacuous > 0 ? fmt::format(" (vacuous in {})", vacuous) : ""));
+    }
+    std::vector<std::string> names;
+    for (const OptionDeclaration& option : checked_.model.options) names.push_back(prose(option.name.text));
+    for (const Fault fault : varyingBudgets(checked_)) names.push_back(fmt::format("({})", nameOf(fault)));
+    for (const std::size_t property : columns) names.push_back(prose(checked_.properties[property]));
+    const std::string top =
+        fmt::format("| {} |\n|{}|\n", join(names, " | "), join(std::vector<std::string>(names.size(), "---"), "|"));
+    const std::string bottom =
+        everywhere.empty() ? "\n" : fmt::format("\nThese hold in every variant: {}.\n\n", enumerate(everywhere));
+    if (room.take(top + bottom, "table", reserve).empty()) return "";
+
+    std::vector<std::size_t> order(checked_.variants.size());
+    std::iota(order.begin(), order.end(), 0);
+    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
+      return worstOf(checked_.variants[a]) > worstOf(checked_.variants[b]);
+    });
+    std::vector<std::string> rows(order.size());
+    for (const std::size_t row : order) rows[row] = room.take(rowText(checked_.variants[row], columns), "row", reserve);
+    return top + join(rows, "") + bottom;
+  }
+
+  static std::string foldedStory(const Entry& entry, const Breach* breach) {
+    const Result& result = breach == nullptr ? entry.result() : breach->result;
+    std::string text = fmt::format("<details><summary>{}{}</summary>\n\n<span>{}</span>\n\n",
+                                   prose(breach == nullptr ? titleOf(entry) : titleOf(entry, *breach)),
+                                   breach == nullptr && result.expectedViolated ? ", as expected" : "",
+                                   proseWithCode(entry, verdictText(result)));
+    if (result.counterexample) {
+      const Story& story = result.counterexample->story;
+      if (!story.steps.empty()) text += fenced("mermaid", mermaidDiagram(entry.model(), story));
+      text += fmt::format("<span>{} {}</span>\n\n", prose(story.ending), prose(needsText(result)));
+    }
+    const Detail command = (breach == nullptr ? detailsOf(entry) : detailsOf(entry, *breach)).back();
+    return text + fenced("sh", printable(command.text) + "\n") + "</details>\n\n";
+  }
+
+  /// By default, what is unexpected and what the conclusion speaks of.
+  std::string storiesText(Room& room, std::size_t reserve, Stories stories) const {
+    std::vector<Entry> entries;
+    for (const Assessment& design : conclusion_.designs) {
+      for (const Flaw& flaw : design.flaws) entries.push_back(flaw.entry);
+    }
+    const std::vector<Entry> cited = entries;
+    for (const Entry& entry : entriesOf(report_, model_)) {
+      const Result& result = entry.result();
+      const bool wanted =
+          result.standing() != Standing::AsExpected || (stories == Stories::All && result.verdict == Verdict::Violated);
+      if (wanted && std::count(cited.begin(), cited.end(), entry) == 0) entries.push_back(entry);
+    }
+    std::stable_partition(entries.begin(), entries.end(),
+                          [](const Entry& entry) { return entry.result().standing() == Standing::Unexpected; });
+    std::string text;
+    for (const Entry& entry : entries) text += room.take(foldedStory(entry, nullptr), "folded section", reserve);
+    for (const Assessment& design : conclusion_.designs) {
+      if (!design.breached) continue;
+      text += room.take(foldedStory(*design.breached, design.breached->stress()->breaches.data()), "folded section",
+                        reserve);
+    }
+    return text;
+  }
+
+  const Report& report_;
+  std::size_t model_;
+  const ModelResult& checked_;
+  Comments comments_;
+  Conclusion conclusion_;
+};
+
+}  // namespace
+
+std::string markdownReport(const Report& report, Stories stories) {
+  constexpr std::size_t noteBytes = 300;
+  const Overall overall = overallOf(report);
+  const std::string title = "## Probate\n\n";
+  const std::string footer = fmt::format("Against the model's expectations: **{}**{} <sub>{}</sub>\n\n", overall.label,
+                                         overall.rest, prose(provenanceText(report)));
+  Room room(commentBytes - title.size() - footer.size() - noteBytes);
+
+  // If not every model fits, those with something unexpected must.
+  std::multimap<Standing, std::size_t, std::greater<>> order;
+  for (std::size_t model = 0; model < report.models.size(); ++model) {
+    Standing worst = Standing::AsExpected;
+    for (const VariantResult& variant : report.models[model].variants) worst = std::max(worst, worstOf(variant));
+    order.emplace(worst, model);
+  }
+  std::string text;
+  std::size_t modelsLeft = order.size();
+  for (const auto& [standing, model] : order) {
+    text += ModelMarkdown(report, model).write(room, room.left() - room.left() / modelsLeft, stories);
+    --modelsLeft;
+  }
+  return title + text + footer + room.note();
+}
+
+}  // namespace probate

@@ -1,0 +1,74 @@
+#include "reports/stress_text.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "language/text.h"
+#include "reports/evidence.h"
+#include "reports/phrases.h"
+#include "reports/story_text.h"
+
+namespace probate {
+namespace {
+
+std::string variantStressText(const Model& model, const VariantResult& variant, const Style& style) {
+  struct Fate {
+    std::string text;
+    bool breaks;
+    std::vector<std::string> properties;
+  };
+  std::vector<Fate> fates;
+  for (const Result& result : variant.results) {
+    if (!variant.stress.contains(result.property)) continue;
+    const Stress& stress = variant.stress.at(result.property);
+    const std::string text = stressText(variant, stress);
+    auto same = std::find_if(fates.begin(), fates.end(), [&](const Fate& fate) { return fate.text == text; });
+    if (same == fates.end()) same = fates.insert(same, {text, !stress.breaches.empty()});
+    same->properties.push_back(result.property);
+  }
+  if (fates.empty()) return "";
+  std::stable_partition(fates.begin(), fates.end(), [](const Fate& fate) { return fate.breaks; });
+  const std::string name = variantText(model, variant.variant);
+  std::string text = name.empty() ? "" : style.paragraph(name, 2, Tone::Bold);
+  for (const Fate& fate : fates) {
+    text += style.paragraph(enumerate(fate.properties) + ":", 4, Tone::Faint) +
+            style.paragraph(fate.text, 6, fate.breaks ? Tone::Caution : Tone::Plain);
+  }
+  return text;
+}
+
+std::string breachStory(const Entry& entry, const Breach& breach, const TextOptions& options) {
+  const Style& style = options.style;
+  const Story& story = breach.result.counterexample->story;
+  return "\n" + style.paragraph(titleOf(entry, breach), 0, Tone::Bold) +
+         style.paragraph(story.summary + " " + needsText(breach.result)) + "\n" +
+         storyText(story, entry.model().source.path(), style, options.everyStep) + "\n  " +
+         style.paint(detailsOf(entry, breach).back().text, Tone::Faint) + "\n";
+}
+
+}  // namespace
+
+std::string stressSection(const Report& report, std::size_t model, const TextOptions& options) {
+  if (!report.request.stress) return "";
+  const ModelResult& checked = report.models[model];
+  std::string text;
+  for (const VariantResult& variant : checked.variants)
+    text += variantStressText(checked.model, variant, options.style);
+  if (text.empty()) return "\nNo property was proved, so there was nothing to stress.\n";
+
+  // A breach says most where nothing else is wrong.
+  std::vector<Entry> entries = entriesOf(report, model);
+  std::stable_partition(entries.begin(), entries.end(), [](const Entry& entry) { return entry.variant().allHold(); });
+  std::set<std::string> told;
+  for (const Entry& entry : entries) {
+    if (entry.stress() == nullptr || options.stories == Stories::None) continue;
+    for (const Breach& breach : entry.stress()->breaches) {
+      if (told.insert(breach.result.property).second || options.stories == Stories::All)
+        text += breachStory(entry, breach, options);
+    }
+  }
+  return "\n" + options.style.paint("Under stress", Tone::Bold) + ", with budgets raised beyond the model's:\n" + text;
+}
+
+}  // namespace probate
