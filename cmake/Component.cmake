@@ -13,7 +13,7 @@ endfunction()
 # Gives a target the project's language level, warnings and sanitizers.
 function(probate_configure_target target)
   target_compile_features(${target} PUBLIC cxx_std_20)
-  target_include_directories(${target} PUBLIC "${PROJECT_SOURCE_DIR}")
+  target_include_directories(${target} PUBLIC "$<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>")
   probate_warn(${target})
   if(PROBATE_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PROBATE_SANITIZE} -fno-sanitize-recover=all)

@@ -69,7 +69,7 @@ struct StoryStep {
 struct Story {
   /// What goes wrong, in a sentence.
   std::string summary;
-  /// The turns that the run depends on, a sentence each. They name no step numbers, so equal causes read the same.
+  /// The turns that the run depends on, a sentence each, the most telling first. They name no step numbers.
   std::vector<std::string> causes;
   /// From an empty cluster.
   StoryChange start;

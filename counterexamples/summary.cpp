@@ -89,20 +89,25 @@ class Summary {
   std::vector<std::string> causes() {
     std::vector<std::string> texts;
     for (const Moment& moment : moments_) {
-      if (moment.number == 0) continue;
-      if (isRead(moment.step.verb) && !moment.unseen.empty()) {
-        addOnce(texts, fmt::format("{} reads from a cache that has not yet seen that {}.", moment.deed.by,
-                                   writeText(moments_[moment.unseen[0]])));
-      } else if (isRead(moment.step.verb) && moment.overtakenBy) {
-        addOnce(texts, fmt::format("{} acts on what it read before {}.", moment.deed.by,
-                                   writeText(moments_[*moment.overtakenBy])));
-      } else if (moment.step.verb == Verb::Collect && moment.wrote() && isConcerned(moment.step.target)) {
+      if (moment.step.verb == Verb::Collect && moment.wrote() && isConcerned(moment.step.target))
         addOnce(texts, collectionText(moment));
-      }
+    }
+    // The later a read, the nearer it is to the harm.
+    for (auto read = moments_.rbegin(); read != moments_.rend(); ++read) {
+      if (!isRead(read->step.verb) || read->unseen.empty()) continue;
+      const auto telling = std::find_if(read->unseen.begin(), read->unseen.end() - 1,
+                                        [&](std::size_t write) { return isConcerned(moments_[write].step.target); });
+      addOnce(texts, fmt::format("The {} reads from a cache that has not yet seen that {}.", agentText(*read),
+                                 writeText(moments_[*telling])));
+    }
+    for (auto read = moments_.rbegin(); read != moments_.rend(); ++read) {
+      if (!isRead(read->step.verb) || !read->overtakenBy) continue;
+      addOnce(texts, fmt::format("The {} acts on what it read before {}.", agentText(*read),
+                                 writeText(moments_[*read->overtakenBy])));
     }
     for (const Name name : leftOver()) {
       if (stateOf(world_, name, interpreter_).owners.empty() && !catalog_.kindOf(name).external)
-        texts.push_back(catalog_.object(name).label + " has no owner reference, so the garbage collector leaves it.");
+        texts.push_back(catalog_.describe(name) + " has no owner reference, so the garbage collector leaves it.");
     }
     return texts;
   }
@@ -110,13 +115,18 @@ class Summary {
  private:
   Record stored(Name name) { return evaluate(world_.live(name), interpreter_); }
 
-  static std::string writeText(const Moment& write) {
+  /// To follow "the".
+  [[nodiscard]] std::string agentText(const Moment& moment) const {
+    if (moment.step.agent < 0) return moment.step.verb >= Verb::Purge ? "namespace controller" : "garbage collector";
+    return world_.agents[moment.step.agent].queue ? moment.deed.by + " controller" : "actor " + moment.deed.by;
+  }
+
+  [[nodiscard]] std::string writeText(const Moment& write) const {
     std::string_view verb = "changed";
     if (write.before.exists().isFalse()) verb = "created";
     if (write.before.terminating() != write.after.terminating()) verb = "began to delete";
     if (write.after.exists().isFalse()) verb = "removed";
-    return fmt::format("{} {} {}", write.step.agent == collectorAgent ? "the garbage collector" : write.deed.by, verb,
-                       write.deed.target);
+    return fmt::format("the {} {} {}", agentText(write), verb, catalog_.describe(write.step.target));
   }
 
   [[nodiscard]] std::string collectionText(const Moment& collect) const {
@@ -127,16 +137,17 @@ class Summary {
         return write.after[slot].isTrue() && write.after[slot] != write.before[slot];
       });
       return fmt::format(
-          "The garbage collector decides to delete {}, {} then {}, and the collector deletes it all the same. Only "
-          "from Kubernetes 1.34 on does that delete carry a resourceVersion precondition, which makes it fail.",
-          collect.deed.target, write.deed.by, adopts ? "gives it a new owner" : "changes it");
+          "The garbage collector decides to delete {}, the {} then {}, and the collector deletes it all the same. From "
+          "Kubernetes 1.34 on that delete fails, as it has a resourceVersion precondition.",
+          catalog_.describe(collect.step.target), agentText(write), adopts ? "gives it a new owner" : "changes it");
     }
     std::vector<std::string> owners;
     for (const Slot slot : collect.before.slots(Part::Owner)) {
-      if (collect.before[slot].isTrue()) addOnce(owners, catalog_.object(slot.key).label);
+      if (collect.before[slot].isTrue()) addOnce(owners, catalog_.describe(slot.key));
     }
     return fmt::format("{} is owned only by {}, so the garbage collector deletes it along with {}.",
-                       collect.deed.target, enumerate(owners), owners.size() == 1 ? "that owner" : "them");
+                       catalog_.describe(collect.step.target), enumerate(owners),
+                       owners.size() == 1 ? "that owner" : "them");
   }
 
   /// Whether the property speaks of this object.

@@ -38,6 +38,11 @@ std::vector<Product> productsOf(const ModelResult& checked, const Indices& varia
   return products;
 }
 
+Literal valueOf(const Expression& value) {
+  if (value.type.is(TypeTag::String)) return value.text;
+  return value.type.is(TypeTag::Bool) ? Literal(value.number != 0) : Literal(value.number);
+}
+
 bool hasAny(const VariantResult& variant, Verdict verdict) {
   return std::any_of(variant.results.begin(), variant.results.end(),
                      [&](const Result& result) { return result.verdict == verdict; });
@@ -104,15 +109,28 @@ class Concluder {
     return where.empty() ? "" : " with " + where;
   }
 
+  /// The values of other options that none of these variants has.
+  [[nodiscard]] std::string uncheckedText(const Indices& group) const {
+    std::vector<std::string> parts;
+    for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
+      const OptionDeclaration& declared = checked_.model.options[option];
+      std::vector<std::string> values;
+      for (const Expression& each : declared.values) {
+        const auto hasIt = [&](std::size_t i) { return checked_.variants[i].variant.options[option] == valueOf(each); };
+        if (option != subject_ && std::none_of(group.begin(), group.end(), hasIt))
+          values.push_back(literalText(valueOf(each)));
+      }
+      if (!values.empty()) parts.push_back(declared.name.text + " = " + enumerate(values, "or"));
+    }
+    return parts.empty() ? "" : fmt::format(" It was not checked with {}.", join(parts, ", or with "));
+  }
+
   /// A comment counts only for a value that has a line to itself.
   [[nodiscard]] Term termOf(const OptionDeclaration& option, const Literal& value) const {
     Term term{option.name.text == "design" ? spell(value) : option.name.text + " = " + literalText(value)};
     for (const Expression& each : option.values) {
       const auto sharesLine = [&](const Expression& other) { return other.where.line == each.where.line; };
-      const bool isIt = each.type.is(TypeTag::String)
-                            ? Literal(each.text) == value
-                            : Literal(each.number) == value || Literal(each.number != 0) == value;
-      if (isIt && each.where.line != option.name.where.line &&
+      if (valueOf(each) == value && each.where.line != option.name.where.line &&
           std::count_if(option.values.begin(), option.values.end(), sharesLine) == 1)
         term.description = comments_.about(each.where.line);
     }
@@ -133,7 +151,8 @@ class Concluder {
   }
 
   [[nodiscard]] Assessment assess(const Indices& group) const {
-    Assessment design{.term = {"This design"}, .variants = group.size(), .flaws = flawsOf(group)};
+    Assessment design{.term = {"This design"}, .variants = group.size()};
+    addFlaws(group, design);
     if (hasOptions())
       design.term = termOf(checked_.model.options[subject_], checked_.variants[group[0]].variant.options[subject_]);
     Indices safe;
@@ -148,11 +167,11 @@ class Concluder {
     design.safety = design.flaws.empty() ? Safety::Unproved : Safety::Unsafe;
     if (safe.empty()) return design;
 
-    const std::string with = withText(safe);
+    design.safeWith = withText(safe);
     design.safety = Safety::Partly;
     if (safe.size() == group.size())
-      design.safety = with.empty() && propertiesLeftOut() == 0 ? Safety::Safe : Safety::SafeWhereChecked;
-    design.safeText = fmt::format("Every checked property holds{}.", with);
+      design.safety = design.safeWith.empty() && propertiesLeftOut() == 0 ? Safety::Safe : Safety::SafeWhereChecked;
+    design.safeText = fmt::format("Every checked property holds{}.{}", design.safeWith, uncheckedText(group));
     design.proof = Entry{&report_, model_, safe[0], tellingOrder(checked_)[0]};
     addStress(safe, design);
     return design;
@@ -161,33 +180,40 @@ class Concluder {
   [[nodiscard]] static std::string whyText(const Result& result) {
     if (!result.counterexample) return result.reason;
     const Story& story = result.counterexample->story;
-    constexpr std::size_t mostCauses = 2;
-    std::vector<std::string> sentences = story.causes;
-    sentences.resize(std::min(sentences.size(), mostCauses));
+    if (story.causes.empty()) return story.summary;
     // A declared property's summary only restates its condition.
-    if (!story.summary.starts_with('`') || sentences.empty()) sentences.insert(sentences.begin(), story.summary);
-    return join(sentences, " ");
+    return story.summary.starts_with('`') ? story.causes[0] : story.summary + " " + story.causes[0];
   }
 
-  [[nodiscard]] std::vector<Flaw> flawsOf(const Indices& group) const {
-    std::vector<Flaw> flaws;
+  void addFlaws(const Indices& group, Assessment& design) const {
+    std::vector<std::pair<Flaw, Indices>> flaws;
     for (std::size_t property = 0; property < checked_.properties.size(); ++property) {
-      std::map<std::string, Indices> byCause;
-      const std::size_t first = flaws.size();
+      std::map<std::string, std::size_t> places;
       for (const std::size_t variant : group) {
         const Entry entry{&report_, model_, variant, property};
         if (entry.result().verdict != Verdict::Violated) continue;
         std::string why = whyText(entry.result());
         if (!entry.result().needs.empty()) why += " " + needsText(entry.result());
-        if (byCause[why].empty()) flaws.push_back({entry, "", why});
-        byCause[why].push_back(variant);
-      }
-      for (std::size_t i = first; i < flaws.size(); ++i) {
-        const Indices& variants = byCause[flaws[i].why];
-        flaws[i].lead = variants == group ? "It violates" : fmt::format("With {}, it violates", whereText(variants));
+        const auto [place, isNew] = places.try_emplace(why, flaws.size());
+        if (isNew) flaws.push_back({{entry, "", why}, {}});
+        flaws[place->second].second.push_back(variant);
       }
     }
-    return flaws;
+    // The reader has two minutes. Past the first few, a flaw is explained only if it rules out another variant.
+    constexpr std::size_t alwaysExplained = 2;
+    std::set<std::size_t> ruledOut;
+    std::set<std::size_t> named;
+    for (auto& [flaw, variants] : flaws) {
+      const std::size_t before = ruledOut.size();
+      ruledOut.insert(variants.begin(), variants.end());
+      flaw.lead = variants == group ? "It violates" : fmt::format("With {}, it violates", whereText(variants));
+      const bool isNewProperty = named.insert(flaw.entry.propertyIndex).second;
+      if (ruledOut.size() > before || design.flaws.size() < alwaysExplained) {
+        design.flaws.push_back(flaw);
+      } else if (isNewProperty) {
+        design.otherFlaws.push_back(flaw.entry);
+      }
+    }
   }
 
   /// A proof under some budgets is one under any smaller ones too, so the least of each holds for all.
@@ -211,29 +237,61 @@ class Concluder {
 
   [[nodiscard]] std::vector<std::string> headline(const std::vector<Assessment>& designs) const {
     if (!hasOptions()) return {fmt::format("{}.", nameOf(designs[0].safety))};
-    std::map<Safety, std::vector<std::string>> names;
-    for (const Assessment& design : designs) {
-      const std::string share = fmt::format(" ({} of {} variants)", design.safeVariants, design.variants);
-      names[design.safety].push_back(design.term.name + (design.safety == Safety::Partly ? share : ""));
-    }
+    constexpr std::size_t mostSpeltOut = 2;
+    std::map<Safety, std::vector<const Assessment*>> bySafety;
+    for (const Assessment& design : designs) bySafety[design.safety].push_back(&design);
     std::vector<std::string> sentences;
-    sentences.reserve(names.size());
-    for (const auto& [safety, list] : names)
-      sentences.push_back(fmt::format("{}: {}.", nameOf(safety), enumerateSome(list, 12)));
+    if (designs.size() > 1 && designs[0].safety == Safety::Partly)
+      sentences.emplace_back("No design is proved safe in every variant.");
+    for (const auto& [safety, alike] : bySafety) {
+      std::vector<std::string> names;
+      for (const Assessment* design : alike) {
+        if (safety != Safety::Partly) {
+          names.push_back(design->term.name);
+        } else if (alike.size() <= mostSpeltOut) {
+          sentences.push_back(fmt::format("{}: {},{}.", nameOf(safety), design->term.name, design->safeWith));
+        } else {
+          names.push_back(
+              fmt::format("{} ({} of {} variants)", design->term.name, design->safeVariants, design->variants));
+        }
+      }
+      if (!names.empty()) sentences.push_back(fmt::format("{}: {}.", nameOf(safety), enumerateSome(names, 12)));
+    }
     return sentences;
+  }
+
+  [[nodiscard]] std::string promiseText() const {
+    const std::vector<Fault> varying = varyingBudgets(checked_);
+    std::vector<std::string> faults;
+    for (const Fault fault : faultsInReadingOrder) {
+      const int amount = checked_.variants[0].budgets[fault];
+      if (std::count(varying.begin(), varying.end(), fault) > 0) {
+        faults.push_back(fmt::format("the {} that the matrix shows", nameOf(fault)));
+      } else if (fault == Fault::Lag) {
+        faults.push_back(amount == 0 ? "caches that are never stale"
+                                     : "caches at most " + counted(amount, "event") + " behind");
+      } else if (amount > 0) {
+        faults.push_back("at most " + amountText(fault, amount));
+      } else if (fault == Fault::Restarts || fault == Fault::Errors) {
+        faults.emplace_back(fault == Fault::Restarts ? "no restarts" : "no API errors");
+      }
+    }
+    const bool oneRelease =
+        std::all_of(checked_.variants.begin(), checked_.variants.end(),
+                    [&](const VariantResult& each) { return each.release == checked_.variants[0].release; });
+    return fmt::format(
+        "Safe means that each checked property ({} in all) is proved for the model, on {}, with {}. It says nothing of "
+        "code or objects that the model leaves out.",
+        checked_.properties.size(),
+        oneRelease ? "Kubernetes " + releasesText(checked_) : "that variant's release of Kubernetes",
+        enumerate(faults));
   }
 
   [[nodiscard]] std::vector<std::string> scope() const {
     std::vector<std::string> sentences;
     if (!report_.request.shard.isWhole())
       sentences.push_back(fmt::format("This is only shard {} of the check.", report_.request.shard.text()));
-    sentences.push_back(fmt::format(
-        "Safe means that {} {} on every run of the model, on Kubernetes {}, within the fault budgets {}. It says "
-        "nothing of code or objects that the model leaves out.",
-        checked_.properties.size() == 1 ? "the one checked property"
-                                        : fmt::format("all {} checked properties", checked_.properties.size()),
-        checked_.properties.size() == 1 ? "holds" : "hold", releasesText(checked_), budgetsText(checked_)));
-    if (checked_.properties.empty()) sentences.back() = "No property was checked.";
+    sentences.push_back(checked_.properties.empty() ? "No property was checked." : promiseText());
     if (report_.isRandom())
       sentences.emplace_back("Generated runs can find a violation, but cannot prove that there is none.");
     std::vector<std::string> overrides;

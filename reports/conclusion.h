@@ -39,16 +39,22 @@ struct Assessment {
   Safety safety = Safety::Unproved;
   std::size_t variants = 0;
   std::size_t safeVariants = 0;
+  /// ` with release = "1.34"`, or "" for all values of the other options.
+  std::string safeWith;
   /// Sentences on where it is safe, and on where nothing is decided. Either may be empty.
   std::string safeText;
   std::string unprovedText;
   /// A verdict that stands for the safe variants.
   std::optional<Entry> proof;
   std::vector<Flaw> flaws;
+  /// Further properties that it violates in some of the same variants.
+  std::vector<Entry> otherFlaws;
   /// How the safe variants fare under stress, and the first that has a breach.
   std::string stressText;
   std::optional<Entry> breached;
 };
+
+inline constexpr std::string_view otherFlawsLead = "In some of those variants it also violates";
 
 struct Conclusion {
   std::vector<std::string> headline;

@@ -55,7 +55,7 @@ std::string unreachedText(const Entry& entry) {
   for (const int line : coverage->linesWithCode) {
     if (!coverage->linesReached.contains(line)) lines.push_back(std::to_string(line));
   }
-  return lines.empty() ? "none of this variant's code" : enumerateSome(lines, 40);
+  return lines.empty() ? "none; runs reach all of this variant's code" : enumerateSome(lines, 40);
 }
 
 void addGaps(const Entry& entry, std::vector<Detail>& details) {

@@ -59,6 +59,10 @@ class ModelHtml {
                             withCode(flaw.why, conditionOf(checked_.model, property), xmlText),
                             linkTo(cite(flaw.entry), "See how"));
     }
+    std::vector<std::string> others;
+    for (const Entry& entry : design.otherFlaws)
+      others.push_back(linkTo(anchorOf(entry), xmlText(entry.result().property)));
+    if (!others.empty()) points += fmt::format("<li>{}{}.</li>", otherFlawsLead, enumerate(others));
     return fmt::format(
         "<li class=\"design\"><div><h3>{}</h3> <span class=\"badge {}\">{} {}</span><p>{}</p></div><ul>{}</ul></li>\n",
         xmlText(design.term.name), classes.at(codeOf(design.safety)), signOf(design.safety), nameOf(design.safety),
@@ -71,7 +75,7 @@ class ModelHtml {
       if (holdsEverywhere(checked_, i) != ofThoseThatHold) continue;
       const std::string& name = checked_.properties[i];
       html += fmt::format(
-          "<dt>{}</dt><dd>{}</dd>", xmlText(name),
+          "<dt>{}{}</dt><dd>{}</dd>", xmlText(name), ofThoseThatHold ? vacuousCountText(checked_, i) : "",
           withCode(meaningText(checked_.model, comments_, name), conditionOf(checked_.model, name), xmlText));
     }
     return html.empty() ? "" : "<dl class=\"meanings\">" + html + "</dl>\n";
@@ -88,8 +92,8 @@ class ModelHtml {
     for (const Assessment& design : conclusion_.designs) html += designHtml(design);
     std::string terms;
     for (const Term& term : conclusion_.terms)
-      terms += fmt::format("<b>{}</b>: {} ", xmlText(term.name), xmlText(term.description));
-    html += terms.empty() ? "</ul>\n" : "</ul>\n<p class=\"note\">" + terms + "</p>\n";
+      terms += fmt::format("<dt>{}</dt><dd>{}</dd>", xmlText(term.name), xmlText(term.description));
+    html += terms.empty() ? "</ul>\n" : "</ul>\n<dl class=\"note\">" + terms + "</dl>\n";
     return html + "<p class=\"note scope\">" + xmlText(join(conclusion_.scope, " ")) + "</p></section>\n";
   }
 
@@ -109,7 +113,7 @@ class ModelHtml {
     std::string html = fmt::format(
         "<section id=\"m{}-matrix\"><h2>Variants against properties</h2>\n<p class=\"note\">Each cell leads to its "
         "evidence. \u2713 holds: proved. \u2717 violated: a replayed run shows it. \u25CB not-found and ? unknown: not "
-        "proved. * vacuous: there was nothing to check. ! undecided, or not what the model expects.{}</p>\n"
+        "proved. *&nbsp;vacuous: there was nothing to check. !&nbsp;undecided, or not what the model expects.{}</p>\n"
         "<div class=\"scroll\"><table class=\"matrix\"><thead><tr>",
         model_, report_.request.stress ? " \u2020 breaks under larger budgets." : "");
     for (const OptionDeclaration& option : checked_.model.options)
@@ -164,6 +168,8 @@ std::string htmlReport(const Report& report) {
     articles += ModelHtml(report, model).write();
   }
   const Overall overall = overallOf(report);
+  const std::string standing =
+      fmt::format("Against the model's expectations: <b>{}</b>{}", overall.label, overall.rest);
   return fmt::format(
       R"(<!DOCTYPE html>
 <html lang="en">
@@ -176,16 +182,18 @@ std::string htmlReport(const Report& report) {
 {}</style>
 </head>
 <body>
-<header class="note">{} Against the model's expectations: <b>{}</b>{}</header>
-{}<main>
+{}{}<main>
 {}</main>
+<footer class="note"><p>{} {}</p></footer>
 <script>
 {}</script>
 </body>
 </html>
 )",
-      xmlText(enumerateSome(paths, 3)), reportCss, xmlText(provenanceText(report)), overall.label, overall.rest,
-      paths.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", articles, reportJs);
+      xmlText(enumerateSome(paths, 3)), reportCss,
+      overall.tone == Tone::Good ? "" : "<header>" + standing + "</header>\n",
+      paths.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", articles, xmlText(provenanceText(report)), standing,
+      reportJs);
 }
 
 }  // namespace probate

@@ -121,7 +121,9 @@ class ModelMarkdown {
       text += fmt::format("  - {} {}: {}\n", prose(flaw.lead), inlineCode(flaw.entry.result().property),
                           proseWithCode(flaw.entry, flaw.why));
     }
-    return text;
+    std::vector<std::string> others;
+    for (const Entry& entry : design.otherFlaws) others.push_back(inlineCode(entry.result().property));
+    return others.empty() ? text : text + fmt::format("  - {} {}.\n", otherFlawsLead, enumerate(others));
   }
 
   [[nodiscard]] std::string rowText(const VariantResult& variant, const std::vector<std::size_t>& columns) const {
@@ -143,11 +145,8 @@ class ModelMarkdown {
     std::vector<std::size_t> columns = tellingOrder(checked_);
     std::vector<std::string> everywhere;
     for (; !holdsEverywhere(checked_, columns[0]) && holdsEverywhere(checked_, columns.back()); columns.pop_back()) {
-      const auto vacuous = std::count_if(
-          checked_.variants.begin(), checked_.variants.end(),
-          [&](const VariantResult& each) { return each.results[columns.back()].vacuity != Vacuity::None; });
-      everywhere.insert(everywhere.begin(), inlineCode(checked_.properties[columns.back()]) +
-                                                (vacuous > 0 ? fmt::format(" (vacuous in {})", vacuous) : ""));
+      everywhere.insert(everywhere.begin(),
+                        inlineCode(checked_.properties[columns.back()]) + vacuousCountText(checked_, columns.back()));
     }
     std::vector<std::string> names;
     for (const OptionDeclaration& option : checked_.model.options) names.push_back(prose(option.name.text));
@@ -190,6 +189,8 @@ class ModelMarkdown {
     for (const Assessment& design : conclusion_.designs) {
       for (const Flaw& flaw : design.flaws) entries.push_back(flaw.entry);
     }
+    for (const Assessment& design : conclusion_.designs)
+      entries.insert(entries.end(), design.otherFlaws.begin(), design.otherFlaws.end());
     const std::vector<Entry> cited = entries;
     for (const Entry& entry : entriesOf(report_, model_)) {
       const Result& result = entry.result();

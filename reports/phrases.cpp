@@ -17,12 +17,6 @@ std::string faultText(Fault fault) {
   return std::string(texts.at(codeOf(fault)));
 }
 
-std::string amountText(Fault fault, int amount) {
-  if (fault == Fault::Lag) return fmt::format("lag {}", amount);
-  const std::string_view plural = nameOf(fault);
-  return counted(amount, plural.substr(0, plural.size() - 1));
-}
-
 }  // namespace
 
 std::string literalText(const Literal& value) {
@@ -77,6 +71,12 @@ std::string budgetsText(const ModelResult& checked) {
   return budgetsText(checked.variants[0].budgets, varyingBudgets(checked));
 }
 
+std::string amountText(Fault fault, int amount) {
+  if (fault == Fault::Lag) return fmt::format("lag {}", amount);
+  const std::string_view plural = nameOf(fault);
+  return counted(amount, fault == Fault::Errors ? "API error" : plural.substr(0, plural.size() - 1));
+}
+
 std::string amountsText(const Budgets& budgets) {
   std::vector<std::string> parts;
   for (const Fault fault : faultsInReadingOrder) {
@@ -124,6 +124,13 @@ std::string provenanceText(const Report& report) {
   const std::vector<std::string> engines = report.request.engines();
   return fmt::format("Checked by Probate {} with the {} engine{}, seed {}.", report.version, enumerate(engines),
                      engines.size() > 1 ? "s" : "", report.request.seed);
+}
+
+std::string vacuousCountText(const ModelResult& checked, std::size_t property) {
+  const auto count = std::count_if(checked.variants.begin(), checked.variants.end(), [&](const VariantResult& each) {
+    return each.results[property].vacuity != Vacuity::None;
+  });
+  return count == 0 ? "" : fmt::format(" (vacuous in {})", count);
 }
 
 std::string placeOf(const Model& model, const Warning& warning) {

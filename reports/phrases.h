@@ -24,6 +24,9 @@ std::string needsText(const Result& result);
 std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});
 std::string budgetsText(const ModelResult& checked);
 
+/// "lag 3", "2 restarts".
+std::string amountText(Fault fault, int amount);
+
 /// "lag 3, 2 restarts", without the budgets that are zero.
 std::string amountsText(const Budgets& budgets);
 
@@ -41,6 +44,9 @@ std::string_view signOf(Verdict verdict);
 
 /// "Checked by Probate 0.1.0 with the exhaustive engine, seed 1."
 std::string provenanceText(const Report& report);
+
+/// " (vacuous in 3)", of a property's variants, or "".
+std::string vacuousCountText(const ModelResult& checked, std::size_t property);
 
 /// "model.probate:12".
 std::string placeOf(const Model& model, const Warning& warning);

@@ -56,3 +56,20 @@ set_target_properties(probate_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 gtest_discover_tests(probate_tests TEST_FILTER "-*Property.*:*Slow.*" PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)
 gtest_discover_tests(probate_tests TEST_FILTER "*Property.*" PROPERTIES LABELS property DISCOVERY_TIMEOUT 60)
 gtest_discover_tests(probate_tests TEST_FILTER "*Slow.*" PROPERTIES LABELS slow DISCOVERY_TIMEOUT 60)
+
+# The installed API, as tests/consumer uses it from outside.
+add_executable(probate_api_tests consumer/api_test.cpp)
+probate_warn(probate_api_tests)
+target_compile_options(probate_api_tests PRIVATE -O0)
+target_link_libraries(probate_api_tests PRIVATE Probate::api GTest::gmock GTest::gtest_main)
+gtest_discover_tests(probate_api_tests WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE_DIR}/consumer" PROPERTIES LABELS unit)
+
+add_test(NAME browser.report COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/browser/report_test.js" $<TARGET_FILE:probate>)
+set_tests_properties(browser.report PROPERTIES LABELS "browser;slow" TIMEOUT 300)
+
+foreach(way deb git without-tests)
+  add_test(NAME installation.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" ${way} "${PROJECT_BINARY_DIR}")
+  set_tests_properties(installation.${way} PROPERTIES LABELS "installation;slow")
+endforeach()
+# It builds Probate again, so it starts first.
+set_tests_properties(installation.git PROPERTIES COST 1000)

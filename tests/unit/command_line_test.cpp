@@ -47,6 +47,13 @@ TEST(CommandLine, BadUsageGivesStatus2AndItsCause) {
       {{"--engine", "randm"}, "did you mean 'random'?"},
       {{"--seed", "-1"}, "expected an integer"},
       {{"--timeout", "nan"}, "expected a number"},
+      {{"--shard", "4/3"}, "expected I/N"},
+      {{"--shard", "1/0"}, "expected I/N"},
+      {{"--shard", "2"}, "expected I/N"},
+      {{"--stress", "--engine", "random"}, "proves nothing"},
+      {{"--format", "htm"}, "did you mean 'html'?"},
+      {{"--output", scratch.path("")}, "Is a directory"},
+      {{"--output", scratch.path(std::string(300, 'x'))}, "File name too long"},
       {{"--frobnicate"}, "--frobnicate"},
       {{"--output", scratch.path("no/such/report")}, "cannot write here"},
       {{"--save", scratch.write("file", "")}, "cannot write here"},
@@ -116,6 +123,97 @@ TEST(CommandLine, LimitsAndCtrlCKeepWhatIsDecided) {
     EXPECT_EQ(finished.status, 3) << says;
     EXPECT_THAT(finished.out, HasSubstr(says));
     EXPECT_THAT(finished.out, testing::ContainsRegex("sound +violated +unknown"));
+  }
+}
+
+TEST(CommandLine, AnUnwritablePathIsRefusedBeforeALongCheck) {
+  Scratch scratch;
+  std::filesystem::create_symlink("gone/report.html", scratch.path("link"));
+  for (const std::string& output : {scratch.path("link"), scratch.write("file", "") + "/report.html"}) {
+    // Refusing only afterwards would take the whole time, and show progress.
+    const Finished finished =
+        runProbate({"check", scratch.write("huge.probate", hugeModel), "--timeout", "6", "--output", output});
+    EXPECT_EQ(finished.status, 2);
+    EXPECT_THAT(finished.err, testing::StartsWith(output + ": error: cannot write here"));
+  }
+}
+
+TEST(CommandLine, AnOutputFileIsReplacedWholeOrNotAtAll) {
+  namespace fs = std::filesystem;
+  Scratch scratch;
+  const std::string report = scratch.write(std::string(250, 'r'), "old");
+  fs::permissions(report, fs::perms::owner_read | fs::perms::owner_write);
+  fs::create_symlink(report, scratch.path("link"));
+  fs::create_hard_link(report, scratch.path("reader"));
+  const std::string command = R"("$0" check examples/quickstart.probate --format html --output "$1")";
+
+  const Finished full =
+      runProgram({"bash", "-c", "trap '' XFSZ; ulimit -f 4; " + command, PROBATE_PROGRAM, scratch.path("link")});
+  EXPECT_EQ(full.status, 2);
+  EXPECT_THAT(full.err, HasSubstr("cannot write here: File too large"));
+  EXPECT_EQ(readText(report), "old");
+
+  EXPECT_EQ(runProgram({"bash", "-c", command, PROBATE_PROGRAM, scratch.path("link")}).status, 0);
+  EXPECT_THAT(readText(report), testing::EndsWith("</html>\n"));
+  EXPECT_EQ(readText(scratch.path("reader")), "old");
+  EXPECT_TRUE(fs::is_symlink(scratch.path("link")));
+  EXPECT_EQ(fs::status(report).permissions(), fs::perms::owner_read | fs::perms::owner_write);
+  EXPECT_EQ(std::distance(fs::directory_iterator(scratch.path("")), {}), 3);
+  EXPECT_THAT(runProgram({"bash", "-c", "echo first; " + command, PROBATE_PROGRAM, "/dev/stdout"}).out,
+              testing::StartsWith("first\n<!DOCTYPE"));
+}
+
+TEST(CommandLine, TheStarterModelPassesWithNoWarningAndOverwritesNothing) {
+  Scratch scratch;
+  const std::string model = scratch.path("new.probate");
+  ASSERT_EQ(runProbate({"init", "--output", model}).status, 0);
+  EXPECT_EQ(runProbate({"init"}).out, readText(model));
+  const Finished checked = runProbate({"check", model});
+  EXPECT_EQ(checked.status, 0);
+  EXPECT_THAT(checked.out, testing::AllOf(HasSubstr("is violated"), Not(HasSubstr("warning"))));
+  EXPECT_EQ(runProbate({"init", "--output", scratch.write("mine.probate", "mine")}).status, 2);
+  EXPECT_EQ(readText(scratch.path("mine.probate")), "mine");
+}
+
+TEST(CommandLine, EveryCommandHasExamplesAndASectionOfTheManPage) {
+  Scratch scratch;
+  const std::string page = scratch.write("probate.1", runProbate({"man"}).out);
+  EXPECT_THAT(runProgram({"mandoc", "-T", "lint", "-W", "error", page}).out, testing::IsEmpty());
+  const std::string html = runProgram({"mandoc", "-T", "html", page}).out;
+  EXPECT_THAT(html, HasSubstr("<b>--shard</b> <i>I/N</i>"));
+  const std::string help = runProbate({"--help"}).out;
+  std::istringstream lines(help.substr(help.find("Subcommands:\n") + 13));
+  int commands = 0;
+  for (std::string line; std::getline(lines, line) && !line.empty(); ++commands) {
+    const std::string command = line.substr(2, line.find(' ', 2) - 2);
+    EXPECT_THAT(runProbate({command, "--help"}).out, HasSubstr("\n  probate " + command + " "));
+    EXPECT_THAT(html, HasSubstr("id=\"" + command + "\""));
+  }
+  EXPECT_GE(commands, 8);
+}
+
+TEST(CommandLine, TheShellsCompleteCommandsFlagsAndChoices) {
+  Scratch scratch;
+  const Launch launch{.environment = {"HOME=" + scratch.path(""), "PATH=/usr/bin:/bin"}};
+  const auto script = [&](const std::string& shell) {
+    return scratch.write("_probate", runProbate({"completion", shell}).out);
+  };
+  for (const auto& [typed, word] : {std::pair<std::string, std::string>("probate repo", "report"),
+                                    {"probate check x --sha", "--shard"},
+                                    {"probate report --format ma", "markdown"},
+                                    {"probate completion z", "zsh"}}) {
+    const std::string bash =
+        R"(source "$0"; COMP_WORDS=($1); COMP_CWORD=$((${#COMP_WORDS[@]} - 1)); _probate; echo "${COMPREPLY[@]}")";
+    EXPECT_EQ(runProgram({"bash", "-c", bash, script("bash"), typed}, launch).out, word + "\n");
+    const std::string fish = "source $argv[1]; complete --do-complete $argv[2]";
+    EXPECT_THAT(runProgram({"fish", "--no-config", "-c", fish, script("fish"), typed}, launch).out,
+                testing::StartsWith(word + "\t"));
+    // zsh completes only on a terminal.
+    const std::string zsh = R"(zmodload zsh/zpty; zpty z zsh -f
+      zpty -w z "autoload compinit; compinit -u -D; source $0; probate() { print -r -- \$((6 * 7)) \$@[-1].; }"
+      zpty -w z "$1"$'\t'; zpty -r z out '*42 *.'; print -r -- $out)";
+    EXPECT_THAT(runProgram({"timeout", "20", "zsh", "-fc", zsh, script("zsh"), typed}, launch).out,
+                HasSubstr("42 " + word + "."));
   }
 }
 

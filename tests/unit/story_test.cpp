@@ -39,6 +39,19 @@ TEST(Story, ShowsTheReadThatARaceOvertakesAndWhatWokeItsReader) {
   EXPECT_THAT(checked.result("no-owned-secret-survives").needs, testing::IsEmpty());
 }
 
+TEST(Story, SaysWhyTheCollectorDeletesAnObjectThatHasAnOwner) {
+  const Checked checked = checkFile("examples/cozystack.probate", {{"design", "app-accumulate"}, {"release", "1.33"}});
+  EXPECT_THAT(checked.told("sidecar-can-restart").back(), testing::HasSubstr("in spite of 4: before Kubernetes 1.34"));
+  const Story& story = checked.story("sidecar-can-restart");
+  EXPECT_THAT(story.causes, testing::ElementsAre(testing::HasSubstr("then gives it a new owner")));
+  EXPECT_EQ(story.start.objects.size(), 4);
+  const auto adoption =
+      std::find_if(story.steps.begin(), story.steps.end(), [](const StoryStep& step) { return step.number == 4; });
+  EXPECT_THAT(adoption->change.objects.at(0).owners,
+              testing::ElementsAre(OwnerLink{"clickhouse"}, OwnerLink{.owner = "mariadb", .dangles = true}));
+  EXPECT_EQ(adoption->change.variables.at("sidecarServed"), "true");
+}
+
 TEST(Story, MarksTheLoop) {
   const Checked checked = checkFile("tests/litmus/converges.probate", {{"habit", "failing"}});
   EXPECT_THAT(checked.told("converges"),

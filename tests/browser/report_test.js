@@ -1,0 +1,146 @@
+// report_test.js PROBATE: uses the HTML report in headless Chromium, as a reader would.
+"use strict";
+
+const assert = require("node:assert/strict");
+const { spawnSync } = require("node:child_process");
+const fs = require("node:fs");
+const os = require("node:os");
+const path = require("node:path");
+const { Chromium } = require("./chromium.js");
+
+const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "probate-pages-"));
+const browser = new Chromium();
+
+function pageOf(model, ...flags) {
+  const page = path.join(scratch, `${path.basename(model)}.html`);
+  const { status, stderr } = spawnSync(process.argv[2], ["check", model, ...flags, "--format", "html", "--output", page],
+    { cwd: path.join(__dirname, "../.."), encoding: "utf8" });
+  assert.ok(status === 0 || status === 1, stderr);
+  return page;
+}
+
+const cozystack = pageOf("examples/cozystack.probate");
+const quickstart = pageOf("examples/quickstart.probate");
+const text = async (selector) => (await browser.texts(selector)).join("\n");
+const object = async (label) => (await browser.texts(".object")).find((each) => each.startsWith(`${label} `));
+const overflow = () => browser.run(() => document.documentElement.scrollWidth - document.documentElement.clientWidth);
+
+// The link in the matrix for the row that starts with these values.
+function cell(values, property) {
+  return browser.run((row, column) => {
+    const place = [...document.querySelectorAll(".matrix thead th")].findIndex((th) => th.textContent === column);
+    const found = [...document.querySelectorAll(".matrix tbody tr")].find((tr) => tr.textContent.startsWith(row));
+    return `.matrix a[href="${found.children[place].firstChild.getAttribute("href")}"]`;
+  }, values.join(""), property);
+}
+
+const tests = {
+  async "the first screen says which ownership design to choose, and why 1.33 is not safe"() {
+    await browser.open(cozystack);
+    assert.match(await text(".headline"), /app-accumulate, with release = "1.34", start = "empty" or "foreign"/);
+    assert.match(await text(".headline"), /Not safe: no-owner, job, app-overwrite and per-driver-skip/);
+    const designs = await browser.texts(".design");
+    assert.equal(designs.length, 6);
+    assert.match(designs[0], /release = "1.33".*gives it a new owner.*1.34 on that delete fails/);
+    assert.ok(await browser.run(() => document.querySelector(".design").getBoundingClientRect().bottom < innerHeight));
+  },
+
+  async "a cell leads to its story, and the keys step through it"() {
+    await browser.open(cozystack);
+    await browser.click(await cell(["app-accumulate", "1.33"], "sidecar-can-restart"));
+    assert.match(await text(".evidence h3"), /^✗ sidecar-can-restart is violated .*"app-accumulate".*"1.33".*$/);
+    assert.deepEqual(await browser.texts(".lane"), ["tenantactor", "backupscontroller", "garbage collectorbuilt in"]);
+    assert.match(await object("creds"), /absent/);
+    await browser.press("ArrowRight");
+    assert.match(await object("creds"), /owned by mariadb[^ ]/);
+    assert.match(await text(".stepper .source [aria-current]"), /return create\(s\)/);
+    await browser.press("ArrowRight", "ArrowRight", "ArrowRight");
+    assert.match(await object("creds"), /owned by clickhouse, mariadb \(gone\)/);
+    assert.equal((await browser.texts(".edge")).length, 2);
+    assert.match(await text(".step[aria-current]"), /^4.*update creds/);
+    await browser.press("End", "ArrowRight");
+    assert.match(await text(".caption"), /step 5 of 5.*checks only the UID/);
+    assert.match(await object("creds"), /absent/);
+    await browser.press("ArrowLeft");
+    assert.match(await text(".caption"), /step 4 of 5/);
+    await browser.press("Home", "ArrowLeft");
+    assert.match(await text(".caption"), /At the start/);
+  },
+
+  async "the buttons work by Tab and Enter, and finalizers and stale reads show"() {
+    await browser.open(quickstart, { hash: "#m0-v0-p0" });
+    await browser.press("Tab", "Tab", "Tab", "Enter", "Enter");
+    assert.match(await object("db"), /Terminating.*finalizer example.com\/cleanup/);
+    assert.match(await text(".step.trouble"), /get password.*STALE READ/);
+    await browser.click(".chosen .step.trouble");
+    assert.match(await text(".stepper .source [aria-current]"), /get\(password\); err == nil/);
+    assert.equal((await browser.texts(".step")).length, 4);
+    await browser.click(".chosen input");
+    assert.ok((await browser.texts(".step")).length > 4);
+    assert.match(await text(".evidence dl"), /Needs a stale cache.*found: .*probate check examples\/quickstart/);
+  },
+
+  async "a loop is marked"() {
+    await browser.open(pageOf("examples/kubeblocks.probate", "--set", "design=pr", "--property", "converges"));
+    assert.match(await text(".loop"), /repeat for ever/);
+    await browser.click(".chosen .looped.step:not(.folded)");
+    assert.match(await text(".caption"), /in the loop/);
+  },
+
+  async "a holds shows its grounds and its gaps, even without scripts"() {
+    await browser.open(cozystack, { hash: "#m0-v7-p8", scripts: false });
+    await browser.send("Emulation.setScriptExecutionDisabled", { value: false });
+    assert.deepEqual(await browser.texts(".chosen"), []);
+    assert.match(await text(".evidence dl"), /exhaustive, [\d,]+ states.*lag 0.*1\.34.*vacuous.*unreached lines/);
+  },
+
+  async "it fits a phone, and has a dark scheme"() {
+    const paper = () => browser.run(() => getComputedStyle(document.body).backgroundColor);
+    await browser.open(cozystack, { width: 360, height: 740, hash: "#m0-v6-p8" });
+    assert.equal(await overflow(), 0);
+    assert.equal(await paper(), "rgb(255, 255, 255)");
+    await browser.open(cozystack, { scheme: "dark" });
+    assert.equal(await paper(), "rgb(18, 22, 27)");
+  },
+
+  async "on paper it has the stories that the conclusion cites"() {
+    await browser.open(cozystack, { scheme: "dark" });
+    await browser.send("Page.printToPDF", { pageRanges: "1" });
+    await browser.send("Emulation.setEmulatedMedia", { media: "print" });
+    assert.ok((await browser.texts(".diagram")).length >= 6);
+    assert.equal((await browser.texts(".graph")).length, (await browser.texts(".diagram")).length);
+    assert.deepEqual(await browser.texts("button"), []);
+  },
+
+  async "a model's markup stays text, and nothing is fetched"() {
+    const page = pageOf("tests/markup.probate");
+    await browser.open(page, { width: 360, height: 740 });
+    for (const link of await browser.run(() => [...document.querySelectorAll(".matrix .violated")].map((a) => a.hash))) {
+      await browser.click(`.matrix a[href="${link}"]`);
+      await browser.press("End");
+      assert.equal(await overflow(), 0);
+    }
+    await browser.click(".conclusion a");
+    assert.match(await object("app"), /<img src=x onerror=window.pwned=1>/);
+    assert.match(await text(".question"), /^<script>window.pwned=1<\/script>/);
+    assert.deepEqual(await browser.run(() => [typeof window.pwned, document.images.length]), ["undefined", 0]);
+    assert.equal(browser.events.filter((event) => event.method === "Network.requestWillBeSent").length, 1);
+  },
+};
+
+async function main() {
+  for (const [name, test] of Object.entries(tests)) {
+    try {
+      await test();
+      assert.deepEqual(browser.events.filter((event) => /exceptionThrown|Log.entryAdded/.test(event.method)), []);
+      console.log(`ok: ${name}`);
+    } catch (error) {
+      console.log(`FAILED: ${name}\n`, error);
+      process.exitCode = 1;
+    }
+  }
+  await browser.close();
+  fs.rmSync(scratch, { recursive: true });
+}
+
+main();

@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# installation.sh deb|git|without-tests BUILD: uses Probate as another project would, in a scratch directory.
+set -euxo pipefail
+root=$(cd "$(dirname "$0")/.." && pwd)
+build=$2
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
+cd "$scratch"
+
+# consume CMAKE_OPTION...: builds tests/consumer, whose four tests must be the only ones, and must pass.
+consume() {
+  cp -r "$root/tests/consumer" 'their project'
+  cmake -S 'their project' -B theirs -G Ninja "$@"
+  cmake --build theirs --parallel "$(nproc)"
+  ctest --test-dir theirs --output-on-failure | tee ctest.log
+  grep -q '0 tests failed out of 4' ctest.log
+}
+
+case $1 in
+  deb)
+    cpack --config "$build/CPackConfig.cmake" -B package
+    dpkg-deb --field package/probate_*.deb Depends | grep libz3
+    dpkg-deb --extract package/probate_*.deb 'some where'
+    prefix="$scratch/some where/usr"
+    if grep -r -e "$root" -e "$build" "$prefix/share/cmake"; then exit 1; fi
+    "$prefix/bin/probate" check "$prefix/share/doc/probate/examples/quickstart.probate"
+    ls "$prefix"/share/{man/man1/probate.1,bash-completion/completions/probate.bash,probate/editors/vscode/*.tmLanguage.json}
+    consume -DCMAKE_PREFIX_PATH="$prefix"
+
+    # An operator in Go has no compiler to offer, and the two lines must be all that it needs.
+    mkdir go
+    "$prefix/bin/probate" init --output go/model.probate
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(Go LANGUAGES NONE)' 'find_package(Probate 0.1 REQUIRED)' \
+      'probate_add_test(model.probate)' >go/CMakeLists.txt
+    cmake --install "$build" --prefix "$scratch/installed"
+    cmake -S go -B go/build -DCMAKE_PREFIX_PATH="$scratch/installed"
+    ctest --test-dir go/build --no-tests=error
+    ;;
+  git)
+    # The working tree, not the last commit.
+    git init --quiet --initial-branch main source
+    outside_build=(.)
+    [[ $build != "$root"/* ]] || git -C "$root" --git-dir "$scratch/source/.git" --work-tree . check-ignore --quiet "$build" ||
+      outside_build+=(":!$build")
+    git -C "$root" --git-dir "$scratch/source/.git" --work-tree . add -- "${outside_build[@]}"
+    git -C source -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --no-verify --message 'Working tree'
+    consume -DPROBATE_GIT_URL="file://$scratch/source" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
+    ;;
+  without-tests)
+    cmake -S "$root" -B ours -G Ninja -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON
+    ctest --test-dir ours --show-only | grep 'Total Tests: 0'
+    test ! -e ours/tests
+    ;;
+  *) exit 2 ;;
+esac
