@@ -67,12 +67,7 @@ void findNeeds(const Model& model, VariantResult& outcome, const Method& method,
 }
 
 std::string limitText(const VariantResult& outcome, const Limits& limits) {
-  std::string cause = "interrupted";
-  if (outcome.limit->kind == LimitReached::Kind::Time) cause = "stopped by the time limit (--timeout)";
-  if (outcome.limit->kind == LimitReached::Kind::Memory) {
-    cause = fmt::format("stopped by the memory limit of {} MiB (--memory)", limits.memoryBytes() >> 20U);
-  }
-  if (outcome.limit->kind == LimitReached::Kind::Solver) cause = "Z3 answered \"unknown\"";
+  const std::string cause = causeOf(*outcome.limit, limits);
   if (outcome.queries > 0) return fmt::format("{} after {}", cause, counted(outcome.queries, "solver call"));
   if (outcome.states == 0) return cause + " before it began";
   return fmt::format("{} after {}", cause,
@@ -80,6 +75,17 @@ std::string limitText(const VariantResult& outcome, const Limits& limits) {
 }
 
 }  // namespace
+
+std::string causeOf(const LimitReached& limit, const Limits& limits) {
+  switch (limit.kind) {
+    case LimitReached::Kind::Time: return "stopped by the time limit (--timeout)";
+    case LimitReached::Kind::Memory:
+      return fmt::format("stopped by the memory limit of {} MiB (--memory)", limits.memoryBytes() >> 20U);
+    case LimitReached::Kind::Solver: return "Z3 answered \"unknown\"";
+    case LimitReached::Kind::Interrupt: break;
+  }
+  return "interrupted";
+}
 
 VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                            const Method& method, Limits& limits) {

@@ -8,4 +8,7 @@ namespace probate {
 VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                            const Method& method, Limits& limits);
 
+/// "stopped by the time limit (--timeout)".
+std::string causeOf(const LimitReached& limit, const Limits& limits);
+
 }  // namespace probate

@@ -65,7 +65,10 @@ class Ladder {
       if (isSkipped(model_, variant)) return leaveOpen("the model skips it");
       VariantResult trial = checkVariant(model_, variant, properties, method, limits);
       cost_ = workOf(trial);
-      for (Result& result : trial.results) record(fault, budgets, std::move(result));
+      for (Result& result : trial.results) {
+        if (result.verdict == Verdict::Unknown) result.reason = causeOf(*trial.limit, limits);
+        record(fault, budgets, std::move(result));
+      }
     } catch (const InputError& error) {
       // The larger system can exceed a limit on input, which must not cost the verdicts already reached.
       leaveOpen(error.diagnostics()[0].message);

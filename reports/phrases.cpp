@@ -104,14 +104,9 @@ std::string breachText(const VariantResult& variant, const Breach& breach) {
 std::string stressText(const VariantResult& variant, const Stress& stress) {
   std::vector<std::string> parts = {"holds up to " + amountsText(stress.proved)};
   for (const Breach& breach : stress.breaches) parts.push_back(breachText(variant, breach));
-  std::vector<std::string> open;
-  std::string reason;
-  for (const Fault fault : faultsInReadingOrder) {
-    if (!stress.undecided.contains(fault)) continue;
-    open.emplace_back(nameOf(fault));
-    if (reason.empty()) reason = stress.undecided.at(fault);
-  }
-  if (!open.empty()) parts.push_back(fmt::format("more {} left undecided: {}", enumerate(open), reason));
+  std::set<std::string> reasons;
+  for (const auto& [fault, reason] : stress.undecided) reasons.insert(reason);
+  if (!reasons.empty()) parts.push_back("undecided beyond that: " + join({reasons.begin(), reasons.end()}, ", or "));
   return join(parts, "; ");
 }
 

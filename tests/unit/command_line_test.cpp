@@ -180,7 +180,7 @@ TEST(CommandLine, EveryCommandHasExamplesAndASectionOfTheManPage) {
   const std::string page = scratch.write("probate.1", runProbate({"man"}).out);
   EXPECT_THAT(runProgram({"mandoc", "-T", "lint", "-W", "error", page}).out, testing::IsEmpty());
   const std::string html = runProgram({"mandoc", "-T", "html", page}).out;
-  EXPECT_THAT(html, HasSubstr("<b>--shard</b> <i>I/N</i>"));
+  EXPECT_THAT(html, testing::ContainsRegex("<b>--shard</b>\\s+<i>I/N</i>"));
   const std::string help = runProbate({"--help"}).out;
   std::istringstream lines(help.substr(help.find("Subcommands:\n") + 13));
   int commands = 0;

@@ -196,7 +196,7 @@ TEST_F(Markup, ComesOutOfJunitAsItWentIn) {
 }
 
 TEST_F(Markup, IsNoPlaceholderOrLinkInSarif) {
-  const std::string message = nlohmann::json::parse(in(Format::Sarif))["runs"][0]["results"].back()["message"]["text"];
+  const std::string message = nlohmann::json::parse(in(Format::Sarif))["runs"][0]["results"][0]["message"]["text"];
   EXPECT_THAT(message, AllOf(HasSubstr("{{0}}"), HasSubstr("\\[l\\](http")));
 }
 

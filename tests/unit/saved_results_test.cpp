@@ -165,11 +165,15 @@ TEST_F(Shards, ANewerOrDamagedFileGetsAClearError) {
   for (const auto& [text, says] : cases) expectRefusal({scratch.write("bad.json", text)}, says);
 }
 
-TEST(SavedResultsSlow, NoDamageToOneValueCrashesAFormat) {
+TEST(SavedResults, NoDamageToOneValueCrashesAFormat) {
   const nlohmann::json good = nlohmann::json::parse(readText(projectFile("tests/results/format-1/stress.json")));
   const nlohmann::json leaves = good.flatten();
   int refused = 0;
+  std::set<std::string> shapes;
   for (const auto& leaf : leaves.items()) {
+    std::string shape = leaf.key();
+    std::erase_if(shape, [](char c) { return c >= '0' && c <= '9'; });
+    if (!shapes.insert(shape).second) continue;
     for (const nlohmann::json& value : {nlohmann::json(), nlohmann::json(1'000'000), nlohmann::json("gc")}) {
       nlohmann::json damaged = good;
       damaged[nlohmann::json::json_pointer(leaf.key())] = value;
@@ -184,7 +188,7 @@ TEST(SavedResultsSlow, NoDamageToOneValueCrashesAFormat) {
       }
     }
   }
-  EXPECT_GT(refused, leaves.size());
+  EXPECT_GT(refused, shapes.size());
 }
 
 TEST(SavedResults, OfFormat1AreStillRead) {

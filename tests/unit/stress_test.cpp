@@ -78,14 +78,13 @@ TEST(Stress, ClaimsNothingThatALimitOrASkipLeftOpen) {
   Limits expired(Limits::Clock::now(), SIZE_MAX, nullptr);
   stress(report.models, exhaustive(), expired, 1);
   EXPECT_THAT(fateOf(report, "few-failures"),
-              testing::StartsWith("holds up to lag 0; more lag, restarts, errors, resyncs and rewinds left undecided: "
-                                  "stopped by the time limit"));
+              testing::StartsWith("holds up to lag 0; undecided beyond that: stopped by the time limit"));
   EXPECT_THAT(fateOf(stressed(checked, randomly({1, 5})), "assertions"),
-              testing::StartsWith("holds up to lag 0; more lag"));
+              testing::StartsWith("holds up to lag 0; undecided"));
   const Checked skipping(std::string(faultCounter) + "\nskip if lag > 1");
   EXPECT_THAT(fateOf(stressed(skipping), "assertions"),
               testing::AllOf(testing::StartsWith("holds up to lag 1, 3 restarts"),
-                             HasSubstr("more lag left undecided: the model skips it")));
+                             HasSubstr("undecided beyond that: the model skips it")));
 }
 
 TEST(Stress, ABreachIsToldAndSavedButFailsNothing) {
