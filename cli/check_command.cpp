@@ -51,7 +51,8 @@ Engine chooseEngine(const CheckRequest& request, const std::string& engine, int 
                               .runs = request.runs.value_or(RandomOptions().runs),
                               .depth = request.depth.value_or(RandomOptions().depth),
                               .shard = shard.index - 1,
-                              .shards = shard.count};
+                              .shards = shard.count,
+                              .threads = threadsEach};
   return [options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
     return testRandomly(system, goals, limits, options);
   };
