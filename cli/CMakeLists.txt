@@ -7,3 +7,6 @@ probate_configure_target(probate)
 probate_embed(probate starter.probate starterModel)
 target_link_libraries(probate PRIVATE
   probate_cluster probate_export probate_reports probate_search CLI11::CLI11 Threads::Threads)
+
+# CLI11 is most of the cost of compiling, so it is read once.
+set_target_properties(probate PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

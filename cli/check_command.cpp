@@ -88,13 +88,14 @@ void runPhase(const CheckArguments& arguments, Phase phase, Report& report, Dead
 /// gets what remains, with the first of them.
 Report runEngines(const CheckArguments& arguments, const std::vector<ModelResult>& plans, Deadline deadline) {
   const std::vector<std::string> engines = arguments.request.engines();
+  const std::size_t shares = engines.size() + (arguments.request.stress && engines.size() > 1 ? 1 : 0);
   std::vector<Report> parts;
   for (const std::string& engine : engines) {
     const auto now = Limits::Clock::now();
-    const auto enginesLeft = static_cast<int>(engines.size() - parts.size());
+    const auto sharesLeft = static_cast<int>(shares - parts.size());
     parts.push_back({.engine = engine, .request = arguments.request, .models = plans});
     runPhase(arguments, Phase::Check, parts.back(),
-             deadline ? Deadline(now + (*deadline - now) / enginesLeft) : deadline);
+             deadline ? Deadline(now + (*deadline - now) / sharesLeft) : deadline);
   }
   if (arguments.request.stress)
     runPhase(arguments, Phase::Stress, parts[0], deadline.value_or(Limits::Clock::now() + defaultStressTime));

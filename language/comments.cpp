@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <sstream>
+#include <utility>
 
 #include "language/text.h"
 
@@ -40,9 +41,13 @@ Comments::Comments(const Source& source) {
 }
 
 std::string Comments::opening() const {
-  std::size_t end = 0;
-  while (end < lines_.size() && isOnlyComment(end)) ++end;
-  return end < lines_.size() && isBlank(lines_[end].code) ? words(0, end) : "";
+  std::size_t begin = 0;
+  for (std::size_t end = 0; end < lines_.size() && isBlank(lines_[end].code); ++end) {
+    if (isOnlyComment(end)) continue;
+    std::string text = words(std::exchange(begin, end + 1), end);
+    if (!text.empty() && !text.starts_with("Copyright") && !text.starts_with("SPDX-")) return text;
+  }
+  return "";
 }
 
 std::string Comments::about(int line) const {

@@ -12,7 +12,7 @@ class Comments {
  public:
   explicit Comments(const Source& source);
 
-  /// The first comment in the file, unless it runs straight into a declaration.
+  /// The first comment in the file but a licence, unless it runs straight into a declaration.
   [[nodiscard]] std::string opening() const;
   /// The comment that ends this line, or else the lines of comment just above it.
   [[nodiscard]] std::string about(int line) const;

@@ -8,5 +8,5 @@ probate_add_component(reports
 probate_embed(probate_reports page/report.css reportCss)
 probate_embed(probate_reports page/report.js reportJs)
 
-# The JSON library is most of the cost of compiling, so the files that use it share one unit.
+# The JSON library is most of the cost of compiling, so it is read once.
 set_target_properties(probate_reports PROPERTIES UNITY_BUILD_BATCH_SIZE 0)

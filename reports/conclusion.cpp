@@ -59,7 +59,7 @@ class Concluder {
   }
 
   [[nodiscard]] Conclusion conclusion() const {
-    if (!report_.contradictions.empty()) return {{"No conclusion."}, {}, report_.contradictions};
+    if (!report_.contradictions.empty()) return {.headline = {"No conclusion."}, .notes = report_.contradictions};
     if (checked_.variants.empty()) return {{"This shard has no variant of this model."}};
     std::vector<Indices> groups;
     std::map<Literal, std::size_t> places;
@@ -69,12 +69,15 @@ class Concluder {
       if (isNew) groups.emplace_back();
       groups[place->second].push_back(i);
     }
-    Conclusion result{.scope = scope(), .terms = terms()};
+    Conclusion result{.promise = promiseText(), .notes = notes(), .terms = terms()};
     for (const Indices& group : groups) result.designs.push_back(assess(group));
     std::stable_sort(result.designs.begin(), result.designs.end(), [](const Assessment& a, const Assessment& b) {
       return std::pair(a.safety, b.safeVariants * a.variants) < std::pair(b.safety, a.safeVariants * b.variants);
     });
     result.headline = headline(result.designs);
+    const Shard& shard = report_.request.shard;
+    if (!shard.isWhole())
+      result.headline.insert(result.headline.begin(), fmt::format("This is only shard {}.", shard.text()));
     return result;
   }
 
@@ -170,7 +173,9 @@ class Concluder {
     design.safeWith = withText(safe);
     design.safety = Safety::Partly;
     if (safe.size() == group.size())
-      design.safety = design.safeWith.empty() && propertiesLeftOut() == 0 ? Safety::Safe : Safety::SafeWhereChecked;
+      design.safety = design.safeWith.empty() && propertiesLeftOut() + checked_.ignored.size() == 0
+                          ? Safety::Safe
+                          : Safety::SafeWhereChecked;
     design.safeText = fmt::format("Every checked property holds{}.{}", design.safeWith, uncheckedText(group));
     design.proof = Entry{&report_, model_, safe[0], tellingOrder(checked_)[0]};
     addStress(safe, design);
@@ -261,6 +266,7 @@ class Concluder {
   }
 
   [[nodiscard]] std::string promiseText() const {
+    if (checked_.properties.empty()) return "No property was checked.";
     const std::vector<Fault> varying = varyingBudgets(checked_);
     std::vector<std::string> faults;
     for (const Fault fault : faultsInReadingOrder) {
@@ -287,11 +293,8 @@ class Concluder {
         enumerate(faults));
   }
 
-  [[nodiscard]] std::vector<std::string> scope() const {
+  [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> sentences;
-    if (!report_.request.shard.isWhole())
-      sentences.push_back(fmt::format("This is only shard {} of the check.", report_.request.shard.text()));
-    sentences.push_back(checked_.properties.empty() ? "No property was checked." : promiseText());
     if (report_.isRandom())
       sentences.emplace_back("Generated runs can find a violation, but cannot prove that there is none.");
     std::vector<std::string> overrides;

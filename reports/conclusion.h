@@ -60,8 +60,10 @@ struct Conclusion {
   std::vector<std::string> headline;
   /// The best first.
   std::vector<Assessment> designs;
-  /// Sentences on how far "safe" goes.
-  std::vector<std::string> scope;
+  /// How far "safe" goes.
+  std::string promise;
+  /// Sentences on what was left out.
+  std::vector<std::string> notes;
   /// Of the other options, as far as the model explains them.
   std::vector<Term> terms;
 };

@@ -85,16 +85,17 @@ class ModelHtml {
     std::string html = "<section class=\"conclusion\"><h2>Conclusion</h2>\n";
     for (const std::string& sentence : conclusion_.headline)
       html += "<p class=\"headline\">" + xmlText(sentence) + "</p>\n";
+    html += "<p class=\"note\">" + xmlText(conclusion_.promise) + "</p>\n";
     const auto isFlawed = [](const Assessment& design) { return !design.flaws.empty(); };
     if (std::any_of(conclusion_.designs.begin(), conclusion_.designs.end(), isFlawed))
-      html += "<p class=\"note\">The choice turns on these requirements:</p>" + meaningsHtml(false);
+      html += "<p>The choice turns on these requirements:</p>" + meaningsHtml(false);
     html += "<ul class=\"designs\">\n";
     for (const Assessment& design : conclusion_.designs) html += designHtml(design);
     std::string terms;
     for (const Term& term : conclusion_.terms)
       terms += fmt::format("<dt>{}</dt><dd>{}</dd>", xmlText(term.name), xmlText(term.description));
     html += terms.empty() ? "</ul>\n" : "</ul>\n<dl class=\"note\">" + terms + "</dl>\n";
-    return html + "<p class=\"note scope\">" + xmlText(join(conclusion_.scope, " ")) + "</p></section>\n";
+    return html + "<p class=\"note\">" + xmlText(join(conclusion_.notes, " ")) + "</p></section>\n";
   }
 
   static std::string cellHtml(const Entry& entry) {
@@ -112,7 +113,8 @@ class ModelHtml {
     const std::vector<Fault> varying = varyingBudgets(checked_);
     std::string html = fmt::format(
         "<section id=\"m{}-matrix\"><h2>Variants against properties</h2>\n<p class=\"note\">Each cell leads to its "
-        "evidence. \u2713 holds: proved. \u2717 violated: a replayed run shows it. \u25CB not-found and ? unknown: not "
+        "evidence. \u2713&nbsp;holds: proved. \u2717&nbsp;violated: a replayed run shows it. \u25CB&nbsp;not-found and "
+        "?&nbsp;unknown: not "
         "proved. *&nbsp;vacuous: there was nothing to check. !&nbsp;undecided, or not what the model expects.{}</p>\n"
         "<div class=\"scroll\"><table class=\"matrix\"><thead><tr>",
         model_, report_.request.stress ? " \u2020 breaks under larger budgets." : "");

@@ -75,16 +75,16 @@ class ModelMarkdown {
         comments_(checked_.model.source),
         conclusion_(conclude(report, model, comments_)) {}
 
-  /// Leaves `reserve` for the models that follow. The headline comes only with its scope.
+  /// Leaves `reserve` for the models that follow. The headline comes only with its promise and notes.
   std::string write(Room& room, std::size_t reserve, Stories stories) const {
-    const std::string scope = scopeText();
-    if (room.take(heading() + scope, "model").empty()) return "";
+    const std::string notes = notesText();
+    if (room.take(heading() + notes, "model").empty()) return "";
     const std::size_t share = room.left() - std::min(reserve, room.left());
     std::string designs;
     for (const Assessment& design : conclusion_.designs)
       designs += room.take(designText(design), "design", reserve + share * 2 / 3);
     const std::string table = matrix(room, reserve + share / 3);
-    return heading() + designs + scope + table + (stories == Stories::None ? "" : storiesText(room, reserve, stories));
+    return heading() + designs + notes + table + (stories == Stories::None ? "" : storiesText(room, reserve, stories));
   }
 
  private:
@@ -93,18 +93,18 @@ class ModelMarkdown {
     std::string text = fmt::format("### {}\n\n", inlineCode(checked_.model.source.path()));
     if (!opening.empty()) text += fmt::format("<blockquote>{}</blockquote>\n\n", prose(opening));
     for (const std::string& sentence : conclusion_.headline) text += fmt::format("**{}**\n\n", prose(sentence));
-    return text;
+    return text + prose(conclusion_.promise) + "\n\n";
   }
 
-  [[nodiscard]] std::string scopeText() const {
+  [[nodiscard]] std::string notesText() const {
     constexpr std::size_t mostSentences = 12;
     std::vector<std::string> sentences;
-    for (const std::string& sentence : conclusion_.scope) {
+    for (const std::string& sentence : conclusion_.notes) {
       if (sentences.size() < mostSentences) sentences.push_back(prose(sentence));
     }
-    if (conclusion_.scope.size() > mostSentences)
+    if (conclusion_.notes.size() > mostSentences)
       sentences.push_back(
-          fmt::format("The other formats have {}.", counted(conclusion_.scope.size() - mostSentences, "more note")));
+          fmt::format("The other formats have {}.", counted(conclusion_.notes.size() - mostSentences, "more note")));
     sentences.push_back(fmt::format("SHA-256 of the model: `{}`.", sha256(checked_.model.source.text())));
     return fmt::format("\n<sub>{}</sub>\n\n", join(sentences, " "));
   }

@@ -68,7 +68,8 @@ add_test(NAME browser.report COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/browser/r
 set_tests_properties(browser.report PROPERTIES LABELS "browser;slow" TIMEOUT 300)
 
 foreach(way deb git without-tests)
-  add_test(NAME installation.${way} COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" ${way} "${PROJECT_BINARY_DIR}")
+  add_test(NAME installation.${way}
+    COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" ${way} "${PROJECT_BINARY_DIR}")
   set_tests_properties(installation.${way} PROPERTIES LABELS "installation;slow")
 endforeach()
 # It builds Probate again, so it starts first.

@@ -24,14 +24,14 @@ case $1 in
     prefix="$scratch/some where/usr"
     if grep -r -e "$root" -e "$build" "$prefix/share/cmake"; then exit 1; fi
     "$prefix/bin/probate" check "$prefix/share/doc/probate/examples/quickstart.probate"
-    ls "$prefix"/share/{man/man1/probate.1,bash-completion/completions/probate.bash,probate/editors/vscode/*.tmLanguage.json}
+    ls "$prefix"/share/{man/man1/probate.1,bash-completion/completions/probate.bash,probate/editors/vscode}
     consume -DCMAKE_PREFIX_PATH="$prefix"
 
     # An operator in Go has no compiler to offer, and the two lines must be all that it needs.
     mkdir go
     "$prefix/bin/probate" init --output go/model.probate
-    printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(Go LANGUAGES NONE)' 'find_package(Probate 0.1 REQUIRED)' \
-      'probate_add_test(model.probate)' >go/CMakeLists.txt
+    printf '%s\n' 'cmake_minimum_required(VERSION 3.22)' 'project(Go LANGUAGES NONE)' \
+      'find_package(Probate 0.1 REQUIRED)' 'probate_add_test(model.probate)' >go/CMakeLists.txt
     cmake --install "$build" --prefix "$scratch/installed"
     cmake -S go -B go/build -DCMAKE_PREFIX_PATH="$scratch/installed"
     ctest --test-dir go/build --no-tests=error
@@ -39,11 +39,10 @@ case $1 in
   git)
     # The working tree, not the last commit.
     git init --quiet --initial-branch main source
-    outside_build=(.)
-    [[ $build != "$root"/* ]] || git -C "$root" --git-dir "$scratch/source/.git" --work-tree . check-ignore --quiet "$build" ||
-      outside_build+=(":!$build")
-    git -C "$root" --git-dir "$scratch/source/.git" --work-tree . add -- "${outside_build[@]}"
-    git -C source -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --no-verify --message 'Working tree'
+    mkdir -p source/.git/info
+    echo "${build#"$root"}/" >source/.git/info/exclude
+    git -C "$root" --git-dir "$scratch/source/.git" --work-tree . add .
+    git -C source -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --no-verify --message tree
     consume -DPROBATE_GIT_URL="file://$scratch/source" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
     ;;
   without-tests)

@@ -68,7 +68,7 @@ function castOf(story) {
     const own = states.filter((state) => state.label === label);
     if (met.has(label) || own.length === 0) return;
     met.add(label);
-    for (const state of own) [...(state.owners || []).map((link) => link.owner), ...(state.belongsTo || [])].forEach(add);
+    for (const { owners = [], belongsTo = [] } of own) [...owners.map((link) => link.owner), ...belongsTo].forEach(add);
     cast.push({ label, description: own[0].description, exists: false });
   };
   for (const state of states) add(state.label);
@@ -232,9 +232,10 @@ class Stepper {
     const objects = this.cast.map((object) => cluster.objects.get(object.label) || object);
     const graph = ownershipGraph(objects, (label) => changed.some((object) => object.label === label));
     const variables = [...cluster.variables].map(([name, value]) => `${name} = ${value}`).join(", ");
+    const line = step ? step.line : 0;
     this.panes.replaceChildren(
       make("div", "", make("h4", "", "On the API server; arrows point to owners"), graph, make("code", "", variables)),
-      make("div", "code", make("h4", "", step ? `The model, line ${step.line}` : "The model"), excerpt(this.lines, step ? step.line : 0)));
+      make("div", "code", make("h4", "", line ? `The model, line ${line}` : "The model"), excerpt(this.lines, line)));
   }
 }
 

@@ -17,7 +17,8 @@ class Chromium {
       "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
       "--remote-debugging-pipe", `--user-data-dir=${this.profile}`];
     if (process.getuid() === 0) flags.push("--no-sandbox");
-    this.process = spawn(process.env.CHROMIUM || "chromium", flags, { stdio: ["ignore", "ignore", "ignore", "pipe", "pipe"] });
+    const stdio = ["ignore", "ignore", "ignore", "pipe", "pipe"];
+    this.process = spawn(process.env.CHROMIUM || "chromium", flags, { stdio });
     this.process.on("exit", (status) => {
       if (!this.closing) throw new Error(`Chromium ended early, with status ${status}`);
     });
@@ -101,11 +102,6 @@ class Chromium {
 
   settle() {
     return this.run(() => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve))));
-  }
-
-  async screenshot(file, clip) {
-    const area = clip ? { clip: { ...clip, scale: 1 }, captureBeyondViewport: true } : {};
-    fs.writeFileSync(file, (await this.send("Page.captureScreenshot", area)).data, "base64");
   }
 
   async close() {

@@ -13,8 +13,8 @@ const browser = new Chromium();
 
 function pageOf(model, ...flags) {
   const page = path.join(scratch, `${path.basename(model)}.html`);
-  const { status, stderr } = spawnSync(process.argv[2], ["check", model, ...flags, "--format", "html", "--output", page],
-    { cwd: path.join(__dirname, "../.."), encoding: "utf8" });
+  const words = ["check", model, ...flags, "--format", "html", "--output", page];
+  const { status, stderr } = spawnSync(process.argv[2], words, { cwd: `${__dirname}/../..`, encoding: "utf8" });
   assert.ok(status === 0 || status === 1, stderr);
   return page;
 }
@@ -115,7 +115,9 @@ const tests = {
   async "a model's markup stays text, and nothing is fetched"() {
     const page = pageOf("tests/markup.probate");
     await browser.open(page, { width: 360, height: 740 });
-    for (const link of await browser.run(() => [...document.querySelectorAll(".matrix .violated")].map((a) => a.hash))) {
+    const links = await browser.run(() => [...document.querySelectorAll(".matrix .violated")].map((a) => a.hash));
+    assert.equal(links.length, 6);
+    for (const link of links) {
       await browser.click(`.matrix a[href="${link}"]`);
       await browser.press("End");
       assert.equal(await overflow(), 0);

@@ -61,7 +61,29 @@ TEST(Conclusion, SaysSafeOnlyOfWhatWasChecked) {
               HasSubstr(R"(with day = "work". It was not checked with day = "weekend" or "holiday".)"));
   const Checked oneProperty(threeDesigns, {{{"design", "bad"}}, {"converges"}});
   EXPECT_THAT(conclusionOf(oneProperty.report()).headline, ElementsAre("Safe as far as checked: bad."));
-  EXPECT_THAT(conclusionOf(oneProperty.report()).scope, testing::Contains(HasSubstr("--property left out 8")));
+  EXPECT_THAT(conclusionOf(oneProperty.report()).notes, testing::Contains(HasSubstr("--property left out 8")));
+}
+
+TEST(Conclusion, QuotesTheModelsCommentsAndOwnsUpToWhatItIgnores) {
+  const std::string text = R"(// Copyright 2026. All rights reserved.
+
+// Is it // safe?
+
+option design:
+  // Does nothing.
+  "a//b",
+  "c", // Does as little.
+  "d", "e" // Is about neither.
+object s: Secret "ns/s"
+ignore "converges" because "it is slow")";
+  const Checked checked(text);
+  EXPECT_EQ(Comments(checked.model().source).opening(), "Is it // safe?");
+  const Conclusion conclusion = conclusionOf(checked.report());
+  std::vector<std::string> descriptions;
+  for (const Assessment& design : conclusion.designs) descriptions.push_back(design.term.description);
+  EXPECT_THAT(descriptions, ElementsAre("Does nothing.", "Does as little.", "", ""));
+  EXPECT_THAT(conclusion.headline, ElementsAre("Safe as far as checked: a//b, c, d and e."));
+  EXPECT_THAT(conclusion.notes, testing::Contains("The model ignores converges, because it is slow."));
 }
 
 TEST(Conclusion, NeverCallsWhatIsNotProvedSafe) {
