@@ -98,12 +98,12 @@ class Summary {
       const auto telling = std::find_if(read->unseen.begin(), read->unseen.end() - 1,
                                         [&](std::size_t write) { return isConcerned(moments_[write].step.target); });
       addOnce(texts, fmt::format("The {} reads from a cache that has not yet seen that {}.", agentText(*read),
-                                 writeText(moments_[*telling])));
+                                 writeText(moments_[*telling], *read)));
     }
     for (auto read = moments_.rbegin(); read != moments_.rend(); ++read) {
       if (!isRead(read->step.verb) || !read->overtakenBy) continue;
       addOnce(texts, fmt::format("The {} acts on what it read before {}.", agentText(*read),
-                                 writeText(moments_[*read->overtakenBy])));
+                                 writeText(moments_[*read->overtakenBy], *read)));
     }
     for (const Name name : leftOver()) {
       if (stateOf(world_, name, interpreter_).owners.empty() && !catalog_.kindOf(name).external)
@@ -121,12 +121,13 @@ class Summary {
     return world_.agents[moment.step.agent].queue ? moment.deed.by + " controller" : "actor " + moment.deed.by;
   }
 
-  [[nodiscard]] std::string writeText(const Moment& write) const {
+  [[nodiscard]] std::string writeText(const Moment& write, const Moment& read) const {
     std::string_view verb = "changed";
     if (write.before.exists().isFalse()) verb = "created";
     if (write.before.terminating() != write.after.terminating()) verb = "began to delete";
     if (write.after.exists().isFalse()) verb = "removed";
-    return fmt::format("the {} {} {}", agentText(write), verb, catalog_.describe(write.step.target));
+    return fmt::format("{} {} {}", write.step.agent == read.step.agent ? "it" : "the " + agentText(write), verb,
+                       catalog_.describe(write.step.target));
   }
 
   [[nodiscard]] std::string collectionText(const Moment& collect) const {

@@ -230,14 +230,12 @@ class Concluder {
         if (entry.stress() == nullptr) continue;
         if (!least) least = entry.stress()->proved;
         for (const Fault fault : allFaults) (*least)[fault] = std::min((*least)[fault], entry.stress()->proved[fault]);
-        if (!design.breached && !entry.stress()->breaches.empty()) design.breached = entry;
+        if (!design.breach && !entry.breaches().empty()) design.breach = entry.breaches()[0];
       }
     }
     if (!least) return;
     design.stressText = fmt::format("Under stress, that holds up to {}.", amountsText(*least));
-    if (design.breached)
-      design.stressText +=
-          fmt::format(" Beyond that, {}.", titleOf(*design.breached, design.breached->stress()->breaches[0]));
+    if (design.breach) design.stressText += fmt::format(" Beyond that, {}.", titleOf(*design.breach));
   }
 
   [[nodiscard]] std::vector<std::string> headline(const std::vector<Assessment>& designs) const {

@@ -49,9 +49,9 @@ struct Assessment {
   std::vector<Flaw> flaws;
   /// Further properties that it violates in some of the same variants.
   std::vector<Entry> otherFlaws;
-  /// How the safe variants fare under stress, and the first that has a breach.
+  /// How the safe variants fare under stress, and their first breach.
   std::string stressText;
-  std::optional<Entry> breached;
+  std::optional<Entry> breach;
 };
 
 inline constexpr std::string_view otherFlawsLead = "In some of those variants it also violates";

@@ -7,7 +7,15 @@ namespace probate {
 
 const Stress* Entry::stress() const {
   const auto found = variant().stress.find(result().property);
-  return found == variant().stress.end() ? nullptr : &found->second;
+  return breach != nullptr || found == variant().stress.end() ? nullptr : &found->second;
+}
+
+std::vector<Entry> Entry::breaches() const {
+  if (stress() == nullptr) return {};
+  std::vector<Entry> entries;
+  for (const Breach& each : stress()->breaches)
+    entries.push_back({report, modelIndex, variantIndex, propertyIndex, &each});
+  return entries;
 }
 
 std::vector<Entry> Entry::byEngine() const {

@@ -7,19 +7,24 @@
 
 namespace probate {
 
-/// One property of one variant in a report.
+/// One property of one variant in a report, or one of its breaches under stress.
 struct Entry {
   const Report* report = nullptr;
   std::size_t modelIndex = 0;
   std::size_t variantIndex = 0;
   std::size_t propertyIndex = 0;
+  const Breach* breach = nullptr;
 
   [[nodiscard]] const ModelResult& checked() const { return report->models[modelIndex]; }
   [[nodiscard]] const Model& model() const { return checked().model; }
   [[nodiscard]] const VariantResult& variant() const { return checked().variants[variantIndex]; }
-  [[nodiscard]] const Result& result() const { return variant().results[propertyIndex]; }
+  [[nodiscard]] const Result& result() const {
+    return breach != nullptr ? breach->result : variant().results[propertyIndex];
+  }
+  [[nodiscard]] const Budgets& budgets() const { return breach != nullptr ? breach->budgets : variant().budgets; }
   /// Null unless the property was stressed.
   [[nodiscard]] const Stress* stress() const;
+  [[nodiscard]] std::vector<Entry> breaches() const;
   /// The same entry in each engine's own report.
   [[nodiscard]] std::vector<Entry> byEngine() const;
 

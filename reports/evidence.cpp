@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "language/built_in_properties.h"
-#include "language/model_file.h"
 #include "language/text.h"
 #include "reports/phrases.h"
 #include "reports/story_text.h"
@@ -70,16 +69,6 @@ void addGaps(const Entry& entry, std::vector<Detail>& details) {
   details.push_back({"Not covered: unreached lines", unreachedText(entry)});
 }
 
-void addStory(const Result& result, std::vector<Detail>& details) {
-  details.push_back({"Faults", needsText(result)});
-  details.push_back({"Shrinking", shrinkingText(*result.counterexample)});
-}
-
-void addSetting(const Entry& entry, const Budgets& budgets, std::vector<Detail>& details) {
-  details.push_back({"Budgets", budgetsText(budgets)});
-  details.push_back({"Kubernetes", fmt::format("1.{}", entry.variant().release)});
-}
-
 }  // namespace
 
 std::string meaningText(const Model& model, const Comments& comments, const std::string& property) {
@@ -102,13 +91,19 @@ std::string conditionOf(const Model& model, const std::string& property) {
 
 std::string titleOf(const Entry& entry) {
   constexpr auto claims = std::to_array<std::string_view>({"holds", "is violated", "is not proved", "is unknown"});
-  return fmt::format("{} {}{}", entry.result().property, claims.at(static_cast<std::size_t>(entry.result().verdict)),
-                     variantSuffix(entry.model(), entry.variant().variant));
+  const std::string claim = entry.breach != nullptr ? breachText(entry.variant(), *entry.breach)
+                                                    : std::string(claims.at(codeOf(entry.result().verdict)));
+  return fmt::format("{} {}{}", entry.result().property, claim, variantSuffix(entry.model(), entry.variant().variant));
 }
 
-std::string titleOf(const Entry& entry, const Breach& breach) {
-  return fmt::format("{} {}{}", entry.result().property, breachText(entry.variant(), breach),
-                     variantSuffix(entry.model(), entry.variant().variant));
+std::string headingOf(const Entry& entry) {
+  const Result& result = entry.result();
+  return titleOf(entry) + (result.verdict == Verdict::Violated && result.expectedViolated ? ", as expected" : "");
+}
+
+std::string commandOf(const Entry& entry) {
+  return commandFor(*entry.report, entry.model(), withBudgets(entry.variant(), entry.budgets()),
+                    entry.result().property);
 }
 
 std::string verdictText(const Result& result) {
@@ -130,27 +125,21 @@ std::string verdictText(const Result& result) {
 std::vector<Detail> detailsOf(const Entry& entry) {
   const Result& result = entry.result();
   std::vector<Detail> details;
-  if (result.counterexample) addStory(result, details);
-  for (const Entry& own : entry.byEngine()) details.push_back({"Engine", workText(own)});
+  if (result.counterexample)
+    details = {{"Faults", needsText(result)}, {"Shrinking", shrinkingText(*result.counterexample)}};
+  for (const Entry& own : entry.byEngine()) {
+    if (entry.breach == nullptr) details.push_back({"Engine", workText(own)});
+  }
   if (result.isCertified && result.certificatePath.empty()) {
     details.push_back({"Certificate", "an inductive invariant, confirmed by a fresh solver; --save DIR writes it"});
   } else if (result.isCertified) {
     details.push_back({"Certificate", confirmCommand(result), true});
   }
-  addSetting(entry, entry.variant().budgets, details);
+  details.push_back({"Budgets", budgetsText(entry.budgets())});
+  details.push_back({"Kubernetes", fmt::format("1.{}", entry.variant().release)});
   if (const Stress* stress = entry.stress()) details.push_back({"Under stress", stressText(entry.variant(), *stress)});
   if (result.verdict != Verdict::Violated) addGaps(entry, details);
-  details.push_back(
-      {"Reproduce", commandFor(*entry.report, entry.model(), entry.variant().variant, result.property), true});
-  return details;
-}
-
-std::vector<Detail> detailsOf(const Entry& entry, const Breach& breach) {
-  std::vector<Detail> details;
-  addStory(breach.result, details);
-  addSetting(entry, breach.budgets, details);
-  const Variant raised = withBudgets(entry.variant(), breach.budgets);
-  details.push_back({"Reproduce", commandFor(*entry.report, entry.model(), raised, breach.result.property), true});
+  details.push_back({"Reproduce", commandOf(entry), true});
   return details;
 }
 

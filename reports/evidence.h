@@ -23,18 +23,19 @@ std::string meaningText(const Model& model, const Comments& comments, const std:
 /// The condition that texts about this property quote in backticks, if there is one.
 std::string conditionOf(const Model& model, const std::string& property);
 
-/// "converges is violated (design = "pr")".
+/// "converges is violated (design = "pr")", or "converges breaks at lag 3".
 std::string titleOf(const Entry& entry);
 
-/// "converges breaks at lag 3 (design = "pr")".
-std::string titleOf(const Entry& entry, const Breach& breach);
+/// The same, with ", as expected" if the model expects the violation.
+std::string headingOf(const Entry& entry);
+
+std::string commandOf(const Entry& entry);
 
 /// A sentence on the verdict: what goes wrong, or what is and is not known.
 std::string verdictText(const Result& result);
 
 /// How the verdict was reached, what it does not cover, and the command that reaches it again.
 std::vector<Detail> detailsOf(const Entry& entry);
-std::vector<Detail> detailsOf(const Entry& entry, const Breach& breach);
 
 /// The verdict, any story and the details, as plain text.
 std::string evidenceText(const Entry& entry);

@@ -57,62 +57,37 @@ std::string storyHtml(const Model& model, const Story& story) {
   return html + "<p class=\"ending\">" + xmlText(story.ending) + "</p>\n" + storyScript(story);
 }
 
-std::string detailsHtml(const std::vector<Detail>& details) {
+std::string detailsHtml(const Entry& entry) {
   std::string html;
-  for (const Detail& detail : details) {
+  for (const Entry& each : entry.breaches())
+    html += fmt::format("<dt>Breach</dt><dd><a href=\"#{}\">How it {}</a></dd>", anchorOf(each),
+                        breachText(entry.variant(), *each.breach));
+  for (const Detail& detail : detailsOf(entry)) {
     html += fmt::format("<dt>{}</dt><dd>{}</dd>", detail.label,
                         detail.isCommand ? "<code>" + xmlText(detail.text) + "</code>" : xmlText(detail.text));
   }
   return html;
 }
 
-struct Section {
-  std::string id;
-  std::string title;
-  const Result& result;
-  std::string details;
-  bool cited;
-};
+}  // namespace
 
-std::string sectionHtml(const Entry& entry, const Comments& comments, const Section& section) {
-  const Result& result = section.result;
+std::string anchorOf(const Entry& entry) {
+  const std::string anchor = fmt::format("m{}-v{}-p{}", entry.modelIndex, entry.variantIndex, entry.propertyIndex);
+  return entry.breach == nullptr ? anchor : fmt::format("{}-{}", anchor, nameOf(entry.breach->fault));
+}
+
+std::string evidenceHtml(const Entry& entry, const Comments& comments, bool cited) {
+  const Result& result = entry.result();
   const std::string condition = conditionOf(entry.model(), result.property);
   return fmt::format(
       "<section class=\"evidence{}\" id=\"{}\" tabindex=\"-1\">\n<h3><span class=\"sign {}\">{}</span> {}</h3>\n"
       "<p class=\"meaning\">Required: {}</p>\n<p class=\"verdict\">{}</p>\n{}<dl>{}</dl>\n"
       "<p class=\"back\"><a href=\"#m{}-matrix\">Back to the matrix</a></p></section>\n",
-      section.cited ? " cited" : "", section.id, nameOf(result.verdict), signOf(result.verdict), xmlText(section.title),
+      cited ? " cited" : "", anchorOf(entry), nameOf(result.verdict), signOf(result.verdict), xmlText(headingOf(entry)),
       withCode(meaningText(entry.model(), comments, result.property), condition, xmlText),
       withCode(verdictText(result), condition, xmlText),
-      result.counterexample ? storyHtml(entry.model(), result.counterexample->story) : "", section.details,
+      result.counterexample ? storyHtml(entry.model(), result.counterexample->story) : "", detailsHtml(entry),
       entry.modelIndex);
-}
-
-}  // namespace
-
-std::string anchorOf(const Entry& entry) {
-  return fmt::format("m{}-v{}-p{}", entry.modelIndex, entry.variantIndex, entry.propertyIndex);
-}
-
-std::string anchorOf(const Entry& entry, std::size_t breach) { return fmt::format("{}-b{}", anchorOf(entry), breach); }
-
-std::string evidenceHtml(const Entry& entry, const Comments& comments, bool cited) {
-  std::string breaches;
-  std::string links;
-  for (std::size_t i = 0; entry.stress() != nullptr && i < entry.stress()->breaches.size(); ++i) {
-    const Breach& breach = entry.stress()->breaches[i];
-    breaches += sectionHtml(
-        entry, comments,
-        {anchorOf(entry, i), titleOf(entry, breach), breach.result, detailsHtml(detailsOf(entry, breach)), cited});
-    links += fmt::format("<dt>Breach</dt><dd><a href=\"#{}\">How it {}</a></dd>", anchorOf(entry, i),
-                         breachText(entry.variant(), breach));
-  }
-  const Result& result = entry.result();
-  const bool asExpected = result.verdict == Verdict::Violated && result.expectedViolated;
-  return sectionHtml(entry, comments,
-                     {anchorOf(entry), titleOf(entry) + (asExpected ? ", as expected" : ""), result,
-                      links + detailsHtml(detailsOf(entry)), cited}) +
-         breaches;
 }
 
 }  // namespace probate

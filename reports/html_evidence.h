@@ -7,11 +7,10 @@
 
 namespace probate {
 
-/// The id of an entry's section, and of that of one of its breaches.
+/// The id of the entry's section.
 std::string anchorOf(const Entry& entry);
-std::string anchorOf(const Entry& entry, std::size_t breach);
 
-/// A section for the entry and one for each of its breaches. Those that are `cited` go on paper.
+/// That section. Those that are `cited` go on paper.
 std::string evidenceHtml(const Entry& entry, const Comments& comments, bool cited);
 
 }  // namespace probate

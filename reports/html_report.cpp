@@ -36,8 +36,11 @@ class ModelHtml {
       html += "<p class=\"question\">" + xmlText(opening) + "</p>\n";
     html += conclusionHtml();
     if (!checked_.variants.empty() && !checked_.properties.empty()) html += matrixHtml();
-    for (const Entry& entry : entriesOf(report_, model_))
+    for (const Entry& entry : entriesOf(report_, model_)) {
       html += evidenceHtml(entry, comments_, cited_.contains(anchorOf(entry)));
+      for (const Entry& breach : entry.breaches())
+        html += evidenceHtml(breach, comments_, cited_.contains(anchorOf(breach)));
+    }
     return html + sourceHtml() + "</article>\n";
   }
 
@@ -49,8 +52,8 @@ class ModelHtml {
     std::string points;
     if (design.proof) points += "<li>" + xmlText(design.safeText) + linkTo(cite(*design.proof), "Evidence") + "</li>";
     if (!design.stressText.empty()) {
-      points += "<li>" + xmlText(design.stressText) +
-                (design.breached ? linkTo(cite(*design.breached) + "-b0", "See how") : "") + "</li>";
+      points += "<li>" + xmlText(design.stressText) + (design.breach ? linkTo(cite(*design.breach), "See how") : "") +
+                "</li>";
     }
     if (!design.unprovedText.empty()) points += "<li>" + xmlText(design.unprovedText) + "</li>";
     for (const Flaw& flaw : design.flaws) {
@@ -101,7 +104,7 @@ class ModelHtml {
   static std::string cellHtml(const Entry& entry) {
     const Result& result = entry.result();
     std::string marks = result.vacuity == Vacuity::None ? "" : "*";
-    if (entry.stress() != nullptr && !entry.stress()->breaches.empty()) marks += "\u2020";
+    if (!entry.breaches().empty()) marks += "\u2020";
     if (result.standing() != Standing::AsExpected) marks += "!";
     return fmt::format("<td><a class=\"{0}{1}\" href=\"#{2}\">{3}<span> {0}</span>{4}</a></td>", nameOf(result.verdict),
                        result.standing() == Standing::Unexpected ? " unexpected" : "", anchorOf(entry),

@@ -168,19 +168,16 @@ class ModelMarkdown {
     return top + join(rows, "") + bottom;
   }
 
-  static std::string foldedStory(const Entry& entry, const Breach* breach) {
-    const Result& result = breach == nullptr ? entry.result() : breach->result;
-    std::string text = fmt::format("<details><summary>{}{}</summary>\n\n<span>{}</span>\n\n",
-                                   prose(breach == nullptr ? titleOf(entry) : titleOf(entry, *breach)),
-                                   breach == nullptr && result.expectedViolated ? ", as expected" : "",
+  static std::string foldedStory(const Entry& entry) {
+    const Result& result = entry.result();
+    std::string text = fmt::format("<details><summary>{}</summary>\n\n<span>{}</span>\n\n", prose(headingOf(entry)),
                                    proseWithCode(entry, verdictText(result)));
     if (result.counterexample) {
       const Story& story = result.counterexample->story;
       if (!story.steps.empty()) text += fenced("mermaid", mermaidDiagram(entry.model(), story));
       text += fmt::format("<span>{} {}</span>\n\n", prose(story.ending), prose(needsText(result)));
     }
-    const Detail command = (breach == nullptr ? detailsOf(entry) : detailsOf(entry, *breach)).back();
-    return text + fenced("sh", printable(command.text) + "\n") + "</details>\n\n";
+    return text + fenced("sh", printable(commandOf(entry)) + "\n") + "</details>\n\n";
   }
 
   /// By default, what is unexpected and what the conclusion speaks of.
@@ -200,13 +197,11 @@ class ModelMarkdown {
     }
     std::stable_partition(entries.begin(), entries.end(),
                           [](const Entry& entry) { return entry.result().standing() == Standing::Unexpected; });
-    std::string text;
-    for (const Entry& entry : entries) text += room.take(foldedStory(entry, nullptr), "folded section", reserve);
     for (const Assessment& design : conclusion_.designs) {
-      if (!design.breached) continue;
-      text += room.take(foldedStory(*design.breached, design.breached->stress()->breaches.data()), "folded section",
-                        reserve);
+      if (design.breach) entries.push_back(*design.breach);
     }
+    std::string text;
+    for (const Entry& entry : entries) text += room.take(foldedStory(entry), "folded section", reserve);
     return text;
   }
 

@@ -84,9 +84,8 @@ class SarifRun {
       const Result& result = entry.result();
       constexpr auto levels = std::to_array<std::string_view>({"note", "warning", "error"});
       if (result.verdict == Verdict::Violated || result.standing() != Standing::AsExpected)
-        addFinding(entry, nullptr, levels.at(codeOf(result.standing())));
-      if (entry.stress() == nullptr) continue;
-      for (const Breach& breach : entry.stress()->breaches) addFinding(entry, &breach, "note");
+        addFinding(entry, levels.at(codeOf(result.standing())));
+      for (const Entry& breach : entry.breaches()) addFinding(breach, "note");
     }
     for (const Warning& warning : checked.warnings) {
       addRule("probate/vacuity", "A part of the model is never exercised, so a verdict may say less than it seems to.");
@@ -110,9 +109,9 @@ class SarifRun {
     return results_.back();
   }
 
-  void addFinding(const Entry& entry, const Breach* breach, std::string_view level) {
-    const Result& result = breach == nullptr ? entry.result() : breach->result;
-    const std::string title = breach == nullptr ? titleOf(entry) : titleOf(entry, *breach);
+  void addFinding(const Entry& entry, std::string_view level) {
+    const Result& result = entry.result();
+    const std::string title = titleOf(entry);
     std::string text = title + ". " + verdictText(result);
     if (result.counterexample) text += " " + needsText(result);
     const bool hasSteps = result.counterexample && !result.counterexample->story.steps.empty();
@@ -124,12 +123,11 @@ class SarifRun {
     Json& json = addResult(result.property, level, text, entry.model(), line);
     if (hasSteps) json["codeFlows"].push_back(codeFlow(entry.model(), result.counterexample->story));
     json["partialFingerprints"]["probateFinding/v1"] = sha256(pathUri(entry.model().source.path()) + " " + title);
-    if (breach == nullptr && result.standing() == Standing::AsExpected)
+    if (result.standing() == Standing::AsExpected)
       json["suppressions"].push_back({{"kind", "inSource"}, {"justification", "The model expects this violation."}});
-    json["properties"] = {
-        {"options", optionsJson(entry.model(), entry.variant().variant)},
-        {"verdict", nameOf(result.verdict)},
-        {"reproduce", (breach == nullptr ? detailsOf(entry) : detailsOf(entry, *breach)).back().text}};
+    json["properties"] = {{"options", optionsJson(entry.model(), entry.variant().variant)},
+                          {"verdict", nameOf(result.verdict)},
+                          {"reproduce", commandOf(entry)}};
   }
 
   const Report& report_;

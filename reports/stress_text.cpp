@@ -38,13 +38,13 @@ std::string variantStressText(const Model& model, const VariantResult& variant, 
   return text;
 }
 
-std::string breachStory(const Entry& entry, const Breach& breach, const TextOptions& options) {
+std::string breachStory(const Entry& entry, const TextOptions& options) {
   const Style& style = options.style;
-  const Story& story = breach.result.counterexample->story;
-  return "\n" + style.paragraph(titleOf(entry, breach), 0, Tone::Bold) +
-         style.paragraph(story.summary + " " + needsText(breach.result)) + "\n" +
+  const Story& story = entry.result().counterexample->story;
+  return "\n" + style.paragraph(titleOf(entry), 0, Tone::Bold) +
+         style.paragraph(story.summary + " " + needsText(entry.result())) + "\n" +
          storyText(story, entry.model().source.path(), style, options.everyStep) + "\n  " +
-         style.paint(detailsOf(entry, breach).back().text, Tone::Faint) + "\n";
+         style.paint(commandOf(entry), Tone::Faint) + "\n";
 }
 
 }  // namespace
@@ -62,10 +62,10 @@ std::string stressSection(const Report& report, std::size_t model, const TextOpt
   std::stable_partition(entries.begin(), entries.end(), [](const Entry& entry) { return entry.variant().allHold(); });
   std::set<std::string> told;
   for (const Entry& entry : entries) {
-    if (entry.stress() == nullptr || options.stories == Stories::None) continue;
-    for (const Breach& breach : entry.stress()->breaches) {
-      if (told.insert(breach.result.property).second || options.stories == Stories::All)
-        text += breachStory(entry, breach, options);
+    for (const Entry& breach : entry.breaches()) {
+      const bool isFirst = told.insert(entry.result().property).second;
+      if (options.stories == Stories::All || (options.stories == Stories::One && isFirst))
+        text += breachStory(breach, options);
     }
   }
   return "\n" + options.style.paint("Under stress", Tone::Bold) + ", with budgets raised beyond the model's:\n" + text;

@@ -12,7 +12,7 @@ const scratch = fs.mkdtempSync(path.join(os.tmpdir(), "probate-pages-"));
 const browser = new Chromium();
 
 function pageOf(model, ...flags) {
-  const page = path.join(scratch, `${path.basename(model)}.html`);
+  const page = path.join(scratch, `${fs.readdirSync(scratch).length}.html`);
   const words = ["check", model, ...flags, "--format", "html", "--output", page];
   const { status, stderr } = spawnSync(process.argv[2], words, { cwd: `${__dirname}/../..`, encoding: "utf8" });
   assert.ok(status === 0 || status === 1, stderr);
@@ -92,6 +92,13 @@ const tests = {
     await browser.send("Emulation.setScriptExecutionDisabled", { value: false });
     assert.deepEqual(await browser.texts(".chosen"), []);
     assert.match(await text(".evidence dl"), /exhaustive, [\d,]+ states.*lag 0.*1\.34.*vacuous.*unreached lines/);
+  },
+
+  async "a breach under stress leads from the conclusion to its story"() {
+    await browser.open(pageOf("examples/quickstart.probate", "--set", "lag=0", "--stress"));
+    assert.match(await text(".design"), /holds up to lag 0.*Beyond that, no-owned-secret-survives breaks at lag 1/);
+    await browser.click(".design li:nth-child(2) a");
+    assert.match(await text(".evidence"), /breaks at lag 1[^]*STALE READ[^]*--set lag=1/);
   },
 
   async "it fits a phone, and has a dark scheme"() {

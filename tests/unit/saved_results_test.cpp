@@ -90,6 +90,13 @@ TEST_F(ShardsSlow, KeepEveryEnginesVerdictsAndCertificates) {
   expectSameReports(check, allSaved(check, 2));
 }
 
+TEST_F(ShardsSlow, KeepAllThatTheLitmusModelsShow) {
+  Words check;
+  for (const std::filesystem::path& model : std::filesystem::directory_iterator(projectFile("tests/litmus")))
+    check.push_back(model);
+  expectSameReports(check, allSaved(check, 2));
+}
+
 TEST_F(Shards, OneFileOfGeneratedRunsGivesTheSameReports) {
   const Words check = quickstart + Words{"--engine", "random", "--runs", "200", "--seed", "18446744073709551615"};
   expectSameReports(check, {saved(check, "1/1")});
