@@ -23,8 +23,10 @@ constexpr auto examples = std::to_array<Example>({
     {"check", "operator.probate --shard 1/3 --format json --output 1.json", "Do a third of the work"},
     {"report", "1.json 2.json 3.json --format markdown", "Merge the shards into a pull request comment"},
     {"replay", "operator.probate traces/leak.json", "See whether a saved counterexample still fits the model"},
+    {"replay", "operator.probate traces/leak.json --kubeconfig test.yaml", "Act it out on a test cluster"},
     {"export", "operator.probate --set design=fix --to promela", "Hand one variant to SPIN"},
     {"conform", "--recorded cases.jsonl", "Compare the Kubernetes rules with a recording"},
+    {"conform", "--kubeconfig test.yaml --runs 50", "Compare them with a test cluster"},
     {"completion", "bash > ~/.local/share/bash-completion/completions/probate", "Complete commands and flags in bash"},
     {"man", "| man -l -", "Read the man page"},
 });
@@ -75,7 +77,7 @@ void addExamples(CLI::App& app) {
   for (CLI::App* command : app.get_subcommands([](CLI::App*) { return true; })) {
     std::string text;
     for (const Example& example : examples) text += example.command == command->get_name() ? exampleText(example) : "";
-    command->footer((command->get_footer().empty() ? "" : command->get_footer() + "\n") + "Examples:\n" + text);
+    command->footer("Examples:\n" + text);
   }
   std::string footer = "Examples:\n" + exampleText(examples[0]) + exampleText(examples[1]) + exampleText(examples[2]) +
                        "\nExit status:\n";
