@@ -192,7 +192,7 @@ TEST(CommandLine, EveryCommandHasExamplesAndASectionOfTheManPage) {
   EXPECT_GE(commands, 8);
 }
 
-TEST(CommandLine, TheShellsCompleteCommandsFlagsAndChoices) {
+TEST(CommandLineSlow, TheShellsCompleteCommandsFlagsAndChoices) {
   Scratch scratch;
   const Launch launch{.environment = {"HOME=" + scratch.path(""), "PATH=/usr/bin:/bin"}};
   const auto script = [&](const std::string& shell) {

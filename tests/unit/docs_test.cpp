@@ -132,7 +132,7 @@ TEST(Docs, LinksLeadSomewhere) {
     for (const std::string& link : matchesIn(readText(page), R"re((?:\]\(|src=")([^)":]+)[)"])re")) {
       const std::size_t hash = std::min(link.find('#'), link.size());
       const fs::path target = hash == 0 ? page : page.parent_path() / link.substr(0, hash);
-      EXPECT_TRUE(fs::exists(target) || target.filename() == "cluster.md") << page << " links to " << link;
+      EXPECT_TRUE(fs::exists(target)) << page << " links to " << link;
       if (hash == link.size() || !fs::exists(target)) continue;
       const std::regex heading("\n#+ " + std::regex_replace(link.substr(hash + 1), std::regex("-"), "\\W+") + "\n",
                                std::regex::icase);

@@ -172,7 +172,7 @@ TEST(Markdown, HasTheConclusionTheMatrixAndFoldedDiagrams) {
   EXPECT_THAT(markdownReport(checked.report(), Stories::None), Not(HasSubstr("<details>")));
 }
 
-TEST(Markdown, FitsACommentAndKeepsWhatIsUnexpected) {
+TEST(MarkdownSlow, FitsACommentAndKeepsWhatIsUnexpected) {
   std::vector<std::string> values;
   values.reserve(300);
   for (int i = 0; i < 300; ++i) values.push_back(fmt::format("\"{}{}\"", std::string(200, '|'), i));

@@ -72,7 +72,9 @@ TEST_F(Shards, MergeIntoTheReportsOfTheWholeCheck) {
 }
 
 TEST_F(Shards, MayCountFromZeroAndMayBeEmpty) {
-  const Words check = quickstart + Words{"--stress", "--set", "errors=0", "--property", "no-owned-secret-survives"};
+  const Words check =
+      quickstart +
+      Words{"--stress", "--set", "lag=0", "--set", "design=finalizer-only", "--property", "no-owned-secret-survives"};
   expectSameReports(check, allSaved(check, 4, 0));
   for (const std::string_view format : formatNames) {
     const Finished empty = runProbate({"check", quickstart[0], "--shard", "3/4", "--format", std::string(format)});
