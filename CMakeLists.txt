@@ -17,7 +17,7 @@ else()
   # A search is many times slower unoptimised.
   add_compile_options($<$<CONFIG:>:-O2>)
 endif()
-set(CMAKE_UNITY_BUILD_BATCH_SIZE 16)
+set(CMAKE_UNITY_BUILD_BATCH_SIZE 24)
 # Outside search/, -O3 only makes the build longer.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
 set(CMAKE_CXX_EXTENSIONS OFF)

@@ -191,7 +191,10 @@ void preferReplayable(const Problem& problem, const Method& method, Limits& limi
     try {
       const Exploration exploration = method.engine(*prompt, {goal}, brief);
       std::optional<Counterexample> other = Judge(problem, *prompt, exploration, brief).promptCounterexample(property);
-      if (other && other->faults <= told->faults && isReplayable(problem, goal, other->trace)) told = std::move(other);
+      if (!other || other->faults > told->faults || !isReplayable(problem, goal, other->trace)) continue;
+      other->shrinking = told->shrinking;
+      other->shrinking.push_back({"with a prompt collector", other->trace.steps.size(), other->faults});
+      told = std::move(other);
     } catch (const LimitReached&) {
       return;
     } catch (const Overflow&) {

@@ -34,6 +34,7 @@ void tryWithout(Fault fault, const std::vector<Inquiry*>& inquiries, const Model
       if (inquiry.run.faults <= inquiry.result.counterexample->faults) inquiry.result.counterexample = inquiry.run;
     } else {
       inquiry.result.needs.push_back(fault);
+      if (outcome.results[i].verdict != Verdict::Holds) inquiry.result.needsAreProved = false;
       if (outcome.results[i].verdict == Verdict::Unknown) inquiry.result.needsAreMinimal = false;
     }
   }
@@ -92,9 +93,10 @@ VariantResult checkVariant(const Model& model, const Variant& variant, const std
   VariantResult outcome = attempt(model, variant, properties, method, limits, true);
   findNeeds(model, outcome, method, limits);
   Design design = resolveDesign(model, variant);
-  const std::set<std::string> expected = expectedViolations(design);
+  const auto expected = expectedViolations(design);
   for (Result& result : outcome.results) {
     result.expectedViolated = expected.contains(result.property);
+    if (result.expectedViolated) result.expectedNeeds = expected.at(result.property);
     result.isCertified = !result.certificate.empty();
     if (result.verdict == Verdict::Unknown) result.reason = limitText(outcome, limits);
   }

@@ -4,6 +4,18 @@
 
 namespace probate {
 
+bool Result::hasOtherNeeds() const {
+  return counterexample && expectedNeeds && *expectedNeeds != std::set(needs.begin(), needs.end());
+}
+
+Standing Result::standing() const {
+  if (!hasOtherNeeds()) return standingOf(verdict, expectedViolated, isPossible);
+  // An engine that misses the run with fewer faults has shown nothing.
+  const auto isNeeded = [this](Fault fault) { return std::count(needs.begin(), needs.end(), fault) > 0; };
+  return !needsAreProved && std::all_of(expectedNeeds->begin(), expectedNeeds->end(), isNeeded) ? Standing::Open
+                                                                                                : Standing::Unexpected;
+}
+
 bool VariantResult::allHold() const {
   return !results.empty() && std::all_of(results.begin(), results.end(),
                                          [](const Result& result) { return result.verdict == Verdict::Holds; });

@@ -58,7 +58,13 @@ struct Result {
   /// Whether there was a certificate. Saved results leave out its text.
   bool isCertified = false;
 
-  [[nodiscard]] Standing standing() const { return standingOf(verdict, expectedViolated, isPossible); }
+  /// From `expect ... needs`.
+  std::optional<std::set<Fault>> expectedNeeds;
+  /// Whether the property is proved to hold without each of `needs`, and not just found to.
+  bool needsAreProved = true;
+
+  [[nodiscard]] bool hasOtherNeeds() const;
+  [[nodiscard]] Standing standing() const;
 };
 
 /// What the runs of a variant did, if the engine finished.

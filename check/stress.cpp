@@ -78,6 +78,7 @@ class Ladder {
   void record(Fault fault, const Budgets& budgets, Result result) {
     Stress& stress = outcome_.stress[result.property];
     if (result.verdict == Verdict::Violated) {
+      result.expectedNeeds.reset();
       result.expectedViolated = false;  // A breach is not judged against the model's expectations.
       stress.breaches.push_back({fault, budgets, std::move(result)});
     } else if (result.verdict != Verdict::Holds) {

@@ -29,6 +29,9 @@ void warnOfLines(const ModelResult& checked, std::string_view runs, std::vector<
   std::set<int> all;
   for (const AgentDeclaration& agent : checked.model.agents) collectLines(agent.body, all);
   for (const FunctionDeclaration& function : checked.model.functions) collectLines(function.body, all);
+  for (const Block& literal : checked.model.literals) collectLines(literal, all);
+  // No model uses all that it imports.
+  std::erase_if(all, [&](int line) { return checked.model.source.isImported(line); });
   const bool wholeModel = coversEveryVariant(checked) &&
                           checked.properties.size() == builtInPropertyNames.size() + checked.model.properties.size();
   const auto isUnreached = [&](int line) {

@@ -16,7 +16,8 @@ int availableCores();
 /// Colour and the terminal's width if standard output is one, unless NO_COLOR is set.
 Style standardOutputStyle();
 
-/// Holds Ctrl-C back, in this thread and in those that it starts, so that a check can stop and still report.
+/// Holds Ctrl-C and SIGTERM back, in this thread and in those that it starts, so that a check can stop and still
+/// report.
 void deferInterrupts();
 bool wasInterrupted();
 

@@ -100,7 +100,7 @@ ExitStatus runReplayCommand(const ReplayArguments& arguments) {
     const Story& story = outcome.counterexample->story;
     writeStandardOutput(style.paragraph(trace.property + " is still violated" + inVariant, 0, Tone::Bold) +
                         style.paragraph(story.summary) + "\n" +
-                        storyText(story, arguments.model, style, arguments.everyStep));
+                        storyText(story, models[0].source, style, arguments.everyStep));
     return ExitStatus::AsExpected;
   }
   std::string why = fmt::format("All {} of it still fit, but {}.", counted(trace.steps.size(), "step"), outcome.reason);

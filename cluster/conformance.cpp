@@ -17,9 +17,10 @@ std::string describe(const RecordedObject& object) {
   for (const RecordedOwner& owner : object.owners) {
     owners.push_back(owner.id + (owner.controller ? " controller" : "") + (owner.blocks ? " blocking" : ""));
   }
-  return fmt::format("{{{}finalizers [{}], owners [{}], data {}{}{}{}}}", object.terminating ? "Terminating, " : "",
+  return fmt::format("{{{}finalizers [{}], owners [{}], data {}{}{}{}{}}}", object.terminating ? "Terminating, " : "",
                      join({object.finalizers.begin(), object.finalizers.end()}, ", "), join(owners, ", "),
                      quote(object.data), object.immutable ? ", immutable" : "",
+                     object.generation == 0 ? "" : fmt::format(", generation {}", object.generation),
                      object.label.empty() ? "" : ", label " + quote(object.label),
                      object.status.empty() ? "" : ", status " + quote(object.status));
 }

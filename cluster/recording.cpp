@@ -12,8 +12,9 @@
 namespace probate {
 namespace {
 
-constexpr auto operationNames = std::to_array<std::string_view>(
-    {"create", "get", "update", "mergePatch", "delete", "settle", "updateStatus", "patchStatus", "apply", "list"});
+constexpr auto operationNames =
+    std::to_array<std::string_view>({"create", "get", "update", "mergePatch", "delete", "settle", "updateStatus",
+                                     "patchStatus", "apply", "list", "jsonPatch"});
 
 bool flag(const JsonInput& object, const std::string& key) {
   const std::optional<JsonInput> member = object.find(key);
@@ -53,6 +54,8 @@ class CaseParser {
       if ((op == "create" && !step.find("from")) || op == "apply") declare(step);
     }
     for (const JsonInput& step : steps) recording_.steps.push_back(operation(step));
+    if (recording_.uses(Operation::Kind::Apply) && recording_.uses(Operation::Kind::JsonPatch))
+      recording_.beyondCore = "the order in which an apply leaves finalizers";
     return std::move(recording_);
   }
 
@@ -69,7 +72,6 @@ class CaseParser {
       if (entry.second.kind == name.kind && entry.second.space.empty() != name.space.empty())
         create.fail("has " + name.kind + " both with and without a namespace");
     }
-    if (name.kind == "PersistentVolumeClaim") recording_.beyondCore = "claim protection (rule N6)";
   }
 
   [[nodiscard]] std::string knownId(const JsonInput& id) const {
@@ -83,12 +85,17 @@ class CaseParser {
     return {knownId(reference["id"]), flag(reference, "controller"), flag(reference, "blockOwnerDeletion")};
   }
 
-  [[nodiscard]] RecordedObject object(const JsonInput& fields) const {
+  RecordedObject object(const JsonInput& fields) {
     RecordedObject result{.terminating = flag(fields, "terminating"),
                           .data = optionalString(fields, "data").value_or(""),
                           .immutable = flag(fields, "immutable"),
                           .label = optionalString(fields, "label").value_or(""),
                           .status = optionalString(fields, "status").value_or("")};
+    if (const auto pod = fields.find("pod"))
+      result.pod = pod->oneOf({"graceful", "unscheduled"}) == 0 ? "graceful" : "unscheduled";
+    if (const auto generation = fields.find("generation"))
+      result.generation = generation->integer(1, limits::generation);
+    recording_.hasGenerations = recording_.hasGenerations || result.generation > 0;
     for (const JsonInput& finalizer : optionalItems(fields, "finalizers")) result.finalizers.insert(finalizer.string());
     for (const JsonInput& reference : optionalItems(fields, "owners")) result.owners.insert(owner(reference));
     return result;
@@ -113,7 +120,7 @@ class CaseParser {
     return copy ? copy->string() : "";
   }
 
-  [[nodiscard]] RecordedState state(const JsonInput& objects) const {
+  RecordedState state(const JsonInput& objects) {
     RecordedState result;
     for (const std::string& id : objects.keys()) {
       if (!recording_.objects.contains(id))
@@ -125,8 +132,8 @@ class CaseParser {
 
   void readCall(const JsonInput& step, Operation& result) {
     using Kind = Operation::Kind;
-    const bool needsCopy =
-        result.isPatch() || result.isForStatus() || (result.kind == Kind::Update && !step.find("id"));
+    const bool needsCopy = result.isPatch() || result.isForStatus() || result.kind == Kind::JsonPatch ||
+                           (result.kind == Kind::Update && !step.find("id"));
     if (needsCopy && step["from"].string().empty()) step["from"].fail("is empty");
     if (needsCopy || result.kind == Kind::Create || result.kind == Kind::Update) result.from = savedCopy(step, "from");
     result.id = result.editsCopy() ? copies_.at(result.from) : knownId(step["id"]);
@@ -137,6 +144,14 @@ class CaseParser {
     result.uidOf = savedCopy(step, "preconditionUid");
     result.versionOf = savedCopy(step, "preconditionVersion");
     result.lock = flag(step, "optimisticLock");
+    result.force = flag(step, "force");
+    for (const JsonInput& each : optionalItems(step, "ops")) {
+      const auto index = each.find("index");
+      result.listEdits.push_back(
+          {static_cast<ListEdit::Kind>(each["op"].oneOf({listEditNames.begin(), listEditNames.end()})),
+           index ? index->integer(-limits::listLength, limits::listLength) : 0,
+           optionalString(each, "finalizer").value_or("")});
+    }
     if (result.kind == Kind::Apply) result.manager = step["manager"].string();
     if (const auto policy = step.find("policy"))
       result.policy = static_cast<Policy>(1 + policy->oneOf({policyNames.begin() + 1, policyNames.end()}));
@@ -172,7 +187,10 @@ class CaseParser {
                              "manager",
                              "preconditionVersion",
                              "object",
-                             "items"});
+                             "items",
+                             "ops",
+                             "force",
+                             "pod"});
     Operation result{static_cast<Operation::Kind>(step["op"].oneOf({operationNames.begin(), operationNames.end()}))};
     if (result.kind == Operation::Kind::Settle) {
       result.state = state(step["state"]);

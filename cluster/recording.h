@@ -2,6 +2,7 @@
 
 // Operations that were run on a real control plane, with its replies. docs/cluster.md gives the format.
 
+#include <algorithm>
 #include <compare>
 #include <map>
 #include <optional>
@@ -9,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "cluster/finalizer_edit.h"
 #include "language/source.h"
 #include "language/types.h"
 
@@ -34,6 +36,10 @@ struct RecordedObject {
   /// Its one label, and its one status field.
   std::string label;
   std::string status;
+  /// In the create of a Pod: "graceful", "unscheduled", or "" for one that is scheduled and has no grace period.
+  std::string pod;
+  /// Zero if it is not recorded.
+  int generation = 0;
 
   bool operator==(const RecordedObject&) const = default;
 };
@@ -58,11 +64,24 @@ struct RecordedName {
   std::string kind;
   std::string space;
 
+  [[nodiscard]] bool isOptedInto() const { return kind == "Pod" || kind == "PersistentVolumeClaim"; }
   bool operator==(const RecordedName&) const = default;
 };
 
 struct Operation {
-  enum class Kind { Create, Get, Update, MergePatch, Delete, Settle, UpdateStatus, PatchStatus, Apply, List };
+  enum class Kind {
+    Create,
+    Get,
+    Update,
+    MergePatch,
+    Delete,
+    Settle,
+    UpdateStatus,
+    PatchStatus,
+    Apply,
+    List,
+    JsonPatch
+  };
 
   Kind kind = Kind::Settle;
   std::string id;
@@ -75,7 +94,9 @@ struct Operation {
   std::string saveAs;
   RecordedObject content;
   Edit edit;
+  std::vector<FinalizerEdit> listEdits;
   bool lock = false;
+  bool force = false;
   Policy policy = Policy::Default;
   std::string manager;
   RecordedName listed;
@@ -102,8 +123,13 @@ struct Recording {
   int release = 34;
   std::map<std::string, RecordedName> objects;
   std::vector<Operation> steps;
-  /// The rule outside the core that it needs, if any.
+  bool hasGenerations = false;
+  /// What it needs that the model leaves out, if anything.
   std::string beyondCore;
+
+  [[nodiscard]] bool uses(Operation::Kind kind) const {
+    return std::any_of(steps.begin(), steps.end(), [kind](const Operation& step) { return step.kind == kind; });
+  }
 };
 
 /// One case a line. Throws InputError.

@@ -16,6 +16,8 @@ void addContent(Json& json, const RecordedObject& object) {
   json["immutable"] = object.immutable;
   if (!object.label.empty()) json["label"] = object.label;
   if (!object.status.empty()) json["status"] = object.status;
+  if (!object.pod.empty()) json["pod"] = object.pod;
+  if (object.generation > 0) json["generation"] = object.generation;
 }
 
 Json jsonOf(const RecordedObject& object) {
@@ -57,6 +59,10 @@ Json jsonOf(const Recording& recording, const Operation& step) {
   addEdit(json, step.edit);
   if (step.isPatch()) json["optimisticLock"] = step.lock;
   if (step.policy != Policy::Default) json["policy"] = policyNames.at(static_cast<std::size_t>(step.policy));
+  if (step.force) json["force"] = true;
+  for (const FinalizerEdit& edit : step.listEdits)
+    json["ops"].push_back(
+        {{"op", listEditNames.at(codeOf(edit.kind))}, {"index", edit.index}, {"finalizer", edit.finalizer}});
   add("preconditionUid", step.uidOf);
   add("preconditionVersion", step.versionOf);
   add("as", step.saveAs);

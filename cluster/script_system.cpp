@@ -14,6 +14,10 @@ namespace {
 const Slot dataSlot(Part::Field, 0);
 const Slot immutableSlot(Part::Field, 1);
 const Slot statusSlot(Part::Field, 2);
+/// And these are a Pod's.
+const Slot scheduledSlot(Part::Field, 3);
+const Slot noGraceSlot(Part::Field, 4);
+const Slot claimSlot(Part::Field, 5);
 
 bool isCall(const Operation& step) {
   return step.kind != Operation::Kind::Settle && step.kind != Operation::Kind::List;
@@ -26,19 +30,30 @@ ScriptSystem::Cast::Cast(const Recording& recording) {
     const std::string& kindName = name.kind;
     auto kind = std::find_if(catalog.kinds.begin(), catalog.kinds.end(),
                              [&](const KindInfo& each) { return each.name == kindName; });
-    if (kind == catalog.kinds.end())
-      kind = catalog.kinds.insert(kind, {.name = kindName, .clusterScoped = name.space.empty(), .fields = {0, 1, 2}});
+    if (kind == catalog.kinds.end()) {
+      kind = catalog.kinds.insert(kind, {.name = kindName,
+                                         .clusterScoped = name.space.empty(),
+                                         .fields = {0, 1, 2},
+                                         .isOptedInto = name.isOptedInto(),
+                                         .ordersFinalizers = recording.uses(Operation::Kind::JsonPatch)});
+      kind->countsGenerations = recording.hasGenerations && !kind->isCore();
+      if (kind->isPod()) kind->fields = {0, 1, 2, 3, 4, 5};
+    }
     names[id] = catalog.add({id, static_cast<int>(kind - catalog.kinds.begin()), name.space, id});
   }
   catalog.release = recording.release;
   catalog.strings.intern(recordedLabel);
+  catalog.strings.intern(claimFinalizer);
   for (const Operation& step : recording.steps) {
     if (isCall(step)) allow(step);
   }
-  vocabulary.complete();
+  vocabulary.complete(catalog);
   catalog.fields = {{"data", TypeTag::String, catalog.strings.all()},
                     {"immutable", TypeTag::Bool, ValueSet::boolean()},
-                    {"status.value", TypeTag::String, catalog.strings.all()}};
+                    {"status.value", TypeTag::String, catalog.strings.all()},
+                    {"spec.scheduled", TypeTag::Bool, ValueSet::boolean()},
+                    {"spec.noGracePeriod", TypeTag::Bool, ValueSet::boolean()},
+                    {"spec.claim", TypeTag::Ref, ValueSet::between(0, static_cast<int>(names.size()))}};
 }
 
 void ScriptSystem::Cast::allow(const Operation& step) {
@@ -49,6 +64,9 @@ void ScriptSystem::Cast::allow(const Operation& step) {
   for (const std::string& finalizer : step.content.finalizers) allowText(Part::Finalizer, finalizer);
   for (const RecordedOwner& owner : step.content.owners) vocabulary.allow(name, Part::Owner, names.at(owner.id));
   if (step.edit.addFinalizer) allowText(Part::Finalizer, *step.edit.addFinalizer);
+  for (const FinalizerEdit& edit : step.listEdits) {
+    if (!edit.finalizer.empty()) allowText(Part::Finalizer, edit.finalizer);
+  }
   if (step.edit.addOwner) vocabulary.allow(name, Part::Owner, names.at(step.edit.addOwner->id));
   if (step.edit.label || !step.content.label.empty()) allowText(Part::Label, recordedLabel);
   if (step.kind == Operation::Kind::Delete) vocabulary.allowDelete(catalog, name, ValueSet::of(codeOf(step.policy)));
@@ -101,13 +119,19 @@ Reply ScriptSystem::perform(const Operation& operation, Draft& draft) const {
   if (operation.kind == Kind::Delete) {
     const Record* versioned = operation.versionOf.empty() ? nullptr : &copies_.at(operation.versionOf);
     const Expr isFresh = versioned == nullptr ? Expr() : (*versioned)[Part::Fresh] && equal(versioned->name(), name);
-    return server.remove(draft, name, {codeOf(operation.policy), uid, versioned != nullptr, isFresh});
+    return server.remove(draft, name, {codeOf(operation.policy), uid, versioned != nullptr, isFresh, operation.force});
   }
   const Record copy =
       operation.editsCopy() ? edited(copies_.at(operation.from), operation.edit, draft) : contentOf(operation, draft);
   if (operation.kind == Kind::Create) return server.create(draft, name, copy);
   if (operation.kind == Kind::Apply)
     return server.apply(draft, name, copy, uid.value_or(0), cast_.managers.at(operation.manager));
+  if (operation.kind == Kind::JsonPatch) {
+    std::vector<ListEdit> edits;
+    for (const FinalizerEdit& edit : operation.listEdits)
+      edits.push_back({edit.kind, edit.index, cast_.catalog.strings.numberOf(edit.finalizer)});
+    return server.jsonPatch(draft, name, copy, edits, uid.value_or(0));
+  }
   const Section section = operation.isForStatus() ? Section::Status : Section::Main;
   if (!operation.isPatch()) return server.update(draft, name, copy, section);
   return server.patch(draft, name, copy, copies_.at(operation.base.empty() ? operation.from : operation.base),
@@ -121,6 +145,9 @@ Record ScriptSystem::contentOf(const Operation& operation, Draft& draft) const {
       {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status}, draft);
   for (const std::string& finalizer : wanted.finalizers) copy = edited(copy, {.addFinalizer = finalizer}, draft);
   for (const RecordedOwner& owner : wanted.owners) addOwner(copy, owner, draft);
+  copy.set(scheduledSlot, wanted.pod != "unscheduled");
+  copy.set(noGraceSlot, wanted.pod.empty());
+  if (cast_.names.contains(wanted.data)) copy.set(claimSlot, cast_.names.at(wanted.data));
   return copy;
 }
 
@@ -151,7 +178,8 @@ RecordedObject ScriptSystem::observe(const Record& record, Interpreter& interpre
       .data = catalog.strings[object[dataSlot].constant()],
       .immutable = object[immutableSlot].isTrue(),
       .label = catalog.strings[keyed(object, Part::Label, catalog.strings.numberOf(recordedLabel)).constant()],
-      .status = catalog.strings[object[statusSlot].constant()]};
+      .status = catalog.strings[object[statusSlot].constant()],
+      .generation = object[Part::Generation].constant()};
   for (const Slot slot : object.slots(Part::Finalizer)) {
     if (object[slot].isTrue()) seen.finalizers.insert(catalog.strings[slot.key]);
   }

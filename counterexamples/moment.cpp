@@ -44,6 +44,9 @@ class Witness {
       moment.ownerWaits =
           moment.ownerWaits || (before_.holds(owner.waiting()) && moment.before[slot] == before_.value(owner.uid()));
     }
+    const Name space = world_.catalog().namespaceOf(step.target);
+    moment.namespaceIsTerminating = space != 0 && before_.holds(world_.live(space).terminating()) &&
+                                    (step.verb == Verb::Create || moment.before.exists().isFalse());
     const bool cached = world_.readsCache(step.process, step.verb, world_.catalog().object(step.target).kind);
     moment.seen = cached ? evaluate(world_.caches->get(step.process, step.target).object, before_) : moment.before;
   }
@@ -100,7 +103,7 @@ class Witness {
     for (int agent = 0; agent < std::ssize(world_.agents); ++agent) {
       const Agent& controller = world_.agents[agent];
       if (!controller.queue) continue;
-      for (const Name name : world_.catalog().names(controller.declaration.kind)) {
+      for (const Name name : controller.queue->names()) {
         const Expr queued = controller.queue->queued(name);
         if (before_.holds(queued) || !after_.holds(queued)) continue;
         causes_.erase({agent, name});

@@ -19,6 +19,8 @@ struct Moment {
   Record after;
   /// Whether an owner of the target was being deleted with Foreground.
   bool ownerWaits = false;
+  /// Whether it is a create in such a namespace.
+  bool namespaceIsTerminating = false;
   /// What a get returned, and what a list did.
   Record seen;
   std::vector<Name> listed;

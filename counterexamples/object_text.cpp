@@ -55,6 +55,9 @@ std::string editText(const World& world, const Record& before, const Record& aft
       parts.push_back(assignmentText(world, slot, value));
     }
   }
+  if (parts.empty() &&
+      differIn(before, after, [](Slot slot) { return slot.isFinalizerPart() && slot.manager == 0; }).isTrue())
+    parts.emplace_back("its finalizers change places");
   if (before[Part::Emptying] != after[Part::Emptying]) parts.emplace_back("found empty");
   return parts.empty() ? "only its field managers change" : join(parts, ", ");
 }
@@ -76,7 +79,9 @@ std::string valueText(const World& world, TypeTag type, int value) {
         if (value != 0 && world.plane.store.uids(name).contains(value))
           return "a UID of " + world.catalog().object(name).label;
       }
-      return "\"\"";
+      return value == 0 ? "\"\""
+                        : fmt::format("fresh value {}",
+                                      value - world.plane.store.firstUid(world.plane.store.freshValues()) + 1);
     default: return std::to_string(value);
   }
 }
@@ -137,6 +142,7 @@ ObjectView stateOf(const World& world, Name name, Interpreter& interpreter) {
 std::string terminatingText(const World& world, const Record& object) {
   std::vector<std::string> holders = finalizersOf(world, object);
   if (object[Part::Emptying].isTrue()) holders.emplace_back("what is in it");
+  if (object[Part::InGrace].isTrue()) holders.emplace_back("its grace period");
   return "Terminating, held by " + enumerate(holders);
 }
 

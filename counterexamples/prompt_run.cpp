@@ -20,8 +20,7 @@ bool PromptRun::isCollectors(int command) const {
   return problem_.world->transitions.steps[command].agent == collectorAgent;
 }
 
-/// Takes the command.
-bool PromptRun::meetsGoal(Interpreter& before, int command) const {
+bool PromptRun::takeAndJudge(Interpreter& before, int command) const {
   const bool raised = goal_.kind == Goal::Kind::Take && before.raises(command, goal_.signal);
   before.take(command);
   return raised || (goal_.kind == Goal::Kind::Reach && before.holds(problem_.system().conditions[goal_.condition]));
@@ -35,7 +34,7 @@ void PromptRun::take(int command) {
   }
   taken_.push_back(deedOf(*problem_.world, step));
   taken_.back().choices = choicesOf(step, interpreter_);
-  isMet_ = meetsGoal(interpreter_, command) || isMet_;
+  isMet_ = takeAndJudge(interpreter_, command) || isMet_;
 }
 
 std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<bool(Interpreter&)>& fits) {
@@ -60,7 +59,7 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
     }
     for (auto command = enabled.rbegin(); command != enabled.rend(); ++command) {
       trial.moveTo(way.state);
-      const bool isMet = meetsGoal(trial, *command) || way.isMet;
+      const bool isMet = takeAndJudge(trial, *command) || way.isMet;
       if (!seen.emplace(trial.state(), isMet).second) continue;
       if (seen.size() * way.state.size() > limits::collectorValues) throw SystemTooLarge();
       open.push_back({trial.state(), isMet, way.commands});
@@ -71,18 +70,34 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
 }
 
 std::optional<int> PromptRun::nextCommand() {
-  for (; !isMet_ && position() < steps_.size(); ++next_) {
+  for (; !isMet_ && !isPlayingOut() && position() < steps_.size(); ++next_) {
     const Deed& wanted = steps_[position()];
-    if (wanted.verb >= Verb::Examine && wanted.verb <= Verb::FinishNamespace) continue;
+    if (isControlPlanes(wanted.verb)) continue;
     if (const std::optional<int> command = commandFor(*problem_.world, wanted, interpreter_)) return command;
     // The collector's early writes may have pushed that event out of the queue already.
-    isStuck_ = wanted.verb != Verb::Deliver;
-    if (isStuck_) break;
+    if (wanted.verb == Verb::Deliver) continue;
+    misfit_ = position();
+    break;
   }
-  return std::nullopt;
+  return goal_.kind == Goal::Kind::Linger && !secondRound_ ? commandTowardsRest() : std::nullopt;
 }
 
-Replay PromptRun::judged() const { return replay(problem_, goal_, taken_, takenLoopStart_); }
+std::optional<int> PromptRun::commandTowardsRest() {
+  constexpr std::size_t mostSteps = 100;
+  const std::vector<Command>& commands = problem_.system().commands;
+  std::optional<int> fairest;
+  for (const int command : interpreter_.enabledCommands()) {
+    if (commands[command].isFault()) continue;
+    if (!fairest || lastTurns_[commands[command].task] < lastTurns_[commands[*fairest].task]) fairest = command;
+  }
+  if (!fairest || ++stepsPlayedOut_ > mostSteps) return std::nullopt;
+  lastTurns_[commands[*fairest].task] = stepsPlayedOut_;
+  return fairest;
+}
+
+bool PromptRun::meetsGoal() const {
+  return !(misfit_ && secondRound_) && replay(problem_, goal_, taken_, takenLoopStart_).meetsGoal;
+}
 
 bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
                              std::optional<std::size_t> loopStart) {
@@ -92,7 +107,7 @@ bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std
     if (!commands) return false;
     for (const int command : *commands) run.take(command);
     const std::optional<int> next = run.nextCommand();
-    if (!next) return !run.isStuck() && run.judged().meetsGoal;
+    if (!next) return run.meetsGoal();
     run.take(*next);
   }
 }

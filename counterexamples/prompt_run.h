@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 
 #include "counterexamples/replay.h"
 
@@ -19,6 +20,8 @@ class PromptRun {
   std::optional<std::vector<int>> letCollectorRun(const std::function<bool(Interpreter&)>& fits);
 
   /// The next command of anyone else. Nothing at the end, once the goal is met, or if the step is not possible now.
+  /// But a story that ends at rest is then played out by a fair schedule, as the collector may have changed who is
+  /// woken.
   std::optional<int> nextCommand();
   void take(int command);
 
@@ -26,13 +29,17 @@ class PromptRun {
   /// The index in the trace of the step that `nextCommand` has come to.
   [[nodiscard]] std::size_t position() const { return order_[std::min(next_, order_.size() - 1)]; }
   [[nodiscard]] bool isOnSecondRound() const { return secondRound_ && next_ >= *secondRound_; }
-  [[nodiscard]] bool isStuck() const { return isStuck_; }
+  [[nodiscard]] bool isPlayingOut() const { return stepsPlayedOut_ > 0; }
+  /// The index of the step that was not possible, if one was not.
+  [[nodiscard]] std::optional<std::size_t> misfit() const { return misfit_; }
   /// Whether the steps taken violate the property, by the same judge as for any trace.
-  [[nodiscard]] Replay judged() const;
+  [[nodiscard]] bool meetsGoal() const;
 
  private:
   [[nodiscard]] bool isCollectors(int command) const;
-  bool meetsGoal(Interpreter& before, int command) const;
+  /// Returns whether the step meets the goal.
+  bool takeAndJudge(Interpreter& before, int command) const;
+  std::optional<int> commandTowardsRest();
 
   const Problem& problem_;
   const Goal& goal_;
@@ -45,7 +52,10 @@ class PromptRun {
   std::vector<Deed> taken_;
   std::optional<std::size_t> takenLoopStart_;
   bool isMet_ = false;
-  bool isStuck_ = false;
+  std::optional<std::size_t> misfit_;
+  std::size_t stepsPlayedOut_ = 0;
+  /// By task.
+  std::map<int, std::size_t> lastTurns_;
 };
 
 /// Whether the trace still violates its property if the collector acts promptly. Throws Overflow.

@@ -39,7 +39,8 @@ std::string readText(const World& world, const std::vector<Moment>& moments, con
 std::string refusalText(const std::vector<Moment>& moments, std::size_t index) {
   const Moment& write = moments[index];
   std::string error = errorText(write.reply);
-  if (write.reply == ErrorCode::Forbidden) return error + ": its namespace is Terminating";
+  if (write.reply == ErrorCode::Forbidden)
+    return error + (write.namespaceIsTerminating ? ": its namespace is Terminating" : ": a deny rule refuses it");
   if (write.reply == ErrorCode::AlreadyExists && write.before.terminating().isTrue())
     return error + ": it is still Terminating";
   return write.conflictsWith
@@ -58,6 +59,7 @@ std::string controlPlaneText(const std::vector<Moment>& moments, const Moment& m
     case Verb::Decide: return "decides to delete it, as " + cause;
     case Verb::Collect: return fmt::format("{} ({})", change, moment.ownerWaits ? cause : "it had no owner left");
     case Verb::Purge: return change + " (its namespace is Terminating)";
+    case Verb::ReleaseClaim: return change + " (no scheduled Pod mounts it)";
     case Verb::Orphan: return change + " (orphaned)";
     default: return change;
   }
@@ -98,8 +100,8 @@ std::string outcomeText(const World& world, const std::vector<Moment>& moments, 
   if (!choiceShows) parts.insert(parts.end(), moment.choices.begin(), moment.choices.end());
   if (moment.step.agent >= 0) parts.insert(parts.end(), moment.assignments.begin(), moment.assignments.end());
   for (const Fact* mistake : moment.mistakes)
-    parts.push_back(fmt::format("on line {} {}", mistake->line, mistake->text));
-  if (moment.returned && moment.step.request != 0) {
+    parts.push_back(fmt::format("on {} {}", world.design.model.source.lineText(mistake->line), mistake->text));
+  if (moment.returned && world.agents[moment.step.agent].queue) {
     const bool swallowsError =
         isWrite(moment.step.verb) ? moment.reply != ErrorCode::None : moment.reply == ErrorCode::Unavailable;
     if (*moment.returned != ErrorCode::None || swallowsError) parts.push_back("returns " + errorText(*moment.returned));

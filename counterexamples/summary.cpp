@@ -65,7 +65,8 @@ class Summary {
       case BuiltInProperty::NoForeignFinalizerRemoved: return foreignFinalizerText();
       case BuiltInProperty::Converges: return unrestText();
       default:
-        return fmt::format("On line {}, {}.", moments_.back().mistakes.at(0)->line, moments_.back().mistakes[0]->text);
+        return fmt::format("On {}, {}.", world_.design.model.source.lineText(moments_.back().mistakes.at(0)->line),
+                           moments_.back().mistakes[0]->text);
     }
   }
 
@@ -117,6 +118,7 @@ class Summary {
 
   /// To follow "the".
   [[nodiscard]] std::string agentText(const Moment& moment) const {
+    if (moment.step.agent < 0 && moment.step.verb >= Verb::ProtectClaim) return "claim protection controller";
     if (moment.step.agent < 0) return moment.step.verb >= Verb::Purge ? "namespace controller" : "garbage collector";
     return world_.agents[moment.step.agent].queue ? moment.deed.by + " controller" : "actor " + moment.deed.by;
   }

@@ -37,7 +37,7 @@ std::optional<int> commandFor(const World& world, const Deed& deed, Interpreter&
 
 std::string actionOf(const Deed& deed) {
   switch (deed.verb) {
-    case Verb::Reconcile: return "reconcile " + deed.request;
+    case Verb::Reconcile: return deed.request.empty() ? "reconcile" : "reconcile " + deed.request;
     case Verb::Deliver: return "cache sees " + deed.target;
     case Verb::Decide: return "examine " + deed.target;
     case Verb::Collect:
@@ -46,6 +46,8 @@ std::string actionOf(const Deed& deed) {
     case Verb::Unblock:
     case Verb::Orphan:
     case Verb::FinishForeground:
+    case Verb::ProtectClaim:
+    case Verb::ReleaseClaim:
     case Verb::FinishOrphan: return "patch " + deed.target;
     case Verb::FinishNamespace: return "finalize " + deed.target;
     default: return fmt::format("{}{}{}", nameOf(deed.verb), deed.target.empty() ? "" : " ", deed.target);

@@ -21,7 +21,13 @@ const std::map<std::string, Form>& builtInFunctions() {
                                                         {"patch", Form::Patch},
                                                         {"patchStatus", Form::PatchStatus},
                                                         {"apply", Form::Apply},
+                                                        {"jsonPatch", Form::JsonPatch},
                                                         {"delete", Form::Delete},
+                                                        {"retryOnConflict", Form::RetryOnConflict},
+                                                        {"createOrUpdate", Form::CreateOrUpdate},
+                                                        {"enqueue", Form::Enqueue},
+                                                        {"fresh", Form::Fresh},
+                                                        {"named", Form::Named},
                                                         {"new", Form::New},
                                                         {"ignoreNotFound", Form::IgnoreNotFound},
                                                         {"oneOf", Form::OneOf},
@@ -84,6 +90,7 @@ Type Checker::checkCall(Expression& call) {
          habit.empty() ? didYouMean(call.text, known) : habit);
   }
   call.form = builtIn->second;
+  if (call.form >= Form::RetryOnConflict && call.form <= Form::Named) return checkHelper(call);
   switch (call.form) {
     case Form::New: {
       arrangeArguments(call, 1);
@@ -140,10 +147,11 @@ Type Checker::checkFunctionCall(Expression& call, int function) {
 Type Checker::checkApiCall(Expression& call) {
   note(Effect::Step, call.where, "call " + call.text);
   if (call.form == Form::ListCached || call.form == Form::ListLive) return checkListCall(call);
+  if (call.form == Form::JsonPatch) return checkJsonPatch(call);
   std::vector<std::string> named;
   if (call.form == Form::Patch || call.form == Form::PatchStatus) named = {"from", "lock"};
   if (call.form == Form::Apply) named = {"uid"};
-  if (call.form == Form::Delete) named = {"policy", "uid", "lock"};
+  if (call.form == Form::Delete) named = {"policy", "uid", "lock", "force"};
   arrangeArguments(call, 1, named);
 
   Expression& object = call.operands[0];
@@ -166,7 +174,7 @@ Type Checker::checkApiCall(Expression& call) {
     if (named[i] == "from") checkAs(option, copyOf(kind));
     if (named[i] == "uid") checkAs(option, TypeTag::Uid);
     if (named[i] == "policy") checkAs(option, TypeTag::Policy);
-    if (named[i] == "lock") checkAs(option, TypeTag::Bool);
+    if (named[i] == "lock" || named[i] == "force") checkAs(option, TypeTag::Bool);
     if (named[i] == "lock" && object.type.is(TypeTag::Ref) && (option.form != Form::Literal || option.number != 0)) {
       fail(option.where, "'lock' checks the version of a copy, and this deletes by name",
            "pass the copy that was read");
@@ -176,12 +184,16 @@ Type Checker::checkApiCall(Expression& call) {
   return {TypeTag::Error};
 }
 
+void Checker::checkKindName(Expression& name, const std::string& example) {
+  if (name.form != Form::Identifier) fail(name.where, "expected a kind, as in " + example);
+  name.number = findKind({name.text, name.where});
+  name.form = Form::KindNames;
+}
+
 Type Checker::checkListCall(Expression& call) {
   arrangeArguments(call, 1, {"namespace", "labels"});
   Expression& kindName = call.operands[0];
-  if (kindName.form != Form::Identifier) fail(kindName.where, "expected a kind, as in list(Secret)");
-  kindName.number = findKind({kindName.text, kindName.where});
-  kindName.form = Form::KindNames;
+  checkKindName(kindName, "list(Secret)");
   if (call.operands[1].given()) checkAs(call.operands[1], TypeTag::String);
   Expression& labels = call.operands[2];
   if (labels.given() && labels.form != Form::Map) fail(labels.where, R"(expected labels, as in {"key": "value"})");

@@ -17,7 +17,12 @@ bool isPathPrefix(const std::string& prefix, const std::string& path) { return (
 
 KindDeclaration predeclaredKind(const std::string& name) {
   KindDeclaration kind{.name = {name}, .clusterScoped = name == "Namespace", .predeclared = true};
-  if (!kind.clusterScoped) kind.fields = {{{"data"}, {{"string"}}}, {{"immutable"}, {{"bool"}}}};
+  if (name == "Secret" || name == "ConfigMap") kind.fields = {{{"data"}, {{"string"}}}, {{"immutable"}, {{"bool"}}}};
+  if (name == "Pod") {
+    kind.fields = {{{"spec.scheduled"}, {{"bool"}}},
+                   {{"spec.noGracePeriod"}, {{"bool"}}, true},
+                   {{"spec.claim"}, {{"ref"}, {"PersistentVolumeClaim"}}, true}};
+  }
   return kind;
 }
 
@@ -40,6 +45,7 @@ void Checker::checkModel() {
   for (int i = 0; i < std::ssize(model_.functions); ++i)
     attempt([&] { checkFunction(i, model_.functions[i].name.where); });
   for (int i = 0; i < std::ssize(model_.agents); ++i) attempt([&] { checkAgent(i); });
+  checkRules();
   checkProperties();
   stopOnErrors();
   if (model_.objects.empty()) {
@@ -89,13 +95,21 @@ void Checker::declare(Scope& scope, const Word& name, Form form, std::size_t ind
   if (added) return;
   const Location other = existing->second.where;
   if (other.line == 0) fail(name.where, fmt::format("'{}' is predeclared", name.text));
-  fail(other.line > name.where.line ? other : name.where, fmt::format("'{}' is declared twice", name.text),
-       fmt::format("it is also declared on line {}", std::min(other.line, name.where.line)));
+  Location blamed = other.line > name.where.line ? other : name.where;
+  Location first = other.line > name.where.line ? name.where : other;
+  if (model_.source.isImported(blamed.line) && !model_.source.isImported(first.line)) std::swap(blamed, first);
+
+  fail(blamed, fmt::format("'{}' is declared twice", name.text),
+       "it is also declared on " + model_.source.lineText(first.line));
 }
 
 void Checker::declareKinds() {
   std::vector<KindDeclaration> declared = std::exchange(model_.kinds, {});
-  for (const char* name : {"Secret", "ConfigMap", "Namespace"}) {
+  std::vector<std::string> predeclared = {"Secret", "ConfigMap", "Namespace"};
+  if (std::any_of(model_.imports.begin(), model_.imports.end(),
+                  [](const Word& path) { return path.text == "kubernetes/pods"; }))
+    predeclared.insert(predeclared.end(), {"Pod", "PersistentVolumeClaim"});
+  for (const std::string& name : predeclared) {
     declare(globals_, {name}, Form::KindNames, model_.kinds.size());
     model_.kinds.push_back(predeclaredKind(name));
   }
@@ -199,6 +213,13 @@ void Checker::checkSettings() {
   for (Expression& range : model_.ranges) attempt([&] { check(range); });
   if (model_.release.given()) attempt([&] { checkAs(model_.release, TypeTag::String); });
   Scope budgets;
+  for (KindLag& cap : model_.kindLags) {
+    attempt([&] {
+      cap.kind = findKind(cap.kindName);
+      declare(budgets, {"lag " + cap.kindName.text, cap.kindName.where}, Form::Budget, 0);
+      checkAs(cap.value, TypeTag::Int);
+    });
+  }
   for (BudgetDeclaration& budget : model_.budgets) {
     attempt([&] {
       if (!faultNamed(budget.name.text)) {
@@ -274,6 +295,13 @@ void Checker::checkAgent(int index) {
     return checkStatements(agent.body);
   }
   if (agent.workers.given()) checkAs(agent.workers, TypeTag::Int);
+  for (const AgentDeclaration& other : model_.agents) {
+    if (!agent.isReliable || !other.isController || other.isReliable || other.process.text != agent.process.text)
+      continue;
+    fail(agent.name.where,
+         fmt::format("'{}' is reliable, and '{}' in the same process is not", agent.name.text, other.name.text),
+         "a process restarts and lags as a whole");
+  }
   checkWatches(agent);
   enter(Place::Controller);
   context_.results = {{TypeTag::Error}};
@@ -296,12 +324,23 @@ void Checker::checkWatches(AgentDeclaration& agent) {
     enterPredicate(kind);
     return kind;
   };
-  agent.kind = watchedKind(agent.kindName);
+  if (!agent.kindName.text.empty()) agent.kind = watchedKind(agent.kindName);
   for (Expression& filter : agent.filters) checkAs(filter, TypeTag::Bool);
   for (Watch& watch : agent.watches) {
     watch.kind = watchedKind(watch.kindName);
     if (watch.mapping.given()) checkNames(watch.mapping, agent.kind);
     if (watch.predicate.given()) checkAs(watch.predicate, TypeTag::Bool);
+  }
+}
+
+void Checker::checkRules() {
+  for (Denial& denial : model_.denials) {
+    attempt([&] {
+      denial.kind = findKind(denial.kindName);
+      enterPredicate(denial.kind);
+      context_.place = Place::Denial;
+      checkAs(denial.condition, TypeTag::Bool);
+    });
   }
 }
 

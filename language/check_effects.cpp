@@ -21,11 +21,16 @@ std::optional<Rule> ruleAgainst(Effect effect, Place place) {
   if (effect == Effect::StepPredicate && place != Place::StepProperty) {
     return Rule{"only a 'never' property can", "old, by, created, deleted and gone describe one step"};
   }
+  if (effect == Effect::Enqueue && place != Place::Controller)
+    return Rule{"only a controller can", "others wake a controller by writing an object"};
   switch (place) {
     case Place::Constant:
     case Place::Verdict: return Rule{"a constant expression cannot", "it may use literals, options and constants"};
     case Place::Predicate:
       return Rule{"a predicate or mapping cannot", "it reads only the event (self, oldSelf, event) and constants"};
+    case Place::Denial:
+      if (effect == Effect::LiveRead || effect == Effect::VariableRead) return std::nullopt;
+      return Rule{"a 'deny' rule cannot", "it reads the request (self, oldSelf, event), live state and variables"};
     case Place::StepProperty:
       if (effect == Effect::Idle) return Rule{"a 'never' property cannot", "use 'always' for a condition on states"};
       [[fallthrough]];

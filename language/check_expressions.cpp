@@ -95,6 +95,9 @@ Type Checker::typeOf(Expression& expression) {
     case Form::Literal: return expression.type;
     case Form::String: model_.strings.push_back(expression.text); return {TypeTag::String};
     case Form::Maybe: note(Effect::Choice, expression.where, "choose with 'maybe'"); return {TypeTag::Bool};
+    case Form::FunctionLiteral:
+      fail(expression.where, "only retryOnConflict and createOrUpdate take a function literal",
+           "declare a function at the top level");
     case Form::Identifier: return checkName(expression);
     case Form::Member: return checkMember(expression);
     case Form::Element: return checkElement(expression);

@@ -25,12 +25,16 @@ constexpr auto metadata = std::to_array<BuiltInMember>({
     {"namespace", Form::Namespace, TypeTag::String},
     {"controller", Form::Controller, TypeTag::Ref},
     {"hasOwners", Form::HasOwners, TypeTag::Bool},
+    {"name", Form::NameText, TypeTag::String},
+    {"generation", Form::Generation, TypeTag::Int},
 });
 
 constexpr auto methods = std::to_array<BuiltInMember>({
     {"hasFinalizer", Form::HasFinalizer, TypeTag::Bool},
     {"ownedBy", Form::OwnedBy, TypeTag::Bool},
+    {"finalizerIndex", Form::FinalizerIndex, TypeTag::Int},
     {"deepCopy", Form::DeepCopy, TypeTag::Copy},
+    {"copyTo", Form::CopyTo, TypeTag::Copy},
     {"addFinalizer", Form::AddFinalizer, TypeTag::Bool},
     {"removeFinalizer", Form::RemoveFinalizer, TypeTag::Bool},
     {"clearFinalizers", Form::ClearFinalizers, TypeTag::Bool},
@@ -95,9 +99,15 @@ Type Checker::checkMember(Expression& member) {
     }
     const int kind = object.type.kind;
     std::string path = first.text;
-    if (const BuiltInMember* builtIn = findMember(metadata, path)) {
-      const bool ofName =
-          builtIn->form == Form::NameOf || builtIn->form == Form::Index || builtIn->form == Form::Namespace;
+    // A kind may have a field called `name` or `generation` of its own.
+    const bool isHidden = std::any_of(model_.fields.begin(), model_.fields.end(), [&](const FieldDeclaration& field) {
+      return field.kind == kind && (field.path.text + ".").starts_with(path + ".");
+    });
+    if (const BuiltInMember* builtIn = isHidden ? nullptr : findMember(metadata, path)) {
+      if (builtIn->form == Form::Generation) mark(kind, &KindDeclaration::isGenerationRead);
+      model_.readsNames = model_.readsNames || builtIn->form == Form::NameText;
+      const bool ofName = builtIn->form == Form::NameText || builtIn->form == Form::NameOf ||
+                          builtIn->form == Form::Index || builtIn->form == Form::Namespace;
       convert(object, ofName ? refTo(kind) : copyOf(kind));
       if (builtIn->form != Form::NameOf) wrap(object, builtIn->form, {builtIn->result});
     } else {
@@ -179,7 +189,9 @@ Type Checker::checkMethod(Expression& call) {
          habit.empty() ? suggest(call.text, known, "the methods are") : habit);
   }
   call.form = method->form;
-  if (call.form == Form::HasFinalizer || call.form == Form::OwnedBy || call.form == Form::DeepCopy) {
+  if (call.form == Form::FinalizerIndex) mark(kind, &KindDeclaration::isJsonPatched);
+  if (call.form == Form::CopyTo) note(Effect::Statement, call.where, "make a copy with copyTo");
+  if (call.form < Form::AddFinalizer || call.form == Form::CopyTo) {
     readObject(call.operands[0]);
   } else {
     requireChangeable(call.operands[0]);
@@ -188,7 +200,12 @@ Type Checker::checkMethod(Expression& call) {
   Expression receiver = std::move(call.operands[0]);
   call.operands.erase(call.operands.begin());
   switch (call.form) {
+    case Form::CopyTo:
+      arrangeArguments(call, 1);
+      checkAs(call.operands[0], refTo(kind));
+      break;
     case Form::HasFinalizer:
+    case Form::FinalizerIndex:
     case Form::AddFinalizer:
     case Form::RemoveFinalizer:
       arrangeArguments(call, 1);
@@ -214,7 +231,7 @@ Type Checker::checkMethod(Expression& call) {
     default: arrangeArguments(call, 0);
   }
   call.operands.insert(call.operands.begin(), std::move(receiver));
-  return call.form == Form::DeepCopy ? copyOf(kind) : Type{method->result};
+  return method->result == TypeTag::Copy ? copyOf(kind) : Type{method->result};
 }
 
 }  // namespace probate

@@ -63,6 +63,7 @@ class Checker {
   void checkFunction(int index, Location usedAt);
   void checkAgent(int index);
   void checkWatches(AgentDeclaration& agent);
+  void checkRules();
   void checkProperties();
   void checkNames(Expression& names, int kind);
   void enter(Place place);
@@ -121,9 +122,18 @@ class Checker {
   Type checkFunctionCall(Expression& call, int function);
   Type checkApiCall(Expression& call);
   Type checkListCall(Expression& call);
+  void checkKindName(Expression& name, const std::string& example);
   Type checkQuantifier(Expression& call);
   Type checkStepPredicate(Expression& call);
   void arrangeArguments(Expression& call, std::size_t positional, const std::vector<std::string>& named = {});
+
+  // check_helpers.cpp
+  Type checkHelper(Expression& call);
+  void checkLiteral(Expression& literal);
+  Type checkJsonPatch(Expression& call);
+  void checkListEdit(Expression& edit);
+  /// Sets a flag of a kind, or with anyKind of all.
+  void mark(int kind, bool KindDeclaration::*flag);
 
   // check_effects.cpp
   void note(Effect effect, Location where, const std::string& what);

@@ -8,13 +8,14 @@
 namespace probate {
 
 /// What code does besides computing a value. Each place in a model allows only some of these.
-enum class Effect { Step, Choice, Statement, Assertion, LiveRead, Idle, VariableRead, StepPredicate };
+enum class Effect { Step, Choice, Statement, Assertion, LiveRead, Idle, VariableRead, StepPredicate, Enqueue };
 
 /// Where code stands.
 enum class Place {
   Constant,
   Verdict,
   Predicate,
+  Denial,
   StateProperty,
   StepProperty,
   ObjectBlock,

@@ -35,7 +35,7 @@ constexpr auto wordHabits = std::to_array<Habit>({
     {"go", "there are no goroutines: declare an actor, or give the controller more workers"},
     {"while", "write 'for COND { ... }'"},
     {"type struct", "declare a resource as 'kind Name { spec.field: bool }'"},
-    {"package import", "a model is one file, with no package clause or imports"},
+    {"package", "a model has no package clause"},
     {"null None", "write nil"},
     {"&", "there are no pointers: a copy is passed like one already, so leave out the '&'; for 'and', write &&"},
     {"and or not", "write &&, || and !"},
@@ -54,9 +54,9 @@ constexpr auto memberHabits = std::to_array<Habit>({
     {"finalizers Finalizers GetFinalizers ContainsFinalizer containsFinalizer",
      "use o.hasFinalizer(f), o.addFinalizer(f) and o.removeFinalizer(f)"},
     {"ownerReferences OwnerReferences GetOwnerReferences", "use o.ownedBy(x), o.controller and o.addOwner(owner)"},
-    {"name Name NamespacedName", "req is a name already, and a copy's name is o.ref"},
+    {"Name NamespacedName", "req is a name already, and a copy's name is o.ref; o.name is the string"},
     {"resourceVersion ResourceVersion", "versions are implicit: update checks them, and so does 'lock: true'"},
-    {"generation Generation", "a predicate can ask for generationChanged"},
+    {"Generation", "write .generation"},
     {"Items items", "list(Kind) returns the items themselves"},
 });
 

@@ -2,11 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "language/built_in_properties.h"
 #include "language/checker.h"
 #include "language/hints.h"
+#include "language/imports.h"
 #include "language/limits.h"
 #include "language/parser.h"
 
@@ -15,6 +17,7 @@ namespace probate {
 Model compileModel(Source source) {
   Model model{.source = std::move(source)};
   try {
+    model.source = withImports(model.source);
     Parser(model).parseFile();
   } catch (const InputError& error) {
     const std::string_view format = foreignFormat(model.source.text());
@@ -23,6 +26,9 @@ Model compileModel(Source source) {
         error.diagnostics()[0].where, fmt::format("this looks like {}, not a Probate model", format),
         "a model is Go-like text that describes objects and controllers; see examples/quickstart.probate");
   }
+  // An imported constant may be used by those of the file that imports it.
+  std::stable_partition(model.constants.begin(), model.constants.end(),
+                        [&](const ConstantDeclaration& each) { return model.source.isImported(each.name.where.line); });
   Checker(model).checkModel();
   return model;
 }

@@ -24,6 +24,11 @@ void Parser::parseFile() {
 }
 
 void Parser::declaration() {
+  if (tokens_.accept("import")) {
+    if (tokens_.at("(")) tokens_.failExpecting("a path in double quotes", "give each file an 'import' of its own");
+    return model_.imports.push_back(tokens_.expectString("a path"));
+  }
+  if (tokens_.accept("deny")) return denial();
   if (tokens_.accept("option")) return option();
   if (tokens_.accept("const")) return constant();
   if (tokens_.accept("skip")) return skip();
@@ -41,9 +46,9 @@ void Parser::declaration() {
   if (tokens_.accept("possible")) return property(PropertyForm::Possible);
   if (tokens_.accept("expect")) return expectation();
   if (tokens_.accept("ignore")) return ignore();
-  const std::vector<std::string> words = {"option", "const",    "skip",       "faults",     "kubernetes", "kind",
-                                          "object", "var",      "func",       "controller", "actor",      "always",
-                                          "never",  "possible", "eventually", "expect",     "ignore"};
+  const std::vector<std::string> words = {
+      "option", "const",  "skip",  "faults",   "kubernetes", "kind",   "object", "var",    "func", "controller",
+      "actor",  "always", "never", "possible", "eventually", "expect", "ignore", "import", "deny"};
   tokens_.failExpecting("a declaration", hintForWord(tokens_.peek(), words, "the declarations are"));
 }
 
@@ -67,13 +72,26 @@ void Parser::skip() {
   model_.skips.push_back(expression());
 }
 
+void Parser::denial() {
+  Denial declared{tokens_.expectName("a kind")};
+  tokens_.expect("if", "write: deny Secret if event == Deleted");
+  declared.condition = expression();
+  model_.denials.push_back(std::move(declared));
+}
+
 void Parser::faults() {
   const Location opening = tokens_.expect("{");
   while (tokens_.moreInBraces(opening)) {
     BudgetDeclaration budget{tokens_.expectName("a fault budget, such as lag")};
+    const Word kindName =
+        budget.name.text == "lag" && tokens_.at(TokenTag::Word) ? tokens_.expectName("a kind") : Word{};
     tokens_.expect(":");
-    budget.value = expression();
-    model_.budgets.push_back(std::move(budget));
+    if (kindName.text.empty()) {
+      budget.value = expression();
+      model_.budgets.push_back(std::move(budget));
+    } else {
+      model_.kindLags.push_back({.kindName = kindName, .value = expression()});
+    }
     if (!tokens_.accept(",") && !tokens_.atStatementEnd()) tokens_.failExpecting("',' or '}'");
   }
 }
@@ -104,7 +122,8 @@ void Parser::kind() {
       while (tokens_.accept(".")) path.text += "." + tokens_.expectName("a field's name").text;
       path.where.length = static_cast<int>(path.text.size());
       tokens_.expect(":", fmt::format("a colon comes before the type, as in {}: bool", path.text));
-      declared.fields.push_back({path, typeName()});
+      TypeName type = typeName();
+      declared.fields.push_back({path, type, tokens_.accept("immutable")});
       if (!tokens_.accept(",")) tokens_.expectStatementEnd();
     }
   }
@@ -173,15 +192,17 @@ void Parser::function() {
 
 void Parser::controller() {
   AgentDeclaration agent{.name = tokens_.expectName("the controller's name"), .isController = true};
-  tokens_.expect("for", "write: controller NAME for Kind { ... }");
-  agent.kindName = tokens_.expectName("the kind that it reconciles");
+  if (!tokens_.at("in") && !tokens_.at("{")) {
+    tokens_.expect("for", "write: controller NAME for Kind { ... }");
+    agent.kindName = tokens_.expectName("the kind that it reconciles");
+  }
   agent.process = tokens_.accept("in") ? tokens_.expectName("the name of a process") : agent.name;
   const Location opening = tokens_.expect("{");
   while (tokens_.moreInBraces(opening)) {
     controllerClause(agent);
     tokens_.expectStatementEnd();
   }
-  if (agent.request.name.text.empty()) {
+  if (agent.request.name.where.line == 0) {
     model_.source.fail(agent.name.where, fmt::format("controller '{}' has no reconcile", agent.name.text),
                        "add: reconcile(req) { ... }");
   }
@@ -192,26 +213,27 @@ void Parser::controllerClause(AgentDeclaration& agent) {
   const Location where = tokens_.peek().where;
   if (tokens_.accept("finalizers")) {
     for (Expression& finalizer : expressionList()) agent.finalizers.push_back(std::move(finalizer));
+  } else if (agent.kindName.text.empty() && (tokens_.at("filter") || tokens_.at("owns") || tokens_.at("workers"))) {
+    model_.source.fail(where, fmt::format("'{}' needs a controller that is for a kind", tokens_.peek().text),
+                       "write: controller NAME for Kind { ... }");
   } else if (tokens_.accept("filter")) {
     agent.filters.push_back(expression());
   } else if (tokens_.at("owns") || tokens_.at("watches")) {
-    const bool maps = tokens_.advance().text == "watches";
-    Watch watch{tokens_.expectName("a kind")};
-    if (maps) {
-      tokens_.expect("->", "say which name an event queues: watches Secret -> db");
-      watch.mapping = expression();
-    }
-    watch.predicate = optionalCondition();
-    agent.watches.push_back(std::move(watch));
+    watch(agent);
+  } else if (tokens_.accept("reliable")) {
+    agent.isReliable = true;
   } else if (tokens_.accept("workers")) {
     if (agent.workers.given()) model_.source.fail(where, "the number of workers is given twice");
     agent.workers = expression();
   } else if (tokens_.accept("var")) {
     variable(static_cast<int>(model_.agents.size()));
   } else if (tokens_.accept("reconcile")) {
-    if (!agent.request.name.text.empty()) model_.source.fail(where, "a controller has only one reconcile");
+    if (agent.request.name.where.line != 0) model_.source.fail(where, "a controller has only one reconcile");
     tokens_.expect("(");
-    agent.request.name = tokens_.expectName("a name for the request");
+    if (agent.kindName.text.empty() && !tokens_.at(")"))
+      tokens_.failExpecting("')'",
+                            "only a controller that is for a kind has a request: write controller NAME for Kind");
+    agent.request.name = agent.kindName.text.empty() ? Word{"_", where} : tokens_.expectName("a name for the request");
     tokens_.expect(")", agent.request.name.text == "ctx" ? "there is no context in a model: write reconcile(req)"
                                                          : "write reconcile(req), with no type");
     if (!tokens_.at("{")) tokens_.failExpecting("'{'", "a reconcile returns an error without declaring it");
@@ -220,9 +242,26 @@ void Parser::controllerClause(AgentDeclaration& agent) {
     if (tokens_.peek().where.column == 1 && tokens_.at(TokenTag::Word) && !tokens_.at("(", 1)) {
       tokens_.failExpecting("a clause of the controller", "if a declaration starts here, a '}' is missing above");
     }
-    const std::vector<std::string> clauses = {"finalizers", "filter", "owns", "watches", "workers", "var", "reconcile"};
+    const std::vector<std::string> clauses = {"finalizers", "filter",   "owns", "watches",
+                                              "workers",    "reliable", "var",  "reconcile"};
     tokens_.failExpecting("a clause of the controller", suggest(tokens_.peek().text, clauses, "the clauses are"));
   }
+}
+
+void Parser::watch(AgentDeclaration& agent) {
+  const bool owns = tokens_.advance().text == "owns";
+  Watch declared{tokens_.expectName("a kind")};
+  if (owns) {
+    declared.everyOwner = tokens_.accept("everyOwner");
+  } else if (!agent.kindName.text.empty()) {
+    tokens_.expect("->", "say which name an event queues: watches Secret -> db");
+    declared.mapping = expression();
+  } else if (tokens_.at("->")) {
+    tokens_.failExpecting("'if' or the end of the line",
+                          "a controller that is for no kind has no names: an event just queues it");
+  }
+  declared.predicate = optionalCondition();
+  agent.watches.push_back(std::move(declared));
 }
 
 void Parser::actor() {
@@ -253,6 +292,18 @@ void Parser::expectation() {
   do {
     declared.properties.push_back(tokens_.expectString("a property's name"));
   } while (tokens_.accept(","));
+  if (tokens_.accept("needs")) {
+    tokens_.expect("[", "write: needs [lag, restarts], or needs [] for a healthy cluster");
+    for (declared.needs.emplace(); !tokens_.accept("]");) {
+      const Word fault = tokens_.expectName("a fault budget, such as lag");
+      if (!faultNamed(fault.text)) {
+        model_.source.fail(fault.where, fmt::format("unknown fault budget '{}'", fault.text),
+                           suggest(fault.text, {faultNames.begin(), faultNames.end()}, "the budgets are"));
+      }
+      declared.needs->insert(*faultNamed(fault.text));
+      if (!tokens_.at("]")) tokens_.expect(",");
+    }
+  }
   declared.condition = optionalCondition();
   model_.expectations.push_back(std::move(declared));
 }
@@ -275,7 +326,8 @@ TypeName Parser::typeName() {
     tokens_.failExpecting("the end of the type",
                           type.word.text == "ctrl" ? goHabitHint("ctrl") : "a type has no package");
   }
-  if (type.word.text == "ref" && tokens_.at(TokenTag::Word)) type.kind = tokens_.expectName("a kind");
+  if (type.word.text == "ref" && tokens_.at(TokenTag::Word) && !tokens_.at("immutable"))
+    type.kind = tokens_.expectName("a kind");
   if (type.word.text == "int" && tokens_.accept("(")) {
     Expression range = expression();
     if (range.form != Form::Range) model_.source.fail(range.where, "expected a range, as in int(0..3)");

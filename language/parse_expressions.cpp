@@ -137,6 +137,7 @@ Expression Parser::primary() {
   if (tokens_.at("false")) return literal(tokens_.advance(), TypeTag::Bool, 0);
   if (tokens_.at("nil")) return literal(tokens_.advance(), TypeTag::Nil, 0);
   if (tokens_.at("maybe")) return nodeAt(Form::Maybe, tokens_.advance());
+  if (tokens_.at("func") && tokens_.at("(", 1)) return functionLiteral();
   if (tokens_.at("[")) {
     if (tokens_.at("]", 1) && tokens_.at(TokenTag::Word, 2))
       model_.source.fail(tokens_.peek().where, "a list has no type before it", "write [a, b]");
@@ -166,6 +167,16 @@ Expression Parser::argument() {
   Expression value = tokens_.at("{") ? labelMap() : expression();
   value.label = std::move(label);
   return value;
+}
+
+Expression Parser::functionLiteral() {
+  Expression result = nodeAt(Form::FunctionLiteral, tokens_.advance());
+  for (const char* word : {"(", ")", "error"})
+    tokens_.expect(word, "a function literal is written func() error { ... }");
+  Block body = block();
+  result.number = static_cast<int>(model_.literals.size());
+  model_.literals.push_back(std::move(body));
+  return result;
 }
 
 Expression Parser::labelMap() {

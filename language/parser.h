@@ -21,6 +21,7 @@ class Parser {
   void option();
   void constant();
   void skip();
+  void denial();
   void faults();
   void release();
   void kind();
@@ -29,6 +30,7 @@ class Parser {
   void function();
   void controller();
   void controllerClause(AgentDeclaration& agent);
+  void watch(AgentDeclaration& agent);
   void actor();
   void property(PropertyForm form);
   void expectation();
@@ -55,6 +57,7 @@ class Parser {
   Expression primary();
   Expression argument();
   Expression labelMap();
+  Expression functionLiteral();
   void items(Expression& into, std::string_view closing);
   void addOperand(Expression& parent, Expression operand) const;
   [[nodiscard]] DepthGuard nest();

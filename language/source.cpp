@@ -17,6 +17,8 @@
 namespace probate {
 namespace {
 
+constexpr std::string_view sectionMark = "\n//probate:imported ";
+
 std::optional<std::string> convert(std::string bytes, const char* from, const char* to) {
   iconv_t converter = iconv_open(to, from);
   std::string result(bytes.size() * 3, '\0');
@@ -57,6 +59,35 @@ Source::Source(std::string path, std::string_view bytes) : path_(std::move(path)
       text_ += '\n';
     }
   }
+  findSections();
+}
+
+void Source::findSections() {
+  sections_.clear();
+  int line = 2;
+  for (std::size_t counted = 0, at = 0; (at = text_.find(sectionMark, at)) != std::string::npos; ++at) {
+    const std::string_view between = std::string_view(text_).substr(counted, at - counted);
+    line += static_cast<int>(std::count(between.begin(), between.end(), '\n'));
+    counted = at;
+    const std::size_t start = at + sectionMark.size();
+    sections_[line] = text_.substr(start, text_.find('\n', start) - start);
+  }
+}
+
+void Source::append(const Source& imported) {
+  text_ += fmt::format("{}{}\n{}", sectionMark, printable(imported.path()), imported.text());
+  findSections();
+}
+
+std::string Source::lineText(int line) const {
+  const auto [path, number] = originOf(line);
+  return fmt::format("line {}{}", number, isImported(line) ? " of " + path : "");
+}
+
+std::pair<std::string, int> Source::originOf(int line) const {
+  const auto after = sections_.lower_bound(line);
+  if (after == sections_.begin()) return {path_, line};
+  return {std::prev(after)->second, line - std::prev(after)->first};
 }
 
 Source Source::read(const std::string& path, std::size_t maxBytes) {
@@ -94,7 +125,9 @@ Location Source::locate(std::size_t offset) const {
 }
 
 void Source::fail(Location where, const std::string& message, const std::string& hint) const {
-  throw InputError(std::vector<Diagnostic>{{path_, where, message, hint, line(where.line)}});
+  const auto [path, number] = originOf(where.line);
+  throw InputError(
+      std::vector<Diagnostic>{{path, {number, where.column, where.length}, message, hint, line(where.line)}});
 }
 
 }  // namespace probate

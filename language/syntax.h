@@ -2,7 +2,9 @@
 
 // The syntax tree. The parser builds it; the checker then resolves its names and fills in its types, in place.
 
+#include <deque>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -17,6 +19,8 @@ enum class Form {
   Identifier, Member, Call, MethodCall,
   // Values. A Literal is any value but a string or list, held in `number`.
   Literal, String, List, Map, Maybe, Idle,
+  // `func() error { ... }`. `number` says which of the model's literals.
+  FunctionLiteral,
   // Resolved names. `number` says which.
   Local, Option, Constant, Variable, Object, KindNames, Budget,
   // Operators.
@@ -24,15 +28,18 @@ enum class Form {
   Range, Add, Subtract, Multiply, Remainder, Element,
   // Conversions that the checker inserts: a name to its live state, a copy to its name, a name to a narrower kind.
   LiveState, NameOf, OfKind,
-  // Reads of a copy, or of a name for Index and Namespace. A Field's `number` says which.
+  // Reads of a copy, or of a name for Index, Namespace and NameText. A Field's `number` says which.
   Exists, Terminating, Uid, Index, Namespace, Controller, HasOwners, Field, Label, Annotation, HasFinalizer, OwnedBy,
-  DeepCopy,
+  NameText, Generation, FinalizerIndex, DeepCopy,
   // Changes to a copy.
   AddFinalizer, RemoveFinalizer, ClearFinalizers, AddOwner, RemoveOwner, ClearOwners, SetController,
   // Functions. `number` is a FunctionCall's function, a quantifier's local, or the agent of a By.
   FunctionCall, New, IgnoreNotFound, OneOf, Len, All, Any, Count, Old, By, Created, Deleted, Gone,
+  RetryOnConflict, CreateOrUpdate, Enqueue, Fresh, Named, CopyTo,
+  // The operations of a JSON Patch, whose last operand is a List of them.
+  TestAt, TestAll, RemoveAt, AddAtEnd,
   // API calls. Once checked, they have every operand, in the order of their signature.
-  Get, GetLive, ListCached, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, Delete,
+  Get, GetLive, ListCached, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch, Delete,
   // An optional argument that was left out.
   Omitted,
 };
@@ -123,6 +130,7 @@ struct ConstantDeclaration {
 struct FieldDeclaration {
   Word path;
   TypeName typeName;
+  bool isImmutable = false;
   Type type;
   int kind = anyKind;
 };
@@ -134,6 +142,9 @@ struct KindDeclaration {
   bool predeclared = false;
   /// Moved to Model::fields by the checker.
   std::vector<FieldDeclaration> fields;
+  /// What the checker finds done with it.
+  bool isJsonPatched = false;
+  bool isGenerationRead = false;
 };
 
 struct ObjectDeclaration {
@@ -180,6 +191,20 @@ struct Watch {
   int kind = anyKind;
   Expression mapping;
   Expression predicate;
+  bool everyOwner = false;
+};
+
+/// An admission rule.
+struct Denial {
+  Word kindName;
+  int kind = anyKind;
+  Expression condition;
+};
+
+struct KindLag {
+  Word kindName;
+  int kind = anyKind;
+  Expression value;
 };
 
 /// A controller or an actor.
@@ -189,9 +214,11 @@ struct AgentDeclaration {
   std::vector<Expression> finalizers;
   Block body;
 
+  /// Empty for a controller that is for no kind.
   Word kindName;
   int kind = anyKind;
   Word process;
+  bool isReliable = false;
   std::vector<Expression> filters;
   std::vector<Watch> watches;
   Expression workers;
@@ -213,6 +240,7 @@ struct PropertyDeclaration {
 
 struct Expectation {
   std::vector<Word> properties;
+  std::optional<std::set<Fault>> needs;
   Expression condition;
 };
 
@@ -228,10 +256,13 @@ struct BudgetDeclaration {
 
 struct Model {
   Source source;
+  std::vector<Word> imports;
   std::vector<OptionDeclaration> options;
   std::vector<ConstantDeclaration> constants;
   std::vector<Expression> skips;
   std::vector<BudgetDeclaration> budgets;
+  std::vector<KindLag> kindLags;
+  std::vector<Denial> denials;
   Expression release;
   std::vector<KindDeclaration> kinds;
   std::vector<ObjectDeclaration> objects;
@@ -243,11 +274,15 @@ struct Model {
   std::vector<Ignore> ignores;
   /// The `a..b` of every `int(a..b)`.
   std::vector<Expression> ranges;
+  /// The body of every function literal.
+  std::deque<Block> literals;
 
   // From the checker.
   std::vector<FieldDeclaration> fields;
   std::vector<Local> locals;
   std::vector<std::string> strings;
+  bool usesFresh = false;
+  bool readsNames = false;
 };
 
 }  // namespace probate

@@ -38,9 +38,21 @@ std::vector<Type> resultsOf(const Type& type);
 /// The type that holds the values of both, if there is one.
 std::optional<Type> commonType(const Type& a, const Type& b);
 
-enum class ErrorCode { None, NotFound, AlreadyExists, Conflict, Invalid, Forbidden, Unavailable, Failed, Requeue };
-inline constexpr auto errorNames = std::to_array<std::string_view>(
-    {"nil", "NotFound", "AlreadyExists", "Conflict", "Invalid", "Forbidden", "Unavailable", "Failed", "Requeue"});
+enum class ErrorCode {
+  None,
+  NotFound,
+  AlreadyExists,
+  Conflict,
+  Invalid,
+  Forbidden,
+  Unavailable,
+  Failed,
+  Requeue,
+  Terminal
+};
+inline constexpr auto errorNames =
+    std::to_array<std::string_view>({"nil", "NotFound", "AlreadyExists", "Conflict", "Invalid", "Forbidden",
+                                     "Unavailable", "Failed", "Requeue", "Terminal"});
 
 enum class EventType { Created, Updated, Deleted };
 inline constexpr auto eventNames = std::to_array<std::string_view>({"Created", "Updated", "Deleted"});

@@ -98,7 +98,9 @@ std::string titleOf(const Entry& entry) {
 
 std::string headingOf(const Entry& entry) {
   const Result& result = entry.result();
-  return titleOf(entry) + (result.verdict == Verdict::Violated && result.expectedViolated ? ", as expected" : "");
+  return titleOf(entry) + (result.verdict == Verdict::Violated && result.expectedViolated && !result.hasOtherNeeds()
+                               ? ", as expected"
+                               : "");
 }
 
 std::string commandOf(const Entry& entry) {
@@ -107,7 +109,8 @@ std::string commandOf(const Entry& entry) {
 }
 
 std::string verdictText(const Result& result) {
-  if (result.counterexample) return result.counterexample->story.summary;
+  if (result.counterexample)
+    return result.counterexample->story.summary + (result.hasOtherNeeds() ? " It " + otherNeedsText(result) + "." : "");
   std::string text = result.reason;
   if (result.verdict == Verdict::Unknown) return fmt::format("Nothing is known: {}.", result.reason);
   if (result.verdict == Verdict::NotFound) {
@@ -147,7 +150,7 @@ std::string evidenceText(const Entry& entry) {
   const Style style;
   std::string text = style.paragraph(titleOf(entry)) + style.paragraph(verdictText(entry.result()));
   if (const auto& found = entry.result().counterexample)
-    text += "\n" + storyText(found->story, entry.model().source.path(), style, false) + "\n";
+    text += "\n" + storyText(found->story, entry.model().source, style, false) + "\n";
   for (const Detail& detail : detailsOf(entry)) text += style.paint(detail.label + ": " + detail.text) + "\n";
   return text;
 }

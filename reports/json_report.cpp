@@ -26,6 +26,9 @@ void addCounterexample(const Result& result, Json& json) {
   json["needs"] = faultsJson(result.needs);
   if (!result.needsAreMinimal) json["needsAreMinimal"] = false;
   const Counterexample& found = *result.counterexample;
+  if (result.expectedNeeds)
+    json["expectedNeeds"] = faultsJson({result.expectedNeeds->begin(), result.expectedNeeds->end()});
+  if (result.expectedNeeds && !result.needsAreProved) json["needsAreProved"] = false;
   json["faults"] = found.faults;
   json["uses"] = faultsJson({found.uses.begin(), found.uses.end()});
   if (found.generatedLength)

@@ -128,8 +128,21 @@ std::string vacuousCountText(const ModelResult& checked, std::size_t property) {
   return count == 0 ? "" : fmt::format(" (vacuous in {})", count);
 }
 
+std::string otherNeedsText(const Result& result) {
+  const auto listOf = [](const std::set<Fault>& faults) {
+    std::vector<std::string> names;
+    for (const Fault fault : faultsInReadingOrder) {
+      if (faults.contains(fault)) names.emplace_back(nameOf(fault));
+    }
+    return "[" + join(names, ", ") + "]";
+  };
+  return fmt::format("needs {}, but the model expects {}", listOf({result.needs.begin(), result.needs.end()}),
+                     listOf(result.expectedNeeds.value()));
+}
+
 std::string placeOf(const Model& model, const Warning& warning) {
-  return model.source.path() + (warning.line > 0 ? fmt::format(":{}", warning.line) : "");
+  const auto [path, line] = model.source.originOf(warning.line);
+  return path + (line > 0 ? fmt::format(":{}", line) : "");
 }
 
 std::string_view vacuityText(Vacuity vacuity) {

@@ -19,6 +19,8 @@ std::string variantSuffix(const Model& model, const Variant& variant);
 
 /// "Needs a stale cache; no crash or API error."
 std::string needsText(const Result& result);
+/// "needs [lag], but the model expects [restarts]".
+std::string otherNeedsText(const Result& result);
 
 /// "lag 1, restarts 0, errors 0, resyncs 0, rewinds 0". For a model, a budget that varies is "as shown".
 std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});

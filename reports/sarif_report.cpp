@@ -52,10 +52,10 @@ class SarifRun {
   }
 
  private:
-  static Json location(const Model& model, int line) {
+  static Json location(const Model& model, int modelsLine) {
+    const auto [path, line] = model.source.originOf(modelsLine);
     return {{"physicalLocation",
-             {{"artifactLocation", {{"uri", pathUri(model.source.path())}}},
-              {"region", {{"startLine", std::max(line, 1)}}}}}};
+             {{"artifactLocation", {{"uri", pathUri(path)}}}, {"region", {{"startLine", std::max(line, 1)}}}}}};
   }
 
   /// One thread flow, though several agents take its steps: viewers show only the order within a flow.

@@ -92,6 +92,11 @@ void readCounterexample(const JsonInput& json, Result& result) {
   result.counterexample = std::move(found);
   for (const JsonInput& fault : json["needs"].items()) result.needs.push_back(readName<Fault>(fault, faultNames));
   result.needsAreMinimal = !json.find("needsAreMinimal") || json["needsAreMinimal"].boolean();
+  result.needsAreProved = !json.find("needsAreProved") || json["needsAreProved"].boolean();
+  if (const auto expected = json.find("expectedNeeds")) {
+    result.expectedNeeds.emplace();
+    for (const JsonInput& fault : expected->items()) result.expectedNeeds->insert(readName<Fault>(fault, faultNames));
+  }
 }
 
 Stress readStress(const JsonInput& json, const std::string& property) {

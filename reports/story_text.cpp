@@ -9,12 +9,15 @@
 
 namespace probate {
 
-std::string storyText(const Story& story, const std::string& modelPath, const Style& style, bool everyStep) {
+std::string storyText(const Story& story, const Source& source, const Style& style, bool everyStep) {
   constexpr std::size_t indent = 7;
   constexpr std::size_t narrowestOutcome = 36;
-  const std::string file = std::filesystem::path(modelPath).filename().string();
+
   const auto isShown = [&](const StoryStep& step) { return everyStep || step.number != 0; };
-  const auto lineOf = [&](const StoryStep& step) { return fmt::format("{}:{}", file, step.line); };
+  const auto lineOf = [&](const StoryStep& step) {
+    const auto [path, line] = source.originOf(step.line);
+    return fmt::format("{}:{}", std::filesystem::path(path).filename().string(), line);
+  };
   std::size_t by = 0;
   std::size_t action = 0;
   std::size_t outcome = 0;

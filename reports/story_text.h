@@ -8,6 +8,6 @@
 namespace probate {
 
 /// The steps of a story as a table, and its ending. Folded steps are left out unless `everyStep`.
-std::string storyText(const Story& story, const std::string& modelPath, const Style& style, bool everyStep);
+std::string storyText(const Story& story, const Source& source, const Style& style, bool everyStep);
 
 }  // namespace probate

@@ -43,7 +43,7 @@ std::string breachStory(const Entry& entry, const TextOptions& options) {
   const Story& story = entry.result().counterexample->story;
   return "\n" + style.paragraph(titleOf(entry), 0, Tone::Bold) +
          style.paragraph(story.summary + " " + needsText(entry.result())) + "\n" +
-         storyText(story, entry.model().source.path(), style, options.everyStep) + "\n  " +
+         storyText(story, entry.model().source, style, options.everyStep) + "\n  " +
          style.paint(commandOf(entry), Tone::Faint) + "\n";
 }
 

@@ -123,13 +123,13 @@ class ModelText {
     const Result& result = *alike[0].result;
     text_ += "\n" + style_.paint(result.property + " is violated" + inVariant(*alike[0].variant),
                                  alike[0].isUnexpected() ? Tone::Bad : Tone::Bold);
-    text_ += result.expectedViolated ? ", as expected\n" : "\n";
+    text_ += result.expectedViolated && !result.hasOtherNeeds() ? ", as expected\n" : "\n";
     if (result.counterexample) {
       const Story& story = result.counterexample->story;
       text_ += style_.paragraph(story.summary + " " + needsText(result));
       const auto [earlier, isNew] = toldFor_.try_emplace(plot, result.property + inVariant(*alike[0].variant));
       if (isNew || story.steps.empty()) {
-        text_ += "\n" + storyText(story, checked_.model.source.path(), style_, options_.everyStep) + "\n" +
+        text_ += "\n" + storyText(story, checked_.model.source, style_, options_.everyStep) + "\n" +
                  style_.paragraph(lengthText(result), 0, Tone::Faint);
       } else {
         text_ += style_.paragraph(fmt::format("Its story is that of {} above. {}", earlier->second, story.ending));
@@ -195,6 +195,7 @@ class ModelText {
         }
         if (result.verdict == Verdict::NotFound && !report_.isRandom())
           note = fmt::format("{} is not decided: {}", result.property, result.reason);
+        if (result.hasOtherNeeds()) note = result.property + " " + otherNeedsText(result);
         if (result.verdict == Verdict::Unknown) note = "Left unknown: " + result.reason;
         if (note.empty() || !own.insert(note).second) continue;
         if (!variantsByNote.contains(note)) notes.push_back(note);

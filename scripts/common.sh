@@ -4,7 +4,7 @@
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
 
-build_packages=(g++ cmake ninja-build libcli11-dev libcurl4-openssl-dev libfmt-dev libfyaml-dev libgmock-dev
+build_packages=(g++ cmake ninja-build libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev libfmt-dev libfyaml-dev libgmock-dev
   libgtest-dev librapidcheck-dev libssl-dev libz3-dev nlohmann-json3-dev pkgconf)
 # shellcheck disable=SC2034 # Read by scripts/test.
 # The tests give certificates to the stock solvers, models to SPIN, and reports and scripts to their real readers.

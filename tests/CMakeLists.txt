@@ -1,5 +1,8 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
+pkg_check_modules(HTTPLIB REQUIRED IMPORTED_TARGET cpp-httplib)
+
+add_subdirectory(broken_rules)
 
 # A model is a test: `probate check` fails unless every verdict is the one that its `expect` lines give.
 function(probate_add_model_test group path engine)
@@ -32,6 +35,11 @@ foreach(model percona kubeblocks cozystack)
   probate_add_model_test(example "${examples}/${model}.probate" exhaustive)
   probate_add_model_test(example "${examples}/${model}.probate" random SLOW)
 endforeach()
+file(GLOB gallery_models CONFIGURE_DEPENDS "${examples}/gallery/*.probate")
+foreach(path IN LISTS gallery_models)
+  probate_add_model_test(gallery "${path}" exhaustive)
+  probate_add_model_test(gallery "${path}" random SLOW)
+endforeach()
 # A bug and a fix of each case. bench/run has Z3 decide every variant.
 set(headline --property no-owned-secret-survives --property no-foreign-finalizer-removed)
 probate_add_model_test(example "${examples}/percona.probate" smt SLOW
@@ -47,15 +55,18 @@ probate_configure_target(probate_tests)
 # The tests' own code is quick anyway, and optimising it is a large part of the build.
 target_compile_options(probate_tests PRIVATE -O0)
 target_compile_definitions(probate_tests PRIVATE
-  PROBATE_ROOT="${PROJECT_SOURCE_DIR}" PROBATE_PROGRAM="$<TARGET_FILE:probate>")
+  PROBATE_ROOT="${PROJECT_SOURCE_DIR}" PROBATE_PROGRAM="$<TARGET_FILE:probate>"
+  PROBATE_BROKEN_PROGRAM="$<TARGET_FILE:probate-broken>")
 target_link_libraries(probate_tests PRIVATE
   probate_cluster probate_export probate_reports probate_search
-  GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::Z3 rapidcheck)
-add_dependencies(probate_tests probate)
+  GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::HTTPLIB PkgConfig::Z3 rapidcheck)
+add_dependencies(probate_tests probate probate-broken)
 set_target_properties(probate_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
-gtest_discover_tests(probate_tests TEST_FILTER "-*Property.*:*Slow.*" PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)
+gtest_discover_tests(probate_tests TEST_FILTER "-*Property.*:*Slow.*:*Live.*" PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)
 gtest_discover_tests(probate_tests TEST_FILTER "*Property.*" PROPERTIES LABELS property DISCOVERY_TIMEOUT 60)
 gtest_discover_tests(probate_tests TEST_FILTER "*Slow.*" PROPERTIES LABELS slow DISCOVERY_TIMEOUT 60)
+
+gtest_discover_tests(probate_tests TEST_FILTER "*Live.*" PROPERTIES LABELS live TIMEOUT 1200 DISCOVERY_TIMEOUT 60)
 
 # The installed API, as tests/consumer uses it from outside.
 add_executable(probate_api_tests consumer/api_test.cpp)

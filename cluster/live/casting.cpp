@@ -11,7 +11,8 @@ namespace probate {
 
 Casting::Casting(const World& world, const Scene& scene) : catalog_(world.catalog()) {
   for (const ObjectInfo& object : catalog_.objects)
-    addresses_.push_back(scene.address(catalog_.kinds[object.kind].name, object.space, object.name));
+    addresses_.push_back(scene.address(catalog_.kinds[object.kind].name, object.space, object.name,
+                                       catalog_.kinds[object.kind].isOptedInto));
   for (const int string : catalog_.strings.all().values()) modelsStrings_.insert(catalog_.strings[string]);
 }
 
@@ -31,7 +32,8 @@ Json Casting::fieldValue(int field, int value) const {
     case TypeTag::Bool: return true;
     case TypeTag::String: return catalog_.strings[value];
     case TypeTag::Uid: return realUid(value);
-    case TypeTag::Ref: return catalog_.describe(value);
+    case TypeTag::Ref:
+      return catalog_.fields[field].path == "spec.claim" ? address(value).name : catalog_.describe(value);
     default: return value;
   }
 }
@@ -52,6 +54,11 @@ SceneObject Casting::realOf(const Record& record) const {
         {address(slot.key), realUid(value.constant()), reference.controller.isTrue(), reference.blocks.isTrue()});
     object.owners.back().owner.space.clear();
   }
+  const auto placeOf = [&](const std::string& finalizer) {
+    return record[{Part::FinalizerPlace, catalog_.strings.numberOf(finalizer)}].constant();
+  };
+  std::stable_sort(object.finalizers.begin(), object.finalizers.end(),
+                   [&](const std::string& a, const std::string& b) { return placeOf(a) < placeOf(b); });
   return object;
 }
 
@@ -61,6 +68,7 @@ std::optional<SceneObject> Casting::presentIn(const Record& record) const {
 
 SceneObject Casting::comparable(SceneObject object) const {
   object.version.clear();
+  object.generation = 0;
   std::sort(object.finalizers.begin(), object.finalizers.end());
   std::sort(object.owners.begin(), object.owners.end());
   // Clusters put labels and annotations of their own on namespaces.

@@ -22,7 +22,7 @@ class LiveReplay {
   LiveReplay(Scene& scene, const Problem& problem, const Trace& trace,
              const std::function<void(const LiveEvent&)>& tell)
       : world_(*problem.world),
-        trace_(trace),
+
         tell_(tell),
         casting_(world_, scene),
         addresses_(realAddresses(casting_)),
@@ -36,7 +36,7 @@ class LiveReplay {
       standIn_.setScene(run_.interpreter(), tell_);
       settle();
       while (const std::optional<int> command = run_.nextCommand()) {
-        verdict.step = run_.position() + 1;
+        if (!run_.isPlayingOut()) verdict.step = run_.position() + 1;
         play(*command);
       }
       judge(verdict);
@@ -60,8 +60,8 @@ class LiveReplay {
 
   void play(int command) {
     const Step& step = world_.transitions.steps[command];
-    const Deed& deed = trace_.steps[run_.position()];
-    LiveEvent event{run_.position() + 1, deed.by, actionOf(deed)};
+    const Deed deed = deedOf(world_, step);
+    LiveEvent event{run_.isPlayingOut() ? 0 : run_.position() + 1, deed.by, actionOf(deed)};
     if (run_.isOnSecondRound() && !std::exchange(hasGoneRound_, true)) tell_({.outcome = "Round the loop again."});
     Interpreter before(world_.transitions.system);
     before.moveTo(run_.interpreter().state());
@@ -107,20 +107,14 @@ class LiveReplay {
 
   /// Each state of the run that the judge sees at rest has been compared with the server's.
   void judge(LiveVerdict& verdict) {
-    if (run_.isStuck()) {
-      verdict.step = run_.position() + 1;
-      verdict.reason = fmt::format(
-          "step {} is possible only if the collector waits, or takes its steps in another order", verdict.step);
-      return;
-    }
-    const Replay judged = run_.judged();
-    verdict.kind = judged.meetsGoal ? LiveVerdict::Kind::Reproduced : LiveVerdict::Kind::Inconclusive;
-    if (!judged.meetsGoal)
-      verdict.reason = "the violation needs the collector to wait, or to take its steps in another order";
+    verdict.kind = run_.meetsGoal() ? LiveVerdict::Kind::Reproduced : LiveVerdict::Kind::Inconclusive;
+    if (verdict.kind == LiveVerdict::Kind::Reproduced) return;
+    verdict.reason = fmt::format("{} needs the collector to wait, or to take its steps in another order",
+                                 run_.misfit() ? fmt::format("step {}", *run_.misfit() + 1) : "the violation");
   }
 
   const World& world_;
-  const Trace& trace_;
+
   const std::function<void(const LiveEvent&)>& tell_;
   Casting casting_;
   std::vector<Address> addresses_;
@@ -134,18 +128,23 @@ class LiveReplay {
 }  // namespace
 
 std::string whyUnplayable(const Problem& problem, const std::vector<Deed>& steps) {
+  if (!problem.world->design.model.denials.empty()) return "the real server does not have the model's 'deny' rules";
   const Catalog& catalog = problem.world->catalog();
   for (const Name name : catalog.names()) {
     const KindInfo& kind = catalog.kindOf(name);
-    const auto writesStatus = [&](const Deed& deed) {
-      return (deed.verb == Verb::UpdateStatus || deed.verb == Verb::PatchStatus) &&
-             deed.target == catalog.object(name).label;
+    const auto undergoes = [&](Verb verb) {
+      return std::any_of(steps.begin(), steps.end(), [&](const Deed& deed) {
+        return deed.verb == verb && deed.target == catalog.object(name).label;
+      });
     };
     const auto isStatus = [&](int field) { return catalog.fields[field].isStatus(); };
-    if (kind.isCore() && (std::any_of(steps.begin(), steps.end(), writesStatus) ||
+    if (kind.isCore() && (undergoes(Verb::UpdateStatus) || undergoes(Verb::PatchStatus) ||
                           std::any_of(kind.fields.begin(), kind.fields.end(), isStatus)))
       return fmt::format("a real {} has no status of the model's own", kind.name);
-    if (kind.name == "Pod" && catalog.namespaceOf(name) != 0)
+    if (kind.isOptedInto && (undergoes(Verb::Update) || undergoes(Verb::Apply)))
+      return fmt::format("a real {} has more in it than the model knows, so it can be patched but not replaced",
+                         kind.name);
+    if (kind.name == "Pod" && !kind.isOptedInto && catalog.namespaceOf(name) != 0)
       return "a custom kind stands in for Pod, and a real namespace would not delete it first";
   }
   return "";

@@ -12,7 +12,8 @@ class Scene;
 
 /// One thing that happened in a replay on a real cluster.
 struct LiveEvent {
-  /// The trace's step, from 1, or 0 for what it does not have: the setting, and the real collector's steps.
+  /// The trace's step, from 1, or 0 for what it does not have: the setting, the real collector's steps, and
+  /// those that bring a run to rest.
   std::size_t step = 0;
   std::string by;
   std::string action;

@@ -22,16 +22,19 @@ class ScriptWriter {
  public:
   Recording write() {
     theme_ = among<Theme>({Theme::Owners, Theme::Owners, Theme::Owners, Theme::Owners, Theme::Versions, Theme::Versions,
-                           Theme::Versions, Theme::Apply, Theme::Apply, Theme::Namespace});
+                           Theme::Versions, Theme::Apply, Theme::Apply, Theme::Namespace, Theme::Order, Theme::Pods});
     if (theme_ == Theme::Namespace) {
       script_.objects["space"] = {"Namespace"};
       create("space");
     }
-    const int count = theme_ == Theme::Versions || theme_ == Theme::Apply ? 2 + below(2) : 2 + below(4);
+    const int count =
+        theme_ == Theme::Versions || theme_ == Theme::Apply || theme_ == Theme::Order ? 2 + below(2) : 2 + below(4);
     for (int i = 0; i < count; ++i) {
       const std::string id(1, static_cast<char>('a' + i));
       const std::string kind =
-          word({"Secret", "Secret", "Secret", "Widget", "Widget", "Widget", "Widget", "ConfigMap", "Platform"});
+          theme_ == Theme::Pods
+              ? (i == 0 ? "PersistentVolumeClaim" : word({"Pod", "Pod", "Pod", "Widget"}))
+              : word({"Secret", "Secret", "Secret", "Widget", "Widget", "Widget", "Widget", "ConfigMap", "Platform"});
       const std::string home = theme_ == Theme::Namespace ? "space" : "ns1";
       script_.objects[id] = {kind, kind == "Platform" ? "" : percent(88) ? home : "ns2"};
       if (theme_ == Theme::Apply && percent(50))
@@ -51,7 +54,7 @@ class ScriptWriter {
 
  private:
   using Kind = Operation::Kind;
-  enum class Theme { Owners, Versions, Apply, Namespace };
+  enum class Theme { Owners, Versions, Apply, Namespace, Order, Pods };
 
   [[nodiscard]] const std::string& kindOf(const std::string& id) const { return script_.objects.at(id).kind; }
   [[nodiscard]] bool isCustom(const std::string& id) const {
@@ -97,6 +100,11 @@ class ScriptWriter {
     }
     object.data = word({"", "v1", "v2"});
     object.immutable = percent(15);
+    if (kindOf(id) == "Pod") {
+      object.data = word({"", "a", "a", "a"});
+      object.pod = word({"", "graceful", "graceful", "unscheduled"});
+    }
+    if (theme_ == Theme::Order && percent(60)) object.finalizers.insert({"example.com/b", "example.com/c"});
     if (isCustom(id) && percent(15)) object.status = "early";
     return object;
   }
@@ -108,10 +116,13 @@ class ScriptWriter {
   }
   void create(const std::string& id) { declare({.kind = Kind::Create, .id = id, .content = content(id)}); }
   void apply(const std::string& id) {
-    if (kindOf(id) == "Namespace" || neverApplied_.contains(id)) return create(id);
+    if (theme_ == Theme::Order || theme_ == Theme::Pods || kindOf(id) == "Namespace" || neverApplied_.contains(id))
+      return create(id);
     const bool known = std::count(ids_.begin(), ids_.end(), id) > 0;
     Operation step{.kind = Kind::Apply, .id = id, .manager = word({"one", "one", "two"})};
     step.content = applied_.contains(id) && percent(35) ? applied_.at(id) : content(id);
+    // An object with no manager at all is given one by its next apply, which the model leaves out.
+    if (step.content.data.empty() && step.content.label.empty()) step.content.label = "gold";
     applied_[id] = step.content;
     if (known && percent(20)) step.uidOf = copyOf(id);
     declare(std::move(step));
@@ -121,6 +132,7 @@ class ScriptWriter {
     Operation step{.kind = Kind::Delete, .id = id};
     step.policy =
         among<Policy>({Policy::Default, Policy::Background, Policy::Foreground, Policy::Foreground, Policy::Orphan});
+    step.force = theme_ == Theme::Pods && percent(35);
     if (percent(15)) step.uidOf = copyOf(id);
     if (percent(12) && hasSteadyVersion(id)) step.versionOf = copyOf(id);
     namespaceIsDeleted_ = namespaceIsDeleted_ || kindOf(id) == "Namespace";
@@ -129,7 +141,7 @@ class ScriptWriter {
 
   Edit edit(const std::string& id) {
     Edit change;
-    switch (below(kindOf(id) == "Namespace" ? 4 : theme_ == Theme::Owners ? 8 : 12)) {
+    switch (below(kindOf(id) == "Namespace" ? 4 : theme_ == Theme::Pods ? 7 : theme_ == Theme::Owners ? 8 : 12)) {
       case 0: change.addFinalizer = finalizer(); break;
       case 1:
       case 2: change.removeFinalizer = finalizer(); break;
@@ -164,13 +176,33 @@ class ScriptWriter {
     Operation step{.kind = kind, .id = id, .from = copyOf(id), .edit = edit(id)};
 
     step.lock = step.isPatch() && percent(35) && hasSteadyVersion(id);
-    if (step.isPatch() && percent(12)) step.base = among(copies_[id]);
+    if (step.isPatch() && percent(12) && theme_ != Theme::Pods) step.base = among(copies_[id]);
     if (step.isForStatus()) aimAtStatus(step);
     const bool onlyValues = step.isForStatus() || (step.base.empty() && (step.edit.data || step.edit.label));
     add(std::move(step), !onlyValues);
   }
 
+  void editList(const std::string& id) {
+    using Op = ListEdit::Kind;
+    Operation step{.kind = Kind::JsonPatch, .id = id, .from = copyOf(id)};
+    const int index = among<int>({0, 0, 0, 1, 1, 2, -1});
+    if (percent(35)) {
+      // With this test, what the copy lacks is not there already.
+      step.listEdits = {{Op::TestAll}, {Op::Add, 0, finalizer()}};
+      if (percent(50)) step.listEdits = {{Op::Add, 0, fmt::format("example.com/step-{}", script_.steps.size())}};
+    } else {
+      if (percent(60))
+        step.listEdits = {percent(70) ? FinalizerEdit{Op::Test, index, finalizer()} : FinalizerEdit{Op::TestAll}};
+      step.listEdits.push_back({Op::Remove, index});
+    }
+    if (percent(20)) step.uidOf = among(copies_[id]);
+    add(std::move(step), true);
+  }
+
   void addStep(const std::string& id) {
+    if (theme_ == Theme::Order && percent(50)) return editList(id);
+    // A whole real Pod is more than a script says, so it is only patched.
+    if (theme_ == Theme::Pods) return percent(55) ? remove(id) : percent(35) ? create(id) : write(id, Kind::MergePatch);
     if (percent(theme_ == Theme::Apply ? 45 : 3)) return apply(id);
     if (percent(theme_ == Theme::Owners ? 38 : 20)) return remove(id);
     const int choice = below(100);

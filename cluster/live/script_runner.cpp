@@ -8,7 +8,10 @@ namespace {
 class ScriptRunner {
  public:
   ScriptRunner(Scene& scene, Settler& settler, const Recording& script, const std::string& tag)
-      : scene_(scene), settler_(settler), script_(script), recording_{.name = script.name, .release = script.release} {
+      : scene_(scene),
+        settler_(settler),
+        script_(script),
+        recording_{.name = script.name, .release = script.release, .hasGenerations = true} {
     for (const auto& entry : script.objects) addresses_[entry.first] = addressIn(scene, script, entry.first, tag);
   }
 
@@ -33,6 +36,11 @@ class ScriptRunner {
   [[nodiscard]] bool canRun(const Operation& step) const {
     for (const std::string& copy : {step.from, step.base, step.uidOf, step.versionOf}) {
       if (!copy.empty() && !copies_.contains(copy)) return false;
+    }
+    // The model cannot hold a finalizer twice.
+    for (const FinalizerEdit& edit : step.listEdits) {
+      const std::vector<std::string>& seen = copies_.at(step.from).finalizers;
+      if (edit.kind == ListEdit::Kind::Add && std::count(seen.begin(), seen.end(), edit.finalizer) > 0) return false;
     }
     const auto hasUid = [this](const RecordedOwner& owner) { return latestUids_.contains(owner.id); };
     const auto isDeclared = [this](const std::string& id) { return id.empty() || recording_.objects.contains(id); };
@@ -72,7 +80,9 @@ class ScriptRunner {
                           textAt(fields, {fieldPath(id, "data")}),
                           flagAt(fields, {fieldPath(id, "immutable")}),
                           textAt(object.labels, {recordedLabel}),
-                          textAt(fields, {"status.value"})};
+                          textAt(fields, {"status.value"}),
+                          "",
+                          object.generation};
     for (const SceneOwner& each : object.owners) {
       for (const auto& entry : addresses_) {
         if (ownerAddress(entry.first) == each.owner) result.owners.insert({entry.first, each.controller, each.blocks});
@@ -116,6 +126,11 @@ class ScriptRunner {
         edited(step.id, {.finalizers = {wanted.finalizers.begin(), wanted.finalizers.end()}},
                {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status});
     for (const RecordedOwner& owner : wanted.owners) object = edited(step.id, object, {.addOwner = owner});
+    if (addresses_.at(step.id).isPod()) {
+      object.fields["spec.scheduled"] = wanted.pod != "unscheduled";
+      object.fields["spec.noGracePeriod"] = wanted.pod.empty();
+      if (addresses_.contains(wanted.data)) object.fields["spec.claim"] = addresses_.at(wanted.data).name;
+    }
     if (!step.uidOf.empty()) object.uid = copies_.at(step.uidOf).uid;
     return object;
   }
@@ -126,11 +141,14 @@ class ScriptRunner {
     if (step.kind == Kind::Get) return scene_.get(address);
     if (step.kind == Kind::Create) return scene_.create(address, bodyOf(step));
     if (step.kind == Kind::Apply) return scene_.apply(address, bodyOf(step), step.manager);
+    if (step.kind == Kind::JsonPatch)
+      return scene_.jsonPatch(address, bodyOf(step), step.listEdits,
+                              step.uidOf.empty() ? "" : copies_.at(step.uidOf).uid);
     if (step.isPatch())
       return scene_.patch(address, bodyOf(step), copies_.at(step.base.empty() ? step.from : step.base), step.lock,
                           step.isForStatus());
     if (step.kind != Kind::Delete) return scene_.update(address, bodyOf(step), step.isForStatus());
-    DeleteRequest request{step.policy};
+    DeleteRequest request{.policy = step.policy, .force = step.force};
     if (!step.uidOf.empty()) request.uid = copies_.at(step.uidOf).uid;
     if (!step.versionOf.empty()) request.version = copies_.at(step.versionOf).version;
     return scene_.remove(address, request);
@@ -178,7 +196,8 @@ class ScriptRunner {
 Address addressIn(const Scene& scene, const Recording& script, const std::string& id, const std::string& tag) {
   const auto& [kind, space] = script.objects.at(id);
   const bool hasOwnNamespace = script.objects.contains(space) && script.objects.at(space).kind == "Namespace";
-  return scene.address(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag);
+  return scene.address(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag,
+                       script.objects.at(id).isOptedInto());
 }
 
 Recording runScript(Scene& scene, Settler& settler, const Recording& script, const std::string& tag) {

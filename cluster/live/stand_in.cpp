@@ -16,6 +16,11 @@ std::string reasonOf(ErrorCode code) {
   return code == ErrorCode::None ? "Ok" : std::string(errorNames.at(codeOf(code)));
 }
 
+bool hasImmutableFields(const Catalog& catalog, Name name) {
+  const std::vector<int>& fields = catalog.kindOf(name).fields;
+  return std::any_of(fields.begin(), fields.end(), [&](int field) { return catalog.fields[field].isImmutable; });
+}
+
 std::string replyText(const Casting& casting, const SceneReply& reply) {
   if (reply.object)
     return fmt::format("Ok: resourceVersion {}, {}", reply.object->version, casting.describe(reply.object));
@@ -36,15 +41,17 @@ void StandIn::setScene(Interpreter& start, const std::function<void(const LiveEv
       present.insert(casting_.address(name).isNamespace() ? present.begin() : present.end(), name);
   }
   for (const std::string& space : undeclared) scene_.establish(scene_.namespaceAddress(space));
-  // Objects can name each other's UIDs in any order, so all are made empty first.
+  // Objects can name each other's UIDs in any order, so those are patched in once all exist.
   for (const Name name : present) {
-    versions_[name] = {scene_.establish(casting_.address(name))};
+    const SceneObject wanted = casting_.realOf(evaluate(world_.live(name), start));
+    versions_[name] = {
+        scene_.establish(casting_.address(name), {.finalizers = wanted.finalizers, .fields = wanted.fields})};
     casting_.bindUid(start.value(world_.live(name).uid()), versions_[name][0]->uid);
   }
   for (const Name name : present) {
     const Address& address = casting_.address(name);
     const SceneObject wanted = casting_.realOf(evaluate(world_.live(name), start));
-    SceneReply reply = scene_.patch(address, wanted, {.uid = wanted.uid}, false, false);
+    SceneReply reply = scene_.patch(address, wanted, *versions_[name][0], false, false);
     if (reply.object && !address.group.empty()) reply = scene_.patch(address, wanted, *reply.object, false, true);
     if (!reply.object)
       throw InputError(fmt::format("{} refuses the starting state of {}: {}", scene_.client().server(),
@@ -170,6 +177,12 @@ SceneReply StandIn::send(const Step& step, Interpreter& before) {
     object.uid = uid.value_or("");
     return scene_.apply(address, object, world_.agents[step.agent].declaration.name.text);
   }
+  if (step.verb == Verb::JsonPatch) {
+    std::vector<FinalizerEdit> edits;
+    for (const ListEdit& edit : arguments.edits)
+      edits.push_back({edit.kind, before.value(edit.index), world_.catalog().strings[before.value(edit.finalizer)]});
+    return scene_.jsonPatch(address, object, edits, uid.value_or(""));
+  }
   if (step.verb != Verb::Delete) {
     const SceneObject from = held(step, evaluate(arguments.from, before));
     if (lock && from.version.empty()) return {.reason = "Failed", .message = "the client has no version to lock with"};
@@ -181,7 +194,8 @@ SceneReply StandIn::send(const Step& step, Interpreter& before) {
   if (policy == Policy::Default && kindsDefault != Policy::Background &&
       !before.holds(world_.live(step.target).finalizer(Strings::foregroundDeletion)))
     policy = kindsDefault;
-  return scene_.remove(address, {policy, uid, lock ? std::optional(object.version) : std::nullopt});
+  return scene_.remove(
+      address, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
 }
 
 void StandIn::write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
@@ -211,6 +225,9 @@ void StandIn::perform(const Step& step, Interpreter& before, Interpreter& after,
     event.outcome = "FAULT, the request is lost";
   } else if (isList(step.verb) ? world_.catalog().kinds[step.kind].external : !casting_.isReal(step.target)) {
     event.outcome = "outside Kubernetes, so in the model only";
+  } else if (isWrite(step.verb) && hasImmutableFields(world_.catalog(), step.target) &&
+             before.value(step.reply) == codeOf(ErrorCode::Invalid)) {
+    event.outcome = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
   } else if (isList(step.verb)) {
     list(step, before, event);
   } else if (isRead(step.verb)) {

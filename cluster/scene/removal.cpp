@@ -22,10 +22,10 @@ std::vector<Json> labelled(const Scene& scene, const std::string& path) {
 
 bool isOthers(const Json& object, const std::string& finalizer) {
   const Json& entries = memberAt(object, {"metadata", "managedFields"});
-  return std::any_of(entries.begin(), entries.end(), [&](const Json& entry) {
-    return !textAt(entry, {"manager"}).starts_with("probate") &&
-           memberAt(entry, {"fieldsV1", "f:metadata", "f:finalizers"}).contains("v:" + Json(finalizer).dump());
-  });
+  return finalizer == claimFinalizer || std::any_of(entries.begin(), entries.end(), [&](const Json& entry) {
+           return !textAt(entry, {"manager"}).starts_with("probate") &&
+                  memberAt(entry, {"fieldsV1", "f:metadata", "f:finalizers"}).contains("v:" + Json(finalizer).dump());
+         });
 }
 
 /// If the object has changed meanwhile the patch fails, and the next pass tries again.
@@ -35,6 +35,9 @@ void release(Scene& scene, Address address, const Json& item) {
   SceneObject released = held;
   std::erase_if(released.finalizers, [&](const std::string& finalizer) { return !isOthers(item, finalizer); });
   if (released.finalizers != held.finalizers) scene.patch(address, released, held, true, false);
+  // Its node does not exist, so no kubelet will end its grace period.
+  if (address.isPod() && textAt(item, {"spec", "schedulerName"}) == "probate-none")
+    scene.remove(address, {.force = true});
 }
 
 /// Returns how many namespaces and definitions it found.
@@ -48,7 +51,8 @@ std::size_t removalPass(Scene& scene) {
     const Address address{"", "Namespace", "", textAt(space, {"metadata", "name"})};
     release(scene, address, space);
     if (!isBeingDeleted(space)) scene.remove(address, {Policy::Background});
-    for (const char* kind : {"Secret", "ConfigMap"}) collections.push_back({"", kind, address.name});
+    for (const char* kind : {"Secret", "ConfigMap", "Pod", "PersistentVolumeClaim"})
+      collections.push_back({"", kind, address.name});
   }
   for (const Json& definition : definitions) {
     collections.push_back({scene.group(), textAt(definition, {"spec", "names", "kind"})});

@@ -55,12 +55,13 @@ int Scene::release() {
   return release;
 }
 
-Address Scene::address(const std::string& kind, const std::string& space, const std::string& name) const {
+Address Scene::address(const std::string& kind, const std::string& space, const std::string& name,
+                       bool isOptedInto) const {
   const auto namespaceName = [this](const std::string& text) {
     return fmt::format("probate-{}-{}", id_, acceptable(text, false));
   };
   if (kind == "Namespace") return {"", kind, "", namespaceName(name)};
-  return {kind == "Secret" || kind == "ConfigMap" ? "" : group(), acceptable(kind, true),
+  return {kind == "Secret" || kind == "ConfigMap" || isOptedInto ? "" : group(), acceptable(kind, true),
           space.empty() ? "" : namespaceName(space), acceptable(name, false)};
 }
 
@@ -157,10 +158,34 @@ SceneReply Scene::apply(const Address& address, const SceneObject& object, const
                             textOf(body), "application/apply-patch+yaml"});
 }
 
+SceneReply Scene::jsonPatch(const Address& address, const SceneObject& copy, const std::vector<FinalizerEdit>& edits,
+                            const std::string& uid) {
+  const std::string list = "/metadata/finalizers";
+  Json body = Json::array();
+  const auto add = [&body](const char* op, const std::string& path, const Json& value) {
+    body.push_back({{"op", op}, {"path", path}, {"value", value}});
+  };
+  if (!uid.empty()) add("test", "/metadata/uid", uid);
+  bool sawList = !copy.finalizers.empty();
+  for (const FinalizerEdit& edit : edits) {
+    const std::string item = fmt::format("{}/{}", list, edit.index);
+    switch (edit.kind) {
+      case ListEdit::Kind::Test: add("test", item, edit.finalizer); break;
+      case ListEdit::Kind::TestAll: add("test", list, copy.finalizers.empty() ? Json() : Json(copy.finalizers)); break;
+      case ListEdit::Kind::Remove: body.push_back({{"op", "remove"}, {"path", item}}); break;
+      case ListEdit::Kind::Add:
+        add("add", sawList ? list + "/-" : list, sawList ? Json(edit.finalizer) : Json::array({edit.finalizer}));
+        sawList = true;
+    }
+  }
+  return exchange(address, {"PATCH", address.path(), textOf(body), "application/json-patch+json"});
+}
+
 SceneReply Scene::remove(const Address& address, const DeleteRequest& options) {
   Json body = Json::object();
   if (options.policy != Policy::Default)
     body["propagationPolicy"] = policyNames.at(static_cast<std::size_t>(options.policy));
+  if (options.force) body["gracePeriodSeconds"] = 0;
   if (options.uid) body["preconditions"]["uid"] = *options.uid;
   if (options.version) body["preconditions"]["resourceVersion"] = *options.version;
   return exchange(address, {"DELETE", address.path(), body.empty() ? "" : textOf(body)});

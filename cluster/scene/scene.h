@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/client/api_client.h"
+#include "cluster/finalizer_edit.h"
 #include "cluster/scene/scene_object.h"
 #include "language/types.h"
 
@@ -20,6 +21,7 @@ struct DeleteRequest {
   Policy policy = Policy::Default;
   std::optional<std::string> uid;
   std::optional<std::string> version;
+  bool force = false;
 };
 
 /// The part of a cluster that one run works in: fresh namespaces and an API group, all named and labelled with a random
@@ -36,8 +38,10 @@ class Scene {
   /// The 34 of Kubernetes 1.34.
   int release();
 
-  /// Where an object of a model or a recording goes. Any name is made one that Kubernetes accepts.
-  [[nodiscard]] Address address(const std::string& kind, const std::string& space, const std::string& name) const;
+  /// Where an object of a model or a recording goes. Any name is made one that Kubernetes accepts. A Pod or a claim is
+  /// a custom resource too, unless it `isOptedInto`.
+  [[nodiscard]] Address address(const std::string& kind, const std::string& space, const std::string& name,
+                                bool isOptedInto = false) const;
   [[nodiscard]] Address namespaceAddress(const std::string& space) const { return address("Namespace", "", space); }
 
   /// Defines the kind of this address, with its scope, unless it is predeclared.
@@ -54,6 +58,9 @@ class Scene {
   SceneReply patch(const Address& address, SceneObject object, SceneObject from, bool lock, bool status);
   /// With force. The object's UID, if it has one, is a precondition.
   SceneReply apply(const Address& address, const SceneObject& object, const std::string& manager);
+  /// Of the finalizers, by a client that has this copy. An empty `uid` is not tested.
+  SceneReply jsonPatch(const Address& address, const SceneObject& copy, const std::vector<FinalizerEdit>& edits,
+                       const std::string& uid);
   SceneReply remove(const Address& address, const DeleteRequest& options = {});
 
  private:

@@ -15,13 +15,27 @@ void encodeField(const Address& address, const std::string& path, const Json& va
   if (!address.group.empty()) {
     const std::string section = path.starts_with("status.") ? "status" : "spec";
     json[section][path.starts_with(section + ".") ? path.substr(section.size() + 1) : "." + path] = value;
-  } else if (path == "immutable" && !address.isNamespace()) {
+  } else if (path == "immutable" && address.holdsData()) {
     json["immutable"] = value;
-  } else if (path == "data" && !address.isNamespace()) {
+  } else if (path == "data" && address.holdsData()) {
     json["data"]["value"] = address.kind == "Secret" ? Json(toBase64(value)) : value;
   } else {
     json["metadata"]["annotations"][std::string(fieldAnnotation) + path] = value.dump();
   }
+}
+
+/// Neither can ever take up anything: no node, scheduler or storage class has these names.
+Json workloadSpec(const Address& address, const Json& fields) {
+  if (!address.isPod())
+    return Json::parse(
+        R"({"accessModes": ["ReadWriteOnce"], "storageClassName": "probate-none", "resources": {"requests": {"storage": "1Ki"}}})");
+  Json spec = Json::parse(
+      R"({"schedulerName": "probate-none", "automountServiceAccountToken": false, "containers": [{"name": "none", "image": "none.invalid/none"}]})");
+  spec["terminationGracePeriodSeconds"] = flagAt(fields, {"spec.noGracePeriod"}) ? 0 : 3600;
+  if (flagAt(fields, {"spec.scheduled"})) spec["nodeName"] = "probate-none";
+  if (const std::string claim = textAt(fields, {"spec.claim"}); !claim.empty())
+    spec["volumes"].push_back({{"name", "claim"}, {"persistentVolumeClaim", {{"claimName", claim}}}});
+  return spec;
 }
 
 void decodeFields(const Address& address, const Json& json, SceneObject& object) {
@@ -67,7 +81,9 @@ Json encode(const Address& address, const SceneObject& object) {
   }
   Json json = {{"apiVersion", address.apiVersion()}, {"kind", address.kind}, {"metadata", metadata}};
   if (!address.group.empty()) json["spec"] = json["status"] = Json::object();
-  if (address.group.empty() && !address.isNamespace()) json["data"] = Json::object();
+  if (address.holdsData()) json["data"] = Json::object();
+  if (address.group.empty() && !address.holdsData() && !address.isNamespace())
+    json["spec"] = workloadSpec(address, object.fields);
   for (const auto& [path, value] : object.fields) encodeField(address, path, value, json);
   return json;
 }
@@ -97,6 +113,8 @@ SceneObject decode(const Address& address, const Json& json) {
     }
   }
   decodeFields(address, json, object);
+  if (!address.group.empty() && memberAt(metadata, {"generation"}).is_number_integer())
+    object.generation = metadata["generation"];
   return object;
 }
 

@@ -15,7 +15,7 @@ inline constexpr const char* sceneLabel = "probate.test/scene";
 
 /// Where an object is on the server.
 struct Address {
-  /// Empty for Secret, ConfigMap and Namespace.
+  /// Empty for the predeclared kinds.
   std::string group;
   std::string kind;
   /// Empty if it is cluster-scoped.
@@ -26,6 +26,8 @@ struct Address {
   [[nodiscard]] std::string plural() const;
   [[nodiscard]] std::string collection() const;
   [[nodiscard]] std::string path() const { return collection() + "/" + name; }
+  [[nodiscard]] bool holdsData() const { return group.empty() && (kind == "Secret" || kind == "ConfigMap"); }
+  [[nodiscard]] bool isPod() const { return group.empty() && kind == "Pod"; }
   [[nodiscard]] bool isNamespace() const { return group.empty() && kind == "Namespace"; }
 
   auto operator<=>(const Address&) const = default;
@@ -52,6 +54,8 @@ struct SceneObject {
   std::map<std::string, std::string> annotations;
   /// By their paths in a model.
   std::map<std::string, Json> fields;
+  /// It is only read.
+  int generation = 0;
 
   bool operator==(const SceneObject&) const = default;
 };

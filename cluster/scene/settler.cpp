@@ -87,15 +87,18 @@ Sighting Settler::look(const std::set<Address>& addresses) {
 }
 
 // The namespace controller works on timers. It is done with a namespace once it has reported on it, and either has
-// let go of it or is waiting for finalizers inside that are not the collector's.
+// let go of it or is waiting for finalizers inside that are not the collector's. Pods go before all else.
 bool Settler::namespacesAreDone(const Sighting& sighting) {
   for (const auto& [space, object] : sighting) {
     if (!space.isNamespace() || !object.terminating) continue;
     const Json stored = scene_.client().get(space.path()).body;
     if (memberAt(stored, {"status", "conditions"}).empty()) return false;
+    const bool hasPods = std::any_of(sighting.begin(), sighting.end(), [name = space.name](const auto& entry) {
+      return entry.first.space == name && entry.first.isPod();
+    });
     bool isWaiting = memberAt(stored, {"spec", "finalizers"}).empty();
     for (const auto& [address, inside] : sighting) {
-      if (address.space != space.name) continue;
+      if (address.space != space.name || (hasPods && !address.isPod())) continue;
       const auto isCollectors = [](const std::string& name) {
         return name == "orphan" || name == "foregroundDeletion";
       };

@@ -1,5 +1,8 @@
 #include "model/kubernetes/api_server.h"
 
+#include <fmt/core.h>
+
+#include "language/limits.h"
 #include "model/kubernetes/field_managers.h"
 #include "model/kubernetes/metadata.h"
 
@@ -24,7 +27,7 @@ class ApiServer::Refusals {
 namespace {
 
 Expr isReleased(const Record& object) {
-  return object.terminating() && !hasAny(object, Part::Finalizer) && !object[Part::Emptying];
+  return object.terminating() && !hasAny(object, Part::Finalizer) && !object.held();
 }
 
 }  // namespace
@@ -63,14 +66,39 @@ Expr ApiServer::isForbiddenEdit(Name name, const Record& object) const {
   for (const Slot slot : object.slots(Part::Finalizer)) newFinalizer = newFinalizer || (object[slot] && !stored[slot]);
   Expr immutable;  // A13
   Expr frozenPartChanges;
+  Expr fixedFieldChanges;  // A23
   for (const Slot slot : stored.slots(Part::Field)) {
+    if (catalog_.fields[slot.key].isImmutable)
+      fixedFieldChanges = fixedFieldChanges || differ(stored[slot], object[slot]);
     const std::string& path = catalog_.fields[slot.key].path;
-    if (!catalog_.kindOf(name).isCore() || catalog_.kindOf(name).clusterScoped) break;
+    if (catalog_.kindOf(name).name != "Secret" && catalog_.kindOf(name).name != "ConfigMap") continue;
     if (path == "immutable") immutable = stored[slot];
     if (path == "immutable" || path == "data")
       frozenPartChanges = frozenPartChanges || differ(stored[slot], object[slot]);
   }
-  return (stored.terminating() && newFinalizer) || (immutable && frozenPartChanges);
+  return (stored.terminating() && newFinalizer) || (immutable && frozenPartChanges) ||
+         (stored.exists() && fixedFieldChanges);
+}
+
+Record ApiServer::admitted(Name name, Record object) const {
+  if (!catalog_.kindOf(name).isClaim()) return object;
+  const Record sent = object;
+  setKeyed(object, Part::Finalizer, catalog_.strings.numberOf(claimFinalizer), 1);
+  return afterServerAdds(store_.live(name), sent, object);
+}
+
+Record ApiServer::withGeneration(Name name, Record object) const {
+  if (!catalog_.kindOf(name).countsGenerations) return object;
+  const Record& stored = store_.live(name);
+  const Expr now = stored[Part::Generation];
+  const Expr rises = !stored.exists() || raisesGeneration(catalog_, name, stored, object);
+  object.set(Part::Generation, choose(rises && less(now, limits::generation + 1), now + 1, now));
+  return object;
+}
+
+// A24
+void ApiServer::checkAdmission(Refusals& refusals, Name name, const Record& object) const {
+  refusals.add(denies(eventBetween(catalog_, name, store_.live(name), object)), ErrorCode::Forbidden);
 }
 
 void ApiServer::checkNamespace(Refusals& refusals, Name name, Expr creates) const {
@@ -85,12 +113,15 @@ Reply ApiServer::create(Draft& draft, Name name, const Record& copy) const {
   for (const Slot slot : store_.slots(name)) {
     if (isIn(Section::Main, slot)) object.set(slot, copy[slot]);
   }
+  object.set(Part::Exists, 1);
+  if (catalog_.kindOf(name).countsGenerations) object.set(Part::Generation, 1);
+  object = admitted(name, object);
   Refusals refusals;  // A1
   checkNamespace(refusals, name, 1);
   refusals.add(copy.exists() || isMalformed(name, object), ErrorCode::Invalid);
+  refusals.add(denies(eventBetween(catalog_, name, {}, object)), ErrorCode::Forbidden);
   refusals.add(store_.live(name).exists(), ErrorCode::AlreadyExists);
   Reply reply{refusals.reply()};
-  object.set(Part::Exists, 1);
   object.set(Part::Uid, store_.allocateUid(draft, name, reply.succeeded()));
   store_.commit(draft, name, reply.succeeded(), object);
   reply.object = copyFrom(object, name, 1);
@@ -118,12 +149,12 @@ Reply ApiServer::patch(Draft& draft, Name name, const Record& copy, const Record
   refusals.add(lock && !from[Part::Fresh], ErrorCode::Conflict);
   refusals.add(copy.exists() && differ(copy.uid(), from.uid()) && differ(copy.uid(), object.uid()), ErrorCode::Invalid);
   // A9: a list that changed is sent whole.
-  const Expr sendsFinalizers = differIn(copy, from, [](Slot slot) { return slot.part == Part::Finalizer; });
+  const Expr sendsFinalizers = differIn(copy, from, [](Slot slot) { return slot.isFinalizerPart(); });
   const Expr sendsOwners = differIn(copy, from, [](Slot slot) { return slot.isOwnerPart(); });
   for (const Slot slot : store_.slots(name)) {
     if (!isIn(section, slot)) continue;
     Expr sent = slot.isOwnerPart() ? sendsOwners : differ(copy[slot], from[slot]);
-    if (slot.part == Part::Finalizer) sent = sendsFinalizers;
+    if (slot.isFinalizerPart()) sent = sendsFinalizers;
     object.set(slot, choose(sent, copy[slot], object[slot]));
   }
   return finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
@@ -145,21 +176,72 @@ Reply ApiServer::apply(Draft& draft, Name name, const Record& copy, Expr uid, in
   applied.object.set(Part::Exists, 1);
   applied.object.set(
       Part::Uid, choose(stored.exists(), stored.uid(), store_.allocateUid(draft, name, allowed && !stored.exists())));
-  return finishWrite(draft, name, refusals, applied.object);
+  return finishWrite(draft, name, refusals, choose(stored.exists(), applied.object, admitted(name, applied.object)));
 }
 
-Reply ApiServer::finishWrite(Draft& draft, Name name, Refusals refusals, const Record& object) const {
+// A22
+Reply ApiServer::jsonPatch(Draft& draft, Name name, const Record& copy, const std::vector<ListEdit>& edits,
+                           Expr uid) const {
+  Record object = store_.live(name);
+  Expr fails = nonZero(uid) && differ(uid, object.uid());
+  Expr duplicates;
+  // An empty list is not stored, so a client that has seen none can only add by setting the whole.
+  Expr hasList = hasAny(object, Part::Finalizer);
+  Expr sawList = hasAny(copy, Part::Finalizer);
+  for (const ListEdit& edit : edits) {
+    const Expr there =
+        finalizerAt(object, choose(less(edit.index, 0), edit.index + finalizerCount(object), edit.index));
+    switch (edit.kind) {
+      case ListEdit::Kind::Test: fails = fails || equal(there, 0) || differ(there, edit.finalizer); break;
+      case ListEdit::Kind::TestAll:
+        fails = fails || differ(hasList, hasAny(copy, Part::Finalizer)) ||
+                differIn(object, copy, [](Slot slot) { return slot.isFinalizerPart(); });
+        break;
+      case ListEdit::Kind::Remove:
+        fails = fails || equal(there, 0);
+        setKeyed(object, Part::Finalizer, there, 0);
+        break;
+      case ListEdit::Kind::Add: {
+        Record emptied = object;
+        clear(emptied, Part::Finalizer);
+        object = choose(sawList, object, emptied);
+        fails = fails || (sawList && !hasList);
+        duplicates = duplicates || keyed(object, Part::Finalizer, edit.finalizer);
+        setKeyed(object, Part::Finalizer, edit.finalizer, 1);
+        sawList = hasList = 1;
+      }
+    }
+  }
+  Refusals refusals;
+  refusals.add(!object.exists(), ErrorCode::NotFound);
+  refusals.add(fails, ErrorCode::Invalid);
+  Reply reply = finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
+  draft.note({.kind = Fact::Kind::Mistake,
+              .when = reply.succeeded() && duplicates,
+              .text = "a JSON Patch adds a finalizer that is there already"});
+  return reply;
+}
+
+Reply ApiServer::finishWrite(Draft& draft, Name name, Refusals refusals, const Record& wanted) const {
+  const Record object = withGeneration(name, wanted);
   refusals.add(isMalformed(name, object) || isForbiddenEdit(name, object), ErrorCode::Invalid);
+  checkAdmission(refusals, name, object);
   Reply reply{refusals.reply(), copyFrom(object, name, !isReleased(object))};
   const Record& stored = store_.live(name);
   for (const Slot slot : stored.slots(Part::Finalizer)) {
     draft.note({Fact::Kind::DroppedFinalizer, reply.succeeded() && (stored[slot] && !object[slot]), name, slot.key});
   }
+  const Expr passesLimit =
+      less(limits::generation, object[Part::Generation]) && raisesGeneration(catalog_, name, stored, object);
+  draft.note({.kind = Fact::Kind::Mistake,
+              .when = reply.succeeded() && passesLimit,
+              .text = fmt::format("a generation passes the limit of {}", limits::generation)});
   storeOrRemove(draft, name, reply.succeeded(), object);
   return reply;
 }
 
 void ApiServer::rewrite(Draft& draft, Name name, const Record& object) const {
+  draft.denied = store_.live(name).exists() && denies(eventBetween(catalog_, name, store_.live(name), object));
   storeOrRemove(draft, name, store_.live(name).exists(), afterUpdate(store_.live(name), object));
 }
 
@@ -176,6 +258,9 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
   if (options.uid) refusals.add(differ(*options.uid, stored.uid()), ErrorCode::Conflict);
   refusals.add(options.lock && !options.isFresh, ErrorCode::Conflict);
 
+  checkAdmission(refusals, name, {});
+  draft.denied = equal(refusals.reply(), codeOf(ErrorCode::Forbidden));
+
   // A15 to A17. Nothing outside Kubernetes would ever take these finalizers off again.
   Record object = stored;
   if (!kind.external) {
@@ -191,9 +276,16 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
     object.set(Part::Emptying, !stored.terminating());
     object = choose(stored[Part::Emptying], stored, object);  // N7
   }
+  if (kind.isPod()) {  // A20
+    const Expr isGraceful =
+        store_.field(name, "spec.scheduled") && !store_.field(name, "spec.noGracePeriod") && !options.force;
+    object.set(Part::InGrace, isGraceful && !stored.terminating());
+    object = choose(stored[Part::InGrace] && !options.force, stored, object);
+  }
   refusals.add(options.lock && hasAny(stored, Part::Finalizer) && isReleased(object), ErrorCode::Conflict);  // A21
   Reply reply{refusals.reply()};
-  storeOrRemove(draft, name, reply.succeeded(), afterUpdate(stored, object));
+  storeOrRemove(draft, name, reply.succeeded(),
+                afterServerAdds(stored, stored, afterUpdate(stored, withGeneration(name, object))));
   return reply;
 }
 

@@ -2,6 +2,7 @@
 
 #include <optional>
 
+#include "model/kubernetes/event.h"
 #include "model/kubernetes/store.h"
 
 namespace probate {
@@ -25,9 +26,11 @@ struct DeleteOptions {
   /// Whether there is a resourceVersion precondition, and whether that version is the server's.
   Expr lock;
   Expr isFresh;
+  /// No grace period.
+  Expr force;
 };
 
-/// The API server's rules, A1 to A19 and S1 to S4 of docs/kubernetes.md.
+/// The API server's rules, the As and Ss of docs/kubernetes.md.
 class ApiServer {
  public:
   explicit ApiServer(const Store& store) : store_(store), catalog_(store.catalog()) {}
@@ -38,10 +41,17 @@ class ApiServer {
   Reply patch(Draft& draft, Name name, const Record& copy, const Record& from, Expr lock, Section section) const;
   /// A zero `uid` is no precondition.
   Reply apply(Draft& draft, Name name, const Record& copy, Expr uid, int manager) const;
+  /// The copy says only which list the client saw. A zero `uid` is no test.
+  Reply jsonPatch(Draft& draft, Name name, const Record& copy, const std::vector<ListEdit>& edits, Expr uid) const;
   Reply remove(Draft& draft, Name name, const DeleteOptions& options) const;
 
   /// A write by the control plane, which is always valid.
   void rewrite(Draft& draft, Name name, const Record& object) const;
+
+  /// With what admission adds to a new object.
+  [[nodiscard]] Record admitted(Name name, Record object) const;
+  /// Whether the model's `deny` rules refuse a request.
+  std::function<Expr(const Event&)> denies = [](const Event&) { return Expr(); };
 
   /// What A3 refuses in any object.
   [[nodiscard]] Expr isMalformed(Name name, const Record& object) const;
@@ -51,8 +61,10 @@ class ApiServer {
 
   [[nodiscard]] bool isIn(Section section, Slot slot) const;
   [[nodiscard]] Expr isForbiddenEdit(Name name, const Record& object) const;
+  [[nodiscard]] Record withGeneration(Name name, Record object) const;
+  void checkAdmission(Refusals& refusals, Name name, const Record& object) const;
   void checkNamespace(Refusals& refusals, Name name, Expr creates) const;
-  Reply finishWrite(Draft& draft, Name name, Refusals refusals, const Record& object) const;
+  Reply finishWrite(Draft& draft, Name name, Refusals refusals, const Record& wanted) const;
   void storeOrRemove(Draft& draft, Name name, Expr accepted, const Record& object) const;
 
   const Store& store_;

@@ -12,12 +12,12 @@ void wake(Draft& draft, const std::vector<Wake>& wakes, Expr when) {
 }  // namespace
 
 Caches::Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
-               int lag, Expr mayRewind, Listener listener)
+               Expr mayRewind, Listener listener)
     : transitions_(transitions),
       store_(store),
       catalog_(store.catalog()),
       processes_(std::move(processes)),
-      lag_(lag),
+
       mayRewind_(mayRewind),
       listener_(std::move(listener)) {
   for (const auto& [process, kind] : vocabulary.caches()) {
@@ -30,12 +30,13 @@ void Caches::addCache(int process, int kind) {
   const KindInfo& info = catalog_.kinds[kind];
   const std::string owner = process == laggard ? "rewind" : processes_[process].name;
   Cache& cache = caches_[{process, kind}];
-  if (process != laggard && lag_ > 0)
+  cache.lag = process != laggard && processes_[process].isReliable ? 0 : info.lag;
+  if (process != laggard && cache.lag > 0)
     cache.task = transitions_.system.addTask(fmt::format("{} cache of {}", owner, info.name));
-  const ValueSet places = ValueSet::between(0, lag_ * static_cast<int>(info.objects.size()));
+  const ValueSet places = ValueSet::between(0, cache.lag * static_cast<int>(info.objects.size()));
   for (const Name name : info.objects) {
     const std::string& label = catalog_.object(name).label;
-    for (int age = 0; age < lag_; ++age) {
+    for (int age = 0; age < cache.lag; ++age) {
       cache.places[{name, age}] =
           transitions_.system.addVariable({fmt::format("{}.pending.{}[{}]", owner, label, age), places});
       if (history_.contains({name, age + 1})) continue;
@@ -50,7 +51,7 @@ const Record& Caches::version(Name name, int age) const {
 
 Record Caches::seen(const Draft& draft, const Cache& cache, Name name) const {
   Record object = copyFrom(store_.live(name), name, store_.live(name).exists());
-  for (int age = 0; age < lag_; ++age) {
+  for (int age = 0; age < cache.lag; ++age) {
     object =
         choose(nonZero(draft.read(cache.places.at({name, age}))), copyFrom(version(name, age + 1), name, 0), object);
   }
@@ -65,7 +66,7 @@ Reply Caches::get(int process, Name name) const {
 Expr Caches::eventsBehind(int process, Name name) const {
   const auto cache = caches_.find({process, catalog_.object(name).kind});
   Expr count;
-  for (int age = 0; age < lag_ && cache != caches_.end(); ++age)
+  for (int age = 0; cache != caches_.end() && age < cache->second.lag; ++age)
     count = count + nonZero(cache->second.places.at({name, age}));
   return count;
 }
@@ -80,29 +81,12 @@ Expr Caches::idle() const {
   return idle;
 }
 
-Event Caches::eventBetween(Name name, const Record& before, const Record& after) const {
-  const Expr created = !before.exists();
-  const Expr deleted = !after.exists();
-  Expr raisesGeneration;  // A19
-  if (!catalog_.kindOf(name).isCore()) {
-    raisesGeneration = differIn(before, after, [this](Slot slot) {
-      return slot.part == Part::Terminating ||
-             (slot.isContent() && slot.part == Part::Field && !catalog_.fields[slot.key].isStatus());
-    });
-  }
-  const Record older = copyFrom(before, name, 0);
-  const Record newer = copyFrom(after, name, 0);
-  return {name,
-          choose(created, codeOf(EventType::Created),
-                 choose(deleted, codeOf(EventType::Deleted), codeOf(EventType::Updated))),
-          choose(deleted, older, newer), choose(created, newer, older), created || deleted || raisesGeneration};
-}
-
 void Caches::deliver(Draft& draft, int process, Version event, Expr when) {
   if (process == laggard) return;
   const auto [entry, added] = wakes_.try_emplace({process, event});
   const auto [name, age] = event;
-  if (added) entry->second = listener_(process, eventBetween(name, version(name, age + 1), version(name, age)));
+  if (added)
+    entry->second = listener_(process, eventBetween(catalog_, name, version(name, age + 1), version(name, age)));
   wake(draft, entry->second, when);
 }
 
@@ -110,15 +94,16 @@ void Caches::observe(Draft& draft, const Change& change) {
   const int kind = catalog_.object(change.name).kind;
   for (const auto& [key, cache] : caches_) {
     if (key.second != kind) continue;
-    if (lag_ > 0) {
+    if (cache.lag > 0) {
       enqueue(draft, key.first, cache, change.name,
               key.first == laggard ? change.happened && mayRewind_ : change.happened);
     } else if (key.first != laggard) {
-      wake(draft, listener_(key.first, eventBetween(change.name, change.before, change.after)), change.happened);
+      wake(draft, listener_(key.first, eventBetween(catalog_, change.name, change.before, change.after)),
+           change.happened);
     }
   }
   if (!history_.contains({change.name, 1})) return;
-  for (int age = 1; age <= lag_; ++age) {
+  for (int age = 1; age <= catalog_.kinds[kind].lag; ++age) {
     const Record& slot = version(change.name, age);
     draft.set(slot, choose(change.happened, version(change.name, age - 1), slot));
   }
@@ -127,7 +112,7 @@ void Caches::observe(Draft& draft, const Change& change) {
 
 void Caches::enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when) {
   // If the name is `lag` events behind already, the cache first takes everything up to the oldest of them.
-  const Expr taken = cache.places.at({name, lag_ - 1});
+  const Expr taken = cache.places.at({name, cache.lag - 1});
   if (cache.task != noTask) draft.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(taken));
   Expr length;
   for (const auto& [event, place] : cache.places) {
@@ -135,7 +120,7 @@ void Caches::enqueue(Draft& draft, int process, const Cache& cache, Name name, E
     deliver(draft, process, event, when && nonZero(place) && !stays);
     length = length + stays;
     const Version becomes = {event.first, event.second + (event.first == name ? 1 : 0)};
-    if (becomes.second < lag_) draft.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
+    if (becomes.second < cache.lag) draft.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
   }
   draft.setIf(when, cache.places.at({name, 0}), length + 1);
 }
@@ -145,7 +130,8 @@ void Caches::forgetUnneeded(Draft& draft, int kind) const {
     if (catalog_.object(key.first).kind != kind) continue;
     Expr needed;
     for (const auto& [owner, cache] : caches_) {
-      if (owner.second == kind) needed = needed || nonZero(draft.read(cache.places.at({key.first, key.second - 1})));
+      if (owner.second == kind && cache.lag > 0)
+        needed = needed || nonZero(draft.read(cache.places.at({key.first, key.second - 1})));
     }
     draft.set(variables, choose(needed, draft.read(variables), Record{}));
   }

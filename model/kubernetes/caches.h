@@ -10,16 +10,6 @@
 
 namespace probate {
 
-/// A watch event, as a predicate sees it.
-struct Event {
-  Name name = 0;
-  /// An EventType.
-  Expr type;
-  Record self;
-  Record oldSelf;
-  Expr generationChanged;
-};
-
 /// A flag of a work queue, and whether an event sets it.
 struct Wake {
   Expr queued;
@@ -29,6 +19,8 @@ struct Wake {
 struct Process {
   std::string name;
   int line = 0;
+  /// It meets no faults, and its caches do not lag.
+  bool isReliable = false;
 };
 
 /// The events that one cache may have yet to take.
@@ -58,7 +50,7 @@ class Caches {
   using Listener = std::function<std::vector<Wake>(int process, const Event&)>;
 
   /// While `mayRewind`, the versions that a rewind could go back to are kept as well.
-  Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes, int lag,
+  Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
          Expr mayRewind, Listener listener);
 
   [[nodiscard]] Reply get(int process, Name name) const;
@@ -85,6 +77,7 @@ class Caches {
   struct Cache {
     /// Each event's place in the queue, counting from 1, or 0 if it has been taken.
     std::map<Version, Expr> places;
+    int lag = 0;
     int task = noTask;
   };
 
@@ -94,7 +87,7 @@ class Caches {
   void addCache(int process, int kind);
   [[nodiscard]] const Record& version(Name name, int age) const;
   [[nodiscard]] Record seen(const Draft& draft, const Cache& cache, Name name) const;
-  [[nodiscard]] Event eventBetween(Name name, const Record& before, const Record& after) const;
+
   [[nodiscard]] Draft advanced(const Cache& cache, int kind, Expr places) const;
   void deliver(Draft& draft, int process, Version event, Expr when);
   void enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when);
@@ -105,7 +98,7 @@ class Caches {
   Store& store_;
   const Catalog& catalog_;
   std::vector<Process> processes_;
-  int lag_;
+
   Expr mayRewind_;
   Listener listener_;
   /// By process and kind.

@@ -1,5 +1,6 @@
 #include "model/kubernetes/catalog.h"
 
+#include <algorithm>
 #include <numeric>
 #include <utility>
 
@@ -41,6 +42,11 @@ Name Catalog::find(const std::string& kind, const std::string& space, const std:
       return candidate;
   }
   return 0;
+}
+
+int Catalog::fieldOf(Name name, const std::string& path) const {
+  const std::vector<int>& own = kindOf(name).fields;
+  return *std::find_if(own.begin(), own.end(), [&](int field) { return fields[field].path == path; });
 }
 
 Name Catalog::namespaceOf(Name name) const {

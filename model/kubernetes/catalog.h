@@ -21,8 +21,20 @@ struct KindInfo {
   std::vector<Name> objects;
   std::vector<int> fields;
 
-  /// Secret, ConfigMap and Namespace. Every other kind behaves as a custom resource.
-  [[nodiscard]] bool isCore() const { return name == "Secret" || name == "ConfigMap" || name == "Namespace"; }
+  /// The real Pod or PersistentVolumeClaim, and not a custom resource of that name.
+  bool isOptedInto = false;
+  /// These cost states, so only a kind whose model can tell has them.
+  bool ordersFinalizers = false;
+  bool countsGenerations = false;
+  /// How many events of one name a cache can be behind.
+  int lag = 0;
+
+  /// The predeclared kinds. Every other behaves as a custom resource.
+  [[nodiscard]] bool isCore() const {
+    return name == "Secret" || name == "ConfigMap" || name == "Namespace" || isOptedInto;
+  }
+  [[nodiscard]] bool isPod() const { return isOptedInto && name == "Pod"; }
+  [[nodiscard]] bool isClaim() const { return isOptedInto && name == "PersistentVolumeClaim"; }
 };
 
 struct FieldInfo {
@@ -30,6 +42,7 @@ struct FieldInfo {
   TypeTag type = TypeTag::Bool;
   /// Not used for a UID, whose values depend on the Capacity.
   ValueSet domain;
+  bool isImmutable = false;
 
   [[nodiscard]] bool isStatus() const { return path.starts_with("status."); }
 };
@@ -61,6 +74,8 @@ class Strings {
   std::map<std::string, int> numbers_;
 };
 
+inline constexpr const char* claimFinalizer = "kubernetes.io/pvc-protection";
+
 class Budgets {
  public:
   int& operator[](Fault fault) { return amounts_.at(static_cast<std::size_t>(fault)); }
@@ -79,6 +94,7 @@ struct Catalog {
   Strings strings;
   /// The 34 of Kubernetes 1.34.
   int release = 34;
+  bool hasFreshValues = false;
 
   Name add(ObjectInfo object);
   [[nodiscard]] const ObjectInfo& object(Name name) const { return objects[name - 1]; }
@@ -87,6 +103,8 @@ struct Catalog {
   [[nodiscard]] std::vector<Name> names(int kind = anyKind) const;
   [[nodiscard]] std::vector<Name> namesAmong(const ValueSet& values, int kind = anyKind) const;
   [[nodiscard]] Name find(const std::string& kind, const std::string& space, const std::string& name) const;
+  /// The index of one of its kind's fields.
+  [[nodiscard]] int fieldOf(Name name, const std::string& path) const;
   /// The Namespace object that holds it, if the model declares one.
   [[nodiscard]] Name namespaceOf(Name name) const;
   /// Whether the owner is cluster-scoped, or in the dependent's namespace.

@@ -230,7 +230,7 @@ Record Collector::without(Name name, int finalizer) const {
 void Collector::add(Verb verb, Name target, int task, Expr guard, const Draft& draft, Name owner) {
   transitions_.add(
       {.verb = verb, .agent = collectorAgent, .request = owner, .target = target, .line = catalog_.object(target).line},
-      {.guard = guard, .task = task}, draft);
+      {.guard = guard && !draft.denied, .task = task}, draft);
 }
 
 }  // namespace probate

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "language/limits.h"
+#include "model/kubernetes/vocabulary.h"
 
 namespace probate {
 
@@ -30,6 +31,7 @@ void Draft::set(const Record& variables, const Record& values) {
 }
 
 void Draft::note(Fact fact) {
+  if (fact.kind == Fact::Kind::OutOfValues) return overflowIf(fact.when, codeOf(Capacity::Shortage::Uids));
   if (!fact.when.isFalse()) facts_.push_back(std::move(fact));
 }
 
@@ -70,6 +72,9 @@ void Transitions::add(Step step, Command command, const Draft& draft, const std:
   command.signals = draft.signals_;
   command.overflow = draft.overflow_;
   step.facts = draft.facts_;
+  for (Fact& fact : step.facts) {
+    if (fact.kind == Fact::Kind::Mistake && fact.line == 0) fact.line = step.line;
+  }
   system.commands.push_back(std::move(command));
   steps.push_back(std::move(step));
 }

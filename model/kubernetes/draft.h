@@ -26,6 +26,9 @@ class Draft {
   void raise(int signal, Expr when);
   void overflowIf(Expr condition, int shortage) { overflow_ = choose(condition, shortage, overflow_); }
 
+  /// When an admission rule refuses its write. A controller of the control plane then tries again until it does not.
+  Expr denied;
+
   [[nodiscard]] const std::vector<Fact>& facts() const { return facts_; }
   [[nodiscard]] Expr wrote() const;
   [[nodiscard]] std::vector<Assignment> assignments() const;

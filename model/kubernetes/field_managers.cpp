@@ -23,11 +23,14 @@ class Holders {
       otherAppliers_.push_back(other);
       anotherApplier_ = anotherApplier_ || held;
     }
-    updaters_ = stored[slot.heldBy(Slot::updaters)] || (nonZero(stored[slot]) && !anotherApplier_ && !mine());
+    updaters_ =
+        stored[slot.heldBy(Slot::updaters)] || (nonZero(stored[slot]) && !anotherApplier_ && !mine() && !isUnmanaged());
   }
 
   /// Whether the value stays if this manager leaves it out.
-  [[nodiscard]] Expr outlastsOmission() const { return anotherApplier_ || updaters_; }
+  [[nodiscard]] Expr outlastsOmission() const { return isOthers() || isUnmanaged(); }
+  [[nodiscard]] Expr isOthers() const { return anotherApplier_ || updaters_; }
+  [[nodiscard]] Expr mine() const { return stored_[slot_.heldBy(manager_)]; }
 
   /// Records the holders, once `object` has its new value.
   void record(Record& object, Expr applied) const {
@@ -35,10 +38,11 @@ class Holders {
     object.set(slot_.heldBy(manager_), applied);
     for (const Slot other : otherAppliers_) object.set(other, stored_[other] && kept);
     object.set(slot_.heldBy(Slot::updaters), updaters_ && kept && (applied || anotherApplier_));
+    if (!isUnmanaged().isFalse()) object.set(slot_.heldBy(Slot::nobody), isUnmanaged() && kept && !applied);
   }
 
  private:
-  [[nodiscard]] Expr mine() const { return stored_[slot_.heldBy(manager_)]; }
+  [[nodiscard]] Expr isUnmanaged() const { return stored_[slot_.heldBy(Slot::nobody)]; }
 
   const Record& stored_;
   Slot slot_;
@@ -74,7 +78,35 @@ void applyOwners(const Record& stored, const Record& intent, int manager, Applie
     Holders(stored, slot, manager).record(result.object, refersTo(intent, slot.key, result.object[slot]));
 }
 
+/// S5: the last manager to give up the list takes the whole of it along.
+Expr prunesFinalizers(const Record& stored, const Record& intent, int manager) {
+  Expr hadAny;
+  Expr prunes = stored[unmanagedList()] && !hasAny(intent, Part::Finalizer);
+  for (const Slot slot : stored.slots(Part::Finalizer)) {
+    const Holders holders(stored, slot, manager);
+    hadAny = hadAny || holders.mine();
+    prunes = prunes && !holders.isOthers();
+  }
+  return prunes && hadAny;
+}
+
+/// After a change to the list that is not an updater's.
+void noteUnmanagedList(const Record& stored, const Record& before, Record& object) {
+  if (stored[unmanagedList()].isFalse()) return;
+  object.set(unmanagedList(),
+             hasAny(object, Part::Finalizer) && (before[unmanagedList()] || !hasAny(before, Part::Finalizer)));
+}
+
 }  // namespace
+
+Record afterServerAdds(const Record& stored, const Record& before, Record object) {
+  for (const Slot slot : stored.slots(Part::Finalizer)) {
+    const Slot flag = slot.heldBy(Slot::nobody);
+    if (!stored[flag].isFalse()) object.set(flag, object[flag] || (object[slot] && !before[slot]));
+  }
+  noteUnmanagedList(stored, before, object);
+  return object;
+}
 
 Record afterUpdate(const Record& stored, Record object) {
   for (const auto& [slot, held] : stored) {
@@ -85,20 +117,24 @@ Record afterUpdate(const Record& stored, Record object) {
       if (other.key == slot.key && other.repeat != slot.repeat)
         changes = changes || (equal(object[other], stored[slot.heldBy(0)]) && entryChanges(stored, object, other));
     }
-    object.set(slot, held && !changes);
+    object.set(slot, held && (slot == unmanagedList() ? hasAny(object, Part::Finalizer) : !changes));
   }
   return object;
 }
 
 Applied afterApply(const Record& stored, const Record& intent, int manager) {
   Applied result{stored};
+  const Expr prunes = prunesFinalizers(stored, intent, manager);
   for (const auto& [slot, value] : intent) {
     if (slot.isOwnerPart()) continue;
     const Holders holders(stored, slot, manager);
-    result.object.set(slot, choose(nonZero(value), value, choose(holders.outlastsOmission(), stored[slot], 0)));
+    result.object.set(slot, choose(nonZero(value), value,
+                                   choose(holders.outlastsOmission() && (slot.part == Part::Finalizer ? !prunes : 1),
+                                          stored[slot], 0)));
     holders.record(result.object, nonZero(value));
   }
   applyOwners(stored, intent, manager, result);
+  noteUnmanagedList(stored, stored, result.object);
   return result;
 }
 

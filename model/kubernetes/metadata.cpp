@@ -8,7 +8,30 @@ Expr keyed(const Record& object, Part part, Expr key) {
   return value;
 }
 
+Expr finalizerCount(const Record& object) {
+  Expr count;
+  for (const Slot slot : object.slots(Part::Finalizer)) count = count + object[slot];
+  return count;
+}
+
+Expr finalizerAt(const Record& object, Expr index) {
+  Expr found;
+  for (const Slot slot : object.slots(Part::Finalizer))
+    found = choose(object[slot] && equal(object[slot.as(Part::FinalizerPlace)], index), slot.key, found);
+  return found;
+}
+
 void setKeyed(Record& object, Part part, Expr key, Expr value) {
+  if (part == Part::Finalizer && !object.slots(Part::FinalizerPlace).empty()) {
+    // A new one goes last, and those after one that goes move up.
+    const Expr was = keyed(object, part, key);
+    const Expr place = keyed(object, Part::FinalizerPlace, key);
+    const Expr ownPlace = choose(value, choose(was, place, finalizerCount(object)), 0);
+    for (const Slot slot : object.slots(Part::FinalizerPlace)) {
+      const Expr other = choose(was && !value && less(place, object[slot]), object[slot] - 1, object[slot]);
+      object.set(slot, choose(equal(key, slot.key), ownPlace, other));
+    }
+  }
   for (const Slot slot : object.slots(part)) object.set(slot, choose(equal(key, slot.key), value, object[slot]));
 }
 
@@ -19,6 +42,7 @@ Expr hasAny(const Record& object, Part part) {
 }
 
 void clear(Record& object, Part part) {
+  if (part == Part::Finalizer) clear(object, Part::FinalizerPlace);
   for (const Slot slot : object.slots(part)) {
     if (part == Part::Owner) {
       setReference(object, slot, 1, {});

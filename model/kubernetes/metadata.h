@@ -10,6 +10,10 @@ namespace probate {
 Expr keyed(const Record& object, Part part, Expr key);
 void setKeyed(Record& object, Part part, Expr key, Expr value);
 
+Expr finalizerCount(const Record& object);
+/// Where finalizers have an order, the one at this index, or "".
+Expr finalizerAt(const Record& object, Expr index);
+
 /// Whether any slot of this part is set.
 Expr hasAny(const Record& object, Part part);
 void clear(Record& object, Part part);

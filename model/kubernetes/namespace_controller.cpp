@@ -31,7 +31,8 @@ void NamespaceController::planFor(Name space) {
     // Deleting again changes something only if it cancels Orphan or Foreground (A16).
     const Expr deleteMatters = (object.exists() && !object.terminating()) || object.finalizer(Strings::orphan) ||
                                object.finalizer(Strings::foregroundDeletion);
-    chores_.push_back({Verb::Purge, name, emptying && deleteMatters && (goesFirst(name) || !podsLeft)});
+    chores_.push_back(
+        {Verb::Purge, name, emptying && deleteMatters && !object.held() && (goesFirst(name) || !podsLeft)});
   }
   chores_.push_back({Verb::FinishNamespace, space, emptying && !anyLeft});
 }
@@ -49,7 +50,7 @@ void NamespaceController::addCommands(Transitions& transitions) const {
     const ObjectInfo& target = store_.catalog().object(chore.target);
     const int task = transitions.system.addTask("namespace controller " + target.label);
     transitions.add({.verb = chore.verb, .agent = collectorAgent, .target = chore.target, .line = target.line},
-                    {.guard = chore.due, .task = task}, draft);
+                    {.guard = chore.due && (chore.verb == Verb::Purge ? !draft.denied : 1), .task = task}, draft);
   }
 }
 

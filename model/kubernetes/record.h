@@ -14,6 +14,8 @@ enum class Part {
   Uid,
   Terminating,
   Finalizer,
+  /// Its index in the list, or zero if it is not there.
+  FinalizerPlace,
   /// The UID that an owner reference names, or zero if there is none.
   Owner,
   OwnerIsController,
@@ -21,11 +23,14 @@ enum class Part {
   Label,
   Annotation,
   Field,
+  Generation,
   /// Of a copy: which name it has, and whether it has the server's resourceVersion.
   Identity,
   Fresh,
   /// Of a stored Namespace: it is Terminating, and its controller has not yet found it empty.
   Emptying,
+  /// Of a stored Pod: it is Terminating, and its grace period has not ended.
+  InGrace,
 };
 
 /// One value of an object.
@@ -42,6 +47,8 @@ struct Slot {
 
   /// The manager that stands for every create, update and patch. It is recorded only beside one that applied.
   static constexpr int updaters = -1;
+  /// A finalizer that the server added has no manager. With the key 0: no updater started the list.
+  static constexpr int nobody = -2;
 
   [[nodiscard]] Slot as(Part other) const { return {other, key, repeat}; }
   [[nodiscard]] Slot heldBy(int holder) const {
@@ -50,6 +57,7 @@ struct Slot {
     return slot;
   }
   [[nodiscard]] bool isOwnerPart() const { return part >= Part::Owner && part <= Part::OwnerBlocks; }
+  [[nodiscard]] bool isFinalizerPart() const { return part == Part::Finalizer || part == Part::FinalizerPlace; }
   /// Whether it is something that a client writes.
   [[nodiscard]] bool isContent() const { return manager == 0 && part >= Part::Finalizer && part <= Part::Field; }
 
@@ -76,6 +84,8 @@ class Record {
   [[nodiscard]] Expr terminating() const { return (*this)[Part::Terminating]; }
   [[nodiscard]] Expr name() const { return (*this)[Part::Identity]; }
   [[nodiscard]] Expr finalizer(int string) const { return (*this)[{Part::Finalizer, string}]; }
+  /// Whether something other than a finalizer keeps it from going.
+  [[nodiscard]] Expr held() const { return (*this)[Part::Emptying] || (*this)[Part::InGrace]; }
   /// Terminating, and waiting for its dependents.
   [[nodiscard]] Expr waiting() const { return terminating() && finalizer(Strings::foregroundDeletion); }
 

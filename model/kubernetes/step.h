@@ -15,12 +15,13 @@ namespace probate {
 // clang-format off
 enum class Verb {
   // Controllers and actors.
-  Start, Reconcile, Get, GetLive, List, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, Delete,
-  Await, Loop,
+  Start, Reconcile, Get, GetLive, List, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch,
+  Delete, Await, Loop,
   // Caches.
   Deliver,
-  // The garbage collector and the namespace controller.
+  // The garbage collector, the namespace controller and claim protection.
   Examine, StripOwners, Unblock, Decide, Collect, FinishForeground, Orphan, FinishOrphan, Purge, FinishNamespace,
+  ProtectClaim, ReleaseClaim,
   // Faults of a process.
   Restart, Rewind, Resync,
 };
@@ -28,10 +29,10 @@ enum class Verb {
 /// Saved traces hold these, so they must not change.
 inline constexpr auto verbNames = std::to_array<std::string_view>({
   "start", "reconcile", "get", "getLive", "list", "listLive", "create", "update", "updateStatus", "patch",
-  "patchStatus", "apply", "delete", "await", "loop",
+  "patchStatus", "apply", "jsonPatch", "delete", "await", "loop",
   "deliver",
   "examine", "stripOwners", "unblock", "decide", "collect", "finishForeground", "orphan", "finishOrphan", "purge",
-  "finishNamespace",
+  "finishNamespace", "protectClaim", "releaseClaim",
   "restart", "rewind", "resync",
 });
 // clang-format on
@@ -39,6 +40,7 @@ inline constexpr auto verbNames = std::to_array<std::string_view>({
 inline std::string_view nameOf(Verb verb) { return verbNames.at(static_cast<std::size_t>(verb)); }
 inline bool isRead(Verb verb) { return verb >= Verb::Get && verb <= Verb::ListLive; }
 inline bool isList(Verb verb) { return verb == Verb::List || verb == Verb::ListLive; }
+inline bool isControlPlanes(Verb verb) { return verb >= Verb::Examine && verb < Verb::Restart; }
 inline bool isWrite(Verb verb) { return verb >= Verb::Create && verb <= Verb::Delete; }
 
 /// An `errors` fault: the request is lost, or it takes effect and its reply is lost.
@@ -60,6 +62,8 @@ struct Fact {
     Mistake,
     /// A setController is refused.
     RefusedController,
+    /// `fresh()` has no value left.
+    OutOfValues,
     /// A reconcile ends with the error `value`, or an actor ends.
     Returned,
   };
@@ -74,6 +78,15 @@ struct Fact {
 
 inline constexpr int noAgent = -2;
 
+/// One operation of a JSON Patch, on the list of finalizers.
+struct ListEdit {
+  enum class Kind { Test, TestAll, Remove, Add };
+
+  Kind kind = Kind::Test;
+  Expr index;
+  Expr finalizer;
+};
+
 /// The arguments of a call.
 struct Arguments {
   /// What is written, and what a patch starts from.
@@ -82,6 +95,9 @@ struct Arguments {
   Expr lock;
   std::optional<Expr> uid;
   Expr policy;
+  /// A delete with no grace period.
+  Expr force;
+  std::vector<ListEdit> edits;
   /// A list's namespace and labels.
   Expr space;
   std::vector<std::pair<Expr, Expr>> labels;

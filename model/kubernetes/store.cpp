@@ -2,9 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
+#include "language/limits.h"
 #include "language/text.h"
+#include "model/kubernetes/field_managers.h"
 
 namespace probate {
 
@@ -26,7 +29,18 @@ Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary&
                    transitions.addFlag(fmt::format("{}.{}.manager[{}]", label, describe(slot), holder)));
       }
     }
+    const auto mayLackManager = [&](int finalizer) {
+      return finalizer == Strings::orphan || finalizer == Strings::foregroundDeletion ||
+             catalog.strings[finalizer] == claimFinalizer;
+    };
+    for (const Slot slot : holders.empty() ? std::vector<Slot>() : record.slots(Part::Finalizer)) {
+      if (!mayLackManager(slot.key)) continue;
+      record.set(slot.heldBy(Slot::nobody), transitions.addFlag(fmt::format("{}.{}.unmanaged", label, describe(slot))));
+      if (record[unmanagedList()].isFalse())
+        record.set(unmanagedList(), transitions.addFlag(label + ".finalizers.unmanaged"));
+    }
     if (catalog.kindOf(name).name == "Namespace") record.set(Part::Emptying, transitions.addFlag(label + ".emptying"));
+    if (catalog.kindOf(name).isPod()) record.set(Part::InGrace, transitions.addFlag(label + ".inGrace"));
     live_.push_back(std::move(record));
   }
 }
@@ -36,7 +50,7 @@ ValueSet Store::uids(Name name) const {
 }
 
 ValueSet Store::allUids() const {
-  return ValueSet::between(0, static_cast<int>(catalog_.objects.size()) * capacity_.uids);
+  return ValueSet::between(0, firstUid(freshValues() + (catalog_.hasFreshValues ? 1 : 0)) - 1);
 }
 
 Record Store::addRecord(const std::string& label, const std::vector<Name>& names, int thread) {
@@ -46,11 +60,15 @@ Record Store::addRecord(const std::string& label, const std::vector<Name>& names
     all.merge(slots(name));
     ownUids = ownUids | uids(name);
   }
+  const auto finalizers =
+      static_cast<int>(std::count_if(all.begin(), all.end(), [](Slot slot) { return slot.part == Part::Finalizer; }));
   Record record;
   for (const Slot slot : all) {
     Variable variable{label + "." + describe(slot), ValueSet::boolean(), 0, thread};
     const bool uidField = slot.part == Part::Field && catalog_.fields[slot.key].type == TypeTag::Uid;
     if (slot.part == Part::Uid) variable.domain = ownUids;
+    if (slot.part == Part::FinalizerPlace) variable.domain = ValueSet::between(0, finalizers);
+    if (slot.part == Part::Generation) variable.domain = ValueSet::between(0, limits::generation + 1);
     if (slot.part == Part::Owner) variable.domain = uids(slot.key);
     if (slot.part == Part::Label || slot.part == Part::Annotation) variable.domain = catalog_.strings.all();
     if (slot.part == Part::Field) variable.domain = uidField ? allUids() : catalog_.fields[slot.key].domain;
@@ -65,7 +83,7 @@ Expr Store::addUidVariable(Variable variable) {
   return uidHolders_.emplace_back(transitions_.system.addVariable(std::move(variable)));
 }
 
-Expr Store::allocateUid(Draft& draft, Name name, Expr when) const {
+std::pair<Expr, Expr> Store::lowestFreeUid(Name name) const {
   Expr lowest = firstUid(name);
   Expr allHeld = 1;
   for (int uid = firstUid(name + 1) - 1; uid >= firstUid(name); --uid) {
@@ -76,6 +94,11 @@ Expr Store::allocateUid(Draft& draft, Name name, Expr when) const {
     lowest = choose(held, lowest, uid);
     allHeld = allHeld && held;
   }
+  return {lowest, allHeld};
+}
+
+Expr Store::allocateUid(Draft& draft, Name name, Expr when) const {
+  const auto [lowest, allHeld] = lowestFreeUid(name);
   draft.overflowIf(when && allHeld, codeOf(Capacity::Shortage::Uids));
   return lowest;
 }
@@ -104,6 +127,9 @@ std::string Store::describe(Slot slot) const {
     case Part::Uid: return "uid";
     case Part::Terminating: return "terminating";
     case Part::Finalizer: return withKey("finalizers");
+    case Part::FinalizerPlace: return withKey("finalizerIndex");
+    case Part::Generation: return "generation";
+    case Part::InGrace: return "inGrace";
     case Part::Owner: return ofOwner("uid");
     case Part::OwnerIsController: return ofOwner("controller");
     case Part::OwnerBlocks: return ofOwner("block");
@@ -120,7 +146,7 @@ std::string Store::describe(Slot slot) const {
 Record copyFrom(const Record& stored, Name name, Expr fresh) {
   Record copy;
   for (const auto& [slot, value] : stored) {
-    if (slot.manager == 0 && slot.part != Part::Emptying) copy.set(slot, value);
+    if (slot.manager == 0 && slot.part != Part::Emptying && slot.part != Part::InGrace) copy.set(slot, value);
   }
   copy.set(Part::Identity, name);
   copy.set(Part::Fresh, fresh);

@@ -32,10 +32,15 @@ class Store {
 
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] const Record& live(Name name) const { return live_[name - 1]; }
+  [[nodiscard]] Expr field(Name name, const std::string& path) const {
+    return live(name)[{Part::Field, catalog_.fieldOf(name, path)}];
+  }
   [[nodiscard]] std::set<Slot> slots(Name name) const { return vocabulary_.slots(catalog_, capacity_, name); }
   [[nodiscard]] std::set<int> managers(Name name) const { return vocabulary_.managers(name); }
 
   [[nodiscard]] int firstUid(Name name) const { return (name - 1) * capacity_.uids + 1; }
+  /// The values of `fresh()` are the UIDs of this name, which no object has.
+  [[nodiscard]] Name freshValues() const { return static_cast<Name>(catalog_.objects.size()) + 1; }
   /// Zero, and the UIDs of one name or of all.
   [[nodiscard]] ValueSet uids(Name name) const;
   [[nodiscard]] ValueSet allUids() const;
@@ -47,6 +52,8 @@ class Store {
   void addCopy(const Record& copy) { copies_.push_back({copy.name(), copy[Part::Fresh]}); }
   void addWatcher(Watcher watcher) { watchers_.push_back(std::move(watcher)); }
 
+  /// And whether there is none.
+  [[nodiscard]] std::pair<Expr, Expr> lowestFreeUid(Name name) const;
   Expr allocateUid(Draft& draft, Name name, Expr when) const;
   /// Stores the object if `accepted`. A write that changes nothing is no change (A6).
   void commit(Draft& draft, Name name, Expr accepted, const Record& object) const;

@@ -15,7 +15,10 @@ void Vocabulary::allowDelete(const Catalog& catalog, Name name, const ValueSet& 
   if (mayBe(Policy::Foreground)) allow(name, Part::Finalizer, Strings::foregroundDeletion);
 }
 
-void Vocabulary::complete() {
+void Vocabulary::complete(const Catalog& catalog) {
+  for (const Name name : catalog.names()) {
+    if (catalog.kindOf(name).isClaim()) allow(name, Part::Finalizer, catalog.strings.numberOf(claimFinalizer));
+  }
   const std::pair foreground(Part::Finalizer, Strings::foregroundDeletion);
   const auto isWaitingOwner = [&](const std::pair<Part, int>& key) {
     return key.first == Part::Owner && keys_.contains(key.second) && keys_.at(key.second).contains(foreground);
@@ -31,9 +34,11 @@ void Vocabulary::complete() {
 std::set<Slot> Vocabulary::slots(const Catalog& catalog, const Capacity& capacity, Name name) const {
   std::set<Slot> slots = {Part::Exists, Part::Uid, Part::Terminating};
   for (const int field : catalog.kindOf(name).fields) slots.emplace(Part::Field, field);
+  if (catalog.kindOf(name).countsGenerations) slots.emplace(Part::Generation);
   if (!keys_.contains(name)) return slots;
   for (const auto& [part, key] : keys_.at(name)) {
     slots.emplace(part, key);
+    if (part == Part::Finalizer && catalog.kindOf(name).ordersFinalizers) slots.emplace(Part::FinalizerPlace, key);
     for (int repeat = 0; part == Part::Owner && repeat < capacity.references; ++repeat) {
       for (const Part each : {Part::Owner, Part::OwnerIsController, Part::OwnerBlocks})
         slots.emplace(each, key, repeat);

@@ -31,8 +31,8 @@ class Vocabulary {
   void allowDelete(const Catalog& catalog, Name name, const ValueSet& policies);
   void allowApply(Name name, int manager) { managers_[name].insert(manager); }
   void allowCache(int process, int kind) { caches_.emplace(process, kind); }
-  /// Adds the finalizers that the collector hands down to dependents. Call it once everything else is allowed.
-  void complete();
+  /// Adds the finalizers that the control plane adds. Call it once everything else is allowed.
+  void complete(const Catalog& catalog);
 
   /// The slots of a copy of the object.
   [[nodiscard]] std::set<Slot> slots(const Catalog& catalog, const Capacity& capacity, Name name) const;

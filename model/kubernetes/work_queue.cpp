@@ -14,12 +14,15 @@ int addThread(System& system, const std::string& name) {
 WorkQueue::WorkQueue(Transitions& transitions, const Catalog& catalog, const std::string& controller, int kind,
                      int workers)
     : catalog_(catalog), kind_(kind), workers_(workers) {
-  for (const Name name : catalog.names(kind)) {
-    const std::string label = fmt::format("{}({})", controller, catalog.object(name).label);
+  for (const Name name : names()) {
+    const std::string label = fmt::format("{}({})", controller, name == 0 ? "" : catalog.object(name).label);
     const int thread = addThread(transitions.system, label);
     entries_[name] = {transitions.addFlag(label + ".queued"), thread, nonZero(transitions.system.threads[thread])};
+    transitions.system.variables.back().initial = name == 0 ? 1 : 0;
   }
 }
+
+std::vector<Name> WorkQueue::names() const { return kind_ == anyKind ? std::vector<Name>{0} : catalog_.names(kind_); }
 
 Expr WorkQueue::canTake(Name name) const {
   Expr busy;
@@ -42,13 +45,14 @@ void WorkQueue::enqueue(std::vector<Wake>& wakes, Expr name, Expr when) const {
   }
 }
 
-void WorkQueue::enqueueOwner(std::vector<Wake>& wakes, Name name, const Record& object, Expr when) const {
+void WorkQueue::enqueueOwner(std::vector<Wake>& wakes, Name name, const Record& object, bool everyOwner,
+                             Expr when) const {
   const KindInfo& kind = catalog_.kinds[kind_];
   for (const Slot flag : object.slots(Part::OwnerIsController)) {
     const ObjectInfo& owner = catalog_.object(flag.key);
     if (owner.kind != kind_) continue;
     enqueue(wakes, catalog_.find(kind.name, kind.clusterScoped ? "" : catalog_.object(name).space, owner.name),
-            when && object[flag]);
+            when && (everyOwner ? nonZero(object[flag.as(Part::Owner)]) : object[flag]));
   }
 }
 

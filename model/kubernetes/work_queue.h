@@ -13,6 +13,8 @@ class WorkQueue {
  public:
   WorkQueue(Transitions& transitions, const Catalog& catalog, const std::string& controller, int kind, int workers);
 
+  /// A controller for anyKind has one entry, for nil, which is queued whenever its process starts.
+  [[nodiscard]] std::vector<Name> names() const;
   [[nodiscard]] Expr queued(Name name) const { return entries_.at(name).queued; }
   [[nodiscard]] int thread(Name name) const { return entries_.at(name).thread; }
   [[nodiscard]] Expr canTake(Name name) const;
@@ -23,8 +25,8 @@ class WorkQueue {
 
   /// Queues the name that `name` gives, if it is of the controller's kind.
   void enqueue(std::vector<Wake>& wakes, Expr name, Expr when) const;
-  /// Queues an object's controller owner, which is matched by kind and name in the object's own namespace.
-  void enqueueOwner(std::vector<Wake>& wakes, Name name, const Record& object, Expr when) const;
+  /// Queues an object's controller owner, or every owner, matched by kind and name in the object's own namespace.
+  void enqueueOwner(std::vector<Wake>& wakes, Name name, const Record& object, bool everyOwner, Expr when) const;
 
  private:
   struct Entry {

@@ -88,8 +88,14 @@ ObjectInfo describeObject(const Design& design, const ObjectDeclaration& declare
 
 Design::Design(const Model& source, Variant chosen)
     : model(source), variant(std::move(chosen)), constants(source.constants.size()) {
-  for (const KindDeclaration& kind : model.kinds)
-    catalog.kinds.push_back({kind.name.text, kind.clusterScoped, kind.external});
+  for (const KindDeclaration& kind : model.kinds) {
+    KindInfo& info = catalog.kinds.emplace_back(KindInfo{kind.name.text, kind.clusterScoped, kind.external});
+    info.isOptedInto = kind.predeclared && !info.isCore();
+    info.ordersFinalizers = kind.isJsonPatched;
+    info.countsGenerations = kind.isGenerationRead && !info.isCore();
+    if (info.isClaim()) catalog.strings.intern(claimFinalizer);
+  }
+  catalog.hasFreshValues = model.usesFresh;
   for (const std::string& text : model.strings) catalog.strings.intern(text);
   for (const auto& entry : variant.constants) {
     if (const auto* text = std::get_if<std::string>(&entry.second)) catalog.strings.intern(*text);
@@ -114,6 +120,7 @@ void layOutObjects(Design& design) {
     for (int index = 0; index < count; ++index) {
       names.push_back(design.catalog.add(describeObject(design, declared, index)));
       design.catalog.strings.intern(design.catalog.objects.back().space);
+      if (design.model.readsNames) design.catalog.strings.intern(design.catalog.objects.back().name);
     }
     design.names.push_back(std::move(names));
   }
@@ -134,18 +141,30 @@ Design resolveDesign(const Model& model, const Variant& variant) {
   layOutObjects(design);
   for (const FieldDeclaration& field : model.fields) {
     design.catalog.kinds[field.kind].fields.push_back(static_cast<int>(design.catalog.fields.size()));
-    design.catalog.fields.push_back({field.path.text, field.type.tag, domainOf(design, field.type)});
+    design.catalog.fields.push_back({field.path.text, field.type.tag, domainOf(design, field.type), field.isImmutable});
+  }
+  for (KindInfo& kind : design.catalog.kinds) kind.lag = design.budgets[Fault::Lag];
+  for (const KindLag& cap : model.kindLags) {
+    const int most = constantOf(design, cap.value);
+    if (most < 0) model.source.fail(cap.value.where, fmt::format("a lag cannot be {}", most));
+    design.catalog.kinds[cap.kind].lag = std::min(most, design.budgets[Fault::Lag]);
   }
   return design;
 }
 
-std::set<std::string> expectedViolations(Design& design) {
-  std::set<std::string> names;
+std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design& design) {
+  std::map<std::string, std::optional<std::set<Fault>>> expected;
   for (const Expectation& expectation : design.model.expectations) {
     if (expectation.condition.given() && constantOf(design, expectation.condition) == 0) continue;
-    for (const Word& property : expectation.properties) names.insert(property.text);
+    for (const Word& property : expectation.properties) {
+      std::optional<std::set<Fault>>& needs = expected[property.text];
+      if (needs && expectation.needs && needs != expectation.needs)
+        design.model.source.fail(property.where,
+                                 fmt::format("an earlier 'expect' gives {} other needs", quote(property.text)));
+      if (expectation.needs) needs = expectation.needs;
+    }
   }
-  return names;
+  return expected;
 }
 
 ValueSet rangeOf(Design& design, const Type& type) {
@@ -165,7 +184,7 @@ ValueSet domainOf(Design& design, const Type& type) {
   switch (type.tag) {
     case TypeTag::Int: return domain | rangeOf(design, type);
     case TypeTag::String: return design.catalog.strings.all();
-    case TypeTag::Error: return ValueSet::between(0, codeOf(ErrorCode::Requeue));
+    case TypeTag::Error: return ValueSet::between(0, codeOf(ErrorCode::Terminal));
     case TypeTag::Event:
     case TypeTag::Policy: return ValueSet::between(0, codeOf(Policy::Orphan));
     case TypeTag::Ref:

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -40,8 +41,8 @@ bool isSkipped(const Model& model, const Variant& variant);
 /// Evaluates and checks the budgets, release, objects and fields. Throws InputError.
 Design resolveDesign(const Model& model, const Variant& variant);
 
-/// The properties that the variant's `expect violated` lines name.
-std::set<std::string> expectedViolations(Design& design);
+/// The properties that the variant's `expect violated` lines name, with their `needs` where those are given.
+std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design& design);
 
 /// The values of a type that is not a copy, list or UID, its zero value included.
 ValueSet domainOf(Design& design, const Type& type);

@@ -97,6 +97,9 @@ class Execution {
       std::vector<Stored> results;
       for (const auto& [variable, value] : *assignments) results.push_back({variable, evaluate(value, path)});
       for (const Stored& result : results) path.values.insert_or_assign(result.variable.variable(), result);
+    } else if (const auto* fresh = std::get_if<AssignFresh>(&instruction)) {
+      perform(Fact{.kind = Fact::Kind::OutOfValues, .when = fresh->isShort}, path);
+      perform(AssignAll{{fresh->variable, fresh->value}}, path);
     } else if (const auto* jump = std::get_if<Jump>(&instruction)) {
       const Expr taken = evaluate(jump->when, path);
       if (!taken.isFalse()) merge(open_, program_.labels[jump->target], {path.when && taken, path.values, path.facts});

@@ -13,9 +13,11 @@ namespace {
 
 Record blankObject(const World& world, Name name) {
   Record object;
+  for (const Slot slot : world.plane.store.slots(name)) object.set(slot, 0);
   object.set(Part::Exists, 1);
   object.set(Part::Uid, world.plane.store.firstUid(name));
-  return object;
+  if (world.catalog().kindOf(name).countsGenerations) object.set(Part::Generation, 1);
+  return world.plane.server.admitted(name, object);
 }
 
 StartingObject translateBlock(World& world, const ObjectDeclaration& declared, Name name) {

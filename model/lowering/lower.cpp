@@ -11,23 +11,29 @@ namespace {
 
 Thread translateThread(World& world, int agent, Name request) {
   const AgentDeclaration& declared = world.agents[agent].declaration;
-  const int index = request == 0 ? world.agents[agent].thread : world.agents[agent].queue->thread(request);
+  const int index = declared.isController ? world.agents[agent].queue->thread(request) : world.agents[agent].thread;
   const std::string prefix = request == 0
                                  ? declared.name.text + "."
                                  : fmt::format("{}({}).", declared.name.text, world.catalog().object(request).label);
   Coder coder(world.storage(prefix, index));
   Translator translator(world, coder, agent);
   if (request != 0) translator.pass(declared.request.local, {request}, declared.request.name.where);
-  const Expr result = translator.body(declared.body, {request == 0 ? TypeTag::Void : TypeTag::Error}).scalar;
+  const Expr result = translator.body(declared.body, {declared.isController ? TypeTag::Error : TypeTag::Void}).scalar;
   return {agent, request, index, coder.finish(result)};
 }
 
 std::vector<Thread> translateThreads(World& world) {
   std::vector<Thread> threads;
   for (int agent = 0; agent < std::ssize(world.agents); ++agent) {
-    const AgentDeclaration& declared = world.agents[agent].declaration;
-    for (const Name request : declared.isController ? world.catalog().names(declared.kind) : std::vector<Name>{0}) {
+    const std::optional<WorkQueue>& queue = world.agents[agent].queue;
+    for (const Name request : queue ? queue->names() : std::vector<Name>{0})
       threads.push_back(translateThread(world, agent, request));
+  }
+  const Store& store = world.plane.store;
+  for (Thread& thread : threads) {
+    for (Instruction& instruction : thread.program.code) {
+      if (auto* fresh = std::get_if<AssignFresh>(&instruction))
+        std::tie(fresh->value, fresh->isShort) = store.lowestFreeUid(store.freshValues());
     }
   }
   return threads;
@@ -41,7 +47,7 @@ Draft crashed(const World& world, const std::vector<Thread>& threads, int proces
     const Agent& agent = world.agents[thread.agent];
     if (agent.process != process) continue;
     draft.set(system.threads[thread.index], 0);
-    draft.set(agent.queue->queued(thread.request), 0);
+    draft.set(agent.queue->queued(thread.request), thread.request == 0);
     for (const Expr local : thread.program.locals) draft.set(local, 0);
     for (const Expr variable : agent.memory) draft.set(variable, system.variables[variable.variable()].initial);
   }
@@ -52,7 +58,7 @@ void addProcessFaults(World& world, const std::vector<Thread>& threads, int proc
   for (const auto& [fault, verb] :
        {std::pair(Fault::Restarts, Verb::Restart), {Fault::Rewinds, Verb::Rewind}, {Fault::Resyncs, Verb::Resync}}) {
     const Expr left = world.faultsLeft.at(fault);
-    if (left.isFalse()) continue;
+    if (left.isFalse() || world.processes[process].isReliable) continue;
     Draft draft = verb == Verb::Resync ? Draft() : crashed(world, threads, process);
     draft.set(left, left - 1);
     if (verb == Verb::Restart) world.caches->relist(draft, process);
@@ -74,7 +80,7 @@ std::unique_ptr<World> lower(const Model& model, const Variant& variant, Capacit
     world->transitions.system.pool->meter = meter;
     const std::vector<StartingObject> objects = translateObjects(*world);
     const std::vector<Thread> threads = translateThreads(*world);
-    world->needed.complete();
+    world->needed.complete(world->catalog());
     if (world->needed != vocabulary) {
       vocabulary = world->needed;
       continue;

@@ -37,6 +37,13 @@ struct Choice {
   Location where;
 };
 
+/// Gives a variable a value that nothing holds. `lower` fills in the rest, once it knows all that can hold one.
+struct AssignFresh {
+  Expr variable;
+  Expr value;
+  Expr isShort;
+};
+
 /// The step is possible only if this is true.
 struct Require {
   Expr condition;
@@ -53,6 +60,8 @@ struct Call {
   Expr lock;
   std::optional<Expr> uid;
   Expr policy;
+  Expr force;
+  std::vector<ListEdit> edits;
   /// A list's kind, namespace and labels.
   int kind = anyKind;
   Expr space;
@@ -61,7 +70,7 @@ struct Call {
   Expr error;
 };
 
-using Instruction = std::variant<AssignAll, Jump, Repeat, Choice, Require, Fact, Call>;
+using Instruction = std::variant<AssignAll, AssignFresh, Jump, Repeat, Choice, Require, Fact, Call>;
 
 struct Program {
   std::vector<Instruction> code;

@@ -52,6 +52,17 @@ Value Storage::variable(const std::string& label, const Type& type, std::size_t 
   return list;
 }
 
+AssignAll changesTo(const Value& copy, const Record& edited) {
+  AssignAll assignments;
+  for (const Value::Home& home : copy.homes) {
+    for (const auto& [slot, variable] : home.variables) {
+      if (edited[slot] != copy.record[slot])
+        assignments.emplace_back(variable, choose(home.when, edited[slot], variable));
+    }
+  }
+  return assignments;
+}
+
 void store(const Value& place, const Value& value, AssignAll& assignments) {
   if (!place.scalar.isConstant()) assignments.emplace_back(place.scalar, value.scalar);
   for (const auto& [slot, variable] : place.record) assignments.emplace_back(variable, value.record[slot]);

@@ -34,6 +34,9 @@ class Storage {
   std::map<std::string, int> uses_;
 };
 
+/// Assignments that change only the slots in which `edited` differs from the copy.
+AssignAll changesTo(const Value& copy, const Record& edited);
+
 /// The assignments that store a value in a place made by Storage::variable.
 void store(const Value& place, const Value& value, AssignAll& assignments);
 

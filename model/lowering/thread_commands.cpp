@@ -53,8 +53,9 @@ class ThreadLowering {
   void addCall(const Call& call, int next, Command command) {
     Step step = stepOf(call.verb, call.line);
     if (call.verb == Verb::Await) return addStep(step, next, command, {});
-    step.arguments = std::make_shared<Arguments>(
-        Arguments{call.object.record, call.from, call.lock, call.uid, call.policy, call.space, call.labels});
+    step.arguments =
+        std::make_shared<Arguments>(Arguments{call.object.record, call.from, call.lock, call.uid, call.policy,
+                                              call.force, call.edits, call.space, call.labels});
     if (isList(call.verb)) {
       step.kind = call.kind;
       return addRequest(call, call.kind, step, next, command);
@@ -80,7 +81,7 @@ class ThreadLowering {
     addStep(step, next, command, withResult(call, reply, cached, effect));
 
     const Expr errorsLeft = world_.faultsLeft.at(Fault::Errors);
-    if (cached || !agent_.queue || errorsLeft.isFalse()) return;
+    if (cached || !agent_.queue || agent_.declaration.isReliable || errorsLeft.isFalse()) return;
     step.reply = codeOf(ErrorCode::Unavailable);
     for (const Loss loss : {Loss::Request, Loss::Reply}) {
       Draft draft = withResult(call, {step.reply}, cached, loss == Loss::Reply ? effect : Draft());
@@ -105,7 +106,8 @@ class ThreadLowering {
       case Verb::Patch: return server.patch(draft, name, copy, call.from, call.lock, Section::Main);
       case Verb::PatchStatus: return server.patch(draft, name, copy, call.from, call.lock, Section::Status);
       case Verb::Apply: return server.apply(draft, name, copy, *call.uid, thread_.agent + 1);
-      default: return server.remove(draft, name, {call.policy, call.uid, call.lock, copy[Part::Fresh]});
+      case Verb::JsonPatch: return server.jsonPatch(draft, name, copy, call.edits, *call.uid);
+      default: return server.remove(draft, name, {call.policy, call.uid, call.lock, copy[Part::Fresh], call.force});
     }
   }
 
@@ -157,7 +159,8 @@ class ThreadLowering {
     draft.note({.kind = Fact::Kind::Returned, .when = 1, .value = result});
     for (const Expr local : thread_.program.locals) draft.set(local, 0);
     if (!agent_.queue) return finishedPosition;
-    draft.setIf(nonZero(result), agent_.queue->queued(thread_.request), 1);  // C2
+    draft.setIf(nonZero(result) && differ(result, codeOf(ErrorCode::Terminal)), agent_.queue->queued(thread_.request),
+                1);  // C2
     return 0;
   }
 

@@ -47,9 +47,14 @@ Value Translator::passError(const Expression& expression) {
   return pack(results);
 }
 
+Call Translator::callOf(Verb verb, int line) {
+  return {.verb = verb,
+          .line = line,
+          .error = coder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)))};
+}
+
 Value Translator::callApi(const Expression& expression) {
-  Call call{.verb = verbOf(expression.form), .line = expression.where.line};
-  call.error = coder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)));
+  Call call = callOf(verbOf(expression.form), expression.where.line);
   if (isList(call.verb)) return callList(expression, std::move(call));
   if (isRead(call.verb)) return callGet(expression, std::move(call));
   prepareWrite(expression, call);
@@ -67,6 +72,10 @@ Value Translator::callGet(const Expression& expression, Call call) {
   call.name = coder_->save(scalar(name), "name");
   call.kind = name.type.kind;
   requireObject(call.name, name);
+  return read(std::move(call));
+}
+
+Value Translator::read(Call call) {
   for (const Name each : catalog_.namesAmong(call.name.values(), call.kind))
     useCache(call.verb, catalog_.object(each).kind);
   call.object = coder_->storage().copyNamed(fmt::format("read@{}", call.line), call.name, call.kind);
@@ -92,9 +101,24 @@ Value Translator::callList(const Expression& expression, Call call) {
   return {.items = {call.object, {call.error}}};
 }
 
+void Translator::prepareJsonPatch(const Expression& expression, Call& call) {
+  static_assert(codeOf(Form::AddAtEnd) - codeOf(Form::TestAt) == codeOf(ListEdit::Kind::Add));
+  for (const Expression& edit : expression.operands[2].operands) {
+    ListEdit& added =
+        call.edits.emplace_back(ListEdit{static_cast<ListEdit::Kind>(codeOf(edit.form) - codeOf(Form::TestAt))});
+    for (const Expression& operand : edit.operands)
+      (operand.type.is(TypeTag::Int) ? added.index : added.finalizer) = coder_->save(scalar(operand), "argument");
+    if (edit.form != Form::AddAtEnd) continue;
+    failIf(equal(added.finalizer, 0), edit.where, "a finalizer's name is empty");
+    allow(call.object.record, expression.operands[0], Part::Finalizer, added.finalizer);
+  }
+}
+
 void Translator::prepareWrite(const Expression& expression, Call& call) {
   // Others run between here and the call, so its arguments are saved.
-  std::vector<Value> arguments = operands(expression.operands);
+  std::vector<Value> arguments =
+      operands(call.verb == Verb::JsonPatch ? std::vector(expression.operands.begin(), expression.operands.end() - 1)
+                                            : expression.operands);
   for (std::size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = coder_->save(arguments[i], expression.operands[i].type, "argument");
   const Expression& object = expression.operands[0];
@@ -106,15 +130,22 @@ void Translator::prepareWrite(const Expression& expression, Call& call) {
     call.from = arguments[1].record;
     call.lock = arguments[2].scalar;
     requireObject(call.from.name(), expression.operands[1]);
-  } else if (call.verb == Verb::Apply) {
+  } else if (call.verb == Verb::Apply || call.verb == Verb::JsonPatch) {
     call.uid = arguments[1].scalar;
+    if (call.verb == Verb::JsonPatch) prepareJsonPatch(expression, call);
   } else if (call.verb == Verb::Delete) {
     call.policy = arguments[1].scalar;
     if (expression.operands[2].given()) call.uid = arguments[2].scalar;
     call.lock = arguments[3].scalar;
+    call.force = arguments[4].scalar;
   }
   if (!coder_->reachable()) return;
   for (const Name name : catalog_.namesAmong(call.name.values(), call.kind)) {
+    if (call.verb == Verb::Apply && catalog_.kindOf(name).ordersFinalizers) {
+      model_.source.fail(expression.where,
+                         fmt::format("{} is both applied and given a JSON Patch", catalog_.kindOf(name).name),
+                         "the order in which an apply leaves finalizers is not modelled");
+    }
     if (call.verb == Verb::Apply) world_->needed.allowApply(name, agent_ + 1);
     if (call.verb == Verb::Delete) world_->needed.allowDelete(catalog_, name, call.policy.values());
   }

@@ -50,10 +50,12 @@ Value Translator::translate(const Expression& expression) {
   const Form form = expression.form;
   if (form >= Form::LiveState && form <= Form::OfKind) return readName(expression);
   if (form >= Form::Exists && form <= Form::DeepCopy) {
-    return form == Form::Index || form == Form::Namespace ? readName(expression) : readCopy(expression);
+    return form == Form::Index || form == Form::Namespace || form == Form::NameText ? readName(expression)
+                                                                                    : readCopy(expression);
   }
   if (form >= Form::AddFinalizer && form <= Form::SetController) return changeCopy(expression);
   if (form >= Form::Old && form <= Form::Gone) return stepPredicate(expression);
+  if (form >= Form::RetryOnConflict && form <= Form::CopyTo) return helper(expression);
   if (form >= Form::Get && form <= Form::Delete) return callApi(expression);
   switch (form) {
     case Form::Literal: return {expression.number};

@@ -11,18 +11,6 @@ namespace {
 
 Part partOf(Form form) { return form == Form::Label ? Part::Label : Part::Annotation; }
 
-/// Assignments that change only the slots in which `edited` differs from the copy.
-AssignAll changesTo(const Value& copy, const Record& edited) {
-  AssignAll assignments;
-  for (const Value::Home& home : copy.homes) {
-    for (const auto& [slot, variable] : home.variables) {
-      if (edited[slot] != copy.record[slot])
-        assignments.emplace_back(variable, choose(home.when, edited[slot], variable));
-    }
-  }
-  return assignments;
-}
-
 }  // namespace
 
 void Translator::requireObject(Expr name, const Expression& expression) {
@@ -49,6 +37,7 @@ Value Translator::readName(const Expression& expression) {
     Value read{each};
     if (expression.form == Form::Index) read = {catalog_.object(each).index};
     if (expression.form == Form::Namespace) read = {catalog_.strings.numberOf(catalog_.object(each).space)};
+    if (expression.form == Form::NameText) read = {catalog_.strings.numberOf(catalog_.object(each).name)};
     if (expression.form == Form::LiveState) read = {.record = world_->plane.server.get(each).object};
     result = choose(equal(name, each), read, result);
   }
@@ -69,6 +58,10 @@ Value Translator::readCopy(const Expression& expression) {
     case Form::Exists: return {object.exists()};
     case Form::Terminating: return {object.terminating()};
     case Form::Uid: return {object.uid()};
+    case Form::Generation: return {object[Part::Generation]};
+    case Form::FinalizerIndex:
+      return {choose(keyed(object, Part::Finalizer, argument.scalar),
+                     keyed(object, Part::FinalizerPlace, argument.scalar), -1)};
     case Form::Controller: return {controllerOf(object)};
     case Form::HasOwners: return {hasAny(object, Part::Owner)};
     case Form::Field: return {object[{Part::Field, expression.number}]};

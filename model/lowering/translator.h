@@ -91,8 +91,21 @@ class Translator {
   Value callApi(const Expression& expression);
   Value callGet(const Expression& expression, Call call);
   Value callList(const Expression& expression, Call call);
+  Call callOf(Verb verb, int line);
+  Value read(Call call);
+  void prepareJsonPatch(const Expression& expression, Call& call);
   void prepareWrite(const Expression& expression, Call& call);
   void useCache(Verb verb, int kind);
+
+  // translate_helpers.cpp
+  Value helper(const Expression& expression);
+  Value retryOnConflict(const Expression& call);
+  Value createOrUpdate(const Expression& call);
+  void enqueue(const Expression& call);
+  Value named(const Expression& call);
+  Value copyTo(const Expression& call);
+  /// Runs the function literal that is a call's last argument, and gives its error.
+  Expr callLiteral(const Expression& call);
 
   // translate_statements.cpp
   void scope(const Block& block);

@@ -10,10 +10,12 @@
 namespace probate {
 namespace {
 
-int processNamed(World& world, const Word& name) {
+int processOf(World& world, const AgentDeclaration& controller) {
+  const Word& name = controller.process;
   auto found = std::find_if(world.processes.begin(), world.processes.end(),
                             [&](const Process& p) { return p.name == name.text; });
-  if (found == world.processes.end()) found = world.processes.insert(found, {name.text, name.where.line});
+  if (found == world.processes.end())
+    found = world.processes.insert(found, {name.text, name.where.line, controller.isReliable});
   return static_cast<int>(found - world.processes.begin());
 }
 
@@ -28,9 +30,9 @@ void addAgent(World& world, const AgentDeclaration& declared) {
     if (workers < 1)
       world.design.model.source.fail(declared.workers.where,
                                      fmt::format("a controller cannot have {} workers", workers));
-    agent.process = processNamed(world, declared.process);
+    agent.process = processOf(world, declared);
     agent.queue.emplace(world.transitions, world.catalog(), declared.name.text, declared.kind, workers);
-    world.needed.allowCache(agent.process, declared.kind);
+    if (declared.kind != anyKind) world.needed.allowCache(agent.process, declared.kind);
     for (const Watch& watch : declared.watches) world.needed.allowCache(agent.process, watch.kind);
   } else {
     agent.thread = addThread(world.transitions.system, declared.name.text);
@@ -78,9 +80,13 @@ void addWakes(World& world, const Agent& controller, const Event& event, std::ve
     if (watch.kind != kind) continue;
     translator.bind(SelfLocal, {.record = event.self});
     const Expr passes = watch.predicate.given() ? translator.scalar(watch.predicate) : 1;
+    if (declared.kind == anyKind) {
+      controller.queue->enqueue(wakes, 0, passes);
+      continue;
+    }
     for (const Record* object : {&event.self, &event.oldSelf}) {
       if (!watch.mapping.given()) {
-        controller.queue->enqueueOwner(wakes, event.name, *object, passes);
+        controller.queue->enqueueOwner(wakes, event.name, *object, watch.everyOwner, passes);
         continue;
       }
       translator.bind(SelfLocal, {.record = *object});
@@ -88,6 +94,17 @@ void addWakes(World& world, const Agent& controller, const Event& event, std::ve
         controller.queue->enqueue(wakes, name.scalar, passes && name.present);
     }
   }
+}
+
+Expr isDenied(World& world, const Event& event) {
+  Expr denied;
+  for (const Denial& denial : world.design.model.denials) {
+    if (denial.kind != world.catalog().object(event.name).kind) continue;
+    Translator translator(world);
+    translator.bindEvent(event);
+    denied = denied || translator.scalar(denial.condition);
+  }
+  return denied;
 }
 
 }  // namespace
@@ -116,9 +133,11 @@ World::World(Design resolved, Vocabulary known, Capacity capacity)
     }
     return wakes;
   };
-  caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes, design.budgets[Fault::Lag],
+  caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes,
                                     nonZero(faultsLeft[Fault::Rewinds]), listener);
   plane.store.addWatcher([this](Draft& draft, const Change& change) { caches->observe(draft, change); });
+
+  plane.server.denies = [this](const Event& event) { return isDenied(*this, event); };
 
   idle = plane.idle() && caches->idle();
   for (const Agent& agent : agents) {

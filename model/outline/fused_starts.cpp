@@ -82,7 +82,7 @@ void fuseReconcileStarts(Fusion& fusion) {
   for (const Agent& agent : fusion.world.agents) {
     // With several workers and yet more names, which reconciles could be waiting depends on too much.
     if (!agent.queue || (agent.queue->isContended() && agent.queue->workers() > 1)) continue;
-    for (const Name name : fusion.world.catalog().names(agent.declaration.kind)) fuse(fusion, agent, name, fused);
+    for (const Name name : agent.queue->names()) fuse(fusion, agent, name, fused);
   }
   for (const FusedName& name : fused) trackSecondWakes(fusion, name);
 }

@@ -26,7 +26,8 @@ class ModelWriter {
     line("faults { " +
          oneOf({"lag: 0, restarts: 0, errors: 0", "lag: 1, restarts: 0, errors: 0", "lag: 1, restarts: 1, errors: 0",
                 "lag: 1, restarts: 0, errors: 1", "lag: 2, restarts: 0, errors: 0", "lag: 0, restarts: 1, errors: 1",
-                "lag: 1, restarts: 0, errors: 0, rewinds: 1", "lag: 1, restarts: 0, errors: 0, resyncs: 1"}) +
+                "lag: 1, restarts: 0, errors: 0, rewinds: 1", "lag: 1, restarts: 0, errors: 0, resyncs: 1",
+                "lag: 2, restarts: 1, errors: 0, lag App: 0"}) +
          " }");
     line("kind App { spec.on: bool; status.ready: bool }");
     line("object app: App \"ns/app\" " +
@@ -36,7 +37,10 @@ class ModelWriter {
          oneOf({"absent belongsTo app", "absent", "{ self.setController(app) }", "{ self.addOwner(app) }"}));
     line("var flag: bool\nvar level: int(0..3)");
     controller();
-    line(oneOf({"", "", "", "", secondController("in apps"), secondController("")}));
+    line(oneOf({"", "", "", "", secondController("in apps"), secondController(""),
+                "controller sweeper in apps { reconcile() { get(key); enqueue(app) } }",
+                "controller steady { reliable; watches Secret; reconcile() { _, err := get(key); flag = err == nil } }",
+                "deny Secret if event == Deleted && flag"}));
     line("actor user {");
     for (int count = 1 + pick_(3); count > 0; --count) line(actorStatement());
     line("}");
@@ -78,17 +82,17 @@ class ModelWriter {
   }
 
   std::string controllerStatement() {
-    return oneOf({"s := new(key)\ns.setController(a)\nif err := create(s); err != AlreadyExists { return err }",
-                  "if _, err := get(key); err == NotFound { try create(new(key)) }", "try ignoreNotFound(delete(key))",
-                  "if s, err := get(key); err == nil { delete(s, uid: s.uid) }",
-                  "for s in try list(Secret) { delete(s, lock: true) }",
-                  "if a.removeFinalizer(\"x/mine\") { try update(a) }",
-                  "before := a.deepCopy()\na.addFinalizer(\"x/mine\")\npatch(a, from: before)",
-                  "before := a.deepCopy()\na.clearFinalizers()\ntry patch(a, from: before, lock: true)",
-                  "a.status.ready = a.spec.on\ntry ignoreNotFound(updateStatus(a))",
-                  "s := new(key)\ns.data = \"applied\"\ns.addOwner(a, block: true)\napply(s)",
-                  "seen = a.uid\nflag = !flag", "level = level + 1", "assert flag", "return Requeue", "await flag",
-                  "if _, err := get(key); err != NotFound { return Requeue }"});
+    return oneOf(
+        {"s := new(key)\ns.setController(a)\nif err := create(s); err != AlreadyExists { return err }",
+         "if _, err := get(key); err == NotFound { try create(new(key)) }", "try ignoreNotFound(delete(key))",
+         "if s, err := get(key); err == nil { delete(s, uid: s.uid) }",
+         "for s in try list(Secret) { delete(s, lock: true) }", "if a.removeFinalizer(\"x/mine\") { try update(a) }",
+         "before := a.deepCopy()\na.addFinalizer(\"x/mine\")\npatch(a, from: before)",
+         "before := a.deepCopy()\na.clearFinalizers()\ntry patch(a, from: before, lock: true)",
+         "a.status.ready = a.spec.on\ntry ignoreNotFound(updateStatus(a))",
+         "s := new(key)\ns.data = \"applied\"\ns.addOwner(a, block: true)\napply(s)", "seen = a.uid\nflag = !flag",
+         "level = level + 1", "assert flag", "return Requeue", "await flag", "return Terminal", "seen = fresh()",
+         "if a.terminating { enqueue(req) }", "if _, err := get(key); err != NotFound { return Requeue }"});
   }
 
   std::string actorStatement() {

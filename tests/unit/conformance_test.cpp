@@ -17,22 +17,17 @@ std::vector<Recording> recordingsIn(const std::string& name) {
 
 TEST(Conformance, EachRecordingIsTheOnlyOutcomeUnlessItMayRace) {
   const std::string mayRace = "\n" + readText(projectFile("tests/recordings/may-race.txt")) + "\n";
-  std::vector<std::string> skipped;
+
   std::size_t cases = 0;
   for (const std::string file : {"designed.jsonl", "random.jsonl"}) {
     for (const Recording& recording : recordingsIn(file)) {
       ++cases;
       const Conformance outcome = conform(recording);
-      if (outcome.kind == Kind::Skipped) {
-        skipped.push_back(recording.name);
-      } else {
-        const bool racy = mayRace.find("\n" + recording.name + "\n") != std::string::npos;
-        EXPECT_EQ(outcome.kind, racy ? Kind::AmongOthers : Kind::Only) << recording.name << ": " << outcome.detail;
-      }
+      const bool racy = mayRace.find("\n" + recording.name + "\n") != std::string::npos;
+      EXPECT_EQ(outcome.kind, racy ? Kind::AmongOthers : Kind::Only) << recording.name << ": " << outcome.detail;
     }
   }
   EXPECT_EQ(cases, 260);
-  EXPECT_THAT(skipped, testing::ElementsAre("pvc-unused", "pvc-in-use"));
 }
 
 TEST(Conformance, GeneratedAndMendedCasesAreReachableAndAreWrittenAsTheyWereRead) {

@@ -117,7 +117,7 @@ class Reader {
 
 TEST(DocsSlow, TheModelsAndCommandsDoWhatThePagesSay) {
   for (const std::string page : {"../README", "tutorial", "language", "properties", "command-line", "reports", "ci",
-                                 "installation", "traces", "proofs", "examples"}) {
+                                 "installation", "traces", "proofs", "examples", "cluster"}) {
     SCOPED_TRACE(page);
     Reader().follow("docs/" + page + ".md");
   }

@@ -131,14 +131,16 @@ TEST(RandomEngineSlow, FindsEveryViolationOfTheExamplesAndShrinksItToNearlyTheSh
   for (const std::string name : {"quickstart", "percona", "kubeblocks", "cozystack"}) {
     const std::string text = readText(projectFile("examples/" + name + ".probate"));
     std::vector<double> ratios;
-    forEachPair(
-        Checked(text), Checked(text, {}, randomly({.seed = 2027})), [&](const Result& proved, const Result& tested) {
-          ASSERT_EQ(proved.counterexample.has_value(), tested.counterexample.has_value())
-              << name << " " << proved.property;
-          if (!proved.counterexample) return;
-          EXPECT_EQ(proved.needs, tested.needs) << name << " " << proved.property;
-          ratios.push_back(static_cast<double>(costOf(tested).second) / static_cast<double>(costOf(proved).second));
-        });
+    forEachPair(Checked(text), Checked(text, {}, randomly({.seed = 2027})),
+                [&](const Result& proved, const Result& tested) {
+                  ASSERT_EQ(proved.counterexample.has_value(), tested.counterexample.has_value())
+                      << name << " " << proved.property;
+                  if (!proved.counterexample) return;
+                  EXPECT_EQ(proved.needs, tested.needs) << name << " " << proved.property;
+                  // What the search found, since the story that is told may have been traded for a replayable one.
+                  const std::size_t shortest = proved.counterexample->shrinking.at(0).steps;
+                  ratios.push_back(static_cast<double>(costOf(tested).second) / static_cast<double>(shortest));
+                });
     std::sort(ratios.begin(), ratios.end());
     EXPECT_LE(ratios.at(ratios.size() / 2), 1.1) << name;
     EXPECT_GE(ratios.front(), 1.0) << name << ": the search's run is not the shortest";

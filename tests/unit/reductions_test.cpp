@@ -20,7 +20,7 @@ void requireSameResults(const std::string& text, const Selection& selection = {}
     require(ours.counterexample->faults == theirs.counterexample->faults, ours.property + " takes other faults");
     // An unreduced loop can take several rounds to bring back values that nothing reads.
     require(ours.counterexample->trace.loopStart || theirs.counterexample->trace.loopStart ||
-                ours.counterexample->trace.steps.size() == theirs.counterexample->trace.steps.size(),
+                ours.counterexample->shrinking.at(0).steps == theirs.counterexample->shrinking.at(0).steps,
             ours.property + " takes other steps");
   }
   if (reduced.variants()[0].coverage && plain.variants()[0].coverage)

@@ -1,0 +1,132 @@
+// The built-in functions that stand for helpers of client-go and controller-runtime.
+
+#include <fmt/core.h>
+
+#include "model/lowering/translator.h"
+#include "model/lowering/world.h"
+
+namespace probate {
+namespace {
+
+void leaveIf(Coder& coder, Join& join, Expr condition, Expr error) {
+  const CodeLabel otherwise = coder.newLabel();
+  coder.jumpIf(!condition, otherwise);
+  join.arrive({error});
+  coder.place(otherwise);
+}
+
+}  // namespace
+
+Value Translator::helper(const Expression& expression) {
+  switch (expression.form) {
+    case Form::RetryOnConflict: return retryOnConflict(expression);
+    case Form::CreateOrUpdate: return createOrUpdate(expression);
+    case Form::Named: return named(expression);
+    case Form::CopyTo: return copyTo(expression);
+    case Form::Enqueue: enqueue(expression); return {};
+    default: break;
+  }
+  const Store& store = world_->plane.store;
+  const Expr variable = coder_->storage().scalar("fresh", store.uids(store.freshValues()), true);
+  coder_->emit(AssignFresh{variable});
+  return {variable};
+}
+
+Expr Translator::callLiteral(const Expression& call) {
+  return coder_->save(body(model_.literals[call.operands.back().number], {TypeTag::Error}).scalar, "err");
+}
+
+Value Translator::retryOnConflict(const Expression& call) {
+  // Those of client-go's DefaultRetry.
+  constexpr int tries = 5;
+  Join result(*coder_, {TypeTag::Error});
+  for (int done = 1; done <= tries && coder_->reachable(); ++done) {
+    const Expr error = callLiteral(call);
+    leaveIf(*coder_, result, done == tries ? 1 : differ(error, codeOf(ErrorCode::Conflict)), error);
+  }
+  return result.finish();
+}
+
+Value Translator::createOrUpdate(const Expression& call) {
+  const Expression& argument = call.operands[0];
+  const Value copy = coder_->save(value(argument), argument.type, "argument");
+  requireObject(copy.record.name(), argument);
+  const auto callOn = [&](Verb verb) {
+    Call made = callOf(verb, call.where.line);
+    made.name = copy.record.name();
+    made.kind = argument.type.kind;
+    made.object = copy;
+    return made;
+  };
+  Join result(*coder_, {TypeTag::Error});
+  const Value reply = read(callOn(Verb::Get));
+  const Record& found = reply.items[0].record;
+  const Expr isAbsent = equal(reply.items[1].scalar, codeOf(ErrorCode::NotFound));
+  leaveIf(*coder_, result, nonZero(reply.items[1].scalar) && !isAbsent, reply.items[1].scalar);
+  coder_->emit(changesTo(copy, choose(isAbsent, copy.record, found)));
+  const Expr refusal = callLiteral(call);
+  leaveIf(*coder_, result, nonZero(refusal), refusal);
+  leaveIf(*coder_, result, !isAbsent && !differIn(copy.record, found, [](Slot slot) { return slot.isContent(); }), 0);
+  const CodeLabel present = coder_->newLabel();
+  coder_->jumpIf(!isAbsent, present);
+  for (const Verb verb : {Verb::Create, Verb::Update}) {
+    const Call write = callOn(verb);
+    coder_->emit(write);
+    result.arrive({write.error});
+    if (verb == Verb::Create) coder_->place(present);
+  }
+  return result.finish();
+}
+
+void Translator::enqueue(const Expression& call) {
+  const Expression& argument = call.operands[0];
+  const Expr name = scalar(argument);
+  const Agent& caller = world_->agents[agent_];
+  std::vector<Wake> wakes;
+  bool isServed = false;
+  for (const Agent& agent : world_->agents) {
+    const int kind = agent.declaration.kind;
+    if (agent.process != caller.process || kind == anyKind ||
+        (argument.type.kind != anyKind && argument.type.kind != kind))
+      continue;
+    isServed = true;
+    agent.queue->enqueue(wakes, name, 1);
+  }
+  if (!isServed) {
+    model_.source.fail(
+        call.where, fmt::format("no controller in the process '{}' is for this kind", caller.declaration.process.text),
+        "a queue is in memory: put both controllers 'in' one process");
+  }
+  for (const Wake& wake : wakes) coder_->assign(wake.queued, wake.queued || wake.when);
+}
+
+Value Translator::named(const Expression& call) {
+  const std::vector<Value> arguments = operands(call.operands);
+  Expr found;
+  for (auto item = arguments[0].items.rbegin(); item != arguments[0].items.rend(); ++item) {
+    const ObjectInfo& object = catalog_.object(item->scalar.constant());
+    const Expr isInSpace =
+        call.operands[2].given() ? equal(arguments[2].scalar, catalog_.strings.numberOf(object.space)) : 1;
+    found =
+        choose(isInSpace && equal(arguments[1].scalar, catalog_.strings.numberOf(object.name)), item->scalar, found);
+  }
+  return {found};
+}
+
+Value Translator::copyTo(const Expression& call) {
+  const std::vector<Value> arguments = operands(call.operands);
+  requireObject(arguments[0].record.name(), call.operands[0]);
+  requireObject(arguments[1].scalar, call.operands[1]);
+  Record contents;
+  contents.set(Part::Identity, arguments[1].scalar);
+  for (const auto& [slot, value] : arguments[0].record) {
+    if (!slot.isContent()) continue;
+    contents.set(slot, value);
+    if (slot.part == Part::Finalizer || slot.part == Part::Owner || slot.part == Part::Label ||
+        slot.part == Part::Annotation)
+      allow(contents, call, slot.part, slot.key);
+  }
+  return coder_->copyOf(contents, call.type.kind, "copy");
+}
+
+}  // namespace probate
