@@ -177,9 +177,6 @@ Subcommand addConformCommand(CLI::App& app) {
       ->type_name("ID")
       ->needs(live)
       ->excludes(recorded);
-  command.footer(
-      "Examples:\n  probate conform --recorded tests/recordings/designed.jsonl\n  probate conform --kubeconfig "
-      "test-cluster.yaml --runs 1000");
   return {&command, [&command, arguments] { return runConformCommand(command, *arguments); }};
 }
 

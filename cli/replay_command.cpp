@@ -126,9 +126,6 @@ CLI::App& addReplay(CLI::App& app, ReplayArguments& arguments) {
   addClusterOptions(replay, arguments.cluster,
                     "Play it on this cluster: exit 0 if reproduced, 1 if diverged, 3 if inconclusive")
       ->each([&arguments](const std::string&) { arguments.isLive = true; });
-  replay.footer(
-      "Examples:\n  probate replay model.probate traces/leak.json\n  probate replay model.probate traces/leak.json "
-      "--kubeconfig test-cluster.yaml");
   return replay;
 }
 

@@ -337,6 +337,8 @@ void Checker::checkRules() {
   for (Denial& denial : model_.denials) {
     attempt([&] {
       denial.kind = findKind(denial.kindName);
+      if (model_.kinds[denial.kind].external)
+        fail(denial.kindName.where, fmt::format("{} is external, so it has no admission", denial.kindName.text));
       enterPredicate(denial.kind);
       context_.place = Place::Denial;
       checkAs(denial.condition, TypeTag::Bool);
@@ -363,7 +365,14 @@ void Checker::checkProperties() {
   };
   for (Expectation& expectation : model_.expectations) {
     attempt([&] {
-      for (const Word& name : expectation.properties) requireProperty(name);
+      for (const Word& name : expectation.properties) {
+        requireProperty(name);
+        const auto isThatPossible = [&](const PropertyDeclaration& each) {
+          return each.name.text == name.text && each.form == PropertyForm::Possible;
+        };
+        if (expectation.needs && std::any_of(model_.properties.begin(), model_.properties.end(), isThatPossible))
+          fail(name.where, "a violated 'possible' has no run, so it needs no faults", "leave out 'needs'");
+      }
       enter(Place::Verdict);
       if (expectation.condition.given()) checkAs(expectation.condition, TypeTag::Bool);
     });

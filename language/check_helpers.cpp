@@ -90,6 +90,8 @@ Type Checker::checkJsonPatch(Expression& call) {
   const int kind = checkObjectValue(arguments[0]);
   if (arguments[0].type.is(TypeTag::Ref))
     fail(arguments[0].where, "jsonPatch takes a copy, not a name", "get(name) reads one");
+  if (kind != anyKind && model_.kinds[kind].external)
+    fail(arguments[0].where, model_.kinds[kind].name.text + " is external, so it takes no JSON Patch");
   refuseSharedCopy(arguments[0]);
   mark(kind, &KindDeclaration::isJsonPatched);
   Expression edits{.form = Form::List, .operands = {arguments.begin() + 1, arguments.end() - 1}};

@@ -175,6 +175,7 @@ void Checker::checkTarget(Expression& target) {
     case Form::Field:
     case Form::Label:
     case Form::Annotation: return requireChangeable(target.operands[0]);
+    case Form::Generation: fail(target.where, "'generation' can only be read", "the server raises it with the spec");
     case Form::Terminating: fail(target.where, "'terminating' can only be read", "delete(o) starts a deletion");
     case Form::Option:
     case Form::Constant: fail(target.where, fmt::format("cannot assign to '{}', which is constant", name));

@@ -20,6 +20,7 @@ struct Habit {
 constexpr auto wordHabits = std::to_array<Habit>({
     {"ctx context", "there is no context in a model: leave it out, as in get(req)"},
     {"ctrl reconcile Result", "a reconcile returns only an error: 'return nil', 'return err' or 'return Requeue'"},
+    {"test add remove", "this is an operation of a JSON Patch: write jsonPatch(o, test(i, f), remove(i))"},
     {"RequeueAfter", "a model has no time: write 'return Requeue'"},
     {"r client", "calls need no client: write get(name), create(o), update(o), delete(o) or ignoreNotFound(err)"},
     {"controllerutil", "these are methods of a copy: o.addFinalizer(f), o.removeFinalizer(f), o.setController(owner)"},

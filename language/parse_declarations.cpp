@@ -46,6 +46,8 @@ void Parser::declaration() {
   if (tokens_.accept("possible")) return property(PropertyForm::Possible);
   if (tokens_.accept("expect")) return expectation();
   if (tokens_.accept("ignore")) return ignore();
+  if (tokens_.at("if") || tokens_.at("needs"))
+    tokens_.failExpecting("a declaration", "a line break ends a declaration: move this to the end of the line above");
   const std::vector<std::string> words = {
       "option", "const",  "skip",  "faults",   "kubernetes", "kind",   "object", "var",    "func", "controller",
       "actor",  "always", "never", "possible", "eventually", "expect", "ignore", "import", "deny"};
@@ -300,7 +302,8 @@ void Parser::expectation() {
         model_.source.fail(fault.where, fmt::format("unknown fault budget '{}'", fault.text),
                            suggest(fault.text, {faultNames.begin(), faultNames.end()}, "the budgets are"));
       }
-      declared.needs->insert(*faultNamed(fault.text));
+      if (!declared.needs->insert(*faultNamed(fault.text)).second)
+        model_.source.fail(fault.where, fmt::format("'{}' is listed twice", fault.text));
       if (!tokens_.at("]")) tokens_.expect(",");
     }
   }

@@ -38,11 +38,6 @@ std::vector<Product> productsOf(const ModelResult& checked, const Indices& varia
   return products;
 }
 
-Literal valueOf(const Expression& value) {
-  if (value.type.is(TypeTag::String)) return value.text;
-  return value.type.is(TypeTag::Bool) ? Literal(value.number != 0) : Literal(value.number);
-}
-
 bool hasAny(const VariantResult& variant, Verdict verdict) {
   return std::any_of(variant.results.begin(), variant.results.end(),
                      [&](const Result& result) { return result.verdict == verdict; });
@@ -119,9 +114,11 @@ class Concluder {
       const OptionDeclaration& declared = checked_.model.options[option];
       std::vector<std::string> values;
       for (const Expression& each : declared.values) {
-        const auto hasIt = [&](std::size_t i) { return checked_.variants[i].variant.options[option] == valueOf(each); };
+        const auto hasIt = [&](std::size_t i) {
+          return checked_.variants[i].variant.options[option] == literalOf(each);
+        };
         if (option != subject_ && std::none_of(group.begin(), group.end(), hasIt))
-          values.push_back(literalText(valueOf(each)));
+          values.push_back(literalText(literalOf(each)));
       }
       if (!values.empty()) parts.push_back(declared.name.text + " = " + enumerate(values, "or"));
     }
@@ -133,7 +130,7 @@ class Concluder {
     Term term{option.name.text == "design" ? spell(value) : option.name.text + " = " + literalText(value)};
     for (const Expression& each : option.values) {
       const auto sharesLine = [&](const Expression& other) { return other.where.line == each.where.line; };
-      if (valueOf(each) == value && each.where.line != option.name.where.line &&
+      if (literalOf(each) == value && each.where.line != option.name.where.line &&
           std::count_if(option.values.begin(), option.values.end(), sharesLine) == 1)
         term.description = comments_.about(each.where.line);
     }

@@ -136,8 +136,8 @@ std::string otherNeedsText(const Result& result) {
     }
     return "[" + join(names, ", ") + "]";
   };
-  return fmt::format("needs {}, but the model expects {}", listOf({result.needs.begin(), result.needs.end()}),
-                     listOf(result.expectedNeeds.value()));
+  return fmt::format("needs {}{}, but the model expects {}", result.needsAreMinimal ? "" : "at most ",
+                     listOf({result.needs.begin(), result.needs.end()}), listOf(result.expectedNeeds.value()));
 }
 
 std::string placeOf(const Model& model, const Warning& warning) {

@@ -56,7 +56,7 @@ class YamlReader {
   }
 
  private:
-  struct Anchored {
+  struct Anchored {  // NOLINT(bugprone-exception-escape): the check misreads the constructor of Json.
     Json value;
     std::size_t size = 0;
   };

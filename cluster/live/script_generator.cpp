@@ -61,8 +61,10 @@ class ScriptWriter {
     return kindOf(id) == "Widget" || kindOf(id) == "Platform";
   }
 
-  /// The namespace controller reports in the status of a Terminating namespace, which the model leaves out.
+  /// The model leaves out two changes of version: the namespace controller's reports on a Terminating namespace, and
+  /// the server's rewrite of a Pod or claim at a write that changes nothing.
   [[nodiscard]] bool hasSteadyVersion(const std::string& id) const {
+    if (kindOf(id) == "Pod" || kindOf(id) == "PersistentVolumeClaim") return false;
     return kindOf(id) != "Namespace" || !namespaceIsDeleted_;
   }
 
@@ -258,6 +260,11 @@ std::vector<Recording> shorterScripts(const Recording& script) {
       } while (step < script.steps.size() && script.steps[step].kind == Operation::Kind::Settle);
     }
   });
+  // Without a finalizer, the steps that wait for it and remove it can go too.
+  for (std::size_t step : starts) {
+    if (!script.steps[step].content.finalizers.empty())
+      shorter.emplace_back(script).steps[step].content.finalizers.clear();
+  }
   return shorter;
 }
 

@@ -9,7 +9,7 @@ namespace probate {
 /// Sequences of operations, with no results yet. The same seed gives the same ones.
 std::vector<Recording> generateScripts(std::uint64_t seed, int count);
 
-/// The script with each stretch of a few steps taken out.
+/// The script with each stretch of a few steps taken out, and with the finalizers of each step taken out.
 std::vector<Recording> shorterScripts(const Recording& script);
 
 }  // namespace probate

@@ -114,7 +114,8 @@ class ScriptRunner {
     if (edit.immutable) object.fields[fieldPath(id, "immutable")] = *edit.immutable;
     if (edit.status) object.fields["status.value"] = *edit.status;
     if (edit.label) object.labels[recordedLabel] = *edit.label;
-    std::erase_if(object.fields, [](const auto& field) { return field.second == Json("") || field.second == false; });
+    std::erase_if(object.fields,
+                  [](const auto& field) { return field.second == Json("") || field.second == Json(false); });
     std::erase_if(object.labels, [](const auto& label) { return label.second.empty(); });
     return object;
   }

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <limits>
+#include <utility>
+
 #include "language/text.h"
 
 namespace probate {
@@ -50,7 +53,6 @@ std::size_t removalPass(Scene& scene) {
   for (const Json& space : namespaces) {
     const Address address{"", "Namespace", "", textAt(space, {"metadata", "name"})};
     release(scene, address, space);
-    if (!isBeingDeleted(space)) scene.remove(address, {Policy::Background});
     for (const char* kind : {"Secret", "ConfigMap", "Pod", "PersistentVolumeClaim"})
       collections.push_back({"", kind, address.name});
   }
@@ -67,6 +69,11 @@ std::size_t removalPass(Scene& scene) {
           collection.space.empty() || collection.space.starts_with(fmt::format("probate-{}-", scene.id()));
       if (isInside) release(scene, collection, item);
     }
+  }
+  // Last, since a namespace controller that meets a Pod puts off its next try until the grace period may be over.
+  for (const Json& space : namespaces) {
+    if (!isBeingDeleted(space))
+      scene.remove({"", "Namespace", "", textAt(space, {"metadata", "name"})}, {Policy::Background});
   }
   return namespaces.size() + definitions.size();
 }
@@ -91,15 +98,18 @@ std::string whatIsLeft(const Scene& scene) {
 std::size_t removeScene(Scene& scene) {
   constexpr std::chrono::seconds patience(120);
   std::size_t most = 0;
-  const auto isGone = [&] {
+  std::size_t fewest = std::numeric_limits<std::size_t>::max();
+  const auto hasProgressed = [&] {
     const std::size_t left = removalPass(scene);
     most = std::max(most, left);
     if (left > 0) scene.client().pause(std::chrono::milliseconds(500));
-    return left == 0;
+    return left < std::exchange(fewest, std::min(fewest, left));
   };
-  if (!scene.client().waitUntil(isGone, patience))
-    throw InputError(
-        fmt::format("{} has not finished deleting in {} seconds", scene.client().server(), patience.count()));
+  while (fewest > 0) {
+    if (!scene.client().waitUntil(hasProgressed, patience))
+      throw InputError(
+          fmt::format("{} has deleted nothing more in {} seconds", scene.client().server(), patience.count()));
+  }
   return most;
 }
 

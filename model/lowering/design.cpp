@@ -23,7 +23,21 @@ void resolveBudgets(Design& design) {
   for (const auto& [fault, amount] : design.variant.budgets) design.budgets[fault] = amount;
 }
 
+/// A kind's lag only lowers the budget, so a higher one would promise more than is checked.
+void refuseLagAboveBudget(const Model& model) {
+  const auto lag = std::find_if(model.budgets.begin(), model.budgets.end(),
+                                [](const BudgetDeclaration& each) { return each.name.text == "lag"; });
+  if (lag != model.budgets.end() && lag->value.form != Form::Literal) return;
+  const auto most = lag == model.budgets.end() ? Budgets{}[Fault::Lag] : lag->value.number;
+  for (const KindLag& cap : model.kindLags) {
+    if (cap.value.form != Form::Literal || cap.value.number <= most) continue;
+    model.source.fail(cap.value.where, fmt::format("a kind's lag cannot be above 'lag', which is {}", most),
+                      fmt::format("write lag: {}, and lower it for the kinds that should lag less", cap.value.number));
+  }
+}
+
 void checkBudgets(const Design& design) {
+  refuseLagAboveBudget(design.model);
   for (const BudgetDeclaration& budget : design.model.budgets) {
     const Fault fault = *faultNamed(budget.name.text);
     const int most = fault == Fault::Lag ? limits::lag : limits::faultBudget;

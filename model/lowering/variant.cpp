@@ -13,11 +13,6 @@
 namespace probate {
 namespace {
 
-Literal literalOf(const Expression& value) {
-  if (value.type.is(TypeTag::String)) return value.text;
-  return value.type.is(TypeTag::Bool) ? Literal(value.number != 0) : Literal(value.number);
-}
-
 std::optional<Literal> parse(const std::string& text, TypeTag type) {
   if (type == TypeTag::String) {
     const bool quoted = text.size() >= 2 && text.starts_with('"') && text.ends_with('"');
@@ -90,6 +85,11 @@ void override(const Model& model, const Setting& setting, Variant& variant) {
 }
 
 }  // namespace
+
+Literal literalOf(const Expression& value) {
+  if (value.type.is(TypeTag::String)) return value.text;
+  return value.type.is(TypeTag::Bool) ? Literal(value.number != 0) : Literal(value.number);
+}
 
 std::string spell(const Literal& literal) {
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, literal);

@@ -36,6 +36,9 @@ std::vector<std::string> settableNames(const Model& model);
 /// model does not know are passed over. `skip` is not applied.
 std::vector<Variant> expandVariants(const Model& model, const std::vector<Setting>& settings);
 
+/// One of the values that an option lists.
+Literal literalOf(const Expression& value);
+
 std::vector<std::pair<std::string, Literal>> namedOptions(const Model& model, const Variant& variant);
 
 /// The constants and budgets that the variant overrides.

@@ -25,7 +25,14 @@ TEST(Misuse, OfEachHelperAndClauseIsRefusedAtItsPlace) {
       {inActor("f := func() error { }"), "only retryOnConflict and createOrUpdate"},
       {inActor("enqueue(app)"), "only a controller can call enqueue"},
       {inActor("o.copyTo(key)"), "expected ref App, found ref Secret"},
-      {inActor("o.generation = 2"), "cannot assign to this"},
+      {inActor("o.generation = 2"), "'generation' can only be read"},
+      {"kind Vm external; object vm: Vm \"vm\"; actor a { o := try get(vm); jsonPatch(o, remove(0)) }",
+       "no JSON Patch"},
+      {"kind Vm external; deny Vm if true", "has no admission"},
+      {"faults { lag Secret: 2 }", "cannot be above 'lag', which is 1"},
+      {"faults { lag: 2, lag Secret: 3 }", "cannot be above 'lag', which is 2"},
+      {"expect violated \"converges\" needs [lag, lag]", "listed twice"},
+      {"possible \"p\": app.exists; expect violated \"p\" needs [lag]", "has no run"},
       {inActor("x := named(app, \"a\")"), "unknown kind 'app'"},
       {"controller c for App { reconcile(req) { enqueue(key) } }", "no controller in the process 'c' is for this kind"},
       {"controller c { reconcile(req) { } }", "expected '.'"},
@@ -69,7 +76,7 @@ TEST(Imports, ErrorsAndStoriesNameTheFileThatTheyAreIn) {
       testing::ContainsRegex(
           "a.probate:1:8: error: these imports form a cycle: .*m.probate imports .*a.probate imports .*m.probate"));
   const Finished violated = runWith("func check() {\n  delete(key)\n  assert key.exists\n}");
-  EXPECT_THAT(violated.out, testing::AllOf(HasSubstr("a.probate:2\n"), HasSubstr("On line 3 of ")));
+  EXPECT_THAT(violated.out, testing::AllOf(HasSubstr("a.probate:3\n"), HasSubstr("On line 3 of ")));
 
   // Saved results hold the imported text too.
   runProbate({"check", model, "--format", "json", "--output", scratch.path("r.json")});
