@@ -60,15 +60,19 @@ std::string Scratch::write(const std::string& name, const std::string& bytes) {
 Finished runProgram(std::vector<std::string> command, const Launch& launch) {
   const Scratch scratch;
   std::vector<std::string> environment = launch.environment;
+  // The child must not allocate: a mock server's thread may hold the allocator's lock at the fork.
+  const std::string outPath = scratch.path("out");
+  const std::string errPath = scratch.path("err");
+  const std::vector<char*> arguments = pointersTo(command);
+  const std::vector<char*> variables = pointersTo(environment);
   int terminal = -1;
   const pid_t child = launch.onTerminal ? forkpty(&terminal, nullptr, nullptr, nullptr) : fork();
   if (child == 0) {
     if (!launch.onTerminal) {
-      dup2(creat(scratch.path("out").c_str(), S_IRUSR | S_IWUSR), STDOUT_FILENO);
-      dup2(creat(scratch.path("err").c_str(), S_IRUSR | S_IWUSR), STDERR_FILENO);
+      dup2(creat(outPath.c_str(), S_IRUSR | S_IWUSR), STDOUT_FILENO);
+      dup2(creat(errPath.c_str(), S_IRUSR | S_IWUSR), STDERR_FILENO);
     }
-    if (chdir(PROBATE_ROOT) == 0)
-      execvpe(command[0].c_str(), pointersTo(command).data(), pointersTo(environment).data());
+    if (chdir(PROBATE_ROOT) == 0) execvpe(arguments[0], arguments.data(), variables.data());
     _exit(127);
   }
   Finished finished;
@@ -76,8 +80,8 @@ Finished runProgram(std::vector<std::string> command, const Launch& launch) {
   int status = 0;
   waitpid(child, &status, 0);
   if (WIFEXITED(status)) finished.status = WEXITSTATUS(status);
-  if (!launch.onTerminal) finished.out = contentsOf(scratch.path("out"));
-  finished.err = contentsOf(scratch.path("err"));
+  if (!launch.onTerminal) finished.out = contentsOf(outPath);
+  finished.err = contentsOf(errPath);
   return finished;
 }
 
