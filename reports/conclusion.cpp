@@ -231,7 +231,8 @@ class Concluder {
       }
     }
     if (!least) return;
-    design.stressText = fmt::format("Under stress, that holds up to {}.", amountsText(*least));
+    design.stressText =
+        fmt::format("Under stress, that holds up to {}{}.", amountsText(*least), exemptionsText(checked_));
     if (design.breach) design.stressText += fmt::format(" Beyond that, {}.", titleOf(*design.breach));
   }
 
@@ -285,7 +286,7 @@ class Concluder {
         "code or objects that the model leaves out.",
         checked_.properties.size(),
         oneRelease ? "Kubernetes " + releasesText(checked_) : "that variant's release of Kubernetes",
-        enumerate(faults));
+        enumerate(faults) + exemptionsText(checked_));
   }
 
   [[nodiscard]] std::vector<std::string> notes() const {

@@ -138,9 +138,10 @@ std::vector<Detail> detailsOf(const Entry& entry) {
   } else if (result.isCertified) {
     details.push_back({"Certificate", confirmCommand(result), true});
   }
-  details.push_back({"Budgets", budgetsText(entry.budgets())});
+  details.push_back({"Budgets", budgetsText(entry.budgets()) + exemptionsText(entry.model(), entry.variant().variant)});
   details.push_back({"Kubernetes", fmt::format("1.{}", entry.variant().release)});
-  if (const Stress* stress = entry.stress()) details.push_back({"Under stress", stressText(entry.variant(), *stress)});
+  if (const Stress* stress = entry.stress())
+    details.push_back({"Under stress", stressText(entry.model(), entry.variant(), *stress)});
   if (result.verdict != Verdict::Violated) addGaps(entry, details);
   details.push_back({"Reproduce", commandOf(entry), true});
   return details;

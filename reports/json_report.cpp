@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "model/lowering/design.h"
 #include "reports/entry.h"
 #include "reports/json_output.h"
 #include "reports/phrases.h"
@@ -40,8 +41,8 @@ void addCounterexample(const Result& result, Json& json) {
   json["trace"] = storyJson(found.story);
 }
 
-Json stressJson(const VariantResult& variant, const Stress& stress) {
-  Json json = {{"text", stressText(variant, stress)},
+Json stressJson(const Model& model, const VariantResult& variant, const Stress& stress) {
+  Json json = {{"text", stressText(model, variant, stress)},
                {"holdsUpTo", budgetsJson(stress.proved)},
                {"breaches", Json::array()},
                {"undecided", Json::object()}};
@@ -69,6 +70,9 @@ Json resultJson(const Entry& own, const Result& joined) {
     json["constants"][model.constants[index].name.text] =
         std::visit([](const auto& each) { return Json(each); }, value);
   json["budgets"] = budgetsJson(variant.budgets);
+  const Exemptions exemptions = exemptionsOf(model, variant.variant);
+  if (!exemptions.lagByKind.empty()) json["lagByKind"] = exemptions.lagByKind;
+  if (!exemptions.reliableControllers.empty()) json["reliable"] = exemptions.reliableControllers;
   if (own.report->isRandom()) json.update({{"seed", own.report->request.seed}, {"runs", variant.runs}});
   if (own.report->engine == "smt") json["queries"] = variant.queries;
   if (result.isPossible) json["possible"] = true;
@@ -78,7 +82,7 @@ Json resultJson(const Entry& own, const Result& joined) {
   if (result.isCertified) json["certified"] = true;
   if (result.isCertified && !joined.certificatePath.empty())
     json["certificate"] = {{"file", joined.certificatePath}, {"command", confirmCommand(joined)}};
-  if (own.stress() != nullptr) json["stress"] = stressJson(variant, *own.stress());
+  if (own.stress() != nullptr) json["stress"] = stressJson(model, variant, *own.stress());
   return json;
 }
 

@@ -6,9 +6,27 @@
 #include <cctype>
 
 #include "language/text.h"
+#include "model/lowering/design.h"
 #include "reports/entry.h"
 
 namespace probate {
+namespace {
+
+std::string spellExemptions(const std::vector<Exemptions>& ofVariants) {
+  std::vector<std::string> parts;
+  for (const auto& entry : ofVariants[0].lagByKind) {
+    std::set<int> lags;
+    for (const Exemptions& each : ofVariants) lags.insert(each.lagByKind.at(entry.first));
+    parts.push_back(lags.size() == 1 ? fmt::format("{} lags at most {}", entry.first, entry.second)
+                                     : fmt::format("{} lags at most {} to {}, by variant", entry.first, *lags.begin(),
+                                                   *lags.rbegin()));
+  }
+  const std::vector<std::string>& reliable = ofVariants[0].reliableControllers;
+  if (!reliable.empty()) parts.push_back("no lag or fault for " + enumerate(reliable, "or"));
+  return parts.empty() ? "" : " (" + join(parts, "; ") + ")";
+}
+
+}  // namespace
 namespace {
 
 std::string faultText(Fault fault) {
@@ -68,7 +86,18 @@ std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varyin
 }
 
 std::string budgetsText(const ModelResult& checked) {
-  return budgetsText(checked.variants[0].budgets, varyingBudgets(checked));
+  return budgetsText(checked.variants[0].budgets, varyingBudgets(checked)) + exemptionsText(checked);
+}
+
+std::string exemptionsText(const Model& model, const Variant& variant) {
+  return spellExemptions({exemptionsOf(model, variant)});
+}
+
+std::string exemptionsText(const ModelResult& checked) {
+  std::vector<Exemptions> ofVariants;
+  ofVariants.reserve(checked.variants.size());
+  for (const VariantResult& each : checked.variants) ofVariants.push_back(exemptionsOf(checked.model, each.variant));
+  return spellExemptions(ofVariants);
 }
 
 std::string amountText(Fault fault, int amount) {
@@ -101,8 +130,9 @@ std::string breachText(const VariantResult& variant, const Breach& breach) {
                      others.empty() ? "" : " together with ", enumerate(others));
 }
 
-std::string stressText(const VariantResult& variant, const Stress& stress) {
-  std::vector<std::string> parts = {"holds up to " + amountsText(stress.proved)};
+std::string stressText(const Model& model, const VariantResult& variant, const Stress& stress) {
+  std::vector<std::string> parts = {"holds up to " + amountsText(stress.proved) +
+                                    exemptionsText(model, variant.variant)};
   for (const Breach& breach : stress.breaches) parts.push_back(breachText(variant, breach));
   std::set<std::string> reasons;
   for (const auto& [fault, reason] : stress.undecided) reasons.insert(reason);

@@ -26,6 +26,10 @@ std::string otherNeedsText(const Result& result);
 std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});
 std::string budgetsText(const ModelResult& checked);
 
+/// " (Secret lags at most 0; no lag or fault for kubelet)", to follow budgets, or "" if they apply to everything.
+std::string exemptionsText(const Model& model, const Variant& variant);
+std::string exemptionsText(const ModelResult& checked);
+
 /// "lag 3", "2 restarts".
 std::string amountText(Fault fault, int amount);
 
@@ -39,7 +43,7 @@ std::string releasesText(const ModelResult& checked);
 std::string breachText(const VariantResult& variant, const Breach& breach);
 
 /// "holds up to lag 3, 2 restarts; breaks at 1 rewind".
-std::string stressText(const VariantResult& variant, const Stress& stress);
+std::string stressText(const Model& model, const VariantResult& variant, const Stress& stress);
 
 /// A sign that tells verdicts apart without colour.
 std::string_view signOf(Verdict verdict);

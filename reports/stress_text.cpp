@@ -22,7 +22,7 @@ std::string variantStressText(const Model& model, const VariantResult& variant, 
   for (const Result& result : variant.results) {
     if (!variant.stress.contains(result.property)) continue;
     const Stress& stress = variant.stress.at(result.property);
-    const std::string text = stressText(variant, stress);
+    const std::string text = stressText(model, variant, stress);
     auto same = std::find_if(fates.begin(), fates.end(), [&](const Fate& fate) { return fate.text == text; });
     if (same == fates.end()) same = fates.insert(same, {text, !stress.breaches.empty()});
     same->properties.push_back(result.property);

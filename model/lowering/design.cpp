@@ -166,6 +166,17 @@ Design resolveDesign(const Model& model, const Variant& variant) {
   return design;
 }
 
+Exemptions exemptionsOf(const Model& model, const Variant& variant) {
+  Exemptions exemptions;
+  for (const auto& agent : model.agents) {
+    if (agent.isReliable) exemptions.reliableControllers.push_back(agent.name.text);
+  }
+  if (model.kindLags.empty()) return exemptions;
+  Design design = resolveDesign(model, variant);
+  for (const KindLag& cap : model.kindLags) exemptions.lagByKind[cap.kindName.text] = constantOf(design, cap.value);
+  return exemptions;
+}
+
 std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design& design) {
   std::map<std::string, std::optional<std::set<Fault>>> expected;
   for (const Expectation& expectation : design.model.expectations) {

@@ -41,6 +41,14 @@ bool isSkipped(const Model& model, const Variant& variant);
 /// Evaluates and checks the budgets, release, objects and fields. Throws InputError.
 Design resolveDesign(const Model& model, const Variant& variant);
 
+/// What is spared some of a variant's faults, whatever its budgets are raised to.
+struct Exemptions {
+  /// The most that each of these kinds lags.
+  std::map<std::string, int> lagByKind;
+  std::vector<std::string> reliableControllers;
+};
+Exemptions exemptionsOf(const Model& model, const Variant& variant);
+
 /// The properties that the variant's `expect violated` lines name, with their `needs` where those are given.
 std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design& design);
 

@@ -43,7 +43,7 @@ Report stressed(const Checked& checked, const Method& method = exhaustive(), int
 
 std::string fateOf(const Report& report, const std::string& property) {
   const VariantResult& variant = report.models[0].variants[0];
-  return stressText(variant, variant.stress.at(property));
+  return stressText(report.models[0].model, variant, variant.stress.at(property));
 }
 
 TEST(Stress, NamesTheFirstBudgetThatBreaksAProperty) {
@@ -85,6 +85,25 @@ TEST(Stress, ClaimsNothingThatALimitOrASkipLeftOpen) {
   EXPECT_THAT(fateOf(stressed(skipping), "assertions"),
               testing::AllOf(testing::StartsWith("holds up to lag 1, 3 restarts"),
                              HasSubstr("undecided beyond that: the model skips it")));
+}
+
+TEST(Stress, AProofNamesWhatItsBudgetsDoNotReach) {
+  Scratch scratch;
+  const std::string model = scratch.write("m.probate", R"(
+    option slow: 0, 1
+    faults { lag: 1, lag Secret: 0, lag ConfigMap: slow }
+    object key: Secret "ns/key"
+    controller helper for Secret {
+      reliable
+      reconcile(req) {}
+    })");
+  const std::string exempt = "(ConfigMap lags at most 1; Secret lags at most 0; no lag or fault for helper)";
+  const auto reportIn = [&](const char* format) {
+    return runProbate({"check", model, "--set", "slow=1", "--stress", "--format", format}).out;
+  };
+  for (const char* format : {"text", "junit", "markdown", "html"}) EXPECT_THAT(reportIn(format), HasSubstr(exempt));
+  EXPECT_THAT(reportIn("json"), testing::AllOf(HasSubstr("3 rewinds " + exempt), HasSubstr("\"lagByKind\"")));
+  EXPECT_THAT(runProbate({"check", model}).out, HasSubstr("ConfigMap lags at most 0 to 1, by variant"));
 }
 
 TEST(Stress, ABreachIsToldAndSavedButFailsNothing) {
