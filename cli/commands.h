@@ -19,6 +19,7 @@ Subcommand addReportCommand(CLI::App& app);
 Subcommand addReplayCommand(CLI::App& app);
 Subcommand addExportCommand(CLI::App& app);
 Subcommand addConformCommand(CLI::App& app);
+Subcommand addAuditCommand(CLI::App& app);
 Subcommand addInitCommand(CLI::App& app);
 Subcommand addCompletionCommand(CLI::App& app);
 Subcommand addManCommand(CLI::App& app);

@@ -2,6 +2,8 @@
 
 #include <filesystem>
 
+#include "audit/audit.h"
+#include "audit/report/audit_report.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "embedded/starter.probate.h"
@@ -11,16 +13,30 @@
 namespace probate {
 namespace {
 
-ExitStatus runInitCommand(const std::string& output) {
+struct InitArguments {
+  std::vector<std::string> from;
+  std::string root;
+  std::string output;
+};
+
+std::string modelFor(const InitArguments& arguments) {
+  if (arguments.from.empty()) return std::string(starterModel);
+  audit::Starter starter = audit::starterFromFiles(arguments.from, arguments.root);
+  for (const audit::Caveat& caveat : starter.caveats) fmt::print(stderr, "{}\n", audit::caveatText(caveat));
+  return std::move(starter.model);
+}
+
+ExitStatus runInitCommand(const InitArguments& arguments) {
+  const std::string& output = arguments.output;
   if (output.empty()) {
-    writeStandardOutput(std::string(starterModel));
+    writeStandardOutput(modelFor(arguments));
     return ExitStatus::AsExpected;
   }
   std::error_code ignored;
   if (std::filesystem::is_regular_file(output, ignored))
     throw fileError(output, "this file exists already", "remove it, or choose another name");
   requireWritableFile(output);
-  writeFile(output, std::string(starterModel));
+  writeFile(output, modelFor(arguments));
   fmt::print(stderr, "Wrote a starter model. Try: probate check {}\n", printable(shellWord(output)));
   return ExitStatus::AsExpected;
 }
@@ -28,10 +44,19 @@ ExitStatus runInitCommand(const std::string& output) {
 }  // namespace
 
 Subcommand addInitCommand(CLI::App& app) {
-  const auto output = std::make_shared<std::string>();
+  const auto arguments = std::make_shared<InitArguments>();
   CLI::App& command = *app.add_subcommand("init", "Print a commented starter model");
-  command.add_option("--output", *output, "Write it to a new file")->type_name("FILE");
-  return {&command, [output] { return runInitCommand(*output); }};
+  CLI::Option* from = command
+                          .add_option("--from", arguments->from,
+                                      "Make it from the output of 'kubectl get -o yaml'; - is standard input")
+                          ->type_name("FILE");
+  command
+      .add_option("--root", arguments->root,
+                  "The object to delete; the model then has only its tree (default: the one that owns most)")
+      ->type_name("KIND/NAME")
+      ->needs(from);
+  command.add_option("--output", arguments->output, "Write it to a new file")->type_name("FILE");
+  return {&command, [arguments] { return runInitCommand(*arguments); }};
 }
 
 }  // namespace probate

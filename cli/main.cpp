@@ -15,9 +15,9 @@ ExitStatus run(int argc, char** argv) {
   CLI::App app("Probate checks how a Kubernetes operator's design deletes things.", "probate");
   app.set_version_flag("--version", "probate " + toolVersion());
   app.require_subcommand(1);
-  const std::vector<Subcommand> commands = {addCheckCommand(app),      addReportCommand(app), addReplayCommand(app),
-                                            addInitCommand(app),       addExportCommand(app), addConformCommand(app),
-                                            addCompletionCommand(app), addManCommand(app)};
+  const std::vector<Subcommand> commands = {addCheckCommand(app),   addReportCommand(app),     addReplayCommand(app),
+                                            addAuditCommand(app),   addInitCommand(app),       addExportCommand(app),
+                                            addConformCommand(app), addCompletionCommand(app), addManCommand(app)};
   addExamples(app);
   try {
     app.parse(argc, argv);

@@ -1,5 +1,7 @@
 #include "cli/options.h"
 
+#include <fmt/core.h>
+
 #include "language/hints.h"
 #include "language/text.h"
 
@@ -22,17 +24,26 @@ CLI::Option* addWord(CLI::App& command, const std::string& name, std::string& ta
       command, name, choices, [&target, choices](std::size_t index) { target = choices[index]; }, help);
 }
 
-void addSettings(CLI::App& command, std::vector<Setting>& settings, const std::string& help) {
-  const auto read = [&settings](const std::vector<std::string>& texts) {
+void addPairs(CLI::App& command, const std::string& name, const std::string& form,
+              const std::function<void(const std::string&, const std::string&)>& take, const std::string& help) {
+  const auto read = [=](const std::vector<std::string>& texts) {
     for (const std::string& text : texts) {
       const std::size_t equals = text.find('=');
-      if (equals == std::string::npos || equals == 0) throw InputError("--set " + text + ": expected NAME=VALUE");
-      settings.push_back({text.substr(0, equals), text.substr(equals + 1)});
+      if (equals == std::string::npos || equals == 0)
+        throw InputError(fmt::format("{} {}: expected {}", name, text, form));
+      take(text.substr(0, equals), text.substr(equals + 1));
     }
   };
-  command.add_option_function<std::vector<std::string>>("--set", read, help)
-      ->type_name("NAME=VALUE")
-      ->allow_extra_args(false);
+  command.add_option_function<std::vector<std::string>>(name, read, help)->type_name(form)->allow_extra_args(false);
+}
+
+void addSettings(CLI::App& command, std::vector<Setting>& settings, const std::string& help) {
+  addPairs(
+      command, "--set", "NAME=VALUE",
+      [&settings](const std::string& name, const std::string& value) {
+        settings.push_back({name, value});
+      },
+      help);
 }
 
 }  // namespace probate

@@ -39,6 +39,9 @@ CLI::Option* addChoice(CLI::App& command, const std::string& name, const std::ve
                        const std::function<void(std::size_t)>& choose, const std::string& help);
 CLI::Option* addWord(CLI::App& command, const std::string& name, std::string& target,
                      const std::vector<std::string>& choices, const std::string& help);
+/// An option that takes two texts joined by "=", as often as wanted. `form` names them, as in NAME=VALUE.
+void addPairs(CLI::App& command, const std::string& name, const std::string& form,
+              const std::function<void(const std::string&, const std::string&)>& take, const std::string& help);
 /// `--set NAME=VALUE`, as often as wanted.
 void addSettings(CLI::App& command, std::vector<Setting>& settings, const std::string& help);
 

@@ -11,12 +11,16 @@
 
 namespace probate {
 
-void addPublication(CLI::App& command, Publication& publication) {
+void addFormatAndOutput(CLI::App& command, Publication& publication) {
   addChoice(
       command, "--format", {formatNames.begin(), formatNames.end()},
       [&publication](std::size_t index) { publication.format = static_cast<Format>(index); },
       "The report's format (default text)");
   command.add_option("--output", publication.output, "Write the report to a file")->type_name("FILE");
+}
+
+void addPublication(CLI::App& command, Publication& publication) {
+  addFormatAndOutput(command, publication);
   addChoice(
       command, "--stories", {"none", "one", "all"},
       [&publication](std::size_t index) { publication.text.stories = static_cast<Stories>(index); },

@@ -1,6 +1,6 @@
 #pragma once
 
-// What `check` and `report` share: the flags that shape a report, writing it, and its exit status.
+// What `check`, `report` and `audit` share: the flags that shape a report, writing it, and its exit status.
 
 #include "cli/commands.h"
 #include "reports/formats.h"
@@ -13,6 +13,8 @@ struct Publication {
   TextOptions text;
 };
 
+void addFormatAndOutput(CLI::App& command, Publication& publication);
+/// Those two, and the flags for stories.
 void addPublication(CLI::App& command, Publication& publication);
 
 /// Throws InputError if the output cannot be written, or is one of the inputs, which are each a `noun`.

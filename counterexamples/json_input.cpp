@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <sstream>
 
+#include "counterexamples/json_syntax.h"
 #include "language/depth_guard.h"
 #include "language/hints.h"
 #include "language/limits.h"
@@ -52,6 +53,15 @@ std::size_t offsetOf(const std::string& text, const Json::json_pointer& wanted) 
 }
 
 }  // namespace
+
+std::size_t jsonErrorOffset(const std::string& text) {
+  try {
+    parseWithOffsets(text, [](int, ParseEvent, const Json&, std::size_t) {});
+  } catch (const Json::exception& error) {
+    if (const auto* syntax = dynamic_cast<const Json::parse_error*>(&error)) return syntax->byte - 1;
+  }
+  return 0;
+}
 
 JsonInput JsonInput::parse(const Source& source, std::size_t offset, std::size_t length) {
   const std::string text = source.text().substr(offset, length);

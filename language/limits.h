@@ -9,7 +9,9 @@ inline constexpr std::size_t modelBytes = std::size_t{1} << 20;
 inline constexpr std::size_t dataBytes = std::size_t{64} << 20;
 inline constexpr std::size_t resultsBytes = std::size_t{512} << 20;
 inline constexpr int nesting = 200;
-inline constexpr std::size_t aliasedValues = 1'000'000;
+inline constexpr std::size_t aliasedBytes = std::size_t{16} << 20;
+/// What `audit` must hold in memory at once: a line, a JSON value other than a List, or a run of YAML.
+inline constexpr std::size_t heldTextBytes = std::size_t{2000} << 20;
 inline constexpr int callDepth = 32;
 inline constexpr int nestingThroughCalls = 600;
 inline constexpr int largestInteger = 1'000'000'000;

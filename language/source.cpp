@@ -34,15 +34,19 @@ std::optional<std::string> convert(std::string bytes, const char* from, const ch
 }
 
 std::optional<std::string> decode(const std::string& bytes) {
-  const bool wide = bytes.size() >= 2;
-  if (bytes.starts_with("\xFF\xFE") || (wide && bytes[1] == '\0')) return convert(bytes, "UTF-16LE", "UTF-8");
-  if (bytes.starts_with("\xFE\xFF") || (wide && bytes[0] == '\0')) return convert(bytes, "UTF-16BE", "UTF-8");
+  if (const char* encoding = wideEncodingOf(bytes)) return convert(bytes, encoding, "UTF-8");
   // Only a conversion to UTF-16 refuses everything that is not Unicode.
   if (convert(bytes, "UTF-8", "UTF-16LE")) return bytes;
   return convert(bytes, "WINDOWS-1252", "UTF-8");
 }
 
 }  // namespace
+
+const char* wideEncodingOf(std::string_view bytes) {
+  if (bytes.size() < 2) return nullptr;
+  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return "UTF-16LE";
+  return bytes.starts_with("\xFE\xFF") || bytes[0] == '\0' ? "UTF-16BE" : nullptr;
+}
 
 Source::Source(std::string path, std::string_view bytes) : path_(std::move(path)) {
   const std::optional<std::string> decoded = decode(std::string(bytes));

@@ -9,6 +9,9 @@
 
 namespace probate {
 
+/// iconv's name for the UTF-16 that a file starts in, or null.
+const char* wideEncodingOf(std::string_view bytes);
+
 /// A user's file as valid UTF-8 with "\n" line ends, however it was saved.
 class Source {
  public:

@@ -1,8 +1,8 @@
 probate_add_component(reports
   SOURCES
-    conclusion.cpp diagram.cpp entry.cpp evidence.cpp formats.cpp html_evidence.cpp html_report.cpp json_output.cpp
-    json_report.cpp junit_report.cpp markdown_report.cpp markup.cpp matrix.cpp phrases.cpp sarif_report.cpp
-    saved_results.cpp story_text.cpp stress_text.cpp style.cpp text_report.cpp
+    conclusion.cpp diagram.cpp entry.cpp evidence.cpp formats.cpp html_evidence.cpp html_page.cpp html_report.cpp
+    json_output.cpp json_report.cpp junit_cases.cpp junit_report.cpp markdown_report.cpp markup.cpp matrix.cpp
+    phrases.cpp sarif_report.cpp saved_results.cpp story_text.cpp stress_text.cpp style.cpp text_report.cpp
   USES check
   LIBRARIES nlohmann_json::nlohmann_json)
 probate_embed(probate_reports page/report.css reportCss)

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "embedded/report.css.h"
 #include "embedded/report.js.h"
 #include "language/text.h"
 #include "reports/conclusion.h"
 #include "reports/evidence.h"
 #include "reports/html_evidence.h"
+#include "reports/html_page.h"
 #include "reports/markup.h"
 #include "reports/phrases.h"
 
@@ -175,30 +175,12 @@ std::string htmlReport(const Report& report) {
   const Overall overall = overallOf(report);
   const std::string standing =
       fmt::format("Against the model's expectations: <b>{}</b>{}", overall.label, overall.rest);
-  return fmt::format(
-      R"(<!DOCTYPE html>
-<html lang="en">
-<head>
-<meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
-<meta name="viewport" content="width=device-width, initial-scale=1">
-<title>Probate: {}</title>
-<style>
-{}</style>
-</head>
-<body>
-{}{}<main>
-{}</main>
-<footer class="note"><p>{} {}</p></footer>
-<script>
-{}</script>
-</body>
-</html>
-)",
-      xmlText(enumerateSome(paths, 3)), reportCss,
-      overall.tone == Tone::Good ? "" : "<header>" + standing + "</header>\n",
-      paths.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", articles, xmlText(provenanceText(report)), standing,
-      reportJs);
+  return htmlPage(
+      enumerateSome(paths, 3),
+      fmt::format("{}{}<main>\n{}</main>\n<footer class=\"note\"><p>{} {}</p></footer>\n<script>\n{}</script>\n",
+                  overall.tone == Tone::Good ? "" : "<header>" + standing + "</header>\n",
+                  paths.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", articles, xmlText(provenanceText(report)),
+                  standing, reportJs));
 }
 
 }  // namespace probate

@@ -5,39 +5,12 @@
 #include <map>
 
 #include "reports/evidence.h"
+#include "reports/junit_cases.h"
 #include "reports/markup.h"
 #include "reports/phrases.h"
 
 namespace probate {
 namespace {
-
-/// Test cases, and how many have each kind of child element.
-class TestCases {
- public:
-  void add(const std::string& path, const std::string& name, const std::string& element, const std::string& message,
-           const std::string& body) {
-    const std::string attribute = element == "system-out" ? "" : fmt::format(R"( message="{}")", xmlText(message));
-    xml_ += fmt::format(
-        "    <testcase classname=\"{0}\" name=\"{1}\" file=\"{0}\">\n      <{2}{3}>{4}</{2}>\n    </testcase>\n",
-        xmlText(path), xmlText(name), element, attribute, escapeLines(body, xmlText));
-    ++counts_[element];
-    ++counts_["all"];
-  }
-
-  void addCounts(const TestCases& other) {
-    for (const auto& [element, count] : other.counts_) counts_[element] += count;
-  }
-
-  std::string attributes() {
-    return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", counts_["all"], counts_["failure"],
-                       counts_["error"], counts_["skipped"]);
-  }
-  [[nodiscard]] const std::string& xml() const { return xml_; }
-
- private:
-  std::string xml_;
-  std::map<std::string, std::size_t> counts_;
-};
 
 /// What is left open is an error and not a skip, since CI would show a skip as green.
 std::string elementFor(Standing standing) {
@@ -83,12 +56,9 @@ std::string junitReport(const Report& report) {
     std::string warnings;
     for (const Warning& warning : checked.warnings)
       warnings += xmlText(placeOf(checked.model, warning) + ": warning: " + warning.message) + "\n";
-    suites += fmt::format("  <testsuite name=\"{}\" {}>\n{}{}    <system-err>{}</system-err>\n  </testsuite>\n",
-                          xmlText(checked.model.source.path()), cases.attributes(),
-                          propertiesXml(report, checked.model), cases.xml(), warnings);
+    suites += cases.suite(checked.model.source.path(), propertiesXml(report, checked.model), warnings);
   }
-  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"probate\" {}>\n{}</testsuites>\n",
-                     all.attributes(), suites);
+  return all.document(suites);
 }
 
 }  // namespace probate

@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "language/text.h"
+#include "reports/comment_room.h"
 #include "reports/conclusion.h"
 #include "reports/diagram.h"
 #include "reports/evidence.h"
@@ -24,47 +25,11 @@ std::string proseWithCode(const Entry& entry, const std::string& text) {
   return withCode(shortened(text, longestSentence), conditionOf(entry.model(), entry.result().property), markdownText);
 }
 
-/// A fence that no backticks in the text can close.
-std::string fenced(const std::string& language, const std::string& text) {
-  std::string fence = "```";
-  while (text.find(fence) != std::string::npos) fence += '`';
-  return fmt::format("{0}{1}\n{2}{0}\n\n", fence, language, text);
-}
-
 Standing worstOf(const VariantResult& variant) {
   Standing worst = Standing::AsExpected;
   for (const Result& result : variant.results) worst = std::max(worst, result.standing());
   return worst;
 }
-
-/// The bytes that are left, and a count of what did not fit.
-class Room {
- public:
-  explicit Room(std::size_t bytes) : bytes_(bytes) {}
-
-  /// The text if it fits within what is left but `reserve`, and otherwise nothing.
-  std::string take(const std::string& text, const std::string& noun, std::size_t reserve = 0) {
-    if (text.size() + reserve > bytes_) {
-      ++leftOut_[noun];
-      return "";
-    }
-    bytes_ -= text.size();
-    return text;
-  }
-
-  [[nodiscard]] std::size_t left() const { return bytes_; }
-
-  [[nodiscard]] std::string note() const {
-    std::vector<std::string> parts;
-    for (const auto& [noun, count] : leftOut_) parts.push_back(counted(count, noun));
-    if (parts.empty()) return "";
-    return fmt::format("*Left out to fit a comment: {}. `--format html` has everything.*\n", enumerate(parts));
-  }
-
- private:
-  std::size_t bytes_;
-  std::map<std::string, std::size_t> leftOut_;
-};
 
 class ModelMarkdown {
  public:

@@ -76,6 +76,12 @@ std::string pathUri(std::string_view path) {
   return uri;
 }
 
+std::string fenced(const std::string& language, const std::string& text) {
+  std::string fence = "```";
+  while (text.find(fence) != std::string::npos) fence += '`';
+  return fmt::format("{0}{1}\n{2}{0}\n\n", fence, language, text);
+}
+
 std::string escapeLines(std::string_view text, std::string (*escape)(std::string_view)) {
   std::string result;
   for (std::size_t end = 0; (end = text.find('\n')) != std::string_view::npos; text.remove_prefix(end + 1))

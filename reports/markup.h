@@ -23,6 +23,9 @@ std::string sarifText(std::string_view text);
 /// A path as a URI reference.
 std::string pathUri(std::string_view path);
 
+/// A Markdown block that no backticks in the text can close. The text must be printable, and end a line.
+std::string fenced(const std::string& language, const std::string& text);
+
 /// Several lines, each through `escape`.
 std::string escapeLines(std::string_view text, std::string (*escape)(std::string_view));
 

@@ -9,11 +9,10 @@
 #include "reports/json_output.h"
 #include "reports/markup.h"
 #include "reports/phrases.h"
+#include "reports/sarif_parts.h"
 
 namespace probate {
 namespace {
-
-Json sarifMessage(const std::string& text) { return {{"text", sarifText(text)}}; }
 
 /// Where to point when there is no story.
 int lineOfProperty(const Model& model, const Result& result) {
@@ -54,8 +53,7 @@ class SarifRun {
  private:
   static Json location(const Model& model, int modelsLine) {
     const auto [path, line] = model.source.originOf(modelsLine);
-    return {{"physicalLocation",
-             {{"artifactLocation", {{"uri", pathUri(path)}}}, {"region", {{"startLine", std::max(line, 1)}}}}}};
+    return sarifLocation(path, line);
   }
 
   /// One thread flow, though several agents take its steps: viewers show only the order within a flow.
@@ -94,9 +92,7 @@ class SarifRun {
   }
 
   void addRule(const std::string& id, const std::string& meaning) {
-    if (ruleIndices_.try_emplace(id, rules_.size()).second)
-      rules_.push_back(
-          {{"id", printable(id)}, {"shortDescription", sarifMessage(meaning)}, {"help", sarifMessage(meaning)}});
+    if (ruleIndices_.try_emplace(id, rules_.size()).second) rules_.push_back(sarifRule(printable(id), meaning));
   }
 
   Json& addResult(const std::string& rule, std::string_view level, const std::string& text, const Model& model,
@@ -138,11 +134,6 @@ class SarifRun {
 
 }  // namespace
 
-std::string sarifReport(const Report& report) {
-  return jsonText({{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"},
-                   {"version", "2.1.0"},
-                   {"runs", Json::array({SarifRun(report).write()})}}) +
-         "\n";
-}
+std::string sarifReport(const Report& report) { return sarifDocument(SarifRun(report).write()); }
 
 }  // namespace probate

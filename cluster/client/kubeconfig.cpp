@@ -7,10 +7,10 @@
 
 #include "cluster/client/base64.h"
 #include "cluster/client/json_access.h"
-#include "cluster/client/yaml.h"
 #include "language/hints.h"
 #include "language/limits.h"
 #include "language/text.h"
+#include "yaml/yaml_to_json.h"
 
 namespace probate {
 namespace {
@@ -18,8 +18,9 @@ namespace {
 class KubeconfigReader {
  public:
   explicit KubeconfigReader(const std::string& path) : config_{path} {
-    forEachYamlDocument(Source::read(path, limits::dataBytes), [this](Json&& document, int) {
-      if (root_.is_null()) root_ = std::move(document);
+    const Source source = Source::read(path, limits::dataBytes);
+    yamlToJson({path, source.text()}, [this](const std::string& json, int) {
+      if (root_.is_null()) root_ = Json::parse(json, nullptr, false);
     });
   }
 

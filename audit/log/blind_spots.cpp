@@ -1,0 +1,48 @@
+#include "audit/log/blind_spots.h"
+
+#include <fmt/core.h>
+
+#include "language/text.h"
+
+namespace probate::audit {
+
+void BlindSpots::take(const Request& request) {
+  if (request.method == Method::Get || request.outcome == Request::Outcome::NotFound) return;
+  ++writes_;
+  if (request.object || request.outcome != Request::Outcome::Done) return;
+  if (hiddenWrites_++ == 0) firstHidden_ = request.place;
+  hiddenResources_.insert(request.target.resource);
+}
+
+void BlindSpots::report(const Place& log, std::size_t completions, std::vector<Finding>& findings) const {
+  constexpr std::size_t mostResources = 8;
+  if (writes_ == 0) {
+    findings.push_back(
+        {Rule::NotChecked,
+         "no-writes-logged",
+         Severity::Note,
+         {},
+         log,
+         completions == 0
+             ? "The log has no event of the stage ResponseComplete, so no rule could be checked. Take that "
+               "stage out of the audit policy's omitStages."
+             : "The log has no write to a stored object, so no rule could be checked. The audit policy must "
+               "log create, update, patch, delete and deletecollection at level RequestResponse."});
+  }
+  if (hiddenWrites_ == 0) return;
+  findings.push_back(
+      {Rule::NotChecked,
+       "log-level-too-low",
+       Severity::Note,
+       {},
+       firstHidden_,
+       fmt::format(
+           "The log's level is too low for {} of its {}, those to {}: at Metadata or Request it does not show their "
+           "results. For those objects {} could not be checked, and {} and {} only by guessing. The audit policy "
+           "must give them level RequestResponse, which for Secrets puts their values in the log.",
+           hiddenWrites_, counted(writes_, "write"),
+           enumerateSome({hiddenResources_.begin(), hiddenResources_.end()}, mostResources),
+           nameOf(Rule::NoForeignFinalizerRemoved), nameOf(Rule::NoOwnedSecretSurvives), nameOf(Rule::Converges))});
+}
+
+}  // namespace probate::audit

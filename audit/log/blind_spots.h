@@ -1,0 +1,24 @@
+#pragma once
+
+#include <set>
+
+#include "audit/data/finding.h"
+#include "audit/data/request.h"
+
+namespace probate::audit {
+
+/// What a log's policy has left out, so that a rule with nothing to go on does not seem to pass.
+class BlindSpots {
+ public:
+  void take(const Request& request);
+  /// `completions` counts the events that have a request's result.
+  void report(const Place& log, std::size_t completions, std::vector<Finding>& findings) const;
+
+ private:
+  std::size_t writes_ = 0;
+  std::size_t hiddenWrites_ = 0;
+  std::set<std::string> hiddenResources_;
+  Place firstHidden_;
+};
+
+}  // namespace probate::audit

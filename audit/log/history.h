@@ -1,0 +1,67 @@
+#pragma once
+
+#include <deque>
+
+#include "audit/log/blocked_create_rule.h"
+#include "audit/log/finalizer_rule.h"
+#include "audit/log/loop_rule.h"
+#include "audit/log/recreation_rule.h"
+
+namespace probate::audit {
+
+/// Rebuilds each object's life from requests in causal order, and shows it to the rules. It keeps the objects that
+/// exist and the latest few that have gone.
+class History {
+ public:
+  History(const FinalizerOwners& owners, AuditResult& result) : finalizerRule_(owners), result_(result) {}
+
+  void take(const Request& request);
+  void finish();
+
+  static constexpr std::size_t rememberedRemovals = 10'000;
+
+ private:
+  /// All that is known of one name.
+  struct Track {
+    /// The latest. It is null if only failed creates were seen.
+    std::shared_ptr<Life> life;
+    std::vector<Reference> formerOwners;
+    std::vector<Stripping> strippings;
+    std::unique_ptr<Recreation> recreation;
+    std::unique_ptr<BlockedCreates> blockedCreates;
+    Loops loops;
+    /// How often it stands in `graves_`.
+    std::size_t graves = 0;
+
+    [[nodiscard]] bool exists() const { return life && !life->removed; }
+  };
+  using Tracks = std::map<Target, Track>;
+  using Entry = Tracks::iterator;
+
+  void takeFailure(const Request& request, const Deed& deed);
+  void takeSuccess(const Request& request, const Deed& deed);
+  /// Finds or starts the life that the request is about. False if that one is over, or the request is out of date.
+  bool findLife(Entry entry, const Request& request, const Deed& deed);
+  void update(Track& track, const Request& request, const Deed& deed);
+  void noteRecreation(Entry entry, const SharedLife& previous);
+  void noteDeletion(Entry entry, const Request& request, const Deed& deed);
+  void remove(Entry entry, const Deed& deed, bool isIndirect);
+  void bury(Entry entry);
+  void closeLife(Track& track);
+  void close(Track& track);
+  template <typename Visit>
+  void forEachIn(const std::string& space, Visit&& visit);
+  [[nodiscard]] ObjectKey keyOf(const Target& target) const;
+
+  FinalizerRule finalizerRule_;
+  AuditResult& result_;
+  Tracks tracks_;
+  std::deque<Entry> graves_;
+  std::set<Caller> callers_;
+  /// By group and resource.
+  std::map<std::pair<std::string, std::string>, std::string> kindNames_;
+  Time end_;
+  bool showsCollector_ = false;
+};
+
+}  // namespace probate::audit

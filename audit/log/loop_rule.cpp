@@ -1,0 +1,132 @@
+#include "audit/log/loop_rule.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "audit/data/well_known.h"
+#include "language/text.h"
+
+namespace probate::audit {
+namespace {
+
+// docs/audit.md states these.
+constexpr Duration longestLoopGap = std::chrono::minutes(2);
+constexpr Duration longestBurstGap = std::chrono::seconds(5);
+constexpr std::size_t fewestRounds = 5;
+constexpr std::size_t fewestFlips = 8;
+constexpr std::size_t fewestBurstWrites = 20;
+/// A status may be reporting progress, and so may any burst that came to an end.
+constexpr std::size_t fewestStatusWrites = 50;
+constexpr std::size_t fewestEndedBurstWrites = 100;
+
+constexpr std::size_t toldBeats = 6;
+constexpr std::size_t rememberedContents = 4;
+
+std::string partsText(std::bitset<contentParts.size()> parts) {
+  std::vector<std::string> names;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part]) names.emplace_back(contentParts.at(part));
+  }
+  return enumerate(names);
+}
+
+}  // namespace
+
+void Loops::Run::add(const Beat& beat) {
+  ++length;
+  if (beats.size() > toldBeats) beats.pop_back();
+  beats.push_back(beat);
+  parts |= beat.parts;
+  hasOperator = hasOperator || !isControlPlane(beat.deed.caller->name);
+}
+
+bool Loops::Run::goesOnAt(Time time, Duration longestGap) const {
+  return !beats.empty() && time - beats.back().deed.time <= longestGap;
+}
+
+Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool goesOn) const {
+  const Deed& first = beats.front().deed;
+  const Deed& last = beats.back().deed;
+  Finding finding{Rule::Converges, "write-loop", goesOn ? Severity::Error : Severity::Warning, key, first.place};
+  std::vector<std::string> users;
+  for (const Beat& beat : beats) {
+    const Deed& deed = beat.deed;
+    if (std::count(users.begin(), users.end(), deed.by()) == 0) users.push_back(deed.by());
+    std::string outcome = beat.parts.any() ? "changes its " + partsText(beat.parts) : "accepted";
+    if (deed.method == Method::Create) outcome = "created again";
+    if (deed.method >= Method::Delete) outcome = "deleted";
+    if (&beat == &beats.back() && length > beats.size())
+      outcome += ", after " + counted(length - beats.size(), "more such request");
+    finding.story.push_back(deed.told(key, outcome));
+  }
+  finding.summary =
+      fmt::format("{} {} in {}, by {}, from {} to {}. {}", key.text(), what,
+                  durationText(std::max(last.time - first.time, Duration())), enumerate(users), first.lineText(first),
+                  last.lineText(first), goesOn ? "The loop still runs when the log ends." : "Then the loop stops.");
+  return finding;
+}
+
+void Loops::recreated(const Life& life, const Life& previous, std::vector<Finding>& findings) {
+  const Deed& created = life.created.value();
+  if (!rounds_.goesOnAt(created.time, longestLoopGap)) endRounds(life.key, false, findings);
+  rounds_.add({previous.deleted.value_or(previous.removed.value())});
+  rounds_.add({created});
+}
+
+void Loops::changed(const Life& life, const Deed& deed, const Fingerprint* content, std::vector<Finding>& findings) {
+  Beat beat{deed};
+  bool undoes = false;
+  for (std::size_t part = 0; content != nullptr && !recent_.empty() && part < content->size(); ++part) {
+    const auto isAsNow = [&](const Fingerprint& each) { return each.at(part) == content->at(part); };
+    beat.parts[part] = !isAsNow(recent_.back());
+    undoes = undoes || (beat.parts[part] && std::any_of(recent_.begin(), recent_.end(), isAsNow));
+  }
+  if (content != nullptr) recent_.push_back(*content);
+  if (recent_.size() > rememberedContents) recent_.erase(recent_.begin());
+
+  if (!flips_.goesOnAt(deed.time, longestLoopGap)) endFlips(life.key, false, findings);
+  if (!burst_.goesOnAt(deed.time, longestBurstGap)) endBurst(life.key, false, findings);
+  if (undoes) flips_.add(beat);
+  burst_.add(beat);
+  burstHasFlips_ = burstHasFlips_ || flips_.length >= fewestFlips;
+}
+
+void Loops::finish(const ObjectKey& key, Time logEnd, std::vector<Finding>& findings) {
+  const bool isRecreatedOften = rounds_.length >= 2 * fewestRounds;
+  endRounds(key, rounds_.goesOnAt(logEnd, longestLoopGap), findings);
+  if (isRecreatedOften) return;
+  endFlips(key, flips_.goesOnAt(logEnd, longestLoopGap), findings);
+  endBurst(key, burst_.goesOnAt(logEnd, longestLoopGap), findings);
+}
+
+void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
+  const Run run = std::exchange(rounds_, {});
+  if (run.length < 2 * fewestRounds) return;
+  findings.push_back(run.finding(key, "is deleted and created " + counted(run.length / 2, "time"), goesOn));
+  findings.back().cause = "delete-create-loop";
+}
+
+void Loops::endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
+  const Run run = std::exchange(flips_, {});
+  if (run.length < fewestFlips || !run.hasOperator) return;
+  findings.push_back(run.finding(
+      key, fmt::format("has its {} changed back and forth {}", partsText(run.parts), counted(run.length, "time")),
+      goesOn));
+}
+
+void Loops::endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
+  const Run run = std::exchange(burst_, {});
+  const bool isReported = std::exchange(burstHasFlips_, false);
+  if (isReported || run.length < (goesOn ? fewestBurstWrites : fewestEndedBurstWrites) || !run.hasOperator) return;
+  const std::string parts = partsText(run.parts);
+  findings.push_back(run.finding(
+      key,
+      fmt::format("{} {}", parts.empty() ? "is written" : "has its " + parts + " changed", counted(run.length, "time")),
+      goesOn));
+  if (parts.empty()) findings.back().summary += " The log does not show whether those writes change anything.";
+  if (parts.empty() || (parts == "status" && run.length < fewestStatusWrites))
+    findings.back().severity = Severity::Warning;
+}
+
+}  // namespace probate::audit

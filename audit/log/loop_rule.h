@@ -1,0 +1,52 @@
+#pragma once
+
+#include <bitset>
+
+#include "audit/log/life.h"
+
+namespace probate::audit {
+
+/// converges, for one name. No log is endless, so a loop is a long run of requests with short gaps.
+class Loops {
+ public:
+  /// Each of these first reports a run that ended before it.
+  void recreated(const Life& life, const Life& previous, std::vector<Finding>& findings);
+  /// A write that changed the object, or with no `content`, one that may have.
+  void changed(const Life& life, const Deed& deed, const Fingerprint* content, std::vector<Finding>& findings);
+  void finish(const ObjectKey& key, Time logEnd, std::vector<Finding>& findings);
+
+ private:
+  using Parts = std::bitset<contentParts.size()>;
+
+  struct Beat {
+    Deed deed;
+    /// What a write changed, if that is known.
+    Parts parts;
+  };
+
+  struct Run {
+    std::size_t length = 0;
+    /// Its first few requests, and then the last.
+    std::vector<Beat> beats;
+    Parts parts;
+    bool hasOperator = false;
+
+    void add(const Beat& beat);
+    [[nodiscard]] bool goesOnAt(Time time, Duration longestGap) const;
+    [[nodiscard]] Finding finding(const ObjectKey& key, const std::string& what, bool goesOn) const;
+  };
+
+  void endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings);
+  void endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings);
+  void endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings);
+
+  /// Deletes and creates; writes that undo a recent one; and quick writes of any kind.
+  Run rounds_;
+  Run flips_;
+  Run burst_;
+  bool burstHasFlips_ = false;
+  /// The latest last.
+  std::vector<Fingerprint> recent_;
+};
+
+}  // namespace probate::audit

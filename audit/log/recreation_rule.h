@@ -1,0 +1,36 @@
+#pragma once
+
+// no-owned-secret-survives, for a Secret that is created again while its owner is being deleted.
+
+#include <functional>
+#include <memory>
+
+#include "audit/log/life.h"
+
+namespace probate::audit {
+
+using SharedLife = std::shared_ptr<const Life>;
+
+/// The latest life of each object that has a name in a namespace, whatever its kind.
+using LivesNamed = std::function<std::vector<SharedLife>(const std::string& space, const std::string& name)>;
+
+struct Recreation {
+  /// How its owners are known.
+  enum class Tie { Reference, Label, Name };
+
+  SharedLife previous;
+  std::vector<SharedLife> owners;
+  Tie tie = Tie::Reference;
+  /// An owner's owner that was being deleted at the time.
+  SharedLife ancestor;
+};
+
+/// For a Secret that has just been created again. Null if the log shows no owner for it.
+std::unique_ptr<Recreation> traceRecreation(const Life& secret, SharedLife previous,
+                                            const std::vector<Reference>& formerOwners, const LivesNamed& livesNamed);
+
+/// At the Secret's removal or at `logEnd`.
+std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& recreation, Time logEnd,
+                                       bool showsCollector);
+
+}  // namespace probate::audit

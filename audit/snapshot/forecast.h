@@ -1,0 +1,24 @@
+#pragma once
+
+#include "audit/snapshot/collector_turn.h"
+#include "audit/snapshot/ownership.h"
+
+namespace probate::audit {
+
+/// Where the collector leaves an object.
+struct Fate {
+  enum class Tie { Cut, Loose, Blocking };
+
+  Condition condition;
+  /// What has become of each of its references.
+  std::vector<Tie> ties;
+  /// By the collector, which no Terminating object is.
+  bool isDeleted = false;
+  bool orphansDependents = false;
+};
+
+/// The snapshot once the garbage collector has nothing left to do, if no operator acts meanwhile. An owner that is out
+/// of sight is taken to exist.
+std::vector<Fate> forecast(const Snapshot& snapshot, const Ownership& ownership);
+
+}  // namespace probate::audit

@@ -1,0 +1,98 @@
+#include "audit/starter/selection.h"
+
+#include <fmt/core.h>
+#include <strings.h>
+
+#include <tuple>
+
+#include "audit/data/well_known.h"
+#include "language/text.h"
+
+namespace probate::audit {
+namespace {
+
+constexpr std::size_t mostObjects = 24;
+constexpr std::size_t mostOfRootsTree = 8;
+constexpr std::size_t mostSiblingsOfKind = 2;
+
+/// Breadth first.
+std::vector<Index> treeOf(const Snapshot& snapshot, const Ownership& ownership, Index root, std::size_t most,
+                          std::size_t mostOfKind) {
+  std::vector<Index> tree = {root};
+  for (std::size_t next = 0; next < tree.size(); ++next) {
+    // The first of each kind comes before the second of any.
+    for (std::size_t turn = 1; turn <= mostOfKind; ++turn) {
+      std::map<Kind, std::size_t> siblings;
+      for (const Dependent& dependent : ownership.dependentsOf(tree[next])) {
+        if (tree.size() == most) return tree;
+        if (++siblings[snapshot[dependent.object].key.kind] == turn &&
+            std::count(tree.begin(), tree.end(), dependent.object) == 0)
+          tree.push_back(dependent.object);
+      }
+    }
+  }
+  return tree;
+}
+
+Index namedRoot(const Snapshot& snapshot, const std::string& wanted) {
+  std::vector<Index> found;
+  std::vector<std::string> names;
+  for (Index index = 0; index < snapshot.size(); ++index) {
+    const ObjectKey& key = snapshot[index].key;
+    const std::string full = fmt::format("{}/{}/{}", key.kind.name, key.space, key.name);
+    if (strcasecmp(wanted.c_str(), full.c_str()) != 0 &&
+        strcasecmp(wanted.c_str(), (key.kind.name + "/" + key.name).c_str()) != 0)
+      continue;
+    found.push_back(index);
+    names.push_back(full);
+  }
+  if (found.size() == 1) return found.front();
+  if (found.empty())
+    throw InputError("--root " + wanted + ": the input has no such object", "write KIND/NAME or KIND/NAMESPACE/NAME");
+  throw InputError("--root " + wanted + ": that names several objects", "choose " + enumerateSome(names, 5));
+}
+
+/// The top of the largest tree, and best of all a custom resource with a finalizer.
+Index likeliestRoot(const Snapshot& snapshot, const Ownership& ownership) {
+  const auto rank = [&](Index index) {
+    const Object& object = snapshot[index];
+    const std::vector<Link>& links = ownership.linksOf(index);
+    const bool isTop =
+        std::none_of(links.begin(), links.end(), [](const Link& link) { return link.leads == Link::Leads::ToOwner; });
+    const std::size_t size = isTop ? treeOf(snapshot, ownership, index, mostObjects, mostSiblingsOfKind).size() : 0;
+    const bool isCustom = !isBuiltInGroup(object.key.kind.group);
+    return std::tuple(isTop, isCustom && size > 1, size, isCustom, object.finalizers.size());
+  };
+  Index best = 0;
+  auto bestRank = rank(best);
+  for (Index index = 1; index < snapshot.size(); ++index) {
+    if (const auto own = rank(index); own > bestRank) std::tie(best, bestRank) = std::tuple(index, own);
+  }
+  return best;
+}
+
+}  // namespace
+
+Selection selectObjects(const Snapshot& snapshot, const Ownership& ownership, const std::string& root) {
+  Selection selection{root.empty() ? likeliestRoot(snapshot, ownership) : namedRoot(snapshot, root)};
+  selection.objects = treeOf(snapshot, ownership, selection.root, mostOfRootsTree, mostSiblingsOfKind);
+  const auto include = [&](Index object) {
+    if (!selection.has(object) && selection.objects.size() < mostObjects) selection.objects.push_back(object);
+  };
+  // Another owner keeps an object from the collector, so it matters.
+  for (std::size_t member = 1, members = selection.objects.size(); member < members; ++member) {
+    for (const Link& link : ownership.linksOf(selection.objects[member])) {
+      if (link.leads == Link::Leads::ToOwner) include(link.object.value());
+    }
+  }
+  return selection;
+}
+
+Selection widened(Selection selection, const Snapshot& snapshot) {
+  for (Index index = 0; snapshot.size() <= mostObjects && index < snapshot.size(); ++index) {
+    if (!selection.has(index)) selection.objects.push_back(index);
+  }
+  return selection;
+}
+
+}  // namespace probate::audit

@@ -1,0 +1,59 @@
+#include <fmt/core.h>
+
+#include "audit/audit.h"
+#include "audit/report/audit_report.h"
+#include "cli/commands.h"
+#include "cli/files.h"
+#include "cli/machine.h"
+#include "cli/options.h"
+#include "cli/publishing.h"
+
+namespace probate {
+namespace {
+
+struct AuditArguments {
+  audit::AuditOptions options;
+  Publication publication;
+};
+
+ExitStatus runAuditCommand(const AuditArguments& arguments) {
+  const Publication& publication = arguments.publication;
+  requirePublishable(publication, arguments.options.paths, "input");
+  const audit::AuditResult result = audit::auditFiles(arguments.options);
+  for (const audit::Caveat& caveat : result.caveats) fmt::print(stderr, "{}\n", audit::caveatText(caveat));
+  if (publication.output.empty()) {
+    writeStandardOutput(audit::formatAudit(result, publication.format, standardOutputStyle()));
+  } else {
+    writeFile(publication.output, audit::formatAudit(result, publication.format, {}));
+  }
+  return result.fails() ? ExitStatus::Unexpected : ExitStatus::AsExpected;
+}
+
+}  // namespace
+
+Subcommand addAuditCommand(CLI::App& app) {
+  const auto arguments = std::make_shared<AuditArguments>();
+  audit::AuditOptions& options = arguments->options;
+  CLI::App& command =
+      *app.add_subcommand("audit", "Find leaks and stuck deletions in a real cluster's dumps and audit logs");
+  command
+      .add_option("FILE", options.paths,
+                  "Output of 'kubectl get -o yaml' or '-o json', or an audit log; - is standard input")
+      ->required()
+      ->type_name("");
+  addPairs(
+      command, "--owner", "FINALIZER=USER",
+      [&options](const std::string& finalizer, const std::string& user) {
+        if (user.empty()) throw InputError("--owner " + finalizer + "=: expected FINALIZER=USER");
+        options.owners.emplace(finalizer, user);
+      },
+      "Who may remove a finalizer (default: whoever added it)");
+  addChoice(
+      command, "--fail-on", {audit::severityNames.begin(), audit::severityNames.end()},
+      [&options](std::size_t index) { options.failOn = static_cast<audit::Severity>(index); },
+      "Exit with 1 on a finding of this severity or worse (default error)");
+  addFormatAndOutput(command, arguments->publication);
+  return {&command, [arguments] { return runAuditCommand(*arguments); }};
+}
+
+}  // namespace probate
