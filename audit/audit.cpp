@@ -68,12 +68,16 @@ AuditResult auditFiles(const AuditOptions& options) {
   CausalOrder order;
   BlindSpots blindSpots;
   History history(options.owners, result);
-  readAll(result.paths, intake, [&](Request&& request) {
+  const auto takeNext = [&] {
+    const Request request = order.take();
     blindSpots.take(request);
+    history.take(request);
+  };
+  readAll(result.paths, intake, [&](Request&& request) {
     order.add(std::move(request));
-    if (order.isFull()) history.take(order.take());
+    if (order.isFull()) takeNext();
   });
-  while (!order.isEmpty()) history.take(order.take());
+  while (!order.isEmpty()) takeNext();
   result.caveats = std::move(intake.caveats);
   history.finish();
   dropRepeats(result.findings);
@@ -82,7 +86,7 @@ AuditResult auditFiles(const AuditOptions& options) {
     blindSpots.report(intake.firstEvent, intake.completions, result.findings);
   }
   if (!intake.dumps.empty()) {
-    const Snapshot snapshot(std::move(intake.dumps));
+    const Snapshot snapshot(std::move(intake.dumps), options.completeKinds);
     const Survey survey(snapshot);
     result.objects = snapshot.size();
     auditReferences(survey, result.findings);

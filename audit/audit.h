@@ -13,6 +13,8 @@ struct AuditOptions {
   std::vector<std::string> paths;
   /// The users that own a finalizer, whoever added it.
   std::multimap<std::string, std::string> owners;
+  /// The kinds of which the snapshots hold every object, even if that is none.
+  std::vector<std::string> completeKinds;
   Severity failOn = Severity::Error;
 };
 

@@ -48,6 +48,10 @@ Subcommand addAuditCommand(CLI::App& app) {
         options.owners.emplace(finalizer, user);
       },
       "Who may remove a finalizer (default: whoever added it)");
+  command
+      .add_option("--complete", options.completeKinds, "The files hold every object of this kind, even if that is none")
+      ->type_name("KIND")
+      ->allow_extra_args(false);
   addChoice(
       command, "--fail-on", {audit::severityNames.begin(), audit::severityNames.end()},
       [&options](std::size_t index) { options.failOn = static_cast<audit::Severity>(index); },

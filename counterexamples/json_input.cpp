@@ -63,6 +63,11 @@ std::size_t jsonErrorOffset(const std::string& text) {
   return 0;
 }
 
+std::string withSmallerIntegers(const std::string& text) {
+  const Json json = Json::parse(text, nullptr, false);
+  return json.is_discarded() ? "" : json.dump();
+}
+
 JsonInput JsonInput::parse(const Source& source, std::size_t offset, std::size_t length) {
   const std::string text = source.text().substr(offset, length);
   std::size_t reached = 0;

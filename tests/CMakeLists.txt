@@ -68,6 +68,9 @@ gtest_discover_tests(probate_tests TEST_FILTER "*Slow.*" PROPERTIES LABELS slow 
 
 gtest_discover_tests(probate_tests TEST_FILTER "*Live.*" PROPERTIES LABELS live TIMEOUT 1200 DISCOVERY_TIMEOUT 60)
 
+add_test(NAME audit.live COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/audit_live.sh" $<TARGET_FILE:probate>)
+set_tests_properties(audit.live PROPERTIES LABELS live TIMEOUT 600 SKIP_RETURN_CODE 77)
+
 # The installed API, as tests/consumer uses it from outside.
 add_executable(probate_api_tests consumer/api_test.cpp)
 probate_warn(probate_api_tests)

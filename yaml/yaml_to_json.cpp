@@ -57,6 +57,7 @@ void appendScalar(std::string& json, fy_token* token) {
 
 /// libfyaml's message, up to where it would quote the input.
 std::string_view withoutQuotation(std::string_view message) {
+  if (message == "could not find expected ':'") return message;
   message = message.substr(0, message.find_first_of("'\"(!0123456789"));
   return message.substr(0, message.find_last_not_of(' ') + 1);
 }
@@ -86,6 +87,11 @@ class YamlReader {
   ~YamlReader() { fy_parser_event_free(parser_.get(), event_); }
 
   void run() {
+    // libfyaml would take it for the end.
+    if (const std::size_t zero = input_.text.find('\0'); zero != std::string_view::npos) {
+      line_ += static_cast<int>(std::count(input_.text.begin(), input_.text.begin() + zero, '\n'));
+      fail("there is a zero byte here, as where UTF-16 was appended to UTF-8");
+    }
     while (advance() != FYET_STREAM_END) {
       if (event_->type != FYET_DOCUMENT_START) continue;
       const fy_event_type type = advance();

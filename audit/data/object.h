@@ -23,6 +23,9 @@ struct Kind {
   auto operator<=>(const Kind&) const = default;
 };
 
+/// What stands for an object's kind where a client asked only for its metadata.
+inline constexpr std::string_view partialKind = "PartialObjectMetadata";
+
 /// In this order, a namespace's objects stand together, and so do those of one name.
 struct ObjectKey {
   std::string space;
@@ -76,7 +79,8 @@ struct Object {
   bool isBookkeeping = false;
   /// Of a Pod.
   bool isScheduled = false;
-  std::vector<std::string> claims;
+  /// Those that a Pod mounts, or the one that a PersistentVolume is bound to.
+  std::vector<ObjectKey> claims;
   /// Of a Namespace: its controller has not yet found it empty, and the conditions by which that says why.
   bool awaitsEmptying = false;
   std::vector<std::string> complaints;

@@ -34,6 +34,8 @@ struct Caller {
 /// A hash of each part of an object, which tells whether a write changed it and nothing more.
 inline constexpr auto contentParts = std::to_array<std::string_view>(
     {"labels", "annotations", "finalizers", "ownerReferences", "status", "spec", "data"});
+inline constexpr std::size_t statusPart = 4;
+inline constexpr std::size_t metadataParts = statusPart;
 using Fingerprint = std::array<std::size_t, contentParts.size()>;
 
 struct Request {
@@ -64,7 +66,10 @@ struct Request {
   std::string uid;
   /// The reply.
   std::optional<Object> object;
+  /// If the reply has only metadata, so has this.
   Fingerprint content{};
+  /// It is logged as a create, and no level shows what became of the Pod.
+  bool isEviction = false;
   /// The write is a lock's renewal or a node's report, which are meant to go on for ever.
   bool isHeartbeat = false;
   /// False if the request shows that it did not touch the finalizers.

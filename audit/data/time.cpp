@@ -36,8 +36,9 @@ std::optional<Time> parseTime(std::string_view text) {
       time += Duration((text[0] - '0') * unit);
   }
   if (text.empty() || text == "Z" || text == "z") return time;
-  if (!startsLike(text, "+00:00") && !startsLike(text, "-00:00")) return std::nullopt;
-  const chrono::minutes offset(twoDigits(text, 1) * 60 + twoDigits(text, 4));
+  const bool hasColon = startsLike(text, "_00:00");
+  if ((text[0] != '+' && text[0] != '-') || (!hasColon && !startsLike(text, "_0000"))) return std::nullopt;
+  const chrono::minutes offset(twoDigits(text, 1) * 60 + twoDigits(text, hasColon ? 4 : 3));
   return text[0] == '+' ? time - offset : time + offset;
 }
 

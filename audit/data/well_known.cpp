@@ -53,17 +53,17 @@ constexpr auto builtInKinds = std::to_array<BuiltInKind>({
     {"admissionregistration.k8s.io", "ValidatingWebhookConfiguration", "validatingwebhookconfigurations", true},
 });
 
+}  // namespace
+
 std::string lowerCase(std::string_view text) {
   std::string lower(text);
   for (char& c : lower) c = static_cast<char>(std::tolower(static_cast<unsigned char>(c)));
   return lower;
 }
 
-}  // namespace
-
 bool isBuiltInFinalizer(std::string_view name) {
   constexpr auto others = std::to_array<std::string_view>(
-      {claimFinalizer, definitionFinalizer, "kubernetes.io/pv-protection", "kubernetes.io/pv-controller",
+      {claimFinalizer, definitionFinalizer, volumeFinalizer, namespaceFinalizer, "kubernetes.io/pv-controller",
        "kubernetes.io/vac-protection", "batch.kubernetes.io/job-tracking",
        "service.kubernetes.io/load-balancer-cleanup", "networking.k8s.io/service-cidr-finalizer",
        "resource.kubernetes.io/delete-protection"});
@@ -132,8 +132,20 @@ bool isServiceAccount(std::string_view user) { return user.starts_with("system:s
 
 bool isControlPlane(std::string_view user) {
   if (!isServiceAccount(user)) return user.starts_with("system:") && user != "system:admin";
-  return user.starts_with("system:serviceaccount:kube-system:") &&
-         (user.ends_with("-controller") || user.ends_with("-garbage-collector") || user.ends_with("-binder"));
+  // Add-ons live in kube-system too, so these go by name, less any "-controller".
+  constexpr std::string_view accounts =
+      " attachdetach certificate cloud-controller-manager cloud-provider clusterrole-aggregation cronjob daemon-set"
+      " deployment disruption endpoint endpointslice endpointslicemirroring ephemeral-volume expand"
+      " generic-garbage-collector horizontal-pod-autoscaler job namespace node persistent-volume-binder"
+      " pod-garbage-collector pv-protection pvc-protection replicaset replication resource-claim resourcequota"
+      " root-ca-cert-publisher route service service-account service-cidrs statefulset ttl ttl-after-finished"
+      " volumeattributesclass-protection ";
+  constexpr std::string_view prefix = "system:serviceaccount:kube-system:";
+  constexpr std::string_view suffix = "-controller";
+  if (!user.starts_with(prefix)) return false;
+  user.remove_prefix(prefix.size());
+  if (user.ends_with(suffix)) user.remove_suffix(suffix.size());
+  return accounts.find(fmt::format(" {} ", user)) != std::string_view::npos;
 }
 
 std::string kubectlGetEverything(const std::string& space) {

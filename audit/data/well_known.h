@@ -12,6 +12,9 @@ namespace probate::audit {
 
 inline constexpr std::string_view orphanFinalizer = "orphan";
 inline constexpr std::string_view foregroundFinalizer = "foregroundDeletion";
+inline constexpr std::string_view volumeFinalizer = "kubernetes.io/pv-protection";
+/// It is in a Namespace's spec.
+inline constexpr std::string_view namespaceFinalizer = "kubernetes";
 inline constexpr std::string_view definitionFinalizer = "customresourcecleanup.apiextensions.k8s.io";
 
 inline bool isCollectorsFinalizer(std::string_view name) {
@@ -28,6 +31,9 @@ std::string_view builtInKindOf(std::string_view group, std::string_view resource
 
 /// Whether a field manager or a managed-by label is a person's tool, a deployment tool or Kubernetes, and no operator.
 bool isTool(std::string_view manager);
+
+/// Kinds are often typed in lower case.
+std::string lowerCase(std::string_view text);
 
 /// A user in an audit log.
 bool isControlPlane(std::string_view user);

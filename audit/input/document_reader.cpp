@@ -58,7 +58,7 @@ void DocumentReader::startLine(std::string_view line) {
     flushYaml();
     rest_ = content;
     if (!takeWholeLine()) takeJson();
-  } else if (isLog_ && isLineByLine_ && content.starts_with('{')) {
+  } else if (isLog_ && isLineByLine_ && yaml_.empty() && content.starts_with('{')) {
     brokenLine_ = lines_.place();
   } else if (!content.empty() || !yaml_.empty()) {
     keepYaml(content.empty() && chatter != Chatter::None ? "" : line);
@@ -72,7 +72,7 @@ bool DocumentReader::startsJson(std::string_view line) const {
   const std::string_view inside = trimmed(line.substr(1));
   // kubectl's KYAML has a brace by itself too, but always after a separator.
   if (inside.empty()) return yaml_.empty() || isWithinYaml_;
-  return inside[0] == '"' || (line[0] == '[' && inside.starts_with("{\""));
+  return inside[0] == '"' || (line[0] == '[' && (inside == "{" || inside.starts_with("{\"")));
 }
 
 /// The quick way for a log. A long line is left to the splitter, which never holds a List whole.
@@ -154,6 +154,9 @@ JsonValue DocumentReader::parse(const std::string& json, const Place& place, boo
   simdjson::dom::element element;
   const simdjson::error_code error = parser_.parse(json).get(element);
   if (error == simdjson::SUCCESS) return {element, place};
+  // Go writes the bounds of a uint64 in a CRD's schema so.
+  if (error == simdjson::NUMBER_ERROR && parser_.parse(withSmallerIntegers(json)).get(element) == simdjson::SUCCESS)
+    return {element, place};
   if (error == simdjson::MEMALLOC) throw std::bad_alloc();
   if (error == simdjson::DEPTH_ERROR)
     throw errorAt(place, fmt::format("values are nested beyond the limit of {} levels", limits::nesting));

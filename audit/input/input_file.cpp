@@ -55,7 +55,7 @@ class InputFile::Reading {
 
   /// A custom kind may be called AllowList, or have `items`, but then it has a name.
   static bool isList(const JsonValue& json) {
-    if (json.isSequence()) return true;
+    if (json.isSequence() || json.find("kind").view() == "List") return true;
     if (json.find("metadata").find("name")) return false;
     return json.find("kind").view().ends_with("List") || (json.find("items").isSequence() && !json["kind"]);
   }
@@ -94,7 +94,8 @@ class InputFile::Reading {
   static void requireIdentity(const Object& object) {
     if (object.key.name.empty())
       throw errorAt(object.place, "this is no Kubernetes object, List or audit event: it has no metadata.name");
-    if (object.key.kind.name.empty()) throw errorAt(object.place, "this object has no kind");
+    if (object.key.kind.name.empty() || object.key.kind.name == partialKind)
+      throw errorAt(object.place, "this object does not say what kind it is");
   }
 
   std::string_view path_;

@@ -73,7 +73,9 @@ JsonSplitter::Piece JsonSplitter::takeWithin(Text& text, std::string_view& line,
 void JsonSplitter::takeBetweenItems(std::string_view& line, const Place& place) {
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
   if (line.empty()) return;
-  if (line[0] == ']' && expected_ != Expected::Item) {
+  // What starts with anything but an object is no List's items, and stays in its document.
+  if ((line[0] == ']' && expected_ != Expected::Item) || (line[0] != '{' && expected_ == Expected::ItemOrEnd)) {
+    isAfterItemsKey_ = false;
     itemsDepth_ = 0;
     return;
   }

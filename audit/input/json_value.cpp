@@ -59,6 +59,8 @@ bool JsonValue::isTrue() const {
 
 std::uint64_t JsonValue::number() const {
   if (element_ && element_->is_uint64()) return element_->get_uint64().value_unsafe();
+  if (element_ && element_->is_double())
+    return static_cast<std::uint64_t>(std::clamp(element_->get_double().value_unsafe(), 0.0, 1e18));
   const std::string_view digits = view();
   std::uint64_t value = 0;
   return std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() ? value : 0;

@@ -47,6 +47,7 @@ void readBody(const JsonValue& json, Object& object) {
   const Kind& kind = object.key.kind;
   const auto mayBe = [&](std::string_view core) { return kind.name.empty() || kind.isCore(core); };
   const JsonValue spec = json["spec"];
+  const Kind claimKind{"PersistentVolumeClaim"};
   if (mayBe("Secret")) {
     constexpr auto types = std::to_array<std::string_view>(
         {"helm.sh/release.v1", "kubernetes.io/service-account-token", "bootstrap.kubernetes.io/token"});
@@ -55,9 +56,11 @@ void readBody(const JsonValue& json, Object& object) {
   if (mayBe("Pod") && spec.find("volumes").isSequence()) {
     spec["volumes"].forEachElement([&](const JsonValue& volume) {
       if (const JsonValue claim = volume.find("persistentVolumeClaim").find("claimName"))
-        object.claims.push_back(claim.text());
+        object.claims.push_back({object.key.space, claim.text(), claimKind});
     });
   }
+  if (const JsonValue claim = spec.find("claimRef"); mayBe("PersistentVolume") && claim.isMapping())
+    object.claims.push_back({claim["namespace"].text(), claim["name"].text(), claimKind});
   if (mayBe("Pod")) object.isScheduled = !spec.find("nodeName").view().empty();
   if (mayBe("Namespace") && spec.find("finalizers").isSequence()) {
     spec["finalizers"].forEachElement([&](const JsonValue&) { object.awaitsEmptying = true; });

@@ -1,5 +1,6 @@
 #include "audit/input/read_request.h"
 
+#include "audit/data/well_known.h"
 #include "audit/input/read_object.h"
 
 namespace probate::audit {
@@ -7,18 +8,18 @@ namespace {
 
 bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
-/// Events expire with no line in the log, reviews are never stored, and a Lease is only a heartbeat.
+/// Events expire with no line in the log, and reviews are never stored.
 bool isFollowed(const Target& target, std::string_view subresource) {
   const bool isEvent = target.resource == "events" && (target.group.empty() || target.group == "events.k8s.io");
   const bool isReview = target.group == "authentication.k8s.io" || target.group == "authorization.k8s.io";
-  return !target.resource.empty() && !isEvent && !isReview && target.group != "coordination.k8s.io" &&
-         (subresource.empty() || subresource == "status" || subresource == "finalize");
+  return !target.resource.empty() && !isEvent && !isReview &&
+         (subresource.empty() || subresource == "eviction" || subresource == "status" || subresource == "finalize");
 }
 
-bool isDryRun(const JsonValue& event, Method method) {
+bool isDryRun(const JsonValue& event, const Request& request) {
   bool isDry = mentions(event["requestURI"].view(), "dryRun=All");
-  if (method >= Method::Delete)
-    event["requestObject"].find("dryRun").forEachElement([&](const JsonValue&) { isDry = true; });
+  const JsonValue options = request.isEviction ? event["requestObject"].find("deleteOptions") : event["requestObject"];
+  if (request.deletes()) options.find("dryRun").forEachElement([&](const JsonValue&) { isDry = true; });
   return isDry;
 }
 
@@ -84,6 +85,7 @@ Fingerprint fingerprintOf(const JsonValue& object) {
 void setObject(const JsonValue& json, Request& request) {
   request.object = readObject(json);
   request.uid = request.object->uid;
+  if (request.object->awaitsEmptying) request.object->finalizers.push_back({std::string(namespaceFinalizer)});
   request.target.name = request.object->key.name;
 }
 
@@ -137,18 +139,22 @@ bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
       .target = {named["namespace"].text(), named["name"].text(), named["resource"].text(), named["apiGroup"].text()}};
   const std::string_view subresource = named["subresource"].view();
   if (!isFollowed(request.target, subresource)) return true;
+  request.isEviction = subresource == "eviction";
+  if (request.isEviction) request.method = Method::Delete;
   const std::optional<Request::Outcome> outcome = outcomeOf(event, request.method);
   // A subresource may be what was not found.
-  if (!outcome || isDryRun(event, request.method) || (*outcome != Request::Outcome::Done && !subresource.empty()))
-    return true;
+  if (!outcome || isDryRun(event, request) || (*outcome != Request::Outcome::Done && !subresource.empty())) return true;
   request.outcome = *outcome;
   constexpr std::uint64_t created = 201;
-  request.creates = *outcome == Request::Outcome::Done &&
-                    (request.method == Method::Create || event["responseStatus"]["code"].number() == created);
+  request.creates =
+      *outcome == Request::Outcome::Done &&
+      (request.method == Method::Create || (request.edits() && event["responseStatus"]["code"].number() == created));
   // The server logs a Namespace as if it were inside itself.
   if (request.target.resource == "namespaces" && request.target.group.empty()) request.target.space.clear();
-  request.isHeartbeat = request.target.resource == "nodes" && subresource == "status";
-  request.mayChangeFinalizers = subresource.empty() || request.target.group.empty();
+  const bool isLease = request.target.group == "coordination.k8s.io";
+  request.isHeartbeat = isLease || (request.target.resource == "nodes" && subresource == "status");
+  // A built-in kind takes metadata from a write to its status.
+  request.mayChangeFinalizers = subresource.empty() || isBuiltInGroup(request.target.group);
 
   const std::optional<Time> began = event["requestReceivedTimestamp"].time();
   const std::optional<Time> ended = event["stageTimestamp"].time();
@@ -160,13 +166,14 @@ bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
   request.caller = {event["impersonatedUser"]["username"].text(), event["user"]["username"].text()};
   if (request.caller.name.empty()) std::swap(request.caller.name, request.caller.impersonator);
 
-  if (request.method == Method::DeleteCollection && event["responseObject"].find("items")) {
+  if (request.method == Method::DeleteCollection &&
+      (event["responseObject"].find("items") || event["responseObject"].find("kind").view().ends_with("List"))) {
     appendEachDeleted(event["responseObject"], request, requests);
     return true;
   }
-  if (request.outcome == Request::Outcome::Done) readReply(event, request);
+  if (request.outcome == Request::Outcome::Done && !request.isEviction) readReply(event, request);
   const bool tellsNothing =
-      request.method == Method::Get && request.outcome == Request::Outcome::Done && !request.object;
+      (request.method == Method::Get || isLease) && request.outcome == Request::Outcome::Done && !request.object;
   if (!tellsNothing && (!request.target.name.empty() || request.method == Method::DeleteCollection))
     requests.push_back(std::move(request));
   return true;

@@ -7,9 +7,12 @@
 namespace probate::audit {
 
 void BlindSpots::take(const Request& request) {
+  // A server writes its lines in the order of this time, give or take a moment.
+  if (request.ended + std::chrono::seconds(1) < latest_ && lateRequests_++ == 0) firstLate_ = request.place;
+  latest_ = std::max(latest_, request.ended);
   if (request.method == Method::Get || request.outcome == Request::Outcome::NotFound) return;
   ++writes_;
-  if (request.object || request.outcome != Request::Outcome::Done) return;
+  if (request.object || request.isEviction || request.outcome != Request::Outcome::Done) return;
   if (hiddenWrites_++ == 0) firstHidden_ = request.place;
   hiddenResources_.insert(request.target.resource);
 }
@@ -28,6 +31,18 @@ void BlindSpots::report(const Place& log, std::size_t completions, std::vector<F
                "stage out of the audit policy's omitStages."
              : "The log has no write to a stored object, so no rule could be checked. The audit policy must "
                "log create, update, patch, delete and deletecollection at level RequestResponse."});
+  }
+  if (lateRequests_ > 0) {
+    findings.push_back(
+        {Rule::NotChecked,
+         "lines-out-of-order",
+         Severity::Note,
+         {},
+         firstLate_,
+         fmt::format(
+             "The log goes back in time here, too far to be put in order, so {} may have been misjudged or "
+             "passed over. If it is several logs joined, name them as separate files, which are merged by time.",
+             counted(lateRequests_, "request"))});
   }
   if (hiddenWrites_ == 0) return;
   findings.push_back(

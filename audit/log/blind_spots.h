@@ -7,9 +7,10 @@
 
 namespace probate::audit {
 
-/// What a log's policy has left out, so that a rule with nothing to go on does not seem to pass.
+/// What a log does not show, so that a rule with nothing to go on does not seem to pass.
 class BlindSpots {
  public:
+  /// In the order in which the rules get them.
   void take(const Request& request);
   /// `completions` counts the events that have a request's result.
   void report(const Place& log, std::size_t completions, std::vector<Finding>& findings) const;
@@ -19,6 +20,9 @@ class BlindSpots {
   std::size_t hiddenWrites_ = 0;
   std::set<std::string> hiddenResources_;
   Place firstHidden_;
+  Time latest_;
+  std::size_t lateRequests_ = 0;
+  Place firstLate_;
 };
 
 }  // namespace probate::audit

@@ -19,10 +19,12 @@ BlockedCreates::BlockedCreates(ObjectKey key, const Deed& failed, const Life* te
 
 void BlockedCreates::failsAgain(const Deed& failed) {
   ++failures_;
+  isFailing_ = true;
   last_ = failed;
 }
 
 void BlockedCreates::succeeds(const Deed& created, const Life* previous) {
+  isFailing_ = false;
   if (success_) return;
   success_ = created;
   if (previous != nullptr && !previous->isRemovalIndirect && previous->removed &&
@@ -43,13 +45,14 @@ Finding BlockedCreates::finding() const {
     finding.summary += fmt::format(" The last one of that name was still held by {}.", enumerate(holders_));
   finding.story = story_;
   if (failures_ > 1) {
-    finding.summary += fmt::format(" In all, {} failed so.", counted(failures_, "create"));
+    finding.summary += fmt::format(" In all, {} of theirs failed so.", counted(failures_, "create"));
     finding.story.push_back(last_.told(key_, "the last such failure"));
   }
-  finding.summary += success_ ? fmt::format(" One succeeded {} later, on {}.",
+  finding.summary += success_ ? fmt::format(" It was created {} later, on {}.",
                                             durationText(std::max(success_->time - first_.time, Duration())),
                                             success_->lineText(first_))
                               : " The log shows none that succeeds.";
+  if (success_ && isFailing_) finding.summary += " None has succeeded since the last failure.";
   putInOrder(finding.story);
   return finding;
 }

@@ -28,6 +28,8 @@ void FinalizerRule::follow(const Request& request, const Deed& deed, Life& life,
   const Object& after = request.object.value();
   const bool mayBeTheCause = request.edits() && request.mayChangeFinalizers && life.version != 0;
   const bool isDirect = followsDirectly(request, life);
+  const bool freesUnseen = request.edits() && request.outcome == Request::Outcome::Removed && life.version == 0;
+  if (freesUnseen && !isControlPlane(deed.caller->name)) leaveUnjudged(life, {{}, deed});
   std::erase_if(life.holds, [&](const Hold& hold) {
     if (after.hasFinalizer(hold.finalizer.name)) return false;
     if (mayBeTheCause) judge(life, {hold, deed, isDirect}, strippings);
@@ -52,19 +54,25 @@ std::vector<std::string> FinalizerRule::declaredOwners(const std::string& finali
   return users;
 }
 
+void FinalizerRule::leaveUnjudged(const Life& life, const Stripping& removal) {
+  if (unjudged_.size() >= mostRemembered) return;
+  const auto [entry, isNew] =
+      unjudged_.try_emplace({removal.hold.finalizer.name, removal.removed.caller->name}, Unjudged{life.key, removal});
+  if (!isNew) ++entry->second.first.times;
+}
+
 void FinalizerRule::judge(const Life& life, const Stripping& removal, std::vector<Stripping>& strippings) {
   const std::string& finalizer = removal.hold.finalizer.name;
   const std::string& remover = removal.removed.caller->name;
   const std::vector<std::string> declared = declaredOwners(finalizer);
   if (std::any_of(declared.begin(), declared.end(), [&](const std::string& name) { return goesBy(remover, name); }))
     return;
-  if (isBuiltInFinalizer(finalizer) && isControlPlane(remover)) return;
+  // A cloud's controllers, whatever they are called, stand in for some of Kubernetes' own.
+  const bool isStandIn = !isCollectorsFinalizer(finalizer) && remover.starts_with("system:serviceaccount:kube-system:");
+  if (isBuiltInFinalizer(finalizer) && (isControlPlane(remover) || isStandIn)) return;
   const bool goesByAdder = declared.empty() && !isBuiltInFinalizer(finalizer);
   if (goesByAdder && !removal.hold.added) {
-    if (unjudged_.size() >= mostRemembered) return;
-    const auto [entry, isNew] = unjudged_.try_emplace({finalizer, remover}, Unjudged{life.key, removal});
-    if (!isNew) ++entry->second.first.times;
-    return;
+    return leaveUnjudged(life, removal);
   }
   if (goesByAdder && removal.hold.added->caller->name == remover) return;
   const auto same = std::find_if(strippings.begin(), strippings.end(), [&](const Stripping& each) {
@@ -115,18 +123,25 @@ void FinalizerRule::finish(AuditResult& result) const {
     if (adders_.contains(finalizerAndUser)) continue;
     const Stripping& first = unjudged.first;
     const Finalizer& finalizer = first.hold.finalizer;
+    const std::string objects =
+        unjudged.object.text() + (first.times > 1 ? " and " + counted(first.times - 1, "other object") : "");
+    const std::string manager =
+        finalizer.managers.empty() ? "" : " (its field manager is " + enumerate(finalizer.managers) + ")";
     result.findings.push_back(
         {Rule::NotChecked,
          "finalizer-owner-unknown",
          Severity::Note,
          {"", "", unjudged.object.kind},
          first.removed.place,
-         fmt::format("{} removed finalizer {} from {}{}. The log does not show who added it{}, so that was not judged. "
-                     "Name its owner with --owner {}.",
-                     first.removed.by(), finalizer.name, unjudged.object.text(),
-                     first.times > 1 ? " and " + counted(first.times - 1, "other object") : "",
-                     finalizer.managers.empty() ? "" : " (its field manager is " + enumerate(finalizer.managers) + ")",
-                     shellWord(finalizer.name + "=USER"))});
+         finalizer.name.empty()
+             ? fmt::format(
+                   "{} removed the last finalizer from {}. The log does not show which that was or who added it, "
+                   "so that was not judged. An earlier log may.",
+                   first.removed.by(), objects)
+             : fmt::format(
+                   "{} removed finalizer {} from {}. The log does not show who added it{}, so that was not judged. "
+                   "Name its owner with --owner {}.",
+                   first.removed.by(), finalizer.name, objects, manager, shellWord(finalizer.name + "=USER"))});
   }
   for (const auto& [finalizer, user] : owners_) {
     if (!declaredAndSeen_.contains(finalizer))

@@ -38,6 +38,7 @@ class FinalizerRule {
     Stripping first;
   };
 
+  void leaveUnjudged(const Life& life, const Stripping& removal);
   void judge(const Life& life, const Stripping& removal, std::vector<Stripping>& strippings);
   [[nodiscard]] std::vector<std::string> declaredOwners(const std::string& finalizer) const;
 

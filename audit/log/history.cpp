@@ -6,11 +6,26 @@
 
 namespace probate::audit {
 
-template <typename Visit>
-void History::forEachIn(const std::string& space, Visit&& visit) {
-  for (auto entry = tracks_.lower_bound({space}); entry != tracks_.end() && entry->first.space == space; ++entry) {
-    if (entry->second.exists()) visit(entry);
+std::vector<History::Entry> History::existingIn(const std::string& space, const std::string& resource) const {
+  std::vector<Entry> entries;
+  for (auto each = existing_.lower_bound({space, resource});
+       each != existing_.end() && each->first.first == space && (resource.empty() || each->first.second == resource);
+       ++each) {
+    for (const auto& member : each->second) entries.push_back(member.second);
   }
+  // Addresses differ from run to run.
+  std::sort(entries.begin(), entries.end(), [](Entry a, Entry b) { return a->first < b->first; });
+  return entries;
+}
+
+void History::setExists(Entry entry, bool exists) {
+  const auto group = existing_.try_emplace({entry->first.space, entry->first.resource}).first;
+  if (exists) {
+    group->second.emplace(&entry->second, entry);
+  } else {
+    group->second.erase(&entry->second);
+  }
+  if (group->second.empty()) existing_.erase(group);
 }
 
 ObjectKey History::keyOf(const Target& target) const {
@@ -30,17 +45,21 @@ void History::take(const Request& request) {
     takeFailure(request, deed);
   } else if (!request.target.name.empty()) {
     takeSuccess(request, deed);
-  } else if (request.target.isSecret()) {
-    // A deletecollection that does not say which. It is safer to lose sight of a Secret than to call it leaked.
-    forEachIn(request.target.space, [&](Entry entry) {
-      if (entry->first.isSecret()) entry->second.recreation.reset();
-    });
+  } else {
+    deleteUnnamed(request, deed);
   }
   for (; graves_.size() > rememberedRemovals; graves_.pop_front()) {
     Track& track = graves_.front()->second;
     if (--track.graves > 0 || track.exists()) continue;
     close(track);
     tracks_.erase(graves_.front());
+  }
+}
+
+// A deletecollection that does not say which. It is safer to lose sight of a Secret than to call it leaked.
+void History::deleteUnnamed(const Request& request, const Deed& deed) {
+  for (const Entry entry : existingIn(request.target.space, request.target.resource)) {
+    if (entry->first.group == request.target.group) noteDeletion(entry, request, deed);
   }
 }
 
@@ -58,9 +77,10 @@ void History::takeFailure(const Request& request, const Deed& deed) {
     entry = tracks_.try_emplace(request.target).first;
     bury(entry);
   }
-  std::unique_ptr<BlockedCreates>& blocked = entry->second.blockedCreates;
-  if (blocked) return blocked->failsAgain(deed);
-  blocked = std::make_unique<BlockedCreates>(keyOf(request.target), deed, life);
+  for (BlockedCreates& blocked : entry->second.blockedCreates) {
+    if (blocked.isOf(deed)) return blocked.failsAgain(deed);
+  }
+  entry->second.blockedCreates.emplace_back(keyOf(request.target), deed, life);
 }
 
 void History::takeSuccess(const Request& request, const Deed& deed) {
@@ -72,7 +92,9 @@ void History::takeSuccess(const Request& request, const Deed& deed) {
   life.lastSeen = std::max(life.lastSeen, request.ended);
   if (request.method == Method::Get) life.read = deed;
   update(track, request, deed);
-  if (request.creates && track.blockedCreates) track.blockedCreates->succeeds(deed, before.get());
+  for (BlockedCreates& blocked : track.blockedCreates) {
+    if (request.creates) blocked.succeeds(deed, before.get());
+  }
   if (request.creates && before) noteRecreation(entry, before);
   noteDeletion(entry, request, deed);
 }
@@ -90,18 +112,20 @@ bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
     } else if (life->removed && life->isRemovalPresumed) {
       if (request.object) life->deleted = std::exchange(life->removed, std::nullopt);
       life->isRemovalPresumed = !request.object;
+      setExists(entry, request.object.has_value());
       return request.object.has_value();
     } else if (!life->removed || !request.uid.empty() || isRecent) {
       return !life->removed && (!isOlder || request.version() == 0 || request.outcome == Request::Outcome::Removed);
     }
     if (!life->owners.empty() || !track.recreation) track.formerOwners = life->owners;
+    life->hasSuccessor = true;
     closeLife(track);
   }
-  if (request.object && !request.object->key.kind.name.starts_with("PartialObjectMetadata") &&
-      !request.object->key.kind.name.empty())
+  if (request.object && request.object->key.kind.name != partialKind && !request.object->key.kind.name.empty())
     kindNames_.try_emplace({request.target.group, request.target.resource}, request.object->key.kind.name);
   track.life = std::make_shared<Life>(Life{keyOf(request.target)});
   if (request.creates) track.life->created = deed;
+  setExists(entry, true);
   return true;
 }
 
@@ -111,12 +135,12 @@ void History::update(Track& track, const Request& request, const Deed& deed) {
   const bool mayLoop =
       request.edits() && !request.creates && !request.isHeartbeat && request.outcome == Request::Outcome::Done;
   if (!request.object) {
-    if (mayLoop) track.loops.changed(life, deed, nullptr, result_.findings);
+    if (mayLoop) track.loops.changed(life, deed, request, result_.findings);
     if (request.edits() && request.mayChangeFinalizers) life.isInSight = false;
     return;
   }
   const Object& object = *request.object;
-  if (mayLoop && object.version != life.version) track.loops.changed(life, deed, &request.content, result_.findings);
+  if (mayLoop && object.version != life.version) track.loops.changed(life, deed, request, result_.findings);
   finalizerRule_.follow(request, deed, life, track.strippings);
   life.version = object.version;
   life.isInSight = true;
@@ -137,7 +161,9 @@ void History::noteRecreation(Entry entry, const SharedLife& previous) {
     }
     return lives;
   };
-  track.recreation = traceRecreation(*track.life, previous, track.formerOwners, livesNamed);
+  track.recreation = traceRecreation(*track.life, previous, track.formerOwners, {livesNamed, deleting_});
+  if (!track.recreation && !track.formerOwners.empty() && track.life->owners.empty())
+    unseenOwnerKinds_.try_emplace(track.formerOwners.front().kind, track.life);
 }
 
 void History::noteDeletion(Entry entry, const Request& request, const Deed& deed) {
@@ -148,12 +174,20 @@ void History::noteDeletion(Entry entry, const Request& request, const Deed& deed
   if (!life.deletionBegan && (request.deletes() || (request.object && request.object->deletion))) {
     life.deletionBegan = request.deletes() ? request.began : *request.object->deletion - request.object->grace;
     if (request.deletes() && !isRemoved && !isPresumed) life.deleted = deed;
-    if (isNamespace) forEachIn(life.key.name, [](Entry inside) { inside->second.recreation.reset(); });
+    constexpr std::size_t mostDeleting = 100;
+    if (!isBuiltInGroup(life.key.kind.group)) deleting_.push_back(entry->second.life);
+    if (deleting_.size() > mostDeleting) deleting_.pop_front();
+    // The log may leave out the namespace controller, or end before it has come to them.
+    for (const Entry inside : isNamespace ? existingIn(life.key.name, "secrets") : std::vector<Entry>()) {
+      std::optional<Time>& began = inside->second.life->deletionBegan;
+      began = began.value_or(*life.deletionBegan);
+    }
   }
   if (!isRemoved && !isPresumed) return;
   remove(entry, deed, false);
   life.isRemovalPresumed = isPresumed;
-  if (isNamespace && isRemoved) forEachIn(life.key.name, [&](Entry inside) { remove(inside, deed, true); });
+  if (!isNamespace || !isRemoved) return;
+  for (const Entry inside : existingIn(life.key.name)) remove(inside, deed, true);
 }
 
 void History::remove(Entry entry, const Deed& deed, bool isIndirect) {
@@ -164,6 +198,7 @@ void History::remove(Entry entry, const Deed& deed, bool isIndirect) {
   life.removed = deed;
   life.isRemovalPresumed = false;
   life.isRemovalIndirect = isIndirect;
+  setExists(entry, false);
   bury(entry);
 }
 
@@ -183,13 +218,20 @@ void History::closeLife(Track& track) {
 
 void History::close(Track& track) {
   closeLife(track);
-  if (track.blockedCreates) result_.findings.push_back(track.blockedCreates->finding());
+  for (const BlockedCreates& blocked : track.blockedCreates) result_.findings.push_back(blocked.finding());
   if (track.life) track.loops.finish(track.life->key, end_, result_.findings);
 }
 
 void History::finish() {
   for (auto& entry : tracks_) close(entry.second);
   finalizerRule_.finish(result_);
+  for (const auto& [kind, secret] : unseenOwnerKinds_) {
+    const auto isOfKind = [&wanted = kind](const auto& each) {
+      return each.first.first == wanted.group && each.second == wanted.name;
+    };
+    if (!secret->removed && std::none_of(kindNames_.begin(), kindNames_.end(), isOfKind))
+      result_.findings.push_back(unseenOwnerNote(*secret, kind));
+  }
 }
 
 }  // namespace probate::audit

@@ -28,7 +28,7 @@ class History {
     std::vector<Reference> formerOwners;
     std::vector<Stripping> strippings;
     std::unique_ptr<Recreation> recreation;
-    std::unique_ptr<BlockedCreates> blockedCreates;
+    std::vector<BlockedCreates> blockedCreates;
     Loops loops;
     /// How often it stands in `graves_`.
     std::size_t graves = 0;
@@ -49,14 +49,21 @@ class History {
   void bury(Entry entry);
   void closeLife(Track& track);
   void close(Track& track);
-  template <typename Visit>
-  void forEachIn(const std::string& space, Visit&& visit);
+  void deleteUnnamed(const Request& request, const Deed& deed);
+  /// The objects that exist in a namespace, of one resource or of all.
+  [[nodiscard]] std::vector<Entry> existingIn(const std::string& space, const std::string& resource = "") const;
+  void setExists(Entry entry, bool exists);
   [[nodiscard]] ObjectKey keyOf(const Target& target) const;
 
   FinalizerRule finalizerRule_;
   AuditResult& result_;
   Tracks tracks_;
+  /// By namespace and resource.
+  std::map<std::pair<std::string, std::string>, std::map<const Track*, Entry>> existing_;
   std::deque<Entry> graves_;
+  std::deque<SharedLife> deleting_;
+  /// The first Secret to come back without its owner, for each kind of owner that the log had not shown.
+  std::map<Kind, SharedLife> unseenOwnerKinds_;
   std::set<Caller> callers_;
   /// By group and resource.
   std::map<std::pair<std::string, std::string>, std::string> kindNames_;

@@ -48,6 +48,8 @@ struct Life {
   bool isRemovalPresumed = false;
   /// `removed` did not remove it, but shows that something had.
   bool isRemovalIndirect = false;
+  /// Another object has been created under its name.
+  bool hasSuccessor = false;
   /// The latest read that found it.
   std::optional<Deed> read;
 

@@ -18,7 +18,7 @@ constexpr std::size_t fewestFlips = 8;
 constexpr std::size_t fewestBurstWrites = 20;
 /// A status may be reporting progress, and so may any burst that came to an end.
 constexpr std::size_t fewestStatusWrites = 50;
-constexpr std::size_t fewestEndedBurstWrites = 100;
+constexpr std::size_t fewestEndedBurstWrites = 40;
 
 constexpr std::size_t toldBeats = 6;
 constexpr std::size_t rememberedContents = 4;
@@ -74,18 +74,34 @@ void Loops::recreated(const Life& life, const Life& previous, std::vector<Findin
   rounds_.add({created});
 }
 
-void Loops::changed(const Life& life, const Deed& deed, const Fingerprint* content, std::vector<Finding>& findings) {
-  Beat beat{deed};
+bool Loops::compare(const Request& request, Beat& beat) {
+  if (!request.object) return false;
+  const bool isPartial = request.object->key.kind.name == partialKind;
+  if (recent_.empty()) {
+    if (!isPartial) recent_.push_back(request.content);
+    return false;
+  }
+  Fingerprint content = recent_.back();
   bool undoes = false;
-  for (std::size_t part = 0; content != nullptr && !recent_.empty() && part < content->size(); ++part) {
-    const auto isAsNow = [&](const Fingerprint& each) { return each.at(part) == content->at(part); };
+  for (std::size_t part = 0; part < (isPartial ? metadataParts : content.size()); ++part) {
+    content.at(part) = request.content.at(part);
+    const auto isAsNow = [&](const Fingerprint& each) { return each.at(part) == content.at(part); };
     beat.parts[part] = !isAsNow(recent_.back());
     undoes = undoes || (beat.parts[part] && std::any_of(recent_.begin(), recent_.end(), isAsNow));
   }
-  if (content != nullptr) recent_.push_back(*content);
+  recent_.push_back(content);
   if (recent_.size() > rememberedContents) recent_.erase(recent_.begin());
+  // A new version with the old content undoes a write that is not followed, such as one to /scale.
+  return undoes || (beat.parts.none() && !isPartial);
+}
 
-  if (!flips_.goesOnAt(deed.time, longestLoopGap)) endFlips(life.key, false, findings);
+void Loops::changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings) {
+  Beat beat{deed};
+  const bool undoes = compare(request, beat);
+  // A status that goes to and fro in answer to new orders is doing its job.
+  const Parts onlyStatus = Parts().set(statusPart);
+  const bool givesOrders = !undoes && flips_.parts == onlyStatus && (beat.parts & ~onlyStatus).any();
+  if (givesOrders || !flips_.goesOnAt(deed.time, longestLoopGap)) endFlips(life.key, false, findings);
   if (!burst_.goesOnAt(deed.time, longestBurstGap)) endBurst(life.key, false, findings);
   if (undoes) flips_.add(beat);
   burst_.add(beat);
@@ -97,7 +113,7 @@ void Loops::finish(const ObjectKey& key, Time logEnd, std::vector<Finding>& find
   endRounds(key, rounds_.goesOnAt(logEnd, longestLoopGap), findings);
   if (isRecreatedOften) return;
   endFlips(key, flips_.goesOnAt(logEnd, longestLoopGap), findings);
-  endBurst(key, burst_.goesOnAt(logEnd, longestLoopGap), findings);
+  endBurst(key, burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
 }
 
 void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
@@ -110,9 +126,12 @@ void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& f
 void Loops::endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
   const Run run = std::exchange(flips_, {});
   if (run.length < fewestFlips || !run.hasOperator) return;
-  findings.push_back(run.finding(
-      key, fmt::format("has its {} changed back and forth {}", partsText(run.parts), counted(run.length, "time")),
-      goesOn));
+  findings.push_back(
+      run.finding(key,
+                  fmt::format("{} back and forth {}",
+                              run.parts.none() ? "is changed" : "has its " + partsText(run.parts) + " changed",
+                              counted(run.length, "time")),
+                  goesOn));
 }
 
 void Loops::endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
@@ -125,7 +144,7 @@ void Loops::endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& fi
       fmt::format("{} {}", parts.empty() ? "is written" : "has its " + parts + " changed", counted(run.length, "time")),
       goesOn));
   if (parts.empty()) findings.back().summary += " The log does not show whether those writes change anything.";
-  if (parts.empty() || (parts == "status" && run.length < fewestStatusWrites))
+  if (parts.empty() || (run.parts == Parts().set(statusPart) && run.length < fewestStatusWrites))
     findings.back().severity = Severity::Warning;
 }
 

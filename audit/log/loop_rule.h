@@ -11,8 +11,8 @@ class Loops {
  public:
   /// Each of these first reports a run that ended before it.
   void recreated(const Life& life, const Life& previous, std::vector<Finding>& findings);
-  /// A write that changed the object, or with no `content`, one that may have.
-  void changed(const Life& life, const Deed& deed, const Fingerprint* content, std::vector<Finding>& findings);
+  /// A write that changed the object, or if the log does not show its result, one that may have.
+  void changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings);
   void finish(const ObjectKey& key, Time logEnd, std::vector<Finding>& findings);
 
  private:
@@ -36,6 +36,8 @@ class Loops {
     [[nodiscard]] Finding finding(const ObjectKey& key, const std::string& what, bool goesOn) const;
   };
 
+  /// Notes what a write has changed, and returns whether it undoes a recent one.
+  bool compare(const Request& request, Beat& beat);
   void endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings);
   void endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings);
   void endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings);

@@ -16,9 +16,9 @@ constexpr Duration collectorsDelay = 1min;
 /// A Secret that goes later than this after its owner was found by someone, and not cleaned up.
 constexpr Duration cleanUpDelay = 10min;
 
-SharedLife ownerFor(const Life& dependent, const Reference& reference, const LivesNamed& livesNamed) {
+SharedLife ownerFor(const Life& dependent, const Reference& reference, const Surroundings& around) {
   for (const std::string& space : {dependent.key.space, std::string()}) {
-    for (const SharedLife& life : livesNamed(space, reference.name)) {
+    for (const SharedLife& life : around.livesNamed(space, reference.name)) {
       if (life->uid.empty() ? life->key.kind.group == reference.kind.group : life->uid == reference.uid) return life;
     }
   }
@@ -26,22 +26,53 @@ SharedLife ownerFor(const Life& dependent, const Reference& reference, const Liv
 }
 
 /// With nothing but a name to go by, only a custom resource is a likely owner.
-std::vector<SharedLife> customResourcesNamed(const Life& secret, const std::string& name,
-                                             const LivesNamed& livesNamed) {
-  std::vector<SharedLife> lives = livesNamed(secret.key.space, name);
+std::vector<SharedLife> customResourcesNamed(const Life& secret, const std::string& name, const Surroundings& around) {
+  std::vector<SharedLife> lives = around.livesNamed(secret.key.space, name);
   std::erase_if(lives, [](const SharedLife& life) { return isBuiltInGroup(life->key.kind.group); });
   const auto isStaying = [](const SharedLife& life) { return !life->deletionBegan; };
   if (!std::all_of(lives.begin(), lives.end(), isStaying)) std::erase_if(lives, isStaying);
   return lives;
 }
 
-SharedLife deletingAncestorOf(SharedLife life, const LivesNamed& livesNamed) {
+SharedLife deletingAncestorOf(SharedLife life, const Surroundings& around) {
   constexpr int mostGenerations = 4;
   for (int generation = 0; generation < mostGenerations && life && !life->owners.empty(); ++generation) {
-    life = ownerFor(*life, life->owners.front(), livesNamed);
+    life = ownerFor(*life, life->owners.front(), around);
     if (life && life->deletionBegan) return life;
   }
   return nullptr;
+}
+
+/// For a Secret that the log never shows with an owner reference, from the best evidence that there is.
+void guessOwners(const Life& secret, const Surroundings& around, Recreation& recreation) {
+  const auto settleFor = [&](Recreation::Tie tie, std::vector<SharedLife> lives) {
+    if (!recreation.owners.empty()) return;
+    recreation.tie = tie;
+    recreation.owners = std::move(lives);
+  };
+  const auto lastDeleting = [&](const auto& fits) {
+    const auto found = std::find_if(around.deleting.rbegin(), around.deleting.rend(), fits);
+    return found == around.deleting.rend() ? std::vector<SharedLife>() : std::vector{*found};
+  };
+  const std::string& instance = secret.instance.empty() ? recreation.previous->instance : secret.instance;
+  if (!instance.empty()) settleFor(Recreation::Tie::Label, customResourcesNamed(secret, instance, around));
+  for (std::string name = secret.key.name; !name.empty() && recreation.owners.empty();) {
+    settleFor(Recreation::Tie::Name, customResourcesNamed(secret, name, around));
+    const std::size_t dash = name.rfind('-');
+    name.resize(dash == std::string::npos ? 0 : dash);
+  }
+  settleFor(Recreation::Tie::Name, lastDeleting([&](const SharedLife& life) { return life->key.name == instance; }));
+  // The Secret is older than the log, so it may have had an owner that nothing shows.
+  if (recreation.previous->created || recreation.previous->version != 0 || !instance.empty()) return;
+  settleFor(Recreation::Tie::Timing, lastDeleting([&](const SharedLife& life) {
+              return life->key.space == secret.key.space && life->deletionBegan <= recreation.previous->deletionBegan;
+            }));
+}
+
+/// Whether the Secret was deleted by whoever cleaned up after this owner.
+bool wentWith(const Life& secret, const Life& owner) {
+  const Caller& deleter = *secret.deleted.value_or(secret.removed.value()).caller;
+  return isControlPlane(deleter.name) || (isServiceAccount(deleter.name) && *owner.removed.value().caller == deleter);
 }
 
 /// The owner during whose deletion the Secret came back.
@@ -52,7 +83,9 @@ const Life* ownerBeingDeleted(const Life& secret, const Recreation& recreation) 
                            (before && before->caller == created.caller && recreation.tie == Recreation::Tie::Reference);
   for (const SharedLife& owner : recreation.owners) {
     const bool hadBegun = recreation.ancestor || (owner->deletionBegan && *owner->deletionBegan <= created.time);
-    const bool hadEnded = owner->removed && created.time > owner->removed->time + (isAutomatic ? staleReconcile : 0s);
+    // Once it is gone, a Secret may come ahead of its next owner.
+    const bool mayBeStale = isAutomatic && !(owner->hasSuccessor && secret.owners.empty());
+    const bool hadEnded = owner->removed && created.time > owner->removed->time + (mayBeStale ? staleReconcile : 0s);
     if (hadBegun && !hadEnded) return owner.get();
   }
   return nullptr;
@@ -76,28 +109,31 @@ std::vector<StoryLine> storyOf(const Life& secret, const Recreation& recreation,
 }  // namespace
 
 std::unique_ptr<Recreation> traceRecreation(const Life& secret, SharedLife previous,
-                                            const std::vector<Reference>& formerOwners, const LivesNamed& livesNamed) {
+                                            const std::vector<Reference>& formerOwners, const Surroundings& around) {
   Recreation recreation{std::move(previous)};
   const std::vector<Reference>& references = formerOwners.empty() ? secret.owners : formerOwners;
-  const std::string& instance = secret.instance.empty() ? recreation.previous->instance : secret.instance;
+
   for (const Reference& reference : references) {
-    if (SharedLife owner = ownerFor(secret, reference, livesNamed)) recreation.owners.push_back(std::move(owner));
+    if (SharedLife owner = ownerFor(secret, reference, around)) recreation.owners.push_back(std::move(owner));
   }
-  if (references.empty() && !instance.empty()) {
-    recreation.tie = Recreation::Tie::Label;
-    recreation.owners = customResourcesNamed(secret, instance, livesNamed);
-  } else if (references.empty()) {
-    recreation.tie = Recreation::Tie::Name;
-    for (std::string name = secret.key.name; !name.empty() && recreation.owners.empty();) {
-      recreation.owners = customResourcesNamed(secret, name, livesNamed);
-      const std::size_t dash = name.rfind('-');
-      name.resize(dash == std::string::npos ? 0 : dash);
-    }
-  }
+  if (references.empty()) guessOwners(secret, around, recreation);
   if (recreation.owners.empty()) return nullptr;
   if (!recreation.owners.front()->deletionBegan)
-    recreation.ancestor = deletingAncestorOf(recreation.owners.front(), livesNamed);
+    recreation.ancestor = deletingAncestorOf(recreation.owners.front(), around);
   return std::make_unique<Recreation>(std::move(recreation));
+}
+
+Finding unseenOwnerNote(const Life& secret, const Kind& kind) {
+  const Deed& created = secret.created.value();
+  return {Rule::NotChecked,
+          "owner-not-logged",
+          Severity::Note,
+          {"", "", kind},
+          created.place,
+          fmt::format(
+              "{} created {} again on {}, without the {} that owned it before. The log shows no object of that kind, "
+              "so it cannot show whether that was being deleted.",
+              created.by(), secret.key.text(), created.lineText(created), kind.name)};
 }
 
 std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& recreation, Time logEnd,
@@ -133,7 +169,7 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
                               isLate ? "removed" : "being deleted")};
   finding.story = storyOf(secret, recreation, *owner);
   if (!ownersAreGone || !isSureToStay) {
-    if (!secret.owners.empty() && !ownersAreGone) return std::nullopt;
+    if (!ownersAreGone && (!secret.owners.empty() || recreation.tie == Recreation::Tie::Timing)) return std::nullopt;
     finding.rule = Rule::NotChecked;
     finding.cause = "log-ends-too-soon";
     finding.severity = Severity::Note;
@@ -150,8 +186,15 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
   if (recreation.tie == Recreation::Tie::Label) finding.summary += " Its instance label ties the two together.";
   if (recreation.tie == Recreation::Tie::Name)
     finding.summary += " Only their names tie the two together, so this is a guess.";
-  if (secret.deletionBegan || recreation.tie == Recreation::Tie::Name || owner->isRemovalPresumed || !secret.isInSight)
+  if (secret.deletionBegan || recreation.tie >= Recreation::Tie::Name || owner->isRemovalPresumed || !secret.isInSight)
     finding.severity = Severity::Warning;
+  if (recreation.tie != Recreation::Tie::Timing) return finding;
+  finding.summary += " The log does not show who owned the Secret before, so only their timing ties the two together.";
+  if (!wentWith(*recreation.previous, *owner)) {
+    finding.rule = Rule::NotChecked;
+    finding.cause = "secret-owner-unknown";
+    finding.severity = Severity::Note;
+  }
   return finding;
 }
 

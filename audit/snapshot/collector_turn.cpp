@@ -93,7 +93,11 @@ Turn collectorsTurn(const Situation& situation) {
   Draft listed;
   for (const Name name : cluster.catalog.names()) {
     stored.set(plane.store.live(name), cluster.recordOf(name, plane.store));
-    plane.collector.observe(listed, {name, 1, {}, plane.store.live(name)});
+    // The collector sees it created, and then deleted if it is Terminating.
+    Record created = plane.store.live(name);
+    created.set(Part::Terminating, 0);
+    plane.collector.observe(listed, {name, 1, {}, created});
+    plane.collector.observe(listed, {name, 1, created, plane.store.live(name)});
   }
   Interpreter interpreter(transitions.system);
   assign(interpreter, stored);

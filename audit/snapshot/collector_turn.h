@@ -49,7 +49,7 @@ struct Turn {
   bool orphansDependents = false;
 };
 
-/// All that a collector which has just started does to the object, while its neighbours stand still.
+/// All that the collector does to the object, while its neighbours stand still.
 Turn collectorsTurn(const Situation& situation);
 
 }  // namespace probate::audit

@@ -29,7 +29,11 @@ class Forecaster {
   Forecaster(const Snapshot& snapshot, const Ownership& ownership)
       : snapshot_(snapshot), ownership_(ownership), isDue_(snapshot.size()) {
     for (Index object = 0; object < snapshot.size(); ++object) {
-      fates_.push_back(startOf(snapshot[object]));
+      Fate& fate = fates_.emplace_back(startOf(snapshot[object]));
+      const std::vector<Dependent>& dependents = ownership.dependentsOf(object);
+      const auto blocks = [&](const Dependent& each) { return snapshot[each.object].owners[each.reference].blocks; };
+      fate.awaitsUnseen = fate.condition.isTerminating && fate.condition.hasForeground &&
+                          std::none_of(dependents.begin(), dependents.end(), blocks);
       if (!snapshot[object].owners.empty() || snapshot[object].deletion) makeDue(object);
     }
   }
@@ -38,7 +42,7 @@ class Forecaster {
     while (!due_.empty()) {
       for (const Index object : std::exchange(due_, {})) {
         isDue_[object] = false;
-        if (fates_[object].condition.exists) takeTurn(object);
+        if (fates_[object].condition.exists && !fates_[object].awaitsUnseen) takeTurn(object);
       }
     }
     return std::move(fates_);
@@ -64,7 +68,7 @@ class Forecaster {
                     .isElsewhere = link.leads == Leads::AcrossNamespaces || link.leads == Leads::IntoNamespace};
     if (link.dangles() || link.leads == Leads::ToOtherName) {
       owner.condition.exists = false;
-    } else if (link.object) {
+    } else if (link.object && link.leads != Leads::ToUnknownKind) {
       owner.condition = seenFromOutside(*link.object);
     }
     return owner;

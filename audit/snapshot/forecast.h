@@ -15,6 +15,8 @@ struct Fate {
   /// By the collector, which no Terminating object is.
   bool isDeleted = false;
   bool orphansDependents = false;
+  /// It is waiting for its dependents, and the input has none that blocks it. It is taken to have one that does.
+  bool awaitsUnseen = false;
 };
 
 /// The snapshot once the garbage collector has nothing left to do, if no operator acts meanwhile. An owner that is out

@@ -2,6 +2,8 @@
 
 #include <unordered_map>
 
+#include "audit/data/well_known.h"
+
 namespace probate::audit {
 namespace {
 
@@ -22,8 +24,10 @@ Link follow(const Snapshot& snapshot, const IndexByUid& byUid, Index dependent, 
   if (named && (snapshot[*named].uid == reference.uid || snapshot[*named].uid.empty())) return {Leads::ToOwner, named};
   if (bearer) {
     const ObjectKey& key = snapshot[*bearer].key;
-    // The groups may differ, since one object can be served in two.
-    if (key.name != reference.name || key.kind.name != reference.kind.name) return {Leads::ToOtherName, bearer};
+    const bool isItsKind = key.kind.group == reference.kind.group &&
+                           (key.kind.name == reference.kind.name || lowerCase(key.kind.name) == reference.kind.name);
+    if (!isItsKind && !ownerIsClusterScoped.has_value()) return {Leads::ToUnknownKind, bearer};
+    if (!isItsKind || key.name != reference.name) return {Leads::ToOtherName, bearer};
     const bool isElsewhere = !key.space.empty() && !from.space.empty() && key.space != from.space;
     return {isElsewhere ? Leads::AcrossNamespaces : Leads::ToOwner, bearer};
   }

@@ -19,6 +19,8 @@ struct Link {
     IntoNamespace,
     /// Its UID is that of an object with another kind or name.
     ToOtherName,
+    /// The same, and the kind that it gives seems not to exist.
+    ToUnknownKind,
     /// It lacks a member.
     Nowhere,
   };

@@ -26,6 +26,9 @@ std::string faultText(const Snapshot& objects, const Reference& reference, const
     case Link::Leads::ToOtherName:
       return fmt::format("names {} as its owner, but with the UID of {}, so the owner counts as gone.",
                          reference.text(), found);
+    case Link::Leads::ToUnknownKind:
+      return fmt::format("names its owner's kind as {} of the group \"{}\", but has the UID of {} of the group \"{}\".",
+                         reference.kind.name, reference.kind.group, found, objects[link.object.value()].key.kind.group);
     case Link::Leads::Nowhere:
       return fmt::format("has an owner reference with no {}, which the API server refuses.", reference.lacks);
     default: return fmt::format("is owned by {}, which is gone.", found);
@@ -37,7 +40,8 @@ std::string_view causeOf(const Link& link) {
     case Link::Leads::ToSuccessor: return "replaced-owner";
     case Link::Leads::AcrossNamespaces: return "owner-in-another-namespace";
     case Link::Leads::IntoNamespace: return "namespaced-owner";
-    case Link::Leads::ToOtherName: return "misnamed-owner";
+    case Link::Leads::ToOtherName:
+    case Link::Leads::ToUnknownKind: return "misnamed-owner";
     case Link::Leads::Nowhere: return "incomplete-reference";
     default: return "dangling-owner";
   }
@@ -56,7 +60,14 @@ std::optional<Finding> findingOn(const Survey& survey, Index index, bool (Link::
     } else {
       finding->summary += " It also";
     }
-    finding->summary += " " + faultText(survey.objects, object.owners[i], links[i]);
+    const Reference& reference = object.owners[i];
+    finding->summary += " " + faultText(survey.objects, reference, links[i]);
+    if (links[i].leads != Link::Leads::ToNothing) continue;
+    // No dump says what it was asked for, and a selector or a list of names would look the same.
+    finding->command = kubectlGet(reference.kind, object.key.space, reference.name);
+    if (survey.objects.coverageOf(reference.kind, index) == Snapshot::Coverage::Inferred)
+      finding->summary +=
+          fmt::format(" That takes the {} objects in the input for all that there are.", reference.kind.name);
   }
   return finding;
 }
@@ -108,9 +119,9 @@ Finding unseenNote(const Snapshot& objects, const Kind& kind, const Unseen& unse
           .place = unseen.place,
           .summary = fmt::format(
               "The input has no list of {} objects{}, so it cannot show whether these owners exist: {}. That leaves {} "
-              "unchecked. Audit the list together with these files; if it is empty, those owners are gone.",
+              "unchecked. Audit the list together with these files; if it is empty, add --complete {}.",
               kind.name, isClusterScoped ? "" : where, enumerateSome({unseen.names.begin(), unseen.names.end()}, 5),
-              counted(unseen.references, "owner reference")),
+              counted(unseen.references, "owner reference"), kind.name),
           .command = kubectlGet(kind, space, "") + (space.empty() && !isClusterScoped ? " -A" : "") + " -o yaml"};
 }
 

@@ -25,7 +25,8 @@ std::span<const Object> having(std::span<const Object> objects, Part part, const
 
 }  // namespace
 
-Snapshot::Snapshot(std::vector<Dump> dumps) {
+Snapshot::Snapshot(std::vector<Dump> dumps, const std::vector<std::string>& completeKinds) {
+  for (const std::string& kind : completeKinds) completeKinds_.insert(lowerCase(kind));
   for (const Dump& dump : dumps) {
     if (dump.form == Dump::Form::List) noteList(dump.objects);
     if (dump.form == Dump::Form::Loose) noteLoose(dump.objects);
@@ -66,7 +67,7 @@ void Snapshot::noteLoose(const std::vector<Object>& objects) {
     alone_[{first.kind, first.space}].insert(first.name);
     return;
   }
-  for (const Object& object : objects) listed_.emplace(object.key.kind, object.key.space);
+  for (const Object& object : objects) streamed_.emplace(object.key.kind, object.key.space);
 }
 
 void Snapshot::keepLatest(std::vector<Dump>& dumps) {
@@ -104,14 +105,18 @@ std::optional<bool> Snapshot::isClusterScoped(const Kind& kind) const {
   return found == clusterScoped_.end() ? std::nullopt : std::optional(found->second);
 }
 
-bool Snapshot::couldHold(const Kind& kind, Index dependent) const {
+Snapshot::Coverage Snapshot::coverageOf(const Kind& kind, Index dependent) const {
   const ObjectKey& key = objects_[dependent].key;
   const KindIn wanted(kind, isClusterScoped(kind).value_or(false) ? "" : key.space);
-  if (listedEverywhere_.contains(kind) || listed_.contains(wanted)) return true;
-  // A dump that is kept as a file for each object.
+  if (listed_.contains(wanted) || completeKinds_.contains(lowerCase(kind.name)) ||
+      completeKinds_.contains(lowerCase(kind.name + "." + kind.group)))
+    return Coverage::Listed;
   const auto others = alone_.find(wanted);
   const auto own = alone_.find({key.kind, key.space});
-  return others != alone_.end() && others->second.size() > 1 && own != alone_.end() && own->second.contains(key.name);
+  const bool isFileForEach =
+      others != alone_.end() && others->second.size() > 1 && own != alone_.end() && own->second.contains(key.name);
+  const bool isOfAllNamespaces = listedEverywhere_.contains(kind) && listedEverywhere_.contains(key.kind);
+  return isFileForEach || isOfAllNamespaces || streamed_.contains(wanted) ? Coverage::Inferred : Coverage::None;
 }
 
 }  // namespace probate::audit

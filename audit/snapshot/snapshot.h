@@ -15,7 +15,16 @@ using Index = std::size_t;
 /// All the dumps as one cluster: the latest copy of each object, and what the dumps could have held.
 class Snapshot {
  public:
-  explicit Snapshot(std::vector<Dump> dumps);
+  /// `completeKinds` names those of which the user says that the dumps hold all, as in "database" or "Database.group".
+  explicit Snapshot(std::vector<Dump> dumps, const std::vector<std::string>& completeKinds = {});
+
+  /// Whether the dumps hold every object of a kind that some dependent could name.
+  enum class Coverage {
+    None,
+    /// They seem to, but were not asked for as one list of the dependent's namespace.
+    Inferred,
+    Listed,
+  };
 
   [[nodiscard]] std::size_t size() const { return objects_.size(); }
   const Object& operator[](Index index) const { return objects_[index]; }
@@ -27,8 +36,10 @@ class Snapshot {
 
   /// Nothing if neither the kind nor its objects tell.
   [[nodiscard]] std::optional<bool> isClusterScoped(const Kind& kind) const;
-  /// Whether an object of this kind that the dependent could name would be here if it existed.
-  [[nodiscard]] bool couldHold(const Kind& kind, Index dependent) const;
+  [[nodiscard]] Coverage coverageOf(const Kind& kind, Index dependent) const;
+  [[nodiscard]] bool couldHold(const Kind& kind, Index dependent) const {
+    return coverageOf(kind, dependent) != Coverage::None;
+  }
   /// The snapshot was taken no earlier.
   [[nodiscard]] Time latest() const { return latest_; }
 
@@ -42,7 +53,9 @@ class Snapshot {
   /// In the order of their keys.
   std::vector<Object> objects_;
   std::map<Kind, bool> clusterScoped_;
+  std::set<std::string> completeKinds_;
   std::set<KindIn> listed_;
+  std::set<KindIn> streamed_;
   std::set<Kind> listedEverywhere_;
   /// The names of the objects that each had a file to themselves.
   std::map<KindIn, std::set<std::string>> alone_;

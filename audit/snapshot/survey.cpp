@@ -19,6 +19,9 @@ std::string keptText(const Survey& survey, Index object) {
     const std::string owner = survey.objects[object].owners[i].text();
     if (links[i].leads == Link::Leads::IntoNamespace)
       return "The garbage collector cannot look that owner up, and will never delete it.";
+    if (links[i].leads == Link::Leads::ToUnknownKind)
+      return "If the cluster has no such kind, the garbage collector cannot look that owner up, and will never delete "
+             "it.";
     if (survey.fates[object].ties[i] == Fate::Tie::Cut) {
       cut.push_back(owner);
     } else if (links[i].leads == Link::Leads::OutOfSight) {
@@ -64,10 +67,15 @@ std::string Survey::forecastText(Index object) const {
     if (isTerminating && !stays && objects[object].hasFinalizer(finalizer))
       deeds.push_back(fmt::format("remove {}", finalizer));
   }
+  if (deeds.empty() && fate.awaitsUnseen) return "If nothing else blocks it, the garbage collector will let it go.";
   if (deeds.empty()) return "The garbage collector has nothing to do for it.";
   std::string text = fmt::format("The garbage collector will {}.", join(deeds, ", and "));
-  if (isTerminating)
-    return text + (fate.condition.exists ? " It will still be Terminating then." : " It will be gone then.");
+  if (isTerminating && fate.condition.exists) return text + " It will still be Terminating then.";
+  if (isTerminating) {
+    const bool mayBeBlocked = objects[object].hasFinalizer(foregroundFinalizer);
+    return text + " It will be gone then" +
+           (mayBeBlocked ? ", unless something that is not in the input blocks it." : ".");
+  }
   const std::vector<std::string> holders = finalizerTexts(objects[object]);
   if (fate.condition.isHeld && !holders.empty()) text += fmt::format(" It will then wait for {}.", enumerate(holders));
   return text;

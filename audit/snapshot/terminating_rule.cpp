@@ -1,6 +1,5 @@
 #include <fmt/core.h>
 
-#include "audit/data/well_known.h"
 #include "audit/snapshot/ownership_tree.h"
 #include "language/text.h"
 
@@ -35,35 +34,13 @@ void explainHeld(const Survey& survey, const WaitGraph& waits, Index index, Find
   }
   const bool isPassing = waits.at(node.roots.front().object).isPassing;
   finding.cause = isPassing ? "deletion-under-way" : "held";
+  if (survey.fates[node.roots.front().object].awaitsUnseen) finding.cause = "blocker-out-of-sight";
   finding.severity = isPassing ? Severity::Warning : Severity::Error;
   for (const WaitGraph::Root& root : node.roots) {
     finding.summary +=
         fmt::format(" It {}{}.", &root == &node.roots.front() ? "" : "also ", chainText(survey, waits, index, root));
     if (finding.command.empty()) finding.command = waits.at(root.object).command;
   }
-}
-
-/// By the input, only the collector has work left. A dependent of a kind that was not dumped may still block it.
-void explainUnheld(const Survey& survey, Index index, Finding& finding) {
-  const Object& object = survey.objects[index];
-  const std::vector<Dependent>& dependents = survey.ownership.dependentsOf(index);
-  const bool isBlockedInSight = std::any_of(dependents.begin(), dependents.end(), [&](const Dependent& each) {
-    return survey.objects[each.object].owners[each.reference].blocks;
-  });
-  if (isBlockedInSight || !object.hasFinalizer(foregroundFinalizer)) {
-    finding.cause = "deletion-under-way";
-    finding.severity = Severity::Warning;
-    finding.summary +=
-        " It waits only for the garbage collector. If this lasts, see that kube-controller-manager runs.";
-    return;
-  }
-  finding.cause = "blocker-out-of-sight";
-  finding.summary += fmt::format(
-      " It is held by {}, but nothing in the input blocks it. Either a dependent of another kind does, or the garbage "
-      "collector has not come to it.",
-      foregroundFinalizer);
-  finding.collector = "If there is no such dependent, the collector will let it go.";
-  finding.command = kubectlGetEverything(object.key.space);
 }
 
 }  // namespace
@@ -83,7 +60,10 @@ void auditTerminating(const Survey& survey, std::vector<Finding>& findings) {
     if (waits.find(index) != nullptr) {
       explainHeld(survey, waits, index, finding);
     } else {
-      explainUnheld(survey, index, finding);
+      finding.cause = "deletion-under-way";
+      finding.severity = Severity::Warning;
+      finding.summary +=
+          " It waits only for the garbage collector. If this lasts, see that kube-controller-manager runs.";
     }
     findings.push_back(std::move(finding));
   }

@@ -17,8 +17,8 @@ WaitGraph::WaitGraph(const Survey& survey) : survey_(survey) {
     if (!survey.fates[index].condition.exists) continue;
     if (object.deletion) order.push_back(index);
     if (!isBuiltInGroup(object.key.kind.group) && lingers(index)) instances_[object.key.kind].push_back(index);
-    for (const std::string& claim : object.claims) {
-      if (object.isScheduled) mounts_[{object.key.space, claim, {"PersistentVolumeClaim"}}].push_back(index);
+    for (const ObjectKey& claim : object.claims) {
+      if (object.isScheduled) mounts_[claim].push_back(index);
     }
   }
   for (const Index index : order) nodes_[index];
@@ -57,7 +57,16 @@ WaitGraph::Node WaitGraph::examine(Index index) const {
   };
   if (object.deletion && object.hasFinalizer(claimFinalizer)) waitForUsers(mounts_, object.key);
   if (object.defines && object.hasFinalizer(definitionFinalizer)) waitForUsers(instances_, *object.defines);
+  if (object.deletion && object.hasFinalizer(volumeFinalizer) && !object.claims.empty()) {
+    const std::optional<Index> claim = survey_.objects.find(object.claims.front());
+    if (claim && survey_.fates[*claim].condition.exists) node.waitsFor = {*claim};
+  }
   describeHold(index, !node.waitsFor.empty(), node);
+  if (survey_.fates[index].awaitsUnseen) {
+    node.hold += fmt::format("{}is held by {}, though nothing in the input blocks it",
+                             node.hold.empty() ? "" : ", and ", foregroundFinalizer);
+    node.command = kubectlGetEverything(object.key.space);
+  }
   if (condition.isTerminating && object.awaitsEmptying) addContents(object, node);
   if (condition.isTerminating && condition.hasForeground) {
     for (const Dependent& dependent : survey_.ownership.dependentsOf(index)) {
@@ -72,8 +81,8 @@ WaitGraph::Node WaitGraph::examine(Index index) const {
     node.isPassing = true;
     node.command = kubectlGet(object.key.kind, object.key.space, object.key.name);
   } else {
-    node.hold =
-        object.claims.empty() ? "the garbage collector will not delete" : "mounts a claim, and is not being deleted";
+    node.hold = object.isScheduled && !object.claims.empty() ? "mounts a claim, and is not being deleted"
+                                                             : "is not being deleted";
   }
   return node;
 }
@@ -92,10 +101,11 @@ void WaitGraph::addContents(const Object& space, Node& node) const {
 
 void WaitGraph::describeHold(Index index, bool waitsForUsers, Node& node) const {
   Object object = survey_.objects[index];
-  const bool isMounting = !object.claims.empty() && !survey_.fates[index].condition.isTerminating;
+  const bool isMounting = object.isScheduled && !object.claims.empty() && !survey_.fates[index].condition.isTerminating;
   std::erase_if(object.finalizers, [&](const Finalizer& each) {
     if (!object.deletion) return isMounting || isBuiltInFinalizer(each.name);
-    return waitsForUsers && (each.name == claimFinalizer || each.name == definitionFinalizer);
+    return waitsForUsers &&
+           (each.name == claimFinalizer || each.name == volumeFinalizer || each.name == definitionFinalizer);
   });
   const std::vector<std::string> holders = finalizerTexts(object);
   if (!holders.empty()) {
@@ -103,6 +113,9 @@ void WaitGraph::describeHold(Index index, bool waitsForUsers, Node& node) const 
     if (object.hasFinalizer(claimFinalizer)) {
       node.hold += " until no Pod mounts it";
       node.command = kubectlGet({"Pod"}, object.key.space, "") + " -o yaml";
+    } else if (object.hasFinalizer(volumeFinalizer)) {
+      node.hold += " until no claim is bound to it";
+      node.command = kubectlGet({"PersistentVolumeClaim"}, "", "") + " -A -o yaml";
     } else if (object.managers.empty()) {
       node.command = kubectlGet(object.key.kind, object.key.space, object.key.name) + " -o yaml --show-managed-fields";
       node.hold += " (the input does not say who added that)";

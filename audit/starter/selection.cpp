@@ -88,7 +88,8 @@ Selection selectObjects(const Snapshot& snapshot, const Ownership& ownership, co
   return selection;
 }
 
-Selection widened(Selection selection, const Snapshot& snapshot) {
+Selection widened(Selection selection, const Snapshot& snapshot, const Ownership& ownership) {
+  if (treeOf(snapshot, ownership, selection.root, mostObjects, mostObjects).size() > mostOfRootsTree) return selection;
   for (Index index = 0; snapshot.size() <= mostObjects && index < snapshot.size(); ++index) {
     if (!selection.has(index)) selection.objects.push_back(index);
   }

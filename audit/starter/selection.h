@@ -20,7 +20,7 @@ struct Selection {
 /// The root's tree. Throws InputError if `root` is not empty and names no single object.
 Selection selectObjects(const Snapshot& snapshot, const Ownership& ownership, const std::string& root);
 
-/// The same with all other objects, if they are few.
-Selection widened(Selection selection, const Snapshot& snapshot);
+/// The same with all other objects, if they are few and the root's tree is whole.
+Selection widened(Selection selection, const Snapshot& snapshot, const Ownership& ownership);
 
 }  // namespace probate::audit

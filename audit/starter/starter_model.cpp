@@ -58,7 +58,7 @@ class StarterWriter {
       : snapshot_(snapshot), ownership_(snapshot), selection_(selectObjects(snapshot, ownership_, root)) {
     // Each doubles the states, and with this many a check takes seconds.
     constexpr std::size_t mostReconciles = 13;
-    const Selection all = widened(selection_, snapshot);
+    const Selection all = widened(selection_, snapshot, ownership_);
     if (root.empty() && reconcilesOf(snapshot, ownership_, all) <= mostReconciles) selection_ = all;
   }
 

@@ -1,0 +1,134 @@
+#!/usr/bin/env bash
+# audit_live.sh PROBATE: makes each kind of finding on a real control plane, beside its healthy twin, and audits fresh
+# dumps and the log. It has a control plane of its own, since it stops the collector.
+set -euo pipefail
+[[ -n ${PROBATE_CONTROL_PLANE:-} ]] || exit 77
+probate=$1
+plane=$(cd "$(dirname "$0")/.." && pwd)/scripts/control-plane
+scratch=$(mktemp -d)
+trap '"$plane" down "$scratch"; rm -rf "$scratch"' EXIT
+cd "$scratch"
+echo '{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: RequestResponse}]}' >policy.yaml
+AUDIT_POLICY=$scratch/policy.yaml "$plane" up "$scratch"
+
+k() { kubectl --kubeconfig kubeconfig --cache-dir cache --namespace "${space:-shop}" "$@"; }
+# as USER VERB ARGUMENT...
+as() { k --as "$1" --as-group system:masters "${@:2}" >/dev/null; }
+operator=system:serviceaccount:operators:db-operator
+syncer=system:serviceaccount:operators:secret-sync
+
+# make USER KIND NAME [METADATA]
+make() {
+  jq -n --arg kind "$2" --arg name "$3" "{apiVersion: \"v1\", kind: \$kind, metadata: ({name: \$name} + {${4:-}})}
+    | if .kind == \"Secret\" then .stringData.password = \"CANARY\" elif .kind == \"Database\" then .apiVersion = \"db.example.com/v1\" else . end" |
+    as "$1" create --validate=false --field-manager "${1##*:}" --filename -
+}
+owned_by() {
+  k get "$1" "$2" -o json | jq -r '"ownerReferences: \([{apiVersion, kind, name: .metadata.name, uid: .metadata.uid, blockOwnerDeletion: true}])"'
+}
+# finalizers USER KIND NAME LIST
+finalizers() { as "$1" patch "$2" "$3" --type merge --patch "{\"metadata\": {\"finalizers\": $4}}"; }
+held='finalizers: ["db.example.com/cleanup"]'
+
+# expect FILE... <FINDINGS
+expect() {
+  "$probate" audit "$@" --format json >report.json || (($? == 1))
+  "$probate" audit "$@" >report.txt || cat report.txt
+  diff <(sort) <(jq -r '.findings[] | "\(.severity) \(.cause) \(.name)"' report.json | sort)
+  if grep -e CANARY -e Q0FOQVJ report.json report.txt; then exit 1; fi
+}
+
+k create --filename - <<'END'
+{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: databases.db.example.com},
+ spec: {group: db.example.com, scope: Namespaced, names: {kind: Database, plural: databases},
+        versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
+END
+k wait --for condition=Established customresourcedefinition/databases.db.example.com
+for name in shop shared payments doomed; do k create namespace "$name"; done
+# A collector finds a new kind only every 30 seconds.
+make admin Database sentinel 'ownerReferences: [{apiVersion: "v1", kind: "Secret", name: "none", uid: "none"}]'
+
+# For the log: a stripped finalizer, a recreated Secret, a blocked create and two loops.
+space=payments
+for name in ledger invoices refunds; do make "$operator" Database "$name" "$held"; done
+for name in invoices refunds; do make "$operator" Secret "$name-key" "$(owned_by database "$name")"; done
+finalizers "$syncer" database ledger '[]'
+as alice delete database ledger invoices refunds --wait=false
+as "$operator" delete secret invoices-key
+make "$syncer" Secret invoices-key
+for name in invoices refunds; do finalizers "$operator" database "$name" null; done
+make "$syncer" Secret gateway "$held"
+as "$operator" delete secret gateway --wait=false
+if make "$operator" Secret gateway; then exit 1; fi
+finalizers "$syncer" secret gateway null
+make "$operator" ConfigMap contested
+for _ in 1 2 3 4 5; do
+  as "$operator" label --overwrite configmap contested side=a
+  as "$syncer" label --overwrite configmap contested side=b
+  make "$operator" Secret churned
+  as "$syncer" delete secret churned --wait=false
+done
+make "$operator" Secret churned
+# None of this is wrong.
+space=doomed
+make "$operator" ConfigMap parent
+make "$operator" Secret child "$(owned_by configmap parent)"
+as alice delete configmap parent --cascade foreground
+make "$operator" Secret other
+as alice delete namespace doomed --wait=false
+space=shop
+k wait --for delete database/sentinel namespace/doomed --timeout 120s
+
+# For the dumps, with the collector stopped.
+kill -STOP "$(<kube-controller-manager.pid)"
+for name in orders reviews search legacy; do
+  make "$operator" Database "$name"
+  make "$operator" Secret "$name-key" "$(owned_by database "$name")"
+done
+space=shared make "$operator" Database billing
+make "$operator" Secret billing-key "$(space=shared owned_by database billing)"
+make "$operator" Secret carts-key 'labels: {"app.kubernetes.io/managed-by": "db-operator"}'
+make helm Secret cookie-key 'labels: {"app.kubernetes.io/managed-by": "Helm"}'
+k create secret generic smtp --from-literal password=CANARY --save-config
+make backup-operator ConfigMap backup "$(owned_by database legacy), finalizers: [\"backup.example.com/snapshot\"]"
+as alice delete database reviews search
+make "$operator" Database search
+as alice delete database legacy --cascade foreground --wait=false
+for format in yaml json; do
+  for space in shop shared; do k get databases,secrets,configmaps -o "$format" --show-managed-fields >"$space.$format"; done
+  expect "shop.$format" "shared.$format" <<'END'
+error dangling-owner reviews-key
+error replaced-owner search-key
+error owner-in-another-namespace billing-key
+error held legacy
+warning ownerless-secret carts-key
+END
+done
+grep -F 'ConfigMap shop/backup, which will be held by finalizer backup.example.com/snapshot (added by backup-operator)' report.json
+"$probate" init --from shop.yaml --root database/legacy --output model.probate
+"$probate" check model.probate
+
+# The real collector must do what the audit said, and nothing else.
+space=shop
+mapfile -t doomed < <(jq -r '.findings[] | select(.collector | test("will delete it")) | .name' report.json)
+[[ ${doomed[*]} == 'billing-key reviews-key search-key' ]]
+grep -F 'will delete ConfigMap shop/backup and Secret shop/legacy-key. It will still be Terminating' report.json
+kill -CONT "$(<kube-controller-manager.pid)"
+k wait --for delete secret "${doomed[@]}" legacy-key --timeout 60s
+k wait --for 'jsonpath={.metadata.deletionTimestamp}' configmap/backup --timeout 60s
+[[ $(k get secrets -o 'jsonpath={.items[*].metadata.name}') == 'carts-key cookie-key orders-key smtp' ]]
+k get databases,secrets,configmaps -A -o yaml >after.yaml
+expect after.yaml <<'END'
+error held backup
+error held legacy
+warning ownerless-secret carts-key
+END
+
+"$plane" down "$scratch"
+expect audit.log <<'END'
+error foreign-finalizer-removed ledger
+error recreated-secret invoices-key
+warning object-is-being-deleted gateway
+error delete-create-loop churned
+error write-loop contested
+END

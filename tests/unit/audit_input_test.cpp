@@ -1,0 +1,212 @@
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+#include <regex>
+
+#include "tests/support/auditing.h"
+#include "tests/support/checking.h"
+
+namespace probate::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+std::string throughShell(const std::string& bytes, const std::string& command) {
+  Scratch scratch;
+  return runProgram({"/bin/sh", "-c", "(" + command + ") <" + scratch.write("in", bytes)}).out;
+}
+
+std::string fromWindows(const std::string& text) { return "\uFEFF" + throughShell(text, "sed 's/$/\\r/'"); }
+
+/// Plain, and as base64 spells it at the start of a value.
+auto leaksNothing() { return AllOf(Not(HasSubstr("CANARY")), Not(HasSubstr("Q0FOQVJ"))); }
+
+TEST(AuditInput, FilesAsPeopleSaveThemGiveTheSameFindings) {
+  for (const char* name : {"shop.yaml", "shop.json", "audit.jsonl"}) {
+    const std::string text = sample(name);
+    const Texts expected = Audited({text}).found();
+    const std::string packed = throughShell(text, "gzip");
+    const Texts forms = {
+        fromWindows(text) + fromWindows(text),
+        throughShell(fromWindows(text), "iconv -f UTF-8 -t UTF-16LE"),
+        throughShell(text, "iconv -f UTF-8 -t UTF-16BE"),
+        throughShell(text, "iconv -c -f UTF-8 -t WINDOWS-1252"),
+        throughShell(text, "tr '\\n' '\\r'"),
+        text.substr(0, text.size() - 1),
+        "Warning: v1 Endpoints is deprecated: use EndpointSlice\n" + text,
+        "$ kubectl get all\n\x1b[33;1mWarning:\x1b[0m old\nW1225 10:10:10.000001   7 loader.go:1] no: {\n" + text +
+            "No resources found\n",
+        "---\n# nothing\n---\n" + text + "---\n---\nnull\n",
+        packed,
+        throughShell("", "gzip") + packed + "\n"};
+    for (std::size_t form = 0; form < forms.size(); ++form)
+      EXPECT_EQ(Audited({forms[form]}).found(), expected) << name << " " << form;
+    EXPECT_EQ(Audited({text, "", text}).found(), expected);
+  }
+}
+
+TEST(AuditInput, OutputsMayBeJoinedInAnyWay) {
+  const Texts expected = Audited({sample("shop.yaml"), sample("shop-shared.yaml")}).found();
+  const std::string shared = sample("shop-shared.yaml");
+  const Json items = Json::parse(sample("shop.json"))["items"];
+  std::string documents;
+  Texts files = {shared};
+  for (const Json& item : items) {
+    documents += "---\n" + item.dump(2) + "\n";
+    files.push_back(item.dump());
+  }
+  const std::string nothing =
+      "apiVersion: v1\nitems: null\nkind: List\n"
+      R"({"apiVersion": "v1", "items": null, "kind": "List"})"
+      "\n";
+  for (const std::string& shop :
+       {sample("shop.yaml"), sample("shop.json"), documents + "---\n", items.dump(2) + "\n", linesOf(items),
+        "[" + sample("shop.json") + "]\n", sample("one-object.yaml") + sample("shop.yaml")}) {
+    EXPECT_EQ(Audited({shop + shared}).found(), expected) << shop.substr(0, 100);
+    EXPECT_EQ(Audited({nothing + shared + shop}).found(), expected) << shop.substr(0, 100);
+  }
+  EXPECT_EQ(Audited(files).found(), expected);
+  EXPECT_EQ(Audited({nothing}).run.status, 0);
+
+  const std::string log = sample("audit.jsonl");
+  const std::size_t half = log.find('\n', log.size() / 2) + 1;
+  const Json batch = {{"kind", "EventList"}, {"apiVersion", "audit.k8s.io/v1"}, {"items", eventsOf(log)}};
+  for (const std::string& form : {throughShell(log.substr(0, half), "gzip") + log.substr(half), batch.dump(),
+                                  batch.dump(1), throughShell(log, "jq .")})
+    EXPECT_EQ(Audited({form}).found(), Audited({log}).found());
+  EXPECT_EQ(Audited({log + sample("shop.yaml")}).found().size(), 8);
+}
+
+TEST(AuditInput, ReadsTheServersListsKyamlAndAliases) {
+  const Texts held = {"error held Secret ns/a"};
+  const std::string metadata =
+      R"({"name": "a", "namespace": "ns", "deletionTimestamp": "2026-01-01T10:00:00+0100", "finalizers": ["x/y"]})";
+  EXPECT_EQ(
+      Audited({R"({"kind": "SecretList", "apiVersion": "v1", "items": [{"metadata": )" + metadata + "}]}"}).found(),
+      held);
+  EXPECT_EQ(Audited({"---\n{\n  apiVersion: \"v1\",\n  kind: \"Secret\",\n  metadata: " + metadata + ",\n}\n"}).found(),
+            held);
+  EXPECT_EQ(Audited({"base: &b " + replaced(metadata, "\"a\"", "b") + "\nkind: Secret\nmetadata: {name: a, <<: *b}\n"})
+                .found(),
+            held);
+  EXPECT_EQ(Audited({R"({"kind": "Secret", "max": 18446744073709552000, "metadata": )" + metadata + "}"}).found(),
+            held);
+  EXPECT_EQ(Audited({"kind: List\nmetadata: {name: x}\nitems: [{kind: Secret, metadata: " + metadata + "}]"}).found(),
+            held);
+  EXPECT_THAT(Audited({"kind: AllowList\nitems: [1, 2]\nmetadata: " + metadata}).found(),
+              testing::ElementsAre("error held AllowList ns/a"));
+  EXPECT_THAT(Audited({R"({"kind": "AllowList", "items": [1, "]"], "metadata": )" + metadata + "\n}"}).found(),
+              testing::ElementsAre("error held AllowList ns/a"));
+}
+
+TEST(AuditInput, ReadsStandardInput) {
+  EXPECT_THAT(throughShell(sample("shop.yaml"), "gzip | " PROBATE_PROGRAM " audit -"),
+              HasSubstr("<stdin>:3: error: deletion-completes"));
+}
+
+TEST(AuditInput, ALogsCutOffLastLineIsAWarning) {
+  const std::string log = sample("audit.jsonl");
+  const std::size_t last = log.rfind('\n', log.size() - 2) + 1;
+  for (const std::size_t kept : {1, 2, 30, 700}) {
+    for (const char* end : {"", "\n"}) {
+      const Audited audit({log.substr(0, last + kept) + end});
+      EXPECT_EQ(audit.found(), Audited({log}).found());
+      EXPECT_THAT(audit.run.err, HasSubstr("0:42: warning: the log's last line is cut off"));
+    }
+  }
+  const std::string packed = throughShell(log, "gzip");
+  const Audited audit({packed.substr(0, packed.size() - 100)});
+  EXPECT_EQ(audit.run.status, 1);
+  EXPECT_THAT(audit.run.err, HasSubstr("cut off"));
+  EXPECT_THAT(Audited({log.substr(0, last + 30) + "\n" + log}).run.err,
+              HasSubstr("0:42: error: this line of the log is not whole"));
+}
+
+TEST(AuditInput, WhatIsUnreadableGetsItsPlaceAndACommand) {
+  const std::string yaml = sample("shop.yaml");
+  const std::string json = sample("shop.json");
+  std::string bomb = "a0: &a0 [CANARY, CANARY]\n";
+  for (int i = 1; i < 40; ++i) bomb += fmt::format("a{0}: &a{0} [*a{1}, *a{1}]\n", i, i - 1);
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"NAME   TYPE     DATA   AGE\nkey    Opaque   1      3d\n", "0:1: error: this is a table"},
+      {"Name:  key\nType:  Opaque\n", "0:1: error: this is no Kubernetes object"},
+      {"\nCANARY-value", "0:2: error: this is no Kubernetes object"},
+      {"", "holds no objects"},
+      {yaml + std::string(2, '\0') + yaml, "there is a zero byte here"},
+      {"error: the server doesn't have a resource type \"db\"\n", "0:1: error: kubectl reported an error"},
+      {R"({"kind": "Status", "message": "CANARY"})", "report of an error"},
+      {std::string("PK\3\4\0\0\0", 7), "neither text nor gzip"},
+      {yaml.substr(0, yaml.find("  kind: ConfigMap")), "the List is cut off"},
+      {json.substr(0, json.size() / 2), "cut off here"},
+      {replaced(json, "\"postgres\"", "CANARY"), "0:21: error: this is not JSON"},
+      {replaced(json, "\"List\"", "CANARY"), "error: this is not JSON"},
+      {replaced(yaml, "postgres", "\"\\CANARY"), "0:17: error: this is neither YAML nor JSON"},
+      {replaced(yaml, "postgres", "!CANARY!x y"), "0:17: error: this is neither YAML nor JSON"},
+      {replaced(yaml, "postgres", "*CANARY"), "0:17: error: an alias"},
+      {"kind: Secret\nmetadata: {name: a, ownerReferences: CANARY}\n", "expected a list at 'ownerReferences'"},
+      {"kind: Secret\nmetadata: {name: a, deletionTimestamp: CANARY}\n", "expected a time"},
+      {bomb, "aliases expand to more than the limit"},
+      {"a: " + std::string(100'000, '['), "limit of 200 levels"},
+      {"{\"a\": " + std::string(100'000, '['), "limit of 200 levels"}};
+  for (const auto& [text, message] : cases) {
+    const Finished run = Audited({text}).run;
+    EXPECT_EQ(run.status, 2) << message;
+    EXPECT_THAT(run.err, AllOf(HasSubstr(message), HasSubstr("kubectl get"), leaksNothing()));
+    EXPECT_EQ(run.out, "");
+  }
+  EXPECT_THAT(runProbate({"audit", "tests"}).err, HasSubstr("directory"));
+  EXPECT_THAT(runProbate({"audit", "absent.yaml"}).err, HasSubstr("absent.yaml: error: cannot read"));
+}
+
+TEST(AuditInput, NoFormatShowsASecretsValue) {
+  Scratch scratch;
+  Made key = Made("Secret ns/key").terminating().finalizer("x/y").set("/stringData/CANARY", "CANARY");
+  key.set("/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration", key.json.dump())
+      .set("/metadata/labels/x", "CANARY");
+  const Made space = Made("Namespace ns")
+                         .terminating()
+                         .set("/spec/finalizers/0", "kubernetes")
+                         .set("/status/conditions/0",
+                              {{"type", "NamespaceDeletionContentFailure"}, {"status", "True"}, {"message", "CANARY"}});
+  const Log log = Log()
+                      .add("bob", "create", key, 409)
+                      .set("/responseStatus/message", "object is being deleted: CANARY")
+                      .set("/requestURI", "/?x=CANARY");
+  const Texts snapshots = {"tests/cluster-samples/shop.yaml", "tests/cluster-samples/shop-managed-fields.json",
+                           scratch.write("more", listOf({key, Made(space).set("/metadata/name", "empty")}))};
+  const auto run = [&](Texts arguments) {
+    arguments.insert(arguments.end(), snapshots.begin(), snapshots.end());
+    const Finished finished = runProbate(arguments);
+    EXPECT_LE(finished.status, 1);
+    EXPECT_THAT(finished.out + finished.err, AllOf(HasSubstr("shop/"), leaksNothing()));
+  };
+  for (const char* format : {"text", "json", "junit", "sarif", "markdown", "html"})
+    run({"audit", "--format", format, "tests/cluster-samples/audit.jsonl", scratch.write("log", log.text())});
+  run({"init", "--from"});
+}
+
+TEST(AuditInputSlow, DamageAtASecretsValueNeverShowsItAndNeverCrashes) {
+  std::mt19937 random(1);
+  const std::string_view damage = "\"'\\{}[]:,&*!|>%@`#\t\n -";
+  for (const char* name : {"shop.yaml", "shop.json", "audit.jsonl"}) {
+    const std::string text = sample(name);
+    std::vector<std::size_t> values;
+    for (const char* mark : {"CANARY", "Q0FOQVJ"}) {
+      for (std::size_t at = 0; (at = text.find(mark, at + 1)) != std::string::npos;) values.push_back(at);
+    }
+    for (int round = 0; round < 60; ++round) {
+      std::string damaged = text;
+      damaged[values[random() % values.size()] - 1 - random() % 14] = damage[random() % damage.size()];
+      const Finished run = Audited({damaged}).run;
+      EXPECT_THAT(run.status, testing::AnyOf(1, 2));
+      EXPECT_THAT(run.out + run.err, leaksNothing());
+    }
+  }
+}
+
+}  // namespace
+}  // namespace probate::test

@@ -1,0 +1,327 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "audit/log/causal_order.h"
+#include "tests/support/auditing.h"
+
+namespace probate::test {
+namespace {
+
+using testing::AllOf;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+auto isTrueOfTheLog() {
+  return ElementsAre("error recreated-secret Secret payments/invoices-credentials",
+                     "error foreign-finalizer-removed Database payments/ledger",
+                     "warning object-is-being-deleted Secret payments/gateway-key");
+}
+
+Texts foundIn(const Log& log, const Texts& flags = {}) { return Audited({log.text()}, flags).found(); }
+
+std::vector<int> storyLines(const Json& finding) {
+  std::vector<int> lines;
+  for (const Json& step : finding["story"]) lines.push_back(step["line"]);
+  return lines;
+}
+
+TEST(AuditLog, TellsTheSamplesThreeStories) {
+  const Audited audit({sample("audit.jsonl")});
+  EXPECT_EQ(audit.run.status, 1);
+  EXPECT_THAT(audit.found(), isTrueOfTheLog());
+  EXPECT_THAT(storyLines(audit.on("ledger")), ElementsAre(4, 6, 7, 8));
+  EXPECT_THAT(storyLines(audit.on("invoices-credentials")), ElementsAre(16, 18, 20, 22, 24));
+  EXPECT_THAT(storyLines(audit.on("gateway-key")), ElementsAre(27, 28, 29, 31, 32));
+  EXPECT_EQ(audit.on("ledger")["rule"], "no-foreign-finalizer-removed");
+  EXPECT_EQ(audit.on("ledger")["story"][2]["by"], "alice (impersonated by admin)");
+  EXPECT_EQ(audit.on("ledger")["story"][1]["time"], "2026-12-25T10:10:10.828Z");
+}
+
+TEST(AuditLog, TheOrderOfLinesAndFilesDoesNotMatter) {
+  std::vector<Json> events = eventsOf(sample("audit.jsonl"));
+  std::mt19937 random(1);
+  for (int round = 0; round < 5; ++round) {
+    std::shuffle(events.begin(), events.end(), random);
+    EXPECT_THAT(Audited({linesOf(events)}).found(), isTrueOfTheLog());
+  }
+  const Audited overlapping(
+      {linesOf({events.begin() + 10, events.end()}), linesOf({events.begin(), events.end() - 5})});
+  EXPECT_THAT(overlapping.found(), isTrueOfTheLog());
+  EXPECT_EQ(overlapping.on("gateway-key")["story"].size(), 5);
+}
+
+TEST(AuditLog, AReplyThatIsSlowToBeLoggedStillTakesEffectInItsPlace) {
+  const std::vector<Json> inOrder = eventsOf(sample("audit.jsonl"));
+  for (std::size_t slow = 0; slow + 2 < inOrder.size(); ++slow) {
+    std::vector<Json> events = inOrder;
+    if (events[slow]["verb"] == "get") continue;
+    events[slow]["stageTimestamp"] = events[slow + 2]["stageTimestamp"];
+    std::rotate(events.begin() + slow, events.begin() + slow + 1, events.begin() + slow + 3);
+    EXPECT_THAT(Audited({linesOf(events)}).found(), isTrueOfTheLog()) << "line " << slow + 1;
+  }
+}
+
+TEST(AuditLog, OnlyACompletedRequestCounts) {
+  std::vector<Json> both;
+  std::vector<Json> received;
+  for (const Json& event : eventsOf(sample("audit.jsonl"))) {
+    Json early = event;
+    early["stage"] = "RequestReceived";
+    early.erase("responseObject");
+    early.erase("responseStatus");
+    both.insert(both.end(), {early, event});
+    received.push_back(early);
+  }
+  EXPECT_THAT(Audited({linesOf(both)}).found(), isTrueOfTheLog());
+  EXPECT_THAT(Audited({linesOf(received)}).found(), ElementsAre("note no-writes-logged"));
+}
+
+TEST(AuditLog, ALevelThatIsTooLowIsNoPass) {
+  std::vector<Json> events = eventsOf(sample("audit.jsonl"));
+  for (Json& event : events) {
+    event["level"] = "Metadata";
+    event.erase("requestObject");
+    event.erase("responseObject");
+  }
+  const Audited audit({linesOf(events)});
+  EXPECT_THAT(audit.found(),
+              ElementsAre("warning object-is-being-deleted Secret payments/gateway-key",
+                          "warning recreated-secret Secret payments/invoices-credentials", "note log-level-too-low"));
+  EXPECT_THAT(audit.messageOn(""),
+              AllOf(HasSubstr("no-foreign-finalizer-removed could not be checked"), HasSubstr("RequestResponse")));
+  EXPECT_EQ(Audited({linesOf({events.front()})}, {"--fail-on", "note"}).run.status, 1);
+}
+
+TEST(AuditLog, AFinalizerBelongsToWhoeverAddedItUnlessTheUserSaysOtherwise) {
+  const Made app = Made("App ns/app").finalizer("x/y");
+  const Log log = Log().create("alice", app).startDeleting("alice", app).release("app-operator", app);
+  const auto stripped = ElementsAre("error foreign-finalizer-removed App ns/app");
+  EXPECT_THAT(foundIn(log), stripped);
+  EXPECT_THAT(Audited({log.text()}).messageOn("app"),
+              HasSubstr("--owner x/y=system:serviceaccount:kube-system:app-operator"));
+  for (const char* user :
+       {"app-operator", "kube-system:app-operator", "system:serviceaccount:kube-system:app-operator"})
+    EXPECT_THAT(foundIn(log, {"--owner", std::string("x/y=") + user}), IsEmpty());
+  EXPECT_THAT(foundIn(log, {"--owner", "x/y=operator"}), stripped);
+  EXPECT_THAT(foundIn(Log().create("alice", app).update("alice", "App ns/app"), {"--owner", "x/y=app-operator"}),
+              stripped);
+  EXPECT_THAT(Audited({log.text()}, {"--owner", "x/z=bob"}).run.err,
+              HasSubstr("no object in a log has that finalizer"));
+  EXPECT_EQ(Audited({log.text()}, {"--owner", "x/y"}).run.status, 2);
+
+  Log impersonated = Log().create("app-operator", app).update("admin", "App ns/app");
+  EXPECT_THAT(foundIn(impersonated), stripped);
+  EXPECT_THAT(foundIn(impersonated.set("/impersonatedUser", impersonated.events[0]["user"])), IsEmpty());
+}
+
+TEST(AuditLog, BlamesNoWriteThatCannotHaveRemovedTheFinalizer) {
+  const Made app = Made("App ns/app").finalizer("x/y");
+  const Log begun = Log().create("app-operator", app);
+  EXPECT_THAT(foundIn(Log(begun).update("bob", "App ns/app").set("/requestURI", "/x?dryRun=All")), IsEmpty());
+  EXPECT_THAT(foundIn(Log(begun).add("bob", "update", "App ns/app", 409)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(begun).add("bob", "get", "App ns/app", 200)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(begun).add("bob", "patch", "App ns/app", 200).set("/requestObject/spec/size", 1)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(begun)
+                          .update("bob", "App ns/app")
+                          .set("/responseObject/metadata/resourceVersion", "9")
+                          .set("/requestObject/metadata/resourceVersion", "5")),
+              ElementsAre("warning foreign-finalizer-removed App ns/app"));
+  EXPECT_THAT(foundIn(Log().startDeleting("alice", app).release("bob", app)),
+              ElementsAre("note finalizer-owner-unknown App"));
+
+  EXPECT_THAT(foundIn(Log().release("bob", app)), ElementsAre("note finalizer-owner-unknown App"));
+
+  const Made space = Made("Namespace ns").set("/spec/finalizers/0", "kubernetes");
+  EXPECT_THAT(foundIn(Log()
+                          .startDeleting("alice", space)
+                          .release("alice", "Namespace ns")
+                          .set("/objectRef/subresource", "finalize")),
+              ElementsAre("error foreign-finalizer-removed Namespace ns"));
+  const Made foreground = Made("App ns/app").finalizer("foregroundDeletion");
+  EXPECT_THAT(foundIn(Log().startDeleting("alice", foreground).release("generic-garbage-collector", foreground)),
+              IsEmpty());
+  EXPECT_THAT(foundIn(Log().startDeleting("alice", foreground).release("alice", foreground)),
+              ElementsAre("error foreign-finalizer-removed App ns/app"));
+}
+
+TEST(AuditLog, ARecreatedSecretMustAlsoSurvive) {
+  const Made app = Made("App ns/app").finalizer("x/y");
+  const Made key = Made("Secret ns/key").ownedBy(app);
+  const Made again = Made("Secret ns/key").uid("again");
+  const Log born = Log().create("app-operator", app).create("app-operator", key);
+  const Log deleting = Log(born).startDeleting("alice", app).remove("app-operator", key);
+  const Log leaked = Log(deleting).create("sync-operator", again).release("app-operator", app);
+  const auto survives = ElementsAre("error recreated-secret Secret ns/key");
+  EXPECT_THAT(foundIn(leaked), survives);
+  EXPECT_THAT(foundIn(Log(leaked).remove("sync-operator", again)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(leaked).wait(3600).remove("alice", again)),
+              ElementsAre("warning recreated-secret Secret ns/key"));
+  EXPECT_THAT(foundIn(Log(leaked).update("sync-operator", Made(again).ownedBy("App ns/heir"))), IsEmpty());
+  EXPECT_THAT(foundIn(Log(leaked).startDeleting("alice", Made("Namespace ns").set("/spec/finalizers/0", "kubernetes"))),
+              IsEmpty());
+  EXPECT_THAT(foundIn(Log(leaked)
+                          .add("alice", "deletecollection", again, 200)
+                          .set("/objectRef/name", "")
+                          .set("/responseObject", {{"items", {again.json}}})),
+              IsEmpty());
+  EXPECT_THAT(foundIn(Log(leaked)
+                          .add("alice", "deletecollection", again, 200)
+                          .set("/objectRef/name", "")
+                          .set("/responseObject", {{"kind", "PartialObjectMetadataList"}})),
+              survives);
+  EXPECT_THAT(foundIn(Log(leaked).wait(3600).remove("alice", "Namespace ns")),
+              ElementsAre("warning recreated-secret Secret ns/key"));
+  EXPECT_THAT(foundIn(Log(deleting).create("sync-operator", again)),
+              ElementsAre("note log-ends-too-soon Secret ns/key"));
+  // A rotation before the deletion is none of this.
+  EXPECT_THAT(
+      foundIn(
+          Log(born).remove("bob", key).create("bob", again).startDeleting("alice", app).release("app-operator", app)),
+      IsEmpty());
+
+  const Log gone = Log(deleting).release("app-operator", app);
+  EXPECT_THAT(foundIn(Log(gone).create("app-operator", again)), survives);
+  EXPECT_THAT(foundIn(Log(gone).create("alice", again)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(gone).wait(600).create("app-operator", again)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(gone).create("alice", Made(app).uid("new")).create("app-operator", again)), IsEmpty());
+
+  EXPECT_THAT(foundIn(Log(gone).create("app-operator", again).create("alice", Made(app).uid("new"))), IsEmpty());
+
+  const Log owned = Log(deleting).create("app-operator", Made(again).ownedBy(app)).release("app-operator", app);
+  EXPECT_THAT(foundIn(Log(owned).remove("generic-garbage-collector", again)), IsEmpty());
+  EXPECT_THAT(foundIn(Log(owned).wait(300).add("alice", "get", Made(again).ownedBy(app), 200)), survives);
+}
+
+TEST(AuditLog, KnowsAnOwnerByALabelOrThroughItsOwnOwner) {
+  const Made app = Made("App ns/app").finalizer("x/y");
+  const auto leak = [&](Log log, const Made& key) {
+    return log.create("app-operator", key)
+        .startDeleting("alice", app)
+        .remove("app-operator", key)
+        .create("app-operator", Made("Secret ns/key").uid("again"))
+        .release("app-operator", app);
+  };
+  const Log born = Log().create("app-operator", app);
+  const Made part = Made("Part ns/part").ownedBy(app);
+  const auto survives = ElementsAre("error recreated-secret Secret ns/key");
+  EXPECT_THAT(foundIn(leak(born, Made("Secret ns/key").label("instance", "app"))), survives);
+  EXPECT_THAT(foundIn(leak(born, Made("Secret ns/key").label("instance", "other"))), IsEmpty());
+  EXPECT_THAT(foundIn(leak(Log(born).create("app-operator", part), Made("Secret ns/key").ownedBy(part))
+                          .remove("generic-garbage-collector", part)),
+              survives);
+}
+
+TEST(AuditLog, ASecretOlderThanTheLogIsNotPassedOver) {
+  const Made app = Made("App ns/app").finalizer("x/y");
+  const Made again = Made("Secret ns/key").uid("again");
+  const auto deletedBy = [&](const std::string& user) {
+    return foundIn(Log()
+                       .startDeleting("alice", app)
+                       .remove(user, "Secret ns/key")
+                       .create("sync-operator", again)
+                       .release("app-operator", app),
+                   {"--owner", "x/y=app-operator"});
+  };
+  EXPECT_THAT(deletedBy("app-operator"), ElementsAre("warning recreated-secret Secret ns/key"));
+  EXPECT_THAT(deletedBy("bob"), ElementsAre("note secret-owner-unknown Secret ns/key"));
+  const Made key = Made("Secret ns/key").ownedBy(app);
+  EXPECT_THAT(foundIn(Log().create("app-operator", key).remove("app-operator", key).create("sync-operator", again)),
+              ElementsAre("note owner-not-logged App"));
+}
+
+TEST(AuditLog, EachUsersBlockedCreatesAreTheirOwn) {
+  Log log = Log().startDeleting("alice", Made("Secret ns/key").finalizer("x/y"));
+  for (const char* user : {"bob", "alice", "bob"})
+    log.add(user, "create", "Secret ns/key", 409).set("/responseStatus/message", "object is being deleted: key");
+  log.add("carol", "create", "Secret ns/key", 409).set("/responseStatus/message", "key already exists");
+  EXPECT_EQ(foundIn(log).size(), 2);
+  EXPECT_THAT(Audited({log.text()}).messageOn("key"),
+              AllOf(HasSubstr("bob could not"), HasSubstr("2 creates"), HasSubstr("none that succeeds")));
+}
+
+Log recreations(int rounds, int pause) {
+  Log log;
+  for (int round = 0; round <= rounds; ++round) {
+    const Made key = Made("Secret ns/key").uid(std::to_string(round));
+    log.create("app-operator", key).wait(pause).remove("generic-garbage-collector", key);
+  }
+  return log;
+}
+
+Log writes(int count, int values, int pause, const std::string& field = "/spec/size",
+           const Made& object = "App ns/app") {
+  Log log;
+  for (int i = 0; i < count; ++i)
+    log.update(i % 2 == 0 ? "a-operator" : "b-operator", Made(object).set(field, i % values)).wait(pause);
+  return log;
+}
+
+TEST(AuditLog, ALoopIsManyRoundsWithShortGaps) {
+  EXPECT_THAT(foundIn(recreations(5, 1)), ElementsAre("error delete-create-loop Secret ns/key"));
+  EXPECT_THAT(foundIn(recreations(5, 1).wait(900).create("alice", "App ns/later")),
+              ElementsAre("warning delete-create-loop Secret ns/key"));
+  EXPECT_THAT(foundIn(recreations(4, 1)), IsEmpty());
+  EXPECT_THAT(foundIn(recreations(10, 600)), IsEmpty());
+
+  const auto loops = ElementsAre("error write-loop App ns/app");
+  EXPECT_THAT(foundIn(writes(12, 2, 30)), loops);
+  EXPECT_THAT(foundIn(writes(60, 2, 0)), loops);
+  EXPECT_THAT(foundIn(writes(25, 99, 1)), loops);
+  EXPECT_THAT(foundIn(writes(25, 99, 1, "/status/progress")), ElementsAre("warning write-loop App ns/app"));
+  EXPECT_THAT(foundIn(writes(12, 99, 0)), IsEmpty());
+  EXPECT_THAT(foundIn(writes(60, 99, 30)), IsEmpty());
+  EXPECT_THAT(
+      foundIn(writes(
+          60, 99, 1, "/data/n",
+          Made("ConfigMap ns/lock").set("/metadata/annotations/control-plane.alpha.kubernetes.io~1leader", "me"))),
+      IsEmpty());
+  Log idle = writes(60, 1, 0);
+  for (Json& event : idle.events) event["responseObject"]["metadata"]["resourceVersion"] = "7";
+  EXPECT_THAT(foundIn(idle), IsEmpty()) << "a write that changes nothing";
+
+  EXPECT_THAT(foundIn(writes(12, 1, 15)), loops) << "each write undoes one to /scale";
+  EXPECT_THAT(foundIn(writes(25, 99, 0).wait(100).create("alice", "App ns/later")), IsEmpty());
+
+  Log obeying;
+  Log evicting;
+  Made app("App ns/app");
+  for (int i = 0; i < 8; ++i) {
+    obeying.update("alice", app.set("/spec/size", i)).update("a-operator", app.set("/status/phase", "Updating"));
+    obeying.update("a-operator", app.set("/status/phase", "Ready")).wait(60);
+    const Made pod = Made("Pod ns/pod").uid(std::to_string(i));
+    evicting.create("a-operator", pod).create("b-operator", pod).set("/objectRef/subresource", "eviction");
+  }
+  EXPECT_THAT(foundIn(obeying), IsEmpty());
+  EXPECT_THAT(foundIn(evicting), ElementsAre("error delete-create-loop Pod ns/pod"));
+
+  const Json finding = Audited({writes(60, 2, 0).text()}).on("app");
+  EXPECT_EQ(finding["rule"], "converges");
+  EXPECT_THAT(finding["message"].get<std::string>(),
+              AllOf(HasSubstr("spec changed back and forth"), HasSubstr("a-operator and b-operator")));
+  EXPECT_EQ(finding["story"].size(), 7);
+}
+
+TEST(AuditLogSlow, ALeakIsKeptInMindAcrossMoreThanTheWindowHolds) {
+  const std::string later = "2027-01-01T00:00:00Z";
+  const std::string pair = Log()
+                               .create("alice", "ConfigMap ns/@")
+                               .set("/stageTimestamp", later)
+                               .remove("alice", "ConfigMap ns/@")
+                               .set("/stageTimestamp", later)
+                               .text();
+  std::string filler;
+  for (std::size_t i = 0; i < 2 * audit::CausalOrder::heldRequests; ++i) {
+    for (const char c : pair) filler += c == '@' ? std::to_string(i) : std::string(1, c);
+  }
+  const std::string log = sample("audit.jsonl");
+  Texts found = Audited({log + filler + log}).found();
+  EXPECT_EQ(found.back(), "note lines-out-of-order");
+  found.pop_back();
+  EXPECT_THAT(found, isTrueOfTheLog());
+}
+
+}  // namespace
+}  // namespace probate::test

@@ -1,0 +1,91 @@
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+
+#include "tests/support/auditing.h"
+#include "tests/support/checking.h"
+
+namespace probate::test {
+namespace {
+
+using testing::AllOf;
+using testing::HasSubstr;
+using testing::Not;
+
+Finished initFrom(const std::string& dump, const Texts& flags = {}) {
+  Scratch scratch;
+  Texts arguments = {"init", "--from", scratch.write("dump", dump)};
+  arguments.insert(arguments.end(), flags.begin(), flags.end());
+  return runProbate(arguments);
+}
+
+TEST(InitFromSlow, EverySampleGivesAModelThatHolds) {
+  for (const char* name :
+       {"shop.yaml", "shop-managed-fields.json", "shop-secrets-only.yaml", "shop-shared.yaml", "one-object.yaml"})
+    EXPECT_TRUE(Checked(initFrom(sample(name)).out).variants()[0].allHold()) << name;
+}
+
+TEST(InitFrom, HasTheSnapshotsObjectsAndAControllerForEachManager) {
+  const std::string model = initFrom(sample("shop-managed-fields.yaml")).out;
+  for (const char* part :
+       {"kind Tenant clusterScoped", R"(const cleanupFinalizer = "db.example.com/cleanup")",
+        R"(object ordersDatabase: Database "shop/orders" { self.addFinalizer(cleanupFinalizer) })",
+        R"("shop/orders-6d4f9c7b58" { self.setController(ordersDeployment) })",
+        "controller backupOperator for Database {\n  finalizers finalSnapshotFinalizer",
+        "for Database in dbOperator {\n  finalizers cleanupFinalizer", "controller portal", "controller helm",
+        "controller kubeControllerManager for Deployment", "actor user { delete(ordersDatabase,"})
+    EXPECT_THAT(model, HasSubstr(part));
+}
+
+TEST(InitFrom, TheModelFindsTheLeakOnceItIsToldWhatBelongsToWhat) {
+  const std::string model = initFrom(listOf({Made("App ns/app").finalizer("x/y", "op"), "Secret ns/key"})).out;
+  EXPECT_TRUE(Checked(model).variants()[0].allHold());
+  EXPECT_EQ(
+      Checked(replaced(model, "\"ns/key\"", "\"ns/key\" belongsTo appApp")).result("no-owned-secret-survives").verdict,
+      Verdict::Violated);
+}
+
+TEST(InitFrom, TheRootCanBeChosen) {
+  const std::string dump = sample("shop.yaml") + sample("shop-shared.yaml");
+  EXPECT_THAT(initFrom(dump, {"--root", "database/legacy"}).out,
+              AllOf(HasSubstr("delete(legacyDatabase"), Not(HasSubstr("orders"))));
+  EXPECT_THAT(initFrom(dump, {"--root", "secret/billing-credentials"}).err,
+              HasSubstr("Secret/shop-shared/billing-credentials"));
+  EXPECT_EQ(initFrom(dump, {"--root", "database/none"}).status, 2);
+  EXPECT_EQ(initFrom(sample("audit.jsonl")).status, 2);
+  EXPECT_EQ(initFrom(listOf({})).status, 2);
+}
+
+TEST(InitFrom, ALargeSnapshotGivesOneTree) {
+  std::vector<Made> objects = {"Other ns/co-owner"};
+  for (int i = 0; i < 300; ++i) {
+    objects.push_back(Made("App ns/" + std::to_string(i)).finalizer("x/y", "op"));
+    objects.push_back(Made("Secret ns/" + std::to_string(i)).ownedBy("App ns/7").ownedBy("Other ns/co-owner"));
+  }
+  const std::string model = initFrom(listOf(objects)).out;
+  EXPECT_THAT(model,
+              AllOf(HasSubstr("leaves out 597 objects"), HasSubstr("delete(object7App"), HasSubstr("\"ns/co-owner\"")));
+  EXPECT_TRUE(Checked(model).variants()[0].allHold());
+}
+
+TEST(InitFrom, AWideTreeIsCutDownEvenInASmallSnapshot) {
+  std::vector<Made> objects = {"App ns/app"};
+  for (int i = 0; i < 20; ++i) objects.push_back(Made("Secret ns/" + std::to_string(i)).ownedBy("App ns/app"));
+  EXPECT_THAT(initFrom(listOf(objects)).out, HasSubstr("leaves out 18 objects"));
+}
+
+TEST(InitFrom, AnyNameGivesAValidModel) {
+  const Made root = Made("Orphan ns/if")
+                        .finalizer("a\"b\n//probate:imported x", "for")
+                        .finalizer("orphan")
+                        .finalizer("other/for", "gc");
+  const std::string model =
+      initFrom(listOf({Made(root).ownedBy(root), Made("Secret ns/{}").ownedBy(root).ownedBy(root).finalizer("noslash"),
+                       Made("Secret ns/a").set("/apiVersion", "example.com/v1"), "Secret ns/a", "Secret a.b",
+                       "Secret default/a.b", "Found ns/ignore-not", "Namespace ns",
+                       Made("Pod ns/\u4e2d").label("managed-by", "9\n"), Made("Tenant system:x").ownedBy(root)}))
+          .out;
+  EXPECT_EQ(errorsOf(model), "") << model;
+}
+
+}  // namespace
+}  // namespace probate::test
