@@ -83,7 +83,7 @@ AuditResult auditFiles(const AuditOptions& options) {
   dropRepeats(result.findings);
   if (intake.events > 0) {
     result.events = intake.events;
-    blindSpots.report(intake.firstEvent, intake.completions, result.findings);
+    blindSpots.report(intake.firstEvent, intake.completions, result);
   }
   if (!intake.dumps.empty()) {
     const Snapshot snapshot(std::move(intake.dumps), options.completeKinds);

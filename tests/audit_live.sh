@@ -8,7 +8,7 @@ plane=$(cd "$(dirname "$0")/.." && pwd)/scripts/control-plane
 scratch=$(mktemp -d)
 trap '"$plane" down "$scratch"; rm -rf "$scratch"' EXIT
 cd "$scratch"
-echo '{apiVersion: audit.k8s.io/v1, kind: Policy, rules: [{level: RequestResponse}]}' >policy.yaml
+printf '%s\n' 'apiVersion: audit.k8s.io/v1' 'kind: Policy' 'rules: [{level: RequestResponse}]' >policy.yaml
 AUDIT_POLICY=$scratch/policy.yaml "$plane" up "$scratch"
 
 k() { kubectl --kubeconfig kubeconfig --cache-dir cache --namespace "${space:-shop}" "$@"; }
@@ -39,14 +39,20 @@ expect() {
 }
 
 k create --filename - <<'END'
-{apiVersion: apiextensions.k8s.io/v1, kind: CustomResourceDefinition, metadata: {name: databases.db.example.com},
- spec: {group: db.example.com, scope: Namespaced, names: {kind: Database, plural: databases},
-        versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]}}
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+metadata: {name: databases.db.example.com}
+spec:
+  group: db.example.com
+  scope: Namespaced
+  names: {kind: Database, plural: databases}
+  versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 END
 k wait --for condition=Established customresourcedefinition/databases.db.example.com
 for name in shop shared payments doomed; do k create namespace "$name"; done
-# A collector finds a new kind only every 30 seconds.
-make admin Database sentinel 'ownerReferences: [{apiVersion: "v1", kind: "Secret", name: "none", uid: "none"}]'
+# A collector that is running would take up to 30 seconds to find the new kind.
+"$plane" down "$scratch"
+AUDIT_POLICY=$scratch/policy.yaml "$plane" up "$scratch"
 
 # For the log: a stripped finalizer, a recreated Secret, a blocked create and two loops.
 space=payments
@@ -73,11 +79,11 @@ make "$operator" Secret churned
 space=doomed
 make "$operator" ConfigMap parent
 make "$operator" Secret child "$(owned_by configmap parent)"
-as alice delete configmap parent --cascade foreground
+as alice delete configmap parent --cascade=foreground
 make "$operator" Secret other
 as alice delete namespace doomed --wait=false
 space=shop
-k wait --for delete database/sentinel namespace/doomed --timeout 120s
+space=payments k wait --for delete secret/refunds-key namespace/doomed --timeout 120s
 
 # For the dumps, with the collector stopped.
 kill -STOP "$(<kube-controller-manager.pid)"
@@ -93,7 +99,7 @@ k create secret generic smtp --from-literal password=CANARY --save-config
 make backup-operator ConfigMap backup "$(owned_by database legacy), finalizers: [\"backup.example.com/snapshot\"]"
 as alice delete database reviews search
 make "$operator" Database search
-as alice delete database legacy --cascade foreground --wait=false
+as alice delete database legacy --cascade=foreground --wait=false
 for format in yaml json; do
   for space in shop shared; do k get databases,secrets,configmaps -o "$format" --show-managed-fields >"$space.$format"; done
   expect "shop.$format" "shared.$format" <<'END'

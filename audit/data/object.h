@@ -77,6 +77,8 @@ struct Object {
 
   /// Of a Secret: its type is one that Kubernetes or Helm keeps for itself.
   bool isBookkeeping = false;
+  /// Of a Secret too: a hash of each label's value, since an operator's own label may name the owner.
+  std::vector<std::size_t> labelHashes;
   /// Of a Pod.
   bool isScheduled = false;
   /// Those that a Pod mounts, or the one that a PersistentVolume is bound to.

@@ -52,6 +52,9 @@ void readBody(const JsonValue& json, Object& object) {
     constexpr auto types = std::to_array<std::string_view>(
         {"helm.sh/release.v1", "kubernetes.io/service-account-token", "bootstrap.kubernetes.io/token"});
     object.isBookkeeping = std::find(types.begin(), types.end(), json["type"].view()) != types.end();
+    json["metadata"]["labels"].forEachMember([&](std::string_view, const JsonValue& value) {
+      object.labelHashes.push_back(std::hash<std::string_view>()(value.view()));
+    });
   }
   if (mayBe("Pod") && spec.find("volumes").isSequence()) {
     spec["volumes"].forEachElement([&](const JsonValue& volume) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "audit/data/well_known.h"
 #include "language/text.h"
 
 namespace probate::audit {
@@ -12,12 +13,21 @@ void BlindSpots::take(const Request& request) {
   latest_ = std::max(latest_, request.ended);
   if (request.method == Method::Get || request.outcome == Request::Outcome::NotFound) return;
   ++writes_;
+  showsSecrets_ = showsSecrets_ || request.target.isSecret();
+  deletesCustomResource_ = deletesCustomResource_ || (request.deletes() && !isBuiltInGroup(request.target.group));
   if (request.object || request.isEviction || request.outcome != Request::Outcome::Done) return;
   if (hiddenWrites_++ == 0) firstHidden_ = request.place;
   hiddenResources_.insert(request.target.resource);
 }
 
-void BlindSpots::report(const Place& log, std::size_t completions, std::vector<Finding>& findings) const {
+void BlindSpots::report(const Place& log, std::size_t completions, AuditResult& result) const {
+  std::vector<Finding>& findings = result.findings;
+  if (deletesCustomResource_ && !showsSecrets_) {
+    result.caveats.push_back({{log.path},
+                              fmt::format("no Secret is written in the log, so {} had nothing to check; does the audit "
+                                          "policy give Secrets the level None?",
+                                          nameOf(Rule::NoOwnedSecretSurvives))});
+  }
   constexpr std::size_t mostResources = 8;
   if (writes_ == 0) {
     findings.push_back(

@@ -13,13 +13,15 @@ class BlindSpots {
   /// In the order in which the rules get them.
   void take(const Request& request);
   /// `completions` counts the events that have a request's result.
-  void report(const Place& log, std::size_t completions, std::vector<Finding>& findings) const;
+  void report(const Place& log, std::size_t completions, AuditResult& result) const;
 
  private:
   std::size_t writes_ = 0;
   std::size_t hiddenWrites_ = 0;
   std::set<std::string> hiddenResources_;
   Place firstHidden_;
+  bool showsSecrets_ = false;
+  bool deletesCustomResource_ = false;
   Time latest_;
   std::size_t lateRequests_ = 0;
   Place firstLate_;

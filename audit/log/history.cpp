@@ -146,6 +146,7 @@ void History::update(Track& track, const Request& request, const Deed& deed) {
   life.isInSight = true;
   life.owners = object.owners;
   life.instance = object.instance;
+  life.labelHashes = object.labelHashes;
 }
 
 void History::noteRecreation(Entry entry, const SharedLife& previous) {

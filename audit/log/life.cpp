@@ -8,8 +8,7 @@ namespace probate::audit {
 
 std::string Deed::by() const {
   const std::string& user = caller->name;
-  const std::string name = isServiceAccount(user) ? user.substr(user.rfind(':') + 1) : user;
-  return caller->impersonator.empty() ? name : fmt::format("{} (impersonated by {})", name, caller->impersonator);
+  return isServiceAccount(user) ? user.substr(user.rfind(':') + 1) : user;
 }
 
 std::string Deed::lineText(const Deed& near) const {
@@ -19,7 +18,7 @@ std::string Deed::lineText(const Deed& near) const {
 StoryLine Deed::told(const ObjectKey& object, std::string outcome) const {
   return {place,
           time,
-          by(),
+          by() + (caller->impersonator.empty() ? "" : " (impersonated by " + caller->impersonator + ")"),
           caller->name,
           fmt::format("{} {} {}", methodNames.at(static_cast<std::size_t>(method)), object.kind.name, object.name),
           std::move(outcome)};

@@ -12,7 +12,7 @@ struct Deed {
   const Caller* caller = nullptr;
   Method method = Method::Get;
 
-  /// "db-operator" for a service account, and "alice (impersonated by admin)".
+  /// A service account goes by its last name, as in "db-operator".
   [[nodiscard]] std::string by() const;
   /// "line 6 of audit.log" if `near` is in another file, and otherwise "line 6".
   [[nodiscard]] std::string lineText(const Deed& near) const;
@@ -38,6 +38,7 @@ struct Life {
   std::vector<Hold> holds;
   std::vector<Reference> owners;
   std::string instance;
+  std::vector<std::size_t> labelHashes;
 
   std::optional<Deed> created;
   std::optional<Time> deletionBegan;

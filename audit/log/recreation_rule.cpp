@@ -61,7 +61,13 @@ void guessOwners(const Life& secret, const Surroundings& around, Recreation& rec
     const std::size_t dash = name.rfind('-');
     name.resize(dash == std::string::npos ? 0 : dash);
   }
-  settleFor(Recreation::Tie::Name, lastDeleting([&](const SharedLife& life) { return life->key.name == instance; }));
+  settleFor(Recreation::Tie::Name, lastDeleting([&](const SharedLife& life) {
+              const std::size_t hash = std::hash<std::string_view>()(life->key.name);
+              const bool isMentioned =
+                  ("-" + secret.key.name + "-").find("-" + life->key.name + "-") != std::string::npos ||
+                  std::count(secret.labelHashes.begin(), secret.labelHashes.end(), hash) > 0;
+              return life->key.name == instance || (isMentioned && life->key.space == secret.key.space);
+            }));
   // The Secret is older than the log, so it may have had an owner that nothing shows.
   if (recreation.previous->created || recreation.previous->version != 0 || !instance.empty()) return;
   settleFor(Recreation::Tie::Timing, lastDeleting([&](const SharedLife& life) {
@@ -185,7 +191,7 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
                                                       : "survives to the end of the log");
   if (recreation.tie == Recreation::Tie::Label) finding.summary += " Its instance label ties the two together.";
   if (recreation.tie == Recreation::Tie::Name)
-    finding.summary += " Only their names tie the two together, so this is a guess.";
+    finding.summary += " Only that name, in the Secret's own or in a label, ties the two together, so this is a guess.";
   if (secret.deletionBegan || recreation.tie >= Recreation::Tie::Name || owner->isRemovalPresumed || !secret.isInSight)
     finding.severity = Severity::Warning;
   if (recreation.tie != Recreation::Tie::Timing) return finding;

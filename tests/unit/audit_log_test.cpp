@@ -92,6 +92,7 @@ TEST(AuditLog, ALevelThatIsTooLowIsNoPass) {
                           "warning recreated-secret Secret payments/invoices-credentials", "note log-level-too-low"));
   EXPECT_THAT(audit.messageOn(""),
               AllOf(HasSubstr("no-foreign-finalizer-removed could not be checked"), HasSubstr("RequestResponse")));
+  EXPECT_THAT(Audited({Log().remove("alice", "App ns/app").text()}).run.err, HasSubstr("no Secret is written"));
   EXPECT_EQ(Audited({linesOf({events.front()})}, {"--fail-on", "note"}).run.status, 1);
 }
 
@@ -209,6 +210,14 @@ TEST(AuditLog, KnowsAnOwnerByALabelOrThroughItsOwnOwner) {
   const auto survives = ElementsAre("error recreated-secret Secret ns/key");
   EXPECT_THAT(foundIn(leak(born, Made("Secret ns/key").label("instance", "app"))), survives);
   EXPECT_THAT(foundIn(leak(born, Made("Secret ns/key").label("instance", "other"))), IsEmpty());
+  const Made labelled = Made("Secret ns/key").set("/metadata/labels/cluster", "app");
+  EXPECT_THAT(foundIn(Log(born)
+                          .create("bob", labelled)
+                          .startDeleting("alice", app)
+                          .remove("bob", labelled)
+                          .create("bob", Made(labelled).uid("again"))
+                          .release("app-operator", app)),
+              ElementsAre("warning recreated-secret Secret ns/key"));
   EXPECT_THAT(foundIn(leak(Log(born).create("app-operator", part), Made("Secret ns/key").ownedBy(part))
                           .remove("generic-garbage-collector", part)),
               survives);
