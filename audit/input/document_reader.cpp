@@ -12,9 +12,10 @@ namespace {
 
 std::string_view trimmed(std::string_view text) {
   // A crash can leave zeros at the end of a log.
-  constexpr std::string_view blanks(" \t\0", 3);
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
+  const auto isBlank = [](char c) { return c == ' ' || c == '\t' || c == '\0'; };
+  while (!text.empty() && isBlank(text.front())) text.remove_prefix(1);
+  while (!text.empty() && isBlank(text.back())) text.remove_suffix(1);
+  return text;
 }
 
 bool startsAsEvent(std::string_view line) { return line.starts_with(R"({"kind":"Event","apiVersion":"audit.k8s.io/)"); }
