@@ -1,7 +1,7 @@
 find_package(simdjson REQUIRED)
 find_package(ZLIB REQUIRED)
 
-# One library for each layer, so that the linker enforces which may use which.
+# Only the input sees simdjson, and with it an object's data.
 probate_add_component(audit_data SOURCES data/finding.cpp data/time.cpp data/well_known.cpp USES reports)
 
 probate_add_component(audit_input

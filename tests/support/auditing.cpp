@@ -9,7 +9,7 @@
 
 namespace probate::test {
 
-std::string sample(const std::string& name) { return readText(projectFile("tests/cluster-samples/" + name)); }
+std::string sample(const std::string& name) { return readText(projectFile("examples/cluster-samples/" + name)); }
 
 Made::Made(const std::string& title) {
   const std::set<std::string> core = {"Secret", "ConfigMap", "Pod", "Namespace", "PersistentVolumeClaim"};

@@ -13,7 +13,7 @@ namespace probate::test {
 
 using Texts = std::vector<std::string>;
 
-/// The text of a file in tests/cluster-samples/.
+/// The text of a file in examples/cluster-samples/.
 std::string sample(const std::string& name);
 
 /// An object called as in "Database shop/orders" or "Tenant retail", with a UID made from that.

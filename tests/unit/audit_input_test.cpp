@@ -176,7 +176,7 @@ TEST(AuditInput, NoFormatShowsASecretsValue) {
                       .add("bob", "create", key, 409)
                       .set("/responseStatus/message", "object is being deleted: CANARY")
                       .set("/requestURI", "/?x=CANARY");
-  const Texts snapshots = {"tests/cluster-samples/shop.yaml", "tests/cluster-samples/shop-managed-fields.json",
+  const Texts snapshots = {"examples/cluster-samples/shop.yaml", "examples/cluster-samples/shop-managed-fields.json",
                            scratch.write("more", listOf({key, Made(space).set("/metadata/name", "empty")}))};
   const auto run = [&](Texts arguments) {
     arguments.insert(arguments.end(), snapshots.begin(), snapshots.end());
@@ -185,7 +185,7 @@ TEST(AuditInput, NoFormatShowsASecretsValue) {
     EXPECT_THAT(finished.out + finished.err, AllOf(HasSubstr("shop/"), leaksNothing()));
   };
   for (const char* format : {"text", "json", "junit", "sarif", "markdown", "html"})
-    run({"audit", "--format", format, "tests/cluster-samples/audit.jsonl", scratch.write("log", log.text())});
+    run({"audit", "--format", format, "examples/cluster-samples/audit.jsonl", scratch.write("log", log.text())});
   run({"init", "--from"});
 }
 

@@ -13,8 +13,8 @@ using testing::HasSubstr;
 using testing::Not;
 
 std::string samplesAs(const std::string& format) {
-  return runProbate(
-             {"audit", "tests/cluster-samples/shop.yaml", "tests/cluster-samples/audit.jsonl", "--format", format})
+  return runProbate({"audit", "examples/cluster-samples/shop.yaml", "examples/cluster-samples/audit.jsonl", "--format",
+                     format})
       .out;
 }
 
