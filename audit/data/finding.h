@@ -37,6 +37,8 @@ struct StoryLine {
   std::string user;
   std::string action;
   std::string outcome;
+  /// Its place in the order in which requests took effect.
+  std::size_t turn = 0;
 
   [[nodiscard]] std::string text() const { return action + ": " + outcome; }
 };

@@ -27,8 +27,7 @@ void BlockedCreates::succeeds(const Deed& created, const Life* previous) {
   isFailing_ = false;
   if (success_) return;
   success_ = created;
-  if (previous != nullptr && !previous->isRemovalIndirect && previous->removed &&
-      previous->removed->time >= first_.time)
+  if (previous != nullptr && !previous->isRemovalIndirect && previous->removed && previous->removed->turn > first_.turn)
     story_.push_back(previous->removed->told(key_, "last finalizer removed, gone"));
   story_.push_back(created.told(key_, "created"));
 }

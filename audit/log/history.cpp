@@ -39,7 +39,7 @@ ObjectKey History::keyOf(const Target& target) const {
 
 void History::take(const Request& request) {
   end_ = std::max(end_, request.ended);
-  const Deed deed{request.place, request.ended, &*callers_.insert(request.caller).first, request.method};
+  const Deed deed{request.place, request.ended, &*callers_.insert(request.caller).first, request.method, ++turns_};
   showsCollector_ = showsCollector_ || request.caller.name.ends_with(":generic-garbage-collector");
   if (request.outcome > Request::Outcome::Removed) {
     takeFailure(request, deed);

@@ -67,6 +67,7 @@ class History {
   std::set<Caller> callers_;
   /// By group and resource.
   std::map<std::pair<std::string, std::string>, std::string> kindNames_;
+  std::size_t turns_ = 0;
   Time end_;
   bool showsCollector_ = false;
 };

@@ -21,7 +21,8 @@ StoryLine Deed::told(const ObjectKey& object, std::string outcome) const {
           by() + (caller->impersonator.empty() ? "" : " (impersonated by " + caller->impersonator + ")"),
           caller->name,
           fmt::format("{} {} {}", methodNames.at(static_cast<std::size_t>(method)), object.kind.name, object.name),
-          std::move(outcome)};
+          std::move(outcome),
+          turn};
 }
 
 void Life::tellDeletion(std::vector<StoryLine>& story) const {
@@ -34,12 +35,10 @@ void Life::tellDeletion(std::vector<StoryLine>& story) const {
 }
 
 void putInOrder(std::vector<StoryLine>& story) {
-  std::stable_sort(story.begin(), story.end(), [](const StoryLine& a, const StoryLine& b) { return a.time < b.time; });
+  std::stable_sort(story.begin(), story.end(), [](const StoryLine& a, const StoryLine& b) { return a.turn < b.turn; });
   std::vector<StoryLine> merged;
   for (StoryLine& line : story) {
-    const bool isSame = !merged.empty() && merged.back().place.line == line.place.line &&
-                        merged.back().time == line.time && merged.back().action == line.action;
-    if (isSame) {
+    if (!merged.empty() && merged.back().turn == line.turn && merged.back().action == line.action) {
       merged.back().outcome += "; " + line.outcome;
     } else {
       merged.push_back(std::move(line));

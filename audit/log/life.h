@@ -11,6 +11,7 @@ struct Deed {
   Time time;
   const Caller* caller = nullptr;
   Method method = Method::Get;
+  std::size_t turn = 0;
 
   /// A service account goes by its last name, as in "db-operator".
   [[nodiscard]] std::string by() const;
@@ -58,7 +59,7 @@ struct Life {
   void tellDeletion(std::vector<StoryLine>& story) const;
 };
 
-/// By time, with the lines of one request as one.
+/// As they took effect, with the lines of one request as one.
 void putInOrder(std::vector<StoryLine>& story);
 
 }  // namespace probate::audit

@@ -45,10 +45,48 @@ class Forecaster {
         if (fates_[object].condition.exists && !fates_[object].awaitsUnseen) takeTurn(object);
       }
     }
+    spread(
+        &Fate::restsOnUnseen, [&](Index object) { return fates_[object].awaitsUnseen; }, false);
+    spread(
+        &Fate::isRacy, [&](Index object) { return losesSeveralOwners(object); }, true);
     return std::move(fates_);
   }
 
  private:
+  [[nodiscard]] bool isGoing(Index object) const { return snapshot_[object].deletion || fates_[object].isDeleted; }
+
+  /// Whether it is deleted or only loses a reference then depends on which owner goes first.
+  [[nodiscard]] bool losesSeveralOwners(Index object) const {
+    const std::vector<Link>& links = ownership_.linksOf(object);
+    const auto goes = [&](const Link& link) {
+      return link.leads == Link::Leads::ToOwner && isGoing(link.object.value());
+    };
+    return links.size() > 1 && std::any_of(links.begin(), links.end(), goes) &&
+           std::all_of(links.begin(), links.end(), [&](const Link& link) { return goes(link) || link.dangles(); });
+  }
+
+  /// Marks the objects that `starts`, and from there the owners that are going, and perhaps the dependents.
+  template <typename Starts>
+  void spread(bool Fate::*mark, Starts&& starts, bool goesDown) {
+    std::vector<Index> marked;
+    const auto reach = [&](Index object) {
+      if (!std::exchange(fates_[object].*mark, true)) marked.push_back(object);
+    };
+    for (Index object = 0; object < fates_.size(); ++object) {
+      if (starts(object)) reach(object);
+    }
+    while (!marked.empty()) {
+      const Index object = marked.back();
+      marked.pop_back();
+      for (const Link& link : ownership_.linksOf(object)) {
+        if (link.bearer() && isGoing(*link.bearer())) reach(*link.bearer());
+      }
+      for (const Dependent& dependent : ownership_.dependentsOf(object)) {
+        if (goesDown) reach(dependent.object);
+      }
+    }
+  }
+
   void makeDue(Index object) {
     if (!isDue_[object]) due_.push_back(object);
     isDue_[object] = true;

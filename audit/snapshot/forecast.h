@@ -17,6 +17,10 @@ struct Fate {
   bool orphansDependents = false;
   /// It is waiting for its dependents, and the input has none that blocks it. It is taken to have one that does.
   bool awaitsUnseen = false;
+  /// It, or something that it waits for, is in that case.
+  bool restsOnUnseen = false;
+  /// The collector's workers race here, and this is one outcome.
+  bool isRacy = false;
 };
 
 /// The snapshot once the garbage collector has nothing left to do, if no operator acts meanwhile. An owner that is out

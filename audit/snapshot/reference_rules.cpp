@@ -31,7 +31,9 @@ std::string faultText(const Snapshot& objects, const Reference& reference, const
                          reference.kind.name, reference.kind.group, found, objects[link.object.value()].key.kind.group);
     case Link::Leads::Nowhere:
       return fmt::format("has an owner reference with no {}, which the API server refuses.", reference.lacks);
-    default: return fmt::format("is owned by {}, which is gone.", found);
+    default:
+      return fmt::format("is owned by {}, which is gone{}.", found,
+                         objects.isClusterScoped(reference.kind) == true ? "" : " or was never in that namespace");
   }
 }
 

@@ -37,6 +37,45 @@ std::string keptText(const Survey& survey, Index object) {
                      deed);
 }
 
+std::string deedsText(const Survey& survey, Index index) {
+  const Object& object = survey.objects[index];
+  const Fate& fate = survey.fates[index];
+  std::vector<std::string> deleted;
+  if (!object.deletion) deleted.emplace_back("it");
+  for (const Dependent& dependent : survey.ownership.dependentsOf(index)) {
+    if (survey.fates[dependent.object].isDeleted && dependent.object != index)
+      deleted.push_back(survey.objects[dependent.object].key.text());
+  }
+  std::vector<std::string> deeds;
+  if (!deleted.empty()) deeds.push_back("delete " + enumerateSome(deleted, mostNamedDependents));
+  if (fate.orphansDependents) deeds.emplace_back("orphan its dependents");
+  for (const auto& [finalizer, stays] : {std::pair(foregroundFinalizer, fate.condition.hasForeground),
+                                         std::pair(orphanFinalizer, fate.condition.hasOrphan)}) {
+    if (object.deletion && !stays && object.hasFinalizer(finalizer))
+      deeds.push_back(fmt::format("remove {}", finalizer));
+  }
+  return deeds.empty() ? "" : fmt::format("The garbage collector will {}.", join(deeds, ", and "));
+}
+
+std::string goingText(const Survey& survey, Index index) {
+  const Object& object = survey.objects[index];
+  const Fate& fate = survey.fates[index];
+  const std::string deeds = deedsText(survey, index);
+  if (!object.deletion) {
+    const std::vector<std::string> holders = finalizerTexts(object);
+    return deeds +
+           (fate.condition.isHeld && !holders.empty() ? " It will then wait for " + enumerate(holders) + "." : "");
+  }
+  if (fate.restsOnUnseen && fate.condition.hasForeground)
+    return deeds + (deeds.empty() ? "The garbage collector" : " It") +
+           " will remove foregroundDeletion once no dependent blocks.";
+  if (deeds.empty()) return "The garbage collector has nothing to do for it.";
+  if (fate.condition.exists) return deeds + " It will still be Terminating then.";
+  const bool mayBeBlocked = object.hasFinalizer(foregroundFinalizer);
+  return deeds + " It will be gone then" +
+         (mayBeBlocked ? ", unless something that is not in the input blocks it." : ".");
+}
+
 }  // namespace
 
 std::vector<std::string> finalizerTexts(const Object& object) {
@@ -51,34 +90,9 @@ std::vector<std::string> finalizerTexts(const Object& object) {
 
 std::string Survey::forecastText(Index object) const {
   const Fate& fate = fates[object];
-  const bool isTerminating = objects[object].deletion.has_value();
-  if (!isTerminating && !fate.isDeleted) return keptText(*this, object);
-  std::vector<std::string> deleted;
-  for (const Dependent& dependent : ownership.dependentsOf(object)) {
-    if (fates[dependent.object].isDeleted && dependent.object != object)
-      deleted.push_back(objects[dependent.object].key.text());
-  }
-  std::vector<std::string> deeds;
-  if (!isTerminating) deleted.insert(deleted.begin(), "it");
-  if (!deleted.empty()) deeds.push_back("delete " + enumerateSome(deleted, mostNamedDependents));
-  if (fate.orphansDependents) deeds.emplace_back("orphan its dependents");
-  for (const auto& [finalizer, stays] : {std::pair(foregroundFinalizer, fate.condition.hasForeground),
-                                         std::pair(orphanFinalizer, fate.condition.hasOrphan)}) {
-    if (isTerminating && !stays && objects[object].hasFinalizer(finalizer))
-      deeds.push_back(fmt::format("remove {}", finalizer));
-  }
-  if (deeds.empty() && fate.awaitsUnseen) return "If nothing else blocks it, the garbage collector will let it go.";
-  if (deeds.empty()) return "The garbage collector has nothing to do for it.";
-  std::string text = fmt::format("The garbage collector will {}.", join(deeds, ", and "));
-  if (isTerminating && fate.condition.exists) return text + " It will still be Terminating then.";
-  if (isTerminating) {
-    const bool mayBeBlocked = objects[object].hasFinalizer(foregroundFinalizer);
-    return text + " It will be gone then" +
-           (mayBeBlocked ? ", unless something that is not in the input blocks it." : ".");
-  }
-  const std::vector<std::string> holders = finalizerTexts(objects[object]);
-  if (fate.condition.isHeld && !holders.empty()) text += fmt::format(" It will then wait for {}.", enumerate(holders));
-  return text;
+  return (objects[object].deletion || fate.isDeleted ? goingText(*this, object) : keptText(*this, object)) +
+         (fate.isRacy ? " An object here is losing several owners at once, so the collector may also end up otherwise."
+                      : "");
 }
 
 }  // namespace probate::audit

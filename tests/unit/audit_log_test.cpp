@@ -60,7 +60,11 @@ TEST(AuditLog, AReplyThatIsSlowToBeLoggedStillTakesEffectInItsPlace) {
     if (events[slow]["verb"] == "get") continue;
     events[slow]["stageTimestamp"] = events[slow + 2]["stageTimestamp"];
     std::rotate(events.begin() + slow, events.begin() + slow + 1, events.begin() + slow + 3);
-    EXPECT_THAT(Audited({linesOf(events)}).found(), isTrueOfTheLog()) << "line " << slow + 1;
+    const Audited audit({linesOf(events)});
+    EXPECT_THAT(audit.found(), isTrueOfTheLog()) << "line " << slow + 1;
+    const Json story = audit.on("ledger")["story"];
+    EXPECT_THAT(story[0]["text"].get<std::string>(), HasSubstr("adds"));
+    EXPECT_THAT(story[1]["text"].get<std::string>(), HasSubstr("removes"));
   }
 }
 

@@ -157,6 +157,11 @@ TEST(AuditSnapshot, TellsADeletionUnderWayFromOneThatIsStuck) {
               ElementsAre("warning deletion-under-way App ns/app"));
   EXPECT_THAT(auditOf({app, waiting("Set ns/set").ownedBy(app)}).found(),
               ElementsAre("error blocker-out-of-sight App ns/app", "error blocker-out-of-sight Set ns/set"));
+  EXPECT_THAT(auditOf({app, Made("Secret ns/key").ownedBy(app, false)}).messageOn("app"),
+              HasSubstr("will delete Secret ns/key. It will remove foregroundDeletion once no dependent blocks."));
+  EXPECT_THAT(auditOf({app, Made("App ns/b").terminating().finalizer("orphan"), Made(key).ownedBy("App ns/b")})
+                  .messageOn("app"),
+              HasSubstr("may also end up otherwise"));
   // It also breaks a circle that it has not yet come round.
   EXPECT_THAT(auditOf({Made(app).ownedBy("App ns/b"), Made("App ns/b").ownedBy(app)}).found(),
               ElementsAre("warning deletion-under-way App ns/app"));
