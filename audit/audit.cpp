@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "audit/data/well_known.h"
 #include "audit/input/input_file.h"
 #include "audit/log/blind_spots.h"
 #include "audit/log/causal_order.h"
@@ -49,6 +50,17 @@ void readAll(const std::vector<std::string_view>& paths, Intake& intake, Take&& 
   }
 }
 
+void warnOfUnusedKinds(const Snapshot& snapshot, const std::vector<std::string>& words, std::vector<Caveat>& caveats) {
+  std::set<Kind> kinds;
+  for (Index index = 0; !words.empty() && index < snapshot.size(); ++index) {
+    for (const Reference& owner : snapshot[index].owners) kinds.insert(owner.kind);
+  }
+  for (const std::string& word : words) {
+    if (std::none_of(kinds.begin(), kinds.end(), [&](const Kind& kind) { return namesKind(word, kind); }))
+      caveats.push_back({{}, "--complete " + word + ": no owner reference names that kind"});
+  }
+}
+
 /// A long log that is there twice tells each story twice.
 void dropRepeats(std::vector<Finding>& findings) {
   std::set<std::tuple<ObjectKey, std::string_view, Time, std::size_t>> told;
@@ -89,6 +101,7 @@ AuditResult auditFiles(const AuditOptions& options) {
     const Snapshot snapshot(std::move(intake.dumps), options.completeKinds);
     const Survey survey(snapshot);
     result.objects = snapshot.size();
+    warnOfUnusedKinds(snapshot, options.completeKinds, result.caveats);
     auditReferences(survey, result.findings);
     auditOwnerlessSecrets(survey, result.findings);
     auditTerminating(survey, result.findings);

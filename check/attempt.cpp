@@ -150,7 +150,8 @@ class Judge {
       if (agent.queue) continue;
       const Finding& finding = exploration_.findings[*goal++];
       if (!finding.found && (!proved || exploration_.exhausted || finding.isExcluded || !finding.certificate.empty()))
-        stuck.push_back(fmt::format("{} (line {})", agent.declaration.name.text, agent.declaration.name.where.line));
+        stuck.push_back(fmt::format("{} ({})", agent.declaration.name.text,
+                                    problem_.world->design.model.source.lineText(agent.declaration.name.where.line)));
     }
     return fmt::format("No {} takes the actor {} to its end: it waits or loops for ever.", runs,
                        enumerate(stuck, "or"));

@@ -59,9 +59,10 @@ class Witness {
       if (fact.kind == Fact::Kind::Mistake) moment.mistakes.push_back(&fact);
       if (fact.kind == Fact::Kind::Returned) moment.returned = static_cast<ErrorCode>(value);
       if (fact.kind != Fact::Kind::Chose) continue;
+      const std::string line = world_.design.model.source.lineText(fact.line);
       moment.choices.push_back(fact.text == "maybe"
-                                   ? fmt::format("maybe on line {} is {}", fact.line, value != 0)
-                                   : fmt::format("oneOf on line {} takes its argument {}", fact.line, value + 1));
+                                   ? fmt::format("maybe on {} is {}", line, value != 0)
+                                   : fmt::format("oneOf on {} takes its argument {}", line, value + 1));
     }
   }
 

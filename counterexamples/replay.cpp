@@ -78,8 +78,8 @@ class Replayer {
     for (const int command : interpreter_.enabledCommands()) {
       const Deed deed = deedOf(world_, stepOf(command));
       if (system_.commands[command].isFault() || (!by.empty() && deed.by != by)) continue;
-      const std::string text =
-          fmt::format("{} can take the step '{}' (line {})", deed.by, actionOf(deed), stepOf(command).line);
+      const std::string text = fmt::format("{} can take the step '{}' ({})", deed.by, actionOf(deed),
+                                           world_.design.model.source.lineText(stepOf(command).line));
       if (std::count(possible.begin(), possible.end(), text) == 0) possible.push_back(text);
     }
     return possible;

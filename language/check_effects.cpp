@@ -61,8 +61,8 @@ void Checker::noteCall(const Expression& call, const Effects& effects) {
   for (const auto& [effect, site] : effects) {
     if (const auto rule = ruleAgainst(effect, context_.place)) {
       fail(site.where,
-           fmt::format("{} {} (reached through the call of '{}' on line {})", rule->subject, site.what, call.text,
-                       call.where.line),
+           fmt::format("{} {} (reached through the call of '{}' on {})", rule->subject, site.what, call.text,
+                       model_.source.lineText(call.where.line)),
            std::string(rule->hint));
     }
     context_.effects.try_emplace(effect, site);

@@ -304,8 +304,9 @@ class Concluder {
     if (checked_.skipped > 0)
       sentences.push_back(fmt::format("The model skips {}.", counted(checked_.skipped, "variant")));
     for (const Warning& warning : checked_.warnings) {
-      sentences.push_back(fmt::format(
-          "Warning{}: {}.", warning.line > 0 ? fmt::format(" on line {}", warning.line) : "", warning.message));
+      sentences.push_back(fmt::format("Warning{}: {}.",
+                                      warning.line > 0 ? " on " + checked_.model.source.lineText(warning.line) : "",
+                                      warning.message));
     }
     return sentences;
   }

@@ -12,11 +12,15 @@ namespace probate {
 std::string storyText(const Story& story, const Source& source, const Style& style, bool everyStep) {
   constexpr std::size_t indent = 7;
   constexpr std::size_t narrowestOutcome = 36;
+  constexpr std::size_t longestFileName = 32;
 
   const auto isShown = [&](const StoryStep& step) { return everyStep || step.number != 0; };
   const auto lineOf = [&](const StoryStep& step) {
     const auto [path, line] = source.originOf(step.line);
-    return fmt::format("{}:{}", std::filesystem::path(path).filename().string(), line);
+    const std::string file = std::filesystem::path(path).filename().string();
+    // On every row, a long name would squeeze out the story.
+    const bool isImplied = file.size() > longestFileName && !source.isImported(step.line);
+    return isImplied ? fmt::format("line {}", line) : fmt::format("{}:{}", file, line);
   };
   std::size_t by = 0;
   std::size_t action = 0;

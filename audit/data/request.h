@@ -20,6 +20,8 @@ struct Target {
   std::string group;
 
   [[nodiscard]] bool isSecret() const { return resource == "secrets" && group.empty(); }
+  /// Its replies have a shape of their own, so it is followed as another object.
+  [[nodiscard]] Target scale() const { return {space, name, resource + "/scale", group}; }
   auto operator<=>(const Target&) const = default;
 };
 

@@ -61,6 +61,15 @@ std::string lowerCase(std::string_view text) {
   return lower;
 }
 
+bool namesKind(std::string_view word, const Kind& kind) {
+  const std::size_t dot = word.find('.');
+  if (dot != std::string_view::npos && word.substr(dot + 1) != kind.group) return false;
+  const std::string given = lowerCase(word.substr(0, dot));
+  const std::string name = lowerCase(kind.name);
+  return given == name || given == name + "s" || given == name + "es" ||
+         (name.ends_with('y') && given == name.substr(0, name.size() - 1) + "ies");
+}
+
 bool isBuiltInFinalizer(std::string_view name) {
   constexpr auto others = std::to_array<std::string_view>(
       {claimFinalizer, definitionFinalizer, volumeFinalizer, namespaceFinalizer, "kubernetes.io/pv-controller",

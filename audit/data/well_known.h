@@ -32,8 +32,9 @@ std::string_view builtInKindOf(std::string_view group, std::string_view resource
 /// Whether a field manager or a managed-by label is a person's tool, a deployment tool or Kubernetes, and no operator.
 bool isTool(std::string_view manager);
 
-/// Kinds are often typed in lower case.
 std::string lowerCase(std::string_view text);
+/// Whether a user means this kind, by a word such as "Database", "databases" or "database.db.example.com".
+bool namesKind(std::string_view word, const Kind& kind);
 
 /// A user in an audit log.
 bool isControlPlane(std::string_view user);

@@ -13,7 +13,8 @@ bool isFollowed(const Target& target, std::string_view subresource) {
   const bool isEvent = target.resource == "events" && (target.group.empty() || target.group == "events.k8s.io");
   const bool isReview = target.group == "authentication.k8s.io" || target.group == "authorization.k8s.io";
   return !target.resource.empty() && !isEvent && !isReview &&
-         (subresource.empty() || subresource == "eviction" || subresource == "status" || subresource == "finalize");
+         (subresource.empty() || subresource == "eviction" || subresource == "scale" || subresource == "status" ||
+          subresource == "finalize");
 }
 
 bool isDryRun(const JsonValue& event, const Request& request) {
@@ -151,6 +152,8 @@ bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
       (request.method == Method::Create || (request.edits() && event["responseStatus"]["code"].number() == created));
   // The server logs a Namespace as if it were inside itself.
   if (request.target.resource == "namespaces" && request.target.group.empty()) request.target.space.clear();
+  const bool isScale = subresource == "scale";
+  if (isScale) request.target = request.target.scale();
   const bool isLease = request.target.group == "coordination.k8s.io";
   request.isHeartbeat = isLease || (request.target.resource == "nodes" && subresource == "status");
   // A built-in kind takes metadata from a write to its status.
@@ -172,8 +175,9 @@ bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
     return true;
   }
   if (request.outcome == Request::Outcome::Done && !request.isEviction) readReply(event, request);
-  const bool tellsNothing =
-      (request.method == Method::Get || isLease) && request.outcome == Request::Outcome::Done && !request.object;
+  if (isScale && !request.edits()) return true;
+  const bool tellsNothing = (request.method == Method::Get || isLease || isScale) &&
+                            request.outcome == Request::Outcome::Done && !request.object;
   if (!tellsNothing && (!request.target.name.empty() || request.method == Method::DeleteCollection))
     requests.push_back(std::move(request));
   return true;

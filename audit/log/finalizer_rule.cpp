@@ -26,9 +26,9 @@ bool followsDirectly(const Request& request, const Life& life) {
 
 void FinalizerRule::follow(const Request& request, const Deed& deed, Life& life, std::vector<Stripping>& strippings) {
   const Object& after = request.object.value();
-  const bool mayBeTheCause = request.edits() && request.mayChangeFinalizers && life.version != 0;
+  const bool mayBeTheCause = request.edits() && request.mayChangeFinalizers && life.hasBeenShown;
   const bool isDirect = followsDirectly(request, life);
-  const bool freesUnseen = request.edits() && request.outcome == Request::Outcome::Removed && life.version == 0;
+  const bool freesUnseen = request.edits() && request.outcome == Request::Outcome::Removed && !life.hasBeenShown;
   if (freesUnseen && !isControlPlane(deed.caller->name)) leaveUnjudged(life, {{}, deed});
   std::erase_if(life.holds, [&](const Hold& hold) {
     if (after.hasFinalizer(hold.finalizer.name)) return false;

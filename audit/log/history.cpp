@@ -6,26 +6,30 @@
 
 namespace probate::audit {
 
-std::vector<History::Entry> History::existingIn(const std::string& space, const std::string& resource) const {
+std::vector<History::Entry> History::entriesIn(const Shelves& shelves, const std::string& space,
+                                               const std::string& resource) {
   std::vector<Entry> entries;
-  for (auto each = existing_.lower_bound({space, resource});
-       each != existing_.end() && each->first.first == space && (resource.empty() || each->first.second == resource);
-       ++each) {
-    for (const auto& member : each->second) entries.push_back(member.second);
+  for (auto shelf = shelves.lower_bound({space, resource});
+       shelf != shelves.end() && shelf->first.first == space && (resource.empty() || shelf->first.second == resource);
+       ++shelf) {
+    for (const auto& member : shelf->second) entries.push_back(member.second);
   }
   // Addresses differ from run to run.
   std::sort(entries.begin(), entries.end(), [](Entry a, Entry b) { return a->first < b->first; });
   return entries;
 }
 
-void History::setExists(Entry entry, bool exists) {
-  const auto group = existing_.try_emplace({entry->first.space, entry->first.resource}).first;
-  if (exists) {
-    group->second.emplace(&entry->second, entry);
-  } else {
-    group->second.erase(&entry->second);
+void History::file(Entry entry) {
+  Track& track = entry->second;
+  Shelves* shelves = track.life->deletionBegan ? &terminating_ : &staying_;
+  if (!track.exists()) shelves = nullptr;
+  const std::pair where(entry->first.space, entry->first.resource);
+  if (Shelves* former = std::exchange(track.shelves, shelves)) {
+    const auto shelf = former->find(where);
+    shelf->second.erase(&track);
+    if (shelf->second.empty()) former->erase(shelf);
   }
-  if (group->second.empty()) existing_.erase(group);
+  if (shelves != nullptr) (*shelves)[where].emplace(&track, entry);
 }
 
 ObjectKey History::keyOf(const Target& target) const {
@@ -58,7 +62,7 @@ void History::take(const Request& request) {
 
 // A deletecollection that does not say which. It is safer to lose sight of a Secret than to call it leaked.
 void History::deleteUnnamed(const Request& request, const Deed& deed) {
-  for (const Entry entry : existingIn(request.target.space, request.target.resource)) {
+  for (const Entry entry : entriesIn(staying_, request.target.space, request.target.resource)) {
     if (entry->first.group == request.target.group) noteDeletion(entry, request, deed);
   }
 }
@@ -112,7 +116,7 @@ bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
     } else if (life->removed && life->isRemovalPresumed) {
       if (request.object) life->deleted = std::exchange(life->removed, std::nullopt);
       life->isRemovalPresumed = !request.object;
-      setExists(entry, request.object.has_value());
+      file(entry);
       return request.object.has_value();
     } else if (!life->removed || !request.uid.empty() || isRecent) {
       return !life->removed && (!isOlder || request.version() == 0 || request.outcome == Request::Outcome::Removed);
@@ -125,7 +129,7 @@ bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
     kindNames_.try_emplace({request.target.group, request.target.resource}, request.object->key.kind.name);
   track.life = std::make_shared<Life>(Life{keyOf(request.target)});
   if (request.creates) track.life->created = deed;
-  setExists(entry, true);
+  file(entry);
   return true;
 }
 
@@ -140,10 +144,11 @@ void History::update(Track& track, const Request& request, const Deed& deed) {
     return;
   }
   const Object& object = *request.object;
-  if (mayLoop && object.version != life.version) track.loops.changed(life, deed, request, result_.findings);
+  if (mayLoop && (object.version != life.version || object.version == 0))
+    track.loops.changed(life, deed, request, result_.findings);
   finalizerRule_.follow(request, deed, life, track.strippings);
   life.version = object.version;
-  life.isInSight = true;
+  life.isInSight = life.hasBeenShown = true;
   life.owners = object.owners;
   life.instance = object.instance;
   life.labelHashes = object.labelHashes;
@@ -153,7 +158,14 @@ void History::noteRecreation(Entry entry, const SharedLife& previous) {
   Track& track = entry->second;
   if (!previous->isRemovalIndirect || previous->deleted)
     track.loops.recreated(*track.life, *previous, result_.findings);
-  if (!entry->first.isSecret()) return;
+  if (!entry->first.isSecret() || findOwners(track, previous)) return;
+  untraced_.push_back({entry->first, track.life, previous});
+  if (untraced_.size() > rememberedDeletions) untraced_.pop_front();
+  if (!track.formerOwners.empty() && track.life->owners.empty())
+    unseenOwnerKinds_.try_emplace(track.formerOwners.front().kind, track.life);
+}
+
+bool History::findOwners(Track& secret, const SharedLife& previous) {
   const auto livesNamed = [this](const std::string& space, const std::string& name) {
     std::vector<SharedLife> lives;
     for (auto each = tracks_.lower_bound({space, name});
@@ -162,33 +174,46 @@ void History::noteRecreation(Entry entry, const SharedLife& previous) {
     }
     return lives;
   };
-  track.recreation = traceRecreation(*track.life, previous, track.formerOwners, {livesNamed, deleting_});
-  if (!track.recreation && !track.formerOwners.empty() && track.life->owners.empty())
-    unseenOwnerKinds_.try_emplace(track.formerOwners.front().kind, track.life);
+  if (auto found = traceRecreation(*secret.life, previous, secret.formerOwners, {livesNamed, deleting_}))
+    secret.recreation = std::move(found);
+  return secret.recreation && secret.recreation->tie != Recreation::Tie::Timing;
+}
+
+void History::beginDeletion(Entry entry, Time time) {
+  entry->second.life->deletionBegan = time;
+  file(entry);
+  const ObjectKey& key = entry->second.life->key;
+  if (!isBuiltInGroup(key.kind.group)) deleting_.push_back(entry->second.life);
+  if (deleting_.size() > rememberedDeletions) deleting_.pop_front();
+  if (!key.kind.isCore("Namespace")) return;
+  // The log may leave out the namespace controller, or end before it has come to them.
+  for (const Entry inside : entriesIn(staying_, key.name, "secrets")) beginDeletion(inside, time);
 }
 
 void History::noteDeletion(Entry entry, const Request& request, const Deed& deed) {
   Life& life = *entry->second.life;
   const bool isRemoved = request.outcome == Request::Outcome::Removed;
   const bool isPresumed = request.deletes() && !isRemoved && !request.object && life.holds.empty();
-  const bool isNamespace = life.key.kind.isCore("Namespace");
-  if (!life.deletionBegan && (request.deletes() || (request.object && request.object->deletion))) {
-    life.deletionBegan = request.deletes() ? request.began : *request.object->deletion - request.object->grace;
-    if (request.deletes() && !isRemoved && !isPresumed) life.deleted = deed;
-    constexpr std::size_t mostDeleting = 100;
-    if (!isBuiltInGroup(life.key.kind.group)) deleting_.push_back(entry->second.life);
-    if (deleting_.size() > mostDeleting) deleting_.pop_front();
-    // The log may leave out the namespace controller, or end before it has come to them.
-    for (const Entry inside : isNamespace ? existingIn(life.key.name, "secrets") : std::vector<Entry>()) {
-      std::optional<Time>& began = inside->second.life->deletionBegan;
-      began = began.value_or(*life.deletionBegan);
-    }
+  if (!life.deletionBegan && request.deletes()) {
+    beginDeletion(entry, request.began);
+    if (!isRemoved && !isPresumed) life.deleted = deed;
+  } else if (!life.deletionBegan && request.object && request.object->deletion) {
+    // Its delete came before the log, so it may own a Secret that has come back since.
+    beginDeletion(entry, *request.object->deletion - request.object->grace);
+    std::erase_if(untraced_, [this](const Untraced& each) {
+      const auto secret = tracks_.find(each.target);
+      return secret == tracks_.end() || secret->second.life != each.life || findOwners(secret->second, each.previous);
+    });
   }
   if (!isRemoved && !isPresumed) return;
   remove(entry, deed, false);
   life.isRemovalPresumed = isPresumed;
-  if (!isNamespace || !isRemoved) return;
-  for (const Entry inside : existingIn(life.key.name)) remove(inside, deed, true);
+  if (!life.key.kind.isCore("Namespace") || !isRemoved) return;
+  for (const Shelves* shelves : {&staying_, &terminating_}) {
+    for (const Entry inside : entriesIn(*shelves, life.key.name)) {
+      if (inside->second.exists()) remove(inside, deed, true);
+    }
+  }
 }
 
 void History::remove(Entry entry, const Deed& deed, bool isIndirect) {
@@ -199,8 +224,11 @@ void History::remove(Entry entry, const Deed& deed, bool isIndirect) {
   life.removed = deed;
   life.isRemovalPresumed = false;
   life.isRemovalIndirect = isIndirect;
-  setExists(entry, false);
+  file(entry);
   bury(entry);
+  if (entry->first.isSecret()) return;
+  const auto scale = tracks_.find(entry->first.scale());
+  if (scale != tracks_.end() && scale->second.exists()) remove(scale, deed, true);
 }
 
 void History::bury(Entry entry) {
@@ -220,7 +248,7 @@ void History::closeLife(Track& track) {
 void History::close(Track& track) {
   closeLife(track);
   for (const BlockedCreates& blocked : track.blockedCreates) result_.findings.push_back(blocked.finding());
-  if (track.life) track.loops.finish(track.life->key, end_, result_.findings);
+  if (track.life) track.loops.finish(*track.life, end_, result_.findings);
 }
 
 void History::finish() {

@@ -21,6 +21,14 @@ class History {
   static constexpr std::size_t rememberedRemovals = 10'000;
 
  private:
+  static constexpr std::size_t rememberedDeletions = 100;
+
+  struct Track;
+  using Tracks = std::map<Target, Track>;
+  using Entry = Tracks::iterator;
+  /// Objects that exist, by namespace and resource.
+  using Shelves = std::map<std::pair<std::string, std::string>, std::map<const Track*, Entry>>;
+
   /// All that is known of one name.
   struct Track {
     /// The latest. It is null if only failed creates were seen.
@@ -32,11 +40,17 @@ class History {
     Loops loops;
     /// How often it stands in `graves_`.
     std::size_t graves = 0;
+    Shelves* shelves = nullptr;
 
     [[nodiscard]] bool exists() const { return life && !life->removed; }
   };
-  using Tracks = std::map<Target, Track>;
-  using Entry = Tracks::iterator;
+
+  /// A Secret that has come back, whose owner the log has not shown yet.
+  struct Untraced {
+    Target target;
+    SharedLife life;
+    SharedLife previous;
+  };
 
   void takeFailure(const Request& request, const Deed& deed);
   void takeSuccess(const Request& request, const Deed& deed);
@@ -44,24 +58,30 @@ class History {
   bool findLife(Entry entry, const Request& request, const Deed& deed);
   void update(Track& track, const Request& request, const Deed& deed);
   void noteRecreation(Entry entry, const SharedLife& previous);
+  /// Whether it found them by more than their timing.
+  bool findOwners(Track& secret, const SharedLife& previous);
+  void beginDeletion(Entry entry, Time time);
   void noteDeletion(Entry entry, const Request& request, const Deed& deed);
   void remove(Entry entry, const Deed& deed, bool isIndirect);
   void bury(Entry entry);
   void closeLife(Track& track);
   void close(Track& track);
   void deleteUnnamed(const Request& request, const Deed& deed);
-  /// The objects that exist in a namespace, of one resource or of all.
-  [[nodiscard]] std::vector<Entry> existingIn(const std::string& space, const std::string& resource = "") const;
-  void setExists(Entry entry, bool exists);
+  /// Those in a namespace, of one resource or of all.
+  static std::vector<Entry> entriesIn(const Shelves& shelves, const std::string& space,
+                                      const std::string& resource = "");
+  /// Moves it to the shelves where it now belongs.
+  void file(Entry entry);
   [[nodiscard]] ObjectKey keyOf(const Target& target) const;
 
   FinalizerRule finalizerRule_;
   AuditResult& result_;
   Tracks tracks_;
-  /// By namespace and resource.
-  std::map<std::pair<std::string, std::string>, std::map<const Track*, Entry>> existing_;
+  Shelves staying_;
+  Shelves terminating_;
   std::deque<Entry> graves_;
   std::deque<SharedLife> deleting_;
+  std::deque<Untraced> untraced_;
   /// The first Secret to come back without its owner, for each kind of owner that the log had not shown.
   std::map<Kind, SharedLife> unseenOwnerKinds_;
   std::set<Caller> callers_;

@@ -34,7 +34,8 @@ struct Life {
   std::string uid;
   std::uint64_t version = 0;
   Time lastSeen;
-  /// False until the log has shown it, and after a write whose result the log does not show.
+  /// Whether the log has had the object in a reply, and no write since whose result it does not show.
+  bool hasBeenShown = false;
   bool isInSight = false;
   std::vector<Hold> holds;
   std::vector<Reference> owners;

@@ -13,7 +13,7 @@ namespace {
 // docs/audit.md states these.
 constexpr Duration longestLoopGap = std::chrono::minutes(2);
 constexpr Duration longestBurstGap = std::chrono::seconds(5);
-constexpr std::size_t fewestRounds = 5;
+constexpr std::size_t fewestRecreations = 4;
 constexpr std::size_t fewestFlips = 8;
 constexpr std::size_t fewestBurstWrites = 20;
 /// A status may be reporting progress, and so may any burst that came to an end.
@@ -91,8 +91,8 @@ bool Loops::compare(const Request& request, Beat& beat) {
   }
   recent_.push_back(content);
   if (recent_.size() > rememberedContents) recent_.erase(recent_.begin());
-  // A new version with the old content undoes a write that is not followed, such as one to /scale.
-  return undoes || (beat.parts.none() && !isPartial);
+  // A new version with the old content undoes a write that is not among these, such as one to /scale.
+  return undoes || (beat.parts.none() && !isPartial && request.version() != 0);
 }
 
 void Loops::changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings) {
@@ -104,22 +104,25 @@ void Loops::changed(const Life& life, const Deed& deed, const Request& request, 
   if (givesOrders || !flips_.goesOnAt(deed.time, longestLoopGap)) endFlips(life.key, false, findings);
   if (!burst_.goesOnAt(deed.time, longestBurstGap)) endBurst(life.key, false, findings);
   if (undoes) flips_.add(beat);
-  burst_.add(beat);
+  const bool answersOrders = std::exchange(awaitsAnswer_, (beat.parts & ~onlyStatus).any()) && beat.parts == onlyStatus;
+  if (!answersOrders) burst_.add(beat);
   burstHasFlips_ = burstHasFlips_ || flips_.length >= fewestFlips;
 }
 
-void Loops::finish(const ObjectKey& key, Time logEnd, std::vector<Finding>& findings) {
-  const bool isRecreatedOften = rounds_.length >= 2 * fewestRounds;
-  endRounds(key, rounds_.goesOnAt(logEnd, longestLoopGap), findings);
-  if (isRecreatedOften) return;
-  endFlips(key, flips_.goesOnAt(logEnd, longestLoopGap), findings);
-  endBurst(key, burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
+void Loops::finish(const Life& life, Time logEnd, std::vector<Finding>& findings) {
+  // The writes within each round are part of that loop.
+  const bool writesAreInRounds = rounds_.length >= 2 * fewestRecreations && burst_.length > 0 &&
+                                 rounds_.goesOnAt(burst_.beats.back().deed.time, longestLoopGap);
+  endRounds(life.key, rounds_.goesOnAt(logEnd, longestLoopGap), findings);
+  if (writesAreInRounds) return;
+  endFlips(life.key, !life.removed && flips_.goesOnAt(logEnd, longestLoopGap), findings);
+  endBurst(life.key, !life.removed && burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
 }
 
 void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
   const Run run = std::exchange(rounds_, {});
-  if (run.length < 2 * fewestRounds) return;
-  findings.push_back(run.finding(key, "is deleted and created " + counted(run.length / 2, "time"), goesOn));
+  if (run.length < 2 * fewestRecreations) return;
+  findings.push_back(run.finding(key, "is deleted and created again " + counted(run.length / 2, "time"), goesOn));
   findings.back().cause = "delete-create-loop";
 }
 

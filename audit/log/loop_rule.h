@@ -13,7 +13,7 @@ class Loops {
   void recreated(const Life& life, const Life& previous, std::vector<Finding>& findings);
   /// A write that changed the object, or if the log does not show its result, one that may have.
   void changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings);
-  void finish(const ObjectKey& key, Time logEnd, std::vector<Finding>& findings);
+  void finish(const Life& life, Time logEnd, std::vector<Finding>& findings);
 
  private:
   using Parts = std::bitset<contentParts.size()>;
@@ -47,6 +47,8 @@ class Loops {
   Run flips_;
   Run burst_;
   bool burstHasFlips_ = false;
+  /// The last write changed more than the status.
+  bool awaitsAnswer_ = false;
   /// The latest last.
   std::vector<Fingerprint> recent_;
 };

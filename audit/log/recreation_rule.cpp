@@ -69,7 +69,7 @@ void guessOwners(const Life& secret, const Surroundings& around, Recreation& rec
               return life->key.name == instance || (isMentioned && life->key.space == secret.key.space);
             }));
   // The Secret is older than the log, so it may have had an owner that nothing shows.
-  if (recreation.previous->created || recreation.previous->version != 0 || !instance.empty()) return;
+  if (recreation.previous->created || recreation.previous->hasBeenShown || !instance.empty()) return;
   settleFor(Recreation::Tie::Timing, lastDeleting([&](const SharedLife& life) {
               return life->key.space == secret.key.space && life->deletionBegan <= recreation.previous->deletionBegan;
             }));
@@ -159,7 +159,8 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
   const bool ownersAreGone = std::all_of(recreation.owners.begin(), recreation.owners.end(),
                                          [](const SharedLife& each) { return each->removed.has_value(); });
   const Time alone = ownersAreGone ? std::max(owner->removed.value().time, created.time) : logEnd;
-  if (secret.deletionBegan && *secret.deletionBegan < alone + cleanUpDelay) return std::nullopt;
+  const Duration stay = std::max(secret.deletionBegan.value_or(logEnd), secret.lastSeen) - alone;
+  if (secret.deletionBegan && stay < cleanUpDelay) return std::nullopt;
   // The collector deletes a Secret that refers to its owner, but a log may leave the collector out.
   const bool isSureToStay =
       secret.owners.empty() || (showsCollector ? logEnd : secret.lastSeen) > alone + collectorsDelay;
@@ -186,9 +187,9 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
     return finding;
   }
   const Deed& gone = owner->removed.value();
-  finding.summary += fmt::format(" The {} went on {}, and the Secret {}.", owner->key.kind.name, gone.lineText(created),
-                                 secret.deletionBegan ? "stayed for " + durationText(*secret.deletionBegan - alone)
-                                                      : "survives to the end of the log");
+  finding.summary +=
+      fmt::format(" The {} went on {}, and the Secret {}.", owner->key.kind.name, gone.lineText(created),
+                  secret.deletionBegan ? "stayed for " + durationText(stay) : "survives to the end of the log");
   if (recreation.tie == Recreation::Tie::Label) finding.summary += " Its instance label ties the two together.";
   if (recreation.tie == Recreation::Tie::Name)
     finding.summary += " Only that name, in the Secret's own or in a label, ties the two together, so this is a guess.";

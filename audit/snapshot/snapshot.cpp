@@ -25,11 +25,18 @@ std::span<const Object> having(std::span<const Object> objects, Part part, const
 
 }  // namespace
 
-Snapshot::Snapshot(std::vector<Dump> dumps, const std::vector<std::string>& completeKinds) {
-  for (const std::string& kind : completeKinds) completeKinds_.insert(lowerCase(kind));
+Snapshot::Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKinds)
+    : completeKinds_(std::move(completeKinds)) {
   for (const Dump& dump : dumps) {
     if (dump.form == Dump::Form::List) noteList(dump.objects);
-    if (dump.form == Dump::Form::Loose) noteLoose(dump.objects);
+    if (dump.form != Dump::Form::Loose) continue;
+    std::map<KindIn, std::set<std::string>> own;
+    for (const Object& object : dump.objects) own[{object.key.kind, object.key.space}].insert(object.key.name);
+    for (auto& [kindIn, names] : own) {
+      // The only one of its kind may have been asked for by name, and says nothing of others.
+      if (names.size() > 1) streamed_.insert(kindIn);
+      loose_[kindIn].merge(names);
+    }
   }
   keepLatest(dumps);
   for (const Object& object : objects_) {
@@ -40,34 +47,22 @@ Snapshot::Snapshot(std::vector<Dump> dumps, const std::vector<std::string>& comp
   }
 }
 
-// One `kubectl get` gives its kinds one after another, each from the same namespaces. A list that is not so was put
-// together, and speaks only of the namespaces in which it has a kind.
+// One `kubectl get` gives its kinds one after another. A list that is not so was put together, and speaks only of the
+// namespaces in which it has a kind.
 void Snapshot::noteList(const std::vector<Object>& objects) {
   std::set<Kind> kinds;
-  std::set<std::string> spaces;
+  std::set<Kind> widespread;
   bool isOneCommands = true;
   const ObjectKey* previous = nullptr;
   for (const Object& object : objects) {
     const ObjectKey& key = object.key;
     const bool startsKind = previous == nullptr || previous->kind != key.kind;
     if (startsKind && !kinds.insert(key.kind).second) isOneCommands = false;
-    if (startsKind || previous->space != key.space) {
-      listed_.emplace(key.kind, key.space);
-      if (!key.space.empty()) spaces.insert(key.space);
-    }
+    if (startsKind || previous->space != key.space) listed_.emplace(key.kind, key.space);
+    if (!startsKind && previous->space != key.space) widespread.insert(key.kind);
     previous = &key;
   }
-  if (isOneCommands && spaces.size() > 1) listedEverywhere_.merge(kinds);
-}
-
-// An object by itself was asked for by name, and says nothing of others of its kind.
-void Snapshot::noteLoose(const std::vector<Object>& objects) {
-  const ObjectKey& first = objects.front().key;
-  if (std::all_of(objects.begin(), objects.end(), [&](const Object& each) { return each.key == first; })) {
-    alone_[{first.kind, first.space}].insert(first.name);
-    return;
-  }
-  for (const Object& object : objects) streamed_.emplace(object.key.kind, object.key.space);
+  if (isOneCommands) listedEverywhere_.merge(widespread);
 }
 
 void Snapshot::keepLatest(std::vector<Dump>& dumps) {
@@ -108,13 +103,13 @@ std::optional<bool> Snapshot::isClusterScoped(const Kind& kind) const {
 Snapshot::Coverage Snapshot::coverageOf(const Kind& kind, Index dependent) const {
   const ObjectKey& key = objects_[dependent].key;
   const KindIn wanted(kind, isClusterScoped(kind).value_or(false) ? "" : key.space);
-  if (listed_.contains(wanted) || completeKinds_.contains(lowerCase(kind.name)) ||
-      completeKinds_.contains(lowerCase(kind.name + "." + kind.group)))
+  if (listed_.contains(wanted) || std::any_of(completeKinds_.begin(), completeKinds_.end(),
+                                              [&](const std::string& each) { return namesKind(each, kind); }))
     return Coverage::Listed;
-  const auto others = alone_.find(wanted);
-  const auto own = alone_.find({key.kind, key.space});
+  const auto others = loose_.find(wanted);
+  const auto own = loose_.find({key.kind, key.space});
   const bool isFileForEach =
-      others != alone_.end() && others->second.size() > 1 && own != alone_.end() && own->second.contains(key.name);
+      others != loose_.end() && others->second.size() > 1 && own != loose_.end() && own->second.contains(key.name);
   const bool isOfAllNamespaces = listedEverywhere_.contains(kind) && listedEverywhere_.contains(key.kind);
   return isFileForEach || isOfAllNamespaces || streamed_.contains(wanted) ? Coverage::Inferred : Coverage::None;
 }

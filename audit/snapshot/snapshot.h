@@ -15,8 +15,8 @@ using Index = std::size_t;
 /// All the dumps as one cluster: the latest copy of each object, and what the dumps could have held.
 class Snapshot {
  public:
-  /// `completeKinds` names those of which the user says that the dumps hold all, as in "database" or "Database.group".
-  explicit Snapshot(std::vector<Dump> dumps, const std::vector<std::string>& completeKinds = {});
+  /// `completeKinds` names those of which the user says that the dumps hold all.
+  explicit Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKinds = {});
 
   /// Whether the dumps hold every object of a kind that some dependent could name.
   enum class Coverage {
@@ -47,18 +47,18 @@ class Snapshot {
   using KindIn = std::pair<Kind, std::string>;
 
   void noteList(const std::vector<Object>& objects);
-  void noteLoose(const std::vector<Object>& objects);
+
   void keepLatest(std::vector<Dump>& dumps);
 
   /// In the order of their keys.
   std::vector<Object> objects_;
   std::map<Kind, bool> clusterScoped_;
-  std::set<std::string> completeKinds_;
+  std::vector<std::string> completeKinds_;
   std::set<KindIn> listed_;
   std::set<KindIn> streamed_;
   std::set<Kind> listedEverywhere_;
-  /// The names of the objects that each had a file to themselves.
-  std::map<KindIn, std::set<std::string>> alone_;
+  /// The names of the objects that were in no List.
+  std::map<KindIn, std::set<std::string>> loose_;
   Time latest_;
 };
 

@@ -47,6 +47,7 @@ void explainHeld(const Survey& survey, const WaitGraph& waits, Index index, Find
 
 void auditTerminating(const Survey& survey, std::vector<Finding>& findings) {
   const WaitGraph waits(survey);
+  std::size_t innerTrees = 0;
   for (Index index = 0; index < survey.objects.size(); ++index) {
     const Object& object = survey.objects[index];
     if (!object.deletion) continue;
@@ -55,8 +56,15 @@ void auditTerminating(const Survey& survey, std::vector<Finding>& findings) {
                     .place = object.place,
                     .summary = fmt::format("{} has been Terminating since {}.", object.key.text(),
                                            timeText(*object.deletion - object.grace)),
-                    .collector = survey.forecastText(index),
-                    .tree = drawTree(survey, waits, index)};
+                    .collector = survey.forecastText(index)};
+    // Nobody reads this many, and the tree of the owner has the way to the cause.
+    constexpr std::size_t mostInnerTrees = 1000;
+    const std::vector<Link>& links = survey.ownership.linksOf(index);
+    const auto ownerTerminates = [&](const Link& link) {
+      return link.leads == Link::Leads::ToOwner && survey.objects[link.object.value()].deletion;
+    };
+    if (std::none_of(links.begin(), links.end(), ownerTerminates) || ++innerTrees <= mostInnerTrees)
+      finding.tree = drawTree(survey, waits, index);
     if (waits.find(index) != nullptr) {
       explainHeld(survey, waits, index, finding);
     } else {

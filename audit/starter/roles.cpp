@@ -28,10 +28,14 @@ std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& o
       if (!isModelled(object, finalizer)) continue;
       const bool isGuessed = finalizer.managers.empty();
       const std::string domain = finalizer.name.substr(0, finalizer.name.find_first_of("./"));
-      Role& role = roles[isGuessed ? domain + "-operator" : finalizer.managers.front()];
+      const std::string guess = isBuiltInFinalizer(finalizer.name) ? "kube-controller-manager" : domain + "-operator";
+      Role& role = roles[isGuessed ? guess : finalizer.managers.front()];
       role.duties[object.key.kind].finalizers.insert(finalizer.name);
-      role.isGuessed = role.isGuessed || isGuessed;
+      role.isGuessed = role.isGuessed || (isGuessed && !isBuiltInFinalizer(finalizer.name));
     }
+  }
+  for (auto& [name, role] : roles) {
+    if (role.duties.empty()) role.duties[snapshot[role.written.front()].key.kind];
   }
   return roles;
 }

@@ -1,7 +1,6 @@
 #include "audit/starter/selection.h"
 
 #include <fmt/core.h>
-#include <strings.h>
 
 #include <tuple>
 
@@ -12,7 +11,7 @@ namespace probate::audit {
 namespace {
 
 constexpr std::size_t mostObjects = 24;
-constexpr std::size_t mostOfRootsTree = 8;
+constexpr std::size_t mostOfRootsTree = 12;
 constexpr std::size_t mostSiblingsOfKind = 2;
 
 /// Breadth first.
@@ -40,8 +39,9 @@ Index namedRoot(const Snapshot& snapshot, const std::string& wanted) {
   for (Index index = 0; index < snapshot.size(); ++index) {
     const ObjectKey& key = snapshot[index].key;
     const std::string full = fmt::format("{}/{}/{}", key.kind.name, key.space, key.name);
-    if (strcasecmp(wanted.c_str(), full.c_str()) != 0 &&
-        strcasecmp(wanted.c_str(), (key.kind.name + "/" + key.name).c_str()) != 0)
+    const std::size_t slash = wanted.find('/');
+    const std::string path = wanted.substr(slash + 1);
+    if (!namesKind(wanted.substr(0, slash), key.kind) || (path != key.name && path != key.space + "/" + key.name))
       continue;
     found.push_back(index);
     names.push_back(full);
@@ -71,29 +71,34 @@ Index likeliestRoot(const Snapshot& snapshot, const Ownership& ownership) {
   return best;
 }
 
-}  // namespace
-
-Selection selectObjects(const Snapshot& snapshot, const Ownership& ownership, const std::string& root) {
-  Selection selection{root.empty() ? likeliestRoot(snapshot, ownership) : namedRoot(snapshot, root)};
-  selection.objects = treeOf(snapshot, ownership, selection.root, mostOfRootsTree, mostSiblingsOfKind);
-  const auto include = [&](Index object) {
-    if (!selection.has(object) && selection.objects.size() < mostObjects) selection.objects.push_back(object);
-  };
-  // Another owner keeps an object from the collector, so it matters.
+/// Another owner keeps an object from the collector, so it matters.
+Selection withOtherOwners(Selection selection, const Ownership& ownership) {
   for (std::size_t member = 1, members = selection.objects.size(); member < members; ++member) {
     for (const Link& link : ownership.linksOf(selection.objects[member])) {
-      if (link.leads == Link::Leads::ToOwner) include(link.object.value());
+      if (link.leads == Link::Leads::ToOwner && !selection.has(link) && selection.objects.size() < mostObjects)
+        selection.objects.push_back(link.object.value());
     }
   }
   return selection;
 }
 
-Selection widened(Selection selection, const Snapshot& snapshot, const Ownership& ownership) {
-  if (treeOf(snapshot, ownership, selection.root, mostObjects, mostObjects).size() > mostOfRootsTree) return selection;
-  for (Index index = 0; snapshot.size() <= mostObjects && index < snapshot.size(); ++index) {
-    if (!selection.has(index)) selection.objects.push_back(index);
+}  // namespace
+
+std::vector<Selection> selectionsOf(const Snapshot& snapshot, const Ownership& ownership, const std::string& root) {
+  const Index top = root.empty() ? likeliestRoot(snapshot, ownership) : namedRoot(snapshot, root);
+  std::vector<Selection> selections;
+  std::vector<Index> part;
+  for (const Index member : treeOf(snapshot, ownership, top, mostOfRootsTree, mostSiblingsOfKind)) {
+    part.push_back(member);
+    selections.push_back(withOtherOwners({top, part}, ownership));
   }
-  return selection;
+  if (!root.empty() || snapshot.size() > mostObjects) return selections;
+  Selection all = selections.back();
+  for (Index index = 0; index < snapshot.size(); ++index) {
+    if (!all.has(index)) all.objects.push_back(index);
+  }
+  selections.push_back(std::move(all));
+  return selections;
 }
 
 }  // namespace probate::audit

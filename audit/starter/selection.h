@@ -4,8 +4,7 @@
 
 namespace probate::audit {
 
-/// The objects of a snapshot that a starting model has. Each one multiplies the states, so a large snapshot gives only
-/// its root's tree, and of that a few of each kind.
+/// The objects of a snapshot that a starting model has.
 struct Selection {
   Index root = 0;
   /// The root's tree first.
@@ -17,10 +16,8 @@ struct Selection {
   }
 };
 
-/// The root's tree. Throws InputError if `root` is not empty and names no single object.
-Selection selectObjects(const Snapshot& snapshot, const Ownership& ownership, const std::string& root);
-
-/// The same with all other objects, if they are few and the root's tree is whole.
-Selection widened(Selection selection, const Snapshot& snapshot, const Ownership& ownership);
+/// Ever larger ones: the root alone, more and more of its tree with a few of each kind, and at last, unless `root`
+/// names one, all of a small snapshot. Throws InputError if `root` is not empty and names no single object.
+std::vector<Selection> selectionsOf(const Snapshot& snapshot, const Ownership& ownership, const std::string& root);
 
 }  // namespace probate::audit

@@ -6,6 +6,7 @@
 
 #include "audit/starter/identifiers.h"
 #include "audit/starter/roles.h"
+#include "audit/starter/trial.h"
 #include "language/text.h"
 #include "model/kubernetes/catalog.h"
 #include "reports/style.h"
@@ -39,28 +40,10 @@ Snapshot withUnseenOwners(const Snapshot& snapshot) {
   return Snapshot(std::move(dumps));
 }
 
-/// The pairs of a controller and a name that it reconciles.
-std::size_t reconcilesOf(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection) {
-  std::size_t count = 0;
-  for (const auto& entry : rolesOf(snapshot, ownership, selection)) {
-    const Role& role = entry.second;
-    count +=
-        role.duties.empty() ? 1 : std::count_if(selection.objects.begin(), selection.objects.end(), [&](Index each) {
-          return role.duties.contains(snapshot[each].key.kind);
-        });
-  }
-  return count;
-}
-
 class StarterWriter {
  public:
-  StarterWriter(const Snapshot& snapshot, const std::string& root)
-      : snapshot_(snapshot), ownership_(snapshot), selection_(selectObjects(snapshot, ownership_, root)) {
-    // Each doubles the states, and with this many a check takes seconds.
-    constexpr std::size_t mostReconciles = 13;
-    const Selection all = widened(selection_, snapshot, ownership_);
-    if (root.empty() && reconcilesOf(snapshot, ownership_, all) <= mostReconciles) selection_ = all;
-  }
+  StarterWriter(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection)
+      : snapshot_(snapshot), ownership_(ownership), selection_(selection) {}
 
   std::string write() {
     const std::string root = snapshot_[selection_.root].key.text();
@@ -167,11 +150,6 @@ class StarterWriter {
       text += comment(
           "That it removes these finalizers is a guess. A dump with --show-managed-fields says who added them.");
     const std::string name = agents_.make(manager, "manager");
-    if (role.duties.empty())
-      return text + fmt::format(
-                        "controller {} {{\n  // If it reacts to changes, give it a `for` kind; if it acts once, make "
-                        "it an actor.\n  reconcile() {{}}\n}}\n",
-                        name);
     for (const auto& [kind, duty] : role.duties) {
       const bool shares = role.duties.size() > 1;
       text += fmt::format("controller {} for {}{} {{\n{}}}\n",
@@ -186,6 +164,8 @@ class StarterWriter {
     for (const std::string& finalizer : duty.finalizers) finalizers.push_back(finalizers_.at(finalizer));
     std::string text = finalizers.empty() ? "" : "  finalizers " + join(finalizers, ", ") + "\n";
     for (const Kind& kind : duty.ownedKinds) text += fmt::format("  // owns {}\n", kinds_.at(kind));
+    text += fmt::format("  filter {} // Take this out once it has more to do.\n",
+                        finalizers.empty() ? "false" : "self.terminating");
     const std::string task = "    // Create and update what it needs here.\n";
     if (finalizers.empty()) return text + "  reconcile(req) {\n" + task + "  }\n";
     text +=
@@ -197,8 +177,8 @@ class StarterWriter {
   }
 
   const Snapshot& snapshot_;
-  Ownership ownership_;
-  Selection selection_;
+  const Ownership& ownership_;
+  const Selection& selection_;
   Identifiers names_;
   Identifiers agents_;
   std::map<Kind, std::string> kinds_;
@@ -211,7 +191,14 @@ class StarterWriter {
 
 std::string starterModelOf(const Snapshot& snapshot, const std::string& root) {
   const Snapshot whole = withUnseenOwners(snapshot);
-  return StarterWriter(whole, root).write();
+  const Ownership ownership(whole);
+  std::string largest;
+  for (const Selection& selection : selectionsOf(whole, ownership, root)) {
+    std::string model = StarterWriter(whole, ownership, selection).write();
+    if (!isQuickToCheck(model) && !largest.empty()) break;
+    largest = std::move(model);
+  }
+  return largest;
 }
 
 }  // namespace probate::audit

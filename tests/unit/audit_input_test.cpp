@@ -63,11 +63,12 @@ TEST(AuditInput, OutputsMayBeJoinedInAnyWay) {
       "apiVersion: v1\nitems: null\nkind: List\n"
       R"({"apiVersion": "v1", "items": null, "kind": "List"})"
       "\n";
+  const std::string before = nothing + shared;
   for (const std::string& shop :
        {sample("shop.yaml"), sample("shop.json"), documents + "---\n", items.dump(2) + "\n", linesOf(items),
         "[" + sample("shop.json") + "]\n", sample("one-object.yaml") + sample("shop.yaml")}) {
     EXPECT_EQ(Audited({shop + shared}).found(), expected) << shop.substr(0, 100);
-    EXPECT_EQ(Audited({nothing + shared + shop}).found(), expected) << shop.substr(0, 100);
+    EXPECT_EQ(Audited({before + shop}).found(), expected) << shop.substr(0, 100);
   }
   EXPECT_EQ(Audited(files).found(), expected);
   EXPECT_EQ(Audited({nothing}).run.status, 0);

@@ -68,6 +68,13 @@ TEST(AuditLog, AReplyThatIsSlowToBeLoggedStillTakesEffectInItsPlace) {
   }
 }
 
+TEST(AuditLog, NeedsNeitherTheOwnersDeleteNorResourceVersions) {
+  std::vector<Json> events = eventsOf(sample("audit.jsonl"));
+  EXPECT_EQ(Audited({linesOf({events.begin() + 17, events.end()})}).on("invoices-credentials")["severity"], "error");
+  for (Json& event : events) event["responseObject"]["metadata"].erase("resourceVersion");
+  EXPECT_THAT(Audited({linesOf(events)}).found(), isTrueOfTheLog());
+}
+
 TEST(AuditLog, OnlyACompletedRequestCounts) {
   std::vector<Json> both;
   std::vector<Json> received;
@@ -163,6 +170,9 @@ TEST(AuditLog, ARecreatedSecretMustAlsoSurvive) {
   EXPECT_THAT(foundIn(leaked), survives);
   EXPECT_THAT(foundIn(Log(leaked).remove("sync-operator", again)), IsEmpty());
   EXPECT_THAT(foundIn(Log(leaked).wait(3600).remove("alice", again)),
+              ElementsAre("warning recreated-secret Secret ns/key"));
+  const Made held = Made(again).finalizer("x/z").terminating();
+  EXPECT_THAT(foundIn(Log(leaked).startDeleting("alice", held).wait(3600).add("alice", "get", held, 200)),
               ElementsAre("warning recreated-secret Secret ns/key"));
   EXPECT_THAT(foundIn(Log(leaked).update("sync-operator", Made(again).ownedBy("App ns/heir"))), IsEmpty());
   EXPECT_THAT(foundIn(Log(leaked).startDeleting("alice", Made("Namespace ns").set("/spec/finalizers/0", "kubernetes"))),
@@ -273,10 +283,10 @@ Log writes(int count, int values, int pause, const std::string& field = "/spec/s
 }
 
 TEST(AuditLog, ALoopIsManyRoundsWithShortGaps) {
-  EXPECT_THAT(foundIn(recreations(5, 1)), ElementsAre("error delete-create-loop Secret ns/key"));
+  EXPECT_THAT(foundIn(recreations(4, 1)), ElementsAre("error delete-create-loop Secret ns/key"));
   EXPECT_THAT(foundIn(recreations(5, 1).wait(900).create("alice", "App ns/later")),
               ElementsAre("warning delete-create-loop Secret ns/key"));
-  EXPECT_THAT(foundIn(recreations(4, 1)), IsEmpty());
+  EXPECT_THAT(foundIn(recreations(3, 1)), IsEmpty());
   EXPECT_THAT(foundIn(recreations(10, 600)), IsEmpty());
 
   const auto loops = ElementsAre("error write-loop App ns/app");
@@ -297,6 +307,21 @@ TEST(AuditLog, ALoopIsManyRoundsWithShortGaps) {
 
   EXPECT_THAT(foundIn(writes(12, 1, 15)), loops) << "each write undoes one to /scale";
   EXPECT_THAT(foundIn(writes(25, 99, 0).wait(100).create("alice", "App ns/later")), IsEmpty());
+
+  EXPECT_THAT(foundIn(writes(12, 2, 1).remove("alice", "App ns/app")), ElementsAre("warning write-loop App ns/app"));
+  Log scaling = writes(12, 2, 1);
+  for (Json& event : scaling.events) event["objectRef"]["subresource"] = "scale";
+  EXPECT_THAT(foundIn(scaling), loops);
+  Log later = recreations(8, 1).wait(600).create("alice", "Secret ns/key");
+  for (int i = 0; i < 12; ++i) later.update("a-operator", Made("Secret ns/key").set("/data/n", i % 2));
+  EXPECT_THAT(foundIn(later),
+              ElementsAre("error write-loop Secret ns/key", "warning delete-create-loop Secret ns/key"));
+
+  Log answering;
+  Made ordered("App ns/app");
+  for (int i = 0; i < 12; ++i)
+    answering.update("alice", ordered.set("/spec/size", i)).update("a-operator", ordered.set("/status/size", i));
+  EXPECT_THAT(foundIn(answering), IsEmpty());
 
   Log obeying;
   Log evicting;

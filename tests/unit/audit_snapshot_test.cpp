@@ -70,7 +70,11 @@ TEST(AuditSnapshot, NeverCallsAnOwnerGoneThatTheInputCouldNotHaveHeld) {
   }
   const auto dangles = ElementsAre("error dangling-owner Secret ns/key");
   EXPECT_THAT(Audited({key, listOf({"App ns/a"})}).found(), dangles);
-  EXPECT_THAT(Audited({key}, {"--complete", "app"}).found(), dangles);
+  EXPECT_THAT(Audited({key}, {"--complete", "apps"}).found(), dangles);
+  EXPECT_THAT(Audited({key}, {"--complete", "ape"}).run.err, HasSubstr("no owner reference names that kind"));
+  const Made orphaned = Made("Secret ns/key").ownedBy("App ns/gone");
+  for (const std::string& joined : {linesOf({Made("App ns/a").json, orphaned.json}), listOf({"App other/a", orphaned})})
+    EXPECT_THAT(Audited({joined}).found(), ElementsAre("note owner-out-of-sight App ns")) << joined;
   const Audited everywhere({listOf({"Secret a/a", Made("Secret ns/key").ownedBy("App ns/gone")}), twoSpaces});
   EXPECT_THAT(everywhere.found(), dangles);
   EXPECT_THAT(everywhere.messageOn("key"),

@@ -18,7 +18,7 @@ Finished initFrom(const std::string& dump, const Texts& flags = {}) {
   return runProbate(arguments);
 }
 
-TEST(InitFromSlow, EverySampleGivesAModelThatHolds) {
+TEST(InitFrom, EverySampleGivesAModelThatHolds) {
   for (const char* name :
        {"shop.yaml", "shop-managed-fields.json", "shop-secrets-only.yaml", "shop-shared.yaml", "one-object.yaml"})
     EXPECT_TRUE(Checked(initFrom(sample(name)).out).variants()[0].allHold()) << name;
@@ -67,10 +67,18 @@ TEST(InitFrom, ALargeSnapshotGivesOneTree) {
   EXPECT_TRUE(Checked(model).variants()[0].allHold());
 }
 
-TEST(InitFrom, AWideTreeIsCutDownEvenInASmallSnapshot) {
-  std::vector<Made> objects = {"App ns/app"};
-  for (int i = 0; i < 20; ++i) objects.push_back(Made("Secret ns/" + std::to_string(i)).ownedBy("App ns/app"));
-  EXPECT_THAT(initFrom(listOf(objects)).out, HasSubstr("leaves out 18 objects"));
+TEST(InitFromSlow, ATreeIsCutDownUntilItsCheckIsQuick) {
+  std::vector<Made> wide = {"App ns/app"};
+  std::vector<Made> busy = wide;
+  for (int i = 0; i < 22; ++i) {
+    const std::string name = std::to_string(i);
+    wide.push_back(Made("Secret ns/" + name).ownedBy("App ns/app"));
+    busy.push_back(Made("Part" + name + " ns/part").ownedBy("App ns/app").finalizer("x/y", "a").finalizer("x/z", "b"));
+  }
+  EXPECT_THAT(initFrom(listOf(wide)).out, HasSubstr("leaves out 20 objects"));
+  const std::string model = initFrom(listOf(busy)).out;
+  ASSERT_THAT(model, AllOf(HasSubstr("kind Part0"), Not(HasSubstr("kind Part15"))));
+  EXPECT_LT(Checked(model).variants()[0].states, 6'000'000);
 }
 
 TEST(InitFrom, AnyNameGivesAValidModel) {

@@ -75,6 +75,7 @@ TEST(Imports, ErrorsAndStoriesNameTheFileThatTheyAreIn) {
       runWith("import \"./m.probate\"").err,
       testing::ContainsRegex(
           "a.probate:1:8: error: these imports form a cycle: .*m.probate imports .*a.probate imports .*m.probate"));
+  EXPECT_THAT(runWith("func check() {\n  delete(key)\n  assert maybe\n}").out, HasSubstr("maybe on line 3 of"));
   const Finished violated = runWith("func check() {\n  delete(key)\n  assert key.exists\n}");
   EXPECT_THAT(violated.out, testing::AllOf(HasSubstr("a.probate:3\n"), HasSubstr("On line 3 of ")));
 
@@ -82,6 +83,11 @@ TEST(Imports, ErrorsAndStoriesNameTheFileThatTheyAreIn) {
   runProbate({"check", model, "--format", "json", "--output", scratch.path("r.json")});
   std::filesystem::remove(scratch.path("a.probate"));
   EXPECT_EQ(runProbate({"report", scratch.path("r.json")}).out, violated.out);
+}
+
+TEST(Imports, AStoryLeavesOutTheModelsOwnLongFileName) {
+  EXPECT_THAT(runProbate({"check", "examples/gallery/statefulset-pod-pending-after-pvc-protection.probate"}).out,
+              testing::AllOf(HasSubstr("  line 57\n"), HasSubstr("  pods:11\n")));
 }
 
 TEST(ExpectedNeeds, OtherOnesAreUnexpectedOrOpenIfTheEngineOnlyMissedARun) {
