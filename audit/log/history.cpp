@@ -95,7 +95,7 @@ void History::takeSuccess(const Request& request, const Deed& deed) {
   Life& life = *track.life;
   life.lastSeen = std::max(life.lastSeen, request.ended);
   if (request.method == Method::Get) life.read = deed;
-  update(track, request, deed);
+  update(entry, request, deed);
   for (BlockedCreates& blocked : track.blockedCreates) {
     if (request.creates) blocked.succeeds(deed, before.get());
   }
@@ -133,7 +133,8 @@ bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
   return true;
 }
 
-void History::update(Track& track, const Request& request, const Deed& deed) {
+void History::update(Entry entry, const Request& request, const Deed& deed) {
+  Track& track = entry->second;
   Life& life = *track.life;
   if (!request.uid.empty()) life.uid = request.uid;
   const bool mayLoop =
@@ -147,6 +148,12 @@ void History::update(Track& track, const Request& request, const Deed& deed) {
   if (mayLoop && (object.version != life.version || object.version == 0))
     track.loops.changed(life, deed, request, result_.findings);
   finalizerRule_.follow(request, deed, life, track.strippings);
+  if (life.deletionBegan && !object.deletion && request.edits()) {
+    // A deletecollection's selector has passed it by.
+    life.deleted.reset();
+    life.deletionBegan.reset();
+    file(entry);
+  }
   life.version = object.version;
   life.isInSight = life.hasBeenShown = true;
   life.owners = object.owners;

@@ -56,7 +56,7 @@ class History {
   void takeSuccess(const Request& request, const Deed& deed);
   /// Finds or starts the life that the request is about. False if that one is over, or the request is out of date.
   bool findLife(Entry entry, const Request& request, const Deed& deed);
-  void update(Track& track, const Request& request, const Deed& deed);
+  void update(Entry entry, const Request& request, const Deed& deed);
   void noteRecreation(Entry entry, const SharedLife& previous);
   /// Whether it found them by more than their timing.
   bool findOwners(Track& secret, const SharedLife& previous);

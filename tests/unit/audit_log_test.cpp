@@ -197,6 +197,16 @@ TEST(AuditLog, ARecreatedSecretMustAlsoSurvive) {
           Log(born).remove("bob", key).create("bob", again).startDeleting("alice", app).release("app-operator", app)),
       IsEmpty());
 
+  const Log swept =
+      Log(born).add("bob", "deletecollection", app, 200).set("/objectRef/name", "").set("/responseObject", nullptr);
+  EXPECT_THAT(foundIn(Log(swept)
+                          .update("bob", app)
+                          .remove("bob", key)
+                          .create("bob", again)
+                          .startDeleting("alice", app)
+                          .release("app-operator", app)),
+              ElementsAre("note log-level-too-low"));
+
   const Log gone = Log(deleting).release("app-operator", app);
   EXPECT_THAT(foundIn(Log(gone).create("app-operator", again)), survives);
   EXPECT_THAT(foundIn(Log(gone).create("alice", again)), IsEmpty());
