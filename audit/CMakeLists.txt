@@ -17,11 +17,11 @@ probate_add_component(audit
     snapshot/ownership_tree.cpp snapshot/reference_rules.cpp snapshot/snapshot.cpp snapshot/survey.cpp
     snapshot/terminating_rule.cpp snapshot/wait_graph.cpp
     log/blind_spots.cpp log/blocked_create_rule.cpp log/causal_order.cpp log/finalizer_rule.cpp log/history.cpp
-    log/life.cpp log/loop_rule.cpp log/recreation_rule.cpp
+    log/life.cpp log/loop_rule.cpp log/recreation_rule.cpp log/replacement_rule.cpp
     starter/identifiers.cpp starter/roles.cpp starter/selection.cpp starter/starter_model.cpp starter/trial.cpp
     report/audit_html.cpp report/audit_json.cpp report/audit_junit.cpp report/audit_markdown.cpp
     report/audit_report.cpp report/audit_sarif.cpp report/audit_text.cpp
     audit.cpp
   USES audit_input search
   LIBRARIES nlohmann_json::nlohmann_json)
-set_target_properties(probate_audit PROPERTIES UNITY_BUILD_BATCH_SIZE 18)
+set_target_properties(probate_audit PROPERTIES UNITY_BUILD_BATCH_SIZE 19)

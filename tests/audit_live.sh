@@ -54,7 +54,7 @@ for name in shop shared payments doomed; do k create namespace "$name"; done
 "$plane" down "$scratch"
 AUDIT_POLICY=$scratch/policy.yaml "$plane" up "$scratch"
 
-# For the log: a stripped finalizer, a recreated Secret, a blocked create and two loops.
+# For the log: a stripped finalizer, a recreated Secret, a blocked create and three loops.
 space=payments
 for name in ledger invoices refunds; do make "$operator" Database "$name" "$held"; done
 for name in invoices refunds; do make "$operator" Secret "$name-key" "$(owned_by database "$name")"; done
@@ -73,6 +73,8 @@ for _ in 1 2 3 4 5; do
   as "$syncer" label --overwrite configmap contested side=b
   make "$operator" Secret churned
   as "$syncer" delete secret churned --wait=false
+  make "$operator" Secret '' 'generateName: "renamed-", labels: {renamed: "yes"}'
+  as "$syncer" delete secret --selector renamed --wait=false
 done
 make "$operator" Secret churned
 # None of this is wrong.
@@ -136,5 +138,6 @@ error foreign-finalizer-removed ledger
 error recreated-secret invoices-key
 warning object-is-being-deleted gateway
 error delete-create-loop churned
+warning delete-create-loop renamed-*
 error write-loop contested
 END

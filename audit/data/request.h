@@ -63,6 +63,8 @@ struct Request {
   /// An apply may create too.
   bool creates = false;
   Target target;
+  /// The generateName of what it creates.
+  std::string namePrefix;
   Outcome outcome = Outcome::Done;
   /// Of the object that it met, if the log says.
   std::string uid;

@@ -100,6 +100,7 @@ void History::takeSuccess(const Request& request, const Deed& deed) {
     if (request.creates) blocked.succeeds(deed, before.get());
   }
   if (request.creates && before) noteRecreation(entry, before);
+  if (!request.namePrefix.empty() && !before) replacements_.created(track.life, request, result_.findings);
   noteDeletion(entry, request, deed);
 }
 
@@ -260,6 +261,7 @@ void History::close(Track& track) {
 
 void History::finish() {
   for (auto& entry : tracks_) close(entry.second);
+  replacements_.finish(end_, result_.findings);
   finalizerRule_.finish(result_);
   for (const auto& [kind, secret] : unseenOwnerKinds_) {
     const auto isOfKind = [&wanted = kind](const auto& each) {

@@ -4,8 +4,8 @@
 
 #include "audit/log/blocked_create_rule.h"
 #include "audit/log/finalizer_rule.h"
-#include "audit/log/loop_rule.h"
 #include "audit/log/recreation_rule.h"
+#include "audit/log/replacement_rule.h"
 
 namespace probate::audit {
 
@@ -75,6 +75,7 @@ class History {
   [[nodiscard]] ObjectKey keyOf(const Target& target) const;
 
   FinalizerRule finalizerRule_;
+  Replacements replacements_;
   AuditResult& result_;
   Tracks tracks_;
   Shelves staying_;

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <memory>
+
 #include "audit/data/finding.h"
 #include "audit/data/request.h"
 
@@ -59,6 +61,8 @@ struct Life {
   /// The lines for `deleted` and `removed`, if there are any.
   void tellDeletion(std::vector<StoryLine>& story) const;
 };
+
+using SharedLife = std::shared_ptr<const Life>;
 
 /// As they took effect, with the lines of one request as one.
 void putInOrder(std::vector<StoryLine>& story);

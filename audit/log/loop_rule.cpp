@@ -11,7 +11,6 @@ namespace probate::audit {
 namespace {
 
 // docs/audit.md states these.
-constexpr Duration longestLoopGap = std::chrono::minutes(2);
 constexpr Duration longestBurstGap = std::chrono::seconds(5);
 constexpr std::size_t fewestRecreations = 4;
 constexpr std::size_t fewestFlips = 8;
@@ -41,8 +40,8 @@ void Loops::Run::add(const Beat& beat) {
   hasOperator = hasOperator || !isControlPlane(beat.deed.caller->name);
 }
 
-bool Loops::Run::goesOnAt(Time time, Duration longestGap) const {
-  return !beats.empty() && time - beats.back().deed.time <= longestGap;
+bool Loops::Run::goesOnAt(Time time, Duration gap) const {
+  return !beats.empty() && time - beats.back().deed.time <= gap;
 }
 
 Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool goesOn) const {
@@ -69,7 +68,7 @@ Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool 
 
 void Loops::recreated(const Life& life, const Life& previous, std::vector<Finding>& findings) {
   const Deed& created = life.created.value();
-  if (!rounds_.goesOnAt(created.time, longestLoopGap)) endRounds(life.key, false, findings);
+  if (!rounds_.goesOnAt(created.time, longestGap)) endRounds(life.key, false, findings);
   rounds_.add({previous.deleted.value_or(previous.removed.value())});
   rounds_.add({created});
 }
@@ -101,7 +100,7 @@ void Loops::changed(const Life& life, const Deed& deed, const Request& request, 
   // A status that goes to and fro in answer to new orders is doing its job.
   const Parts onlyStatus = Parts().set(statusPart);
   const bool givesOrders = !undoes && flips_.parts == onlyStatus && (beat.parts & ~onlyStatus).any();
-  if (givesOrders || !flips_.goesOnAt(deed.time, longestLoopGap)) endFlips(life.key, false, findings);
+  if (givesOrders || !flips_.goesOnAt(deed.time, longestGap)) endFlips(life.key, false, findings);
   if (!burst_.goesOnAt(deed.time, longestBurstGap)) endBurst(life.key, false, findings);
   if (undoes) flips_.add(beat);
   const bool answersOrders = std::exchange(awaitsAnswer_, (beat.parts & ~onlyStatus).any()) && beat.parts == onlyStatus;
@@ -112,10 +111,10 @@ void Loops::changed(const Life& life, const Deed& deed, const Request& request, 
 void Loops::finish(const Life& life, Time logEnd, std::vector<Finding>& findings) {
   // The writes within each round are part of that loop.
   const bool writesAreInRounds = rounds_.length >= 2 * fewestRecreations && burst_.length > 0 &&
-                                 rounds_.goesOnAt(burst_.beats.back().deed.time, longestLoopGap);
-  endRounds(life.key, rounds_.goesOnAt(logEnd, longestLoopGap), findings);
+                                 rounds_.goesOnAt(burst_.beats.back().deed.time, longestGap);
+  endRounds(life.key, rounds_.goesOnAt(logEnd, longestGap), findings);
   if (writesAreInRounds) return;
-  endFlips(life.key, !life.removed && flips_.goesOnAt(logEnd, longestLoopGap), findings);
+  endFlips(life.key, !life.removed && flips_.goesOnAt(logEnd, longestGap), findings);
   endBurst(life.key, !life.removed && burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
 }
 

@@ -9,6 +9,8 @@ namespace probate::audit {
 /// converges, for one name. No log is endless, so a loop is a long run of requests with short gaps.
 class Loops {
  public:
+  static constexpr Duration longestGap = std::chrono::minutes(2);
+
   /// Each of these first reports a run that ended before it.
   void recreated(const Life& life, const Life& previous, std::vector<Finding>& findings);
   /// A write that changed the object, or if the log does not show its result, one that may have.
@@ -32,7 +34,7 @@ class Loops {
     bool hasOperator = false;
 
     void add(const Beat& beat);
-    [[nodiscard]] bool goesOnAt(Time time, Duration longestGap) const;
+    [[nodiscard]] bool goesOnAt(Time time, Duration gap) const;
     [[nodiscard]] Finding finding(const ObjectKey& key, const std::string& what, bool goesOn) const;
   };
 

@@ -4,13 +4,10 @@
 
 #include <deque>
 #include <functional>
-#include <memory>
 
 #include "audit/log/life.h"
 
 namespace probate::audit {
-
-using SharedLife = std::shared_ptr<const Life>;
 
 /// Where a Secret's owner may be found.
 struct Surroundings {

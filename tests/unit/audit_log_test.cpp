@@ -292,6 +292,43 @@ Log writes(int count, int values, int pause, const std::string& field = "/spec/s
   return log;
 }
 
+Made generated(int number, const Made& owner = "App ns/app") {
+  return Made("Pod ns/web-" + std::to_string(number)).set("/metadata/generateName", "web-").ownedBy(owner);
+}
+
+TEST(AuditLog, ALoopMayTakeANewNameEachRound) {
+  const auto replacing = [](int rounds, int pause, const std::string& creator = "a-operator",
+                            const std::string& deleter = "b-operator") {
+    Log log = Log().create(creator, generated(0));
+    for (int i = 0; i < rounds; ++i) log.wait(pause).remove(deleter, generated(i)).create(creator, generated(i + 1));
+    return log;
+  };
+  const auto loops = ElementsAre("warning delete-create-loop Pod ns/web-*");
+  EXPECT_THAT(foundIn(replacing(4, 30)), loops);
+  EXPECT_THAT(foundIn(replacing(4, 30, "system:kube-controller-manager")), loops);
+  EXPECT_THAT(foundIn(replacing(3, 30)), IsEmpty());
+  EXPECT_THAT(foundIn(replacing(9, 200)), IsEmpty());
+  EXPECT_THAT(foundIn(replacing(9, 1, "system:kube-controller-manager", "system:node:a")), IsEmpty());
+  EXPECT_THAT(Audited({replacing(9, 1).text()}).messageOn("web-*"),
+              AllOf(HasSubstr("9 times"), HasSubstr("still runs"), HasSubstr("a new name each time")));
+  EXPECT_THAT(Audited({replacing(9, 1).wait(900).create("a-operator", generated(99)).text()}).messageOn("web-*"),
+              HasSubstr("Then the loop stops"));
+
+  Log createdFirst;
+  Log ofManyOwners;
+  Log drained;
+  for (int i = 0; i < 9; ++i) {
+    createdFirst.create("a-operator", generated(i + 1)).remove("a-operator", generated(i));
+    const Made pod = generated(i, "App ns/app-" + std::to_string(i));
+    ofManyOwners.create("a-operator", pod).remove("a-operator", pod);
+    drained.create("a-operator", generated(i));
+  }
+  for (int i = 0; i < 9; ++i) drained.remove("alice", generated(8 - i)).create("a-operator", generated(i + 9));
+  EXPECT_THAT(foundIn(createdFirst), loops);
+  EXPECT_THAT(foundIn(ofManyOwners), IsEmpty());
+  EXPECT_THAT(foundIn(drained), IsEmpty());
+}
+
 TEST(AuditLog, ALoopIsManyRoundsWithShortGaps) {
   EXPECT_THAT(foundIn(recreations(4, 1)), ElementsAre("error delete-create-loop Secret ns/key"));
   EXPECT_THAT(foundIn(recreations(5, 1).wait(900).create("alice", "App ns/later")),
