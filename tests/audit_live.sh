@@ -20,7 +20,7 @@ syncer=system:serviceaccount:operators:secret-sync
 # make USER KIND NAME [METADATA]
 make() {
   jq -n --arg kind "$2" --arg name "$3" "{apiVersion: \"v1\", kind: \$kind, metadata: ({name: \$name} + {${4:-}})}
-    | if .kind == \"Secret\" then .stringData.password = \"CANARY\" elif .kind == \"Database\" then .apiVersion = \"db.example.com/v1\" else . end" |
+    | if .kind == \"Secret\" then .stringData.password = \"CANARY\" elif .kind != \"ConfigMap\" then .apiVersion = \"db.example.com/v1\" else . end" |
     as "$1" create --validate=false --field-manager "${1##*:}" --filename -
 }
 owned_by() {
@@ -38,23 +38,25 @@ expect() {
   if grep -e CANARY -e Q0FOQVJ report.json report.txt; then exit 1; fi
 }
 
-k create --filename - <<'END'
+for kind in Database Replica; do
+  k create --filename - <<END
 apiVersion: apiextensions.k8s.io/v1
 kind: CustomResourceDefinition
-metadata: {name: databases.db.example.com}
+metadata: {name: ${kind,}s.db.example.com}
 spec:
   group: db.example.com
   scope: Namespaced
-  names: {kind: Database, plural: databases}
+  names: {kind: $kind, plural: ${kind,}s}
   versions: [{name: v1, served: true, storage: true, schema: {openAPIV3Schema: {type: object}}}]
 END
-k wait --for condition=Established customresourcedefinition/databases.db.example.com
+done
+k wait --for condition=Established customresourcedefinitions --all
 for name in shop shared payments doomed; do k create namespace "$name"; done
 # A collector that is running would take up to 30 seconds to find the new kind.
 "$plane" down "$scratch"
 AUDIT_POLICY=$scratch/policy.yaml "$plane" up "$scratch"
 
-# For the log: a stripped finalizer, a recreated Secret, a blocked create and three loops.
+# For the log: a stripped finalizer, two recreated Secrets, a blocked create and three loops.
 space=payments
 for name in ledger invoices refunds; do make "$operator" Database "$name" "$held"; done
 for name in invoices refunds; do make "$operator" Secret "$name-key" "$(owned_by database "$name")"; done
@@ -63,6 +65,11 @@ as alice delete database ledger invoices refunds --wait=false
 as "$operator" delete secret invoices-key
 make "$syncer" Secret invoices-key
 for name in invoices refunds; do finalizers "$operator" database "$name" null; done
+make "$operator" Replica standby
+make "$operator" Secret standby-key "$(owned_by replica standby)"
+as alice delete customresourcedefinition replicas.db.example.com
+as "$operator" delete secret standby-key --ignore-not-found
+make "$syncer" Secret standby-key
 make "$syncer" Secret gateway "$held"
 as "$operator" delete secret gateway --wait=false
 if make "$operator" Secret gateway; then exit 1; fi
@@ -136,6 +143,7 @@ END
 expect audit.log <<'END'
 error foreign-finalizer-removed ledger
 error recreated-secret invoices-key
+error recreated-secret standby-key
 warning object-is-being-deleted gateway
 error delete-create-loop churned
 warning delete-create-loop renamed-*

@@ -105,7 +105,7 @@ void readReply(const JsonValue& event, Request& request) {
     const bool isGone = object.deletion ? object.isReleased() : request.deletes();
     if (isGone) request.outcome = Request::Outcome::Removed;
     request.content = fingerprintOf(reply);
-    if (request.creates) request.namePrefix = reply["metadata"]["generateName"].text();
+    if (request.creates) request.namePrefix = reply["metadata"]["generateName"].view();
     if (reply["metadata"]["annotations"].find("control-plane.alpha.kubernetes.io/leader")) request.isHeartbeat = true;
     readAsked(event["requestObject"], request);
   }

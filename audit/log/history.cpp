@@ -19,6 +19,20 @@ std::vector<History::Entry> History::entriesIn(const Shelves& shelves, const std
   return entries;
 }
 
+std::vector<History::Entry> History::contentsOf(Entry container, const Shelves& shelves) {
+  const Target& target = container->first;
+  if (target.resource == "namespaces" && target.group.empty()) return entriesIn(shelves, target.name);
+  std::vector<Entry> entries;
+  if (target.resource != "customresourcedefinitions" || target.group != "apiextensions.k8s.io") return entries;
+  for (const auto& [where, members] : shelves) {
+    if (!target.name.starts_with(where.second + ".")) continue;
+    for (const Entry entry : entriesIn(shelves, where.first, where.second)) {
+      if (target.name == where.second + "." + entry->first.group) entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
 void History::file(Entry entry) {
   Track& track = entry->second;
   Shelves* shelves = track.life->deletionBegan ? &terminating_ : &staying_;
@@ -193,9 +207,11 @@ void History::beginDeletion(Entry entry, Time time) {
   const ObjectKey& key = entry->second.life->key;
   if (!isBuiltInGroup(key.kind.group)) deleting_.push_back(entry->second.life);
   if (deleting_.size() > rememberedDeletions) deleting_.pop_front();
-  if (!key.kind.isCore("Namespace")) return;
-  // The log may leave out the namespace controller, or end before it has come to them.
-  for (const Entry inside : entriesIn(staying_, key.name, "secrets")) beginDeletion(inside, time);
+  // The log may leave out the namespace controller, or end before it has come to them. No log has the deletes of a
+  // CRD's objects.
+  const bool isNamespace = key.kind.isCore("Namespace");
+  for (const Entry inside : isNamespace ? entriesIn(staying_, key.name, "secrets") : contentsOf(entry, staying_))
+    beginDeletion(inside, time);
 }
 
 void History::noteDeletion(Entry entry, const Request& request, const Deed& deed) {
@@ -216,10 +232,12 @@ void History::noteDeletion(Entry entry, const Request& request, const Deed& deed
   if (!isRemoved && !isPresumed) return;
   remove(entry, deed, false);
   life.isRemovalPresumed = isPresumed;
-  if (!life.key.kind.isCore("Namespace") || !isRemoved) return;
+  if (!isRemoved) return;
   for (const Shelves* shelves : {&staying_, &terminating_}) {
-    for (const Entry inside : entriesIn(*shelves, life.key.name)) {
-      if (inside->second.exists()) remove(inside, deed, true);
+    for (const Entry inside : contentsOf(entry, *shelves)) {
+      if (!inside->second.exists()) continue;
+      remove(inside, deed, true);
+      inside->second.life->container = entry->second.life;
     }
   }
 }

@@ -70,6 +70,8 @@ class History {
   /// Those in a namespace, of one resource or of all.
   static std::vector<Entry> entriesIn(const Shelves& shelves, const std::string& space,
                                       const std::string& resource = "");
+  /// Those in a Namespace, or of a CustomResourceDefinition. Anything else has none.
+  static std::vector<Entry> contentsOf(Entry container, const Shelves& shelves);
   /// Moves it to the shelves where it now belongs.
   void file(Entry entry);
   [[nodiscard]] ObjectKey keyOf(const Target& target) const;

@@ -28,6 +28,11 @@ StoryLine Deed::told(const ObjectKey& object, std::string outcome) const {
 void Life::tellDeletion(std::vector<StoryLine>& story) const {
   if (deleted) story.push_back(deleted->told(key, "Terminating"));
   if (!removed) return;
+  if (container) {
+    container->tellDeletion(story);
+    story.push_back(removed->told(container->key, fmt::format("so {} is gone", key.text())));
+    return;
+  }
   std::string outcome = isRemovalPresumed ? "deleted" : "gone";
   if (removed->method == Method::Update || removed->method == Method::Patch) outcome = "last finalizer removed, gone";
   if (isRemovalIndirect) outcome = "it turns out to be gone";

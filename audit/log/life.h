@@ -53,6 +53,8 @@ struct Life {
   bool isRemovalPresumed = false;
   /// `removed` did not remove it, but shows that something had.
   bool isRemovalIndirect = false;
+  /// The Namespace or CustomResourceDefinition whose removal that is, if so.
+  std::shared_ptr<const Life> container;
   /// Another object has been created under its name.
   bool hasSuccessor = false;
   /// The latest read that found it.

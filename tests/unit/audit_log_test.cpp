@@ -220,6 +220,30 @@ TEST(AuditLog, ARecreatedSecretMustAlsoSurvive) {
   EXPECT_THAT(foundIn(Log(owned).wait(300).add("alice", "get", Made(again).ownedBy(app), 200)), survives);
 }
 
+TEST(AuditLog, AnOwnerGoesWithItsDefinition) {
+  const auto uninstalling = [](const std::string& name) {
+    const Made definition = Made("CustomResourceDefinition " + name).set("/apiVersion", "apiextensions.k8s.io/v1");
+    const Made key = Made("Secret ns/key").ownedBy("App ns/app");
+    return Log()
+        .create("alice", "App ns/app")
+        .create("app-operator", key)
+        .startDeleting("alice", Made(definition).finalizer("customresourcecleanup.apiextensions.k8s.io"))
+        .set("/objectRef/apiGroup", "apiextensions.k8s.io")
+        .remove("generic-garbage-collector", key)
+        .create("sync-operator", Made("Secret ns/key").uid("again"))
+        .release("system:apiserver", definition)
+        .set("/objectRef/apiGroup", "apiextensions.k8s.io");
+  };
+  const Audited audited({uninstalling("apps.example.com").text()});
+  EXPECT_THAT(audited.found(), ElementsAre("error recreated-secret Secret ns/key"));
+  const Json story = audited.on("key")["story"];
+  ASSERT_EQ(story.size(), 4);
+  EXPECT_THAT(story.back()["text"].get<std::string>(),
+              AllOf(HasSubstr("update CustomResourceDefinition apps.example.com"), HasSubstr("so App ns/app is gone")));
+  EXPECT_THAT(foundIn(uninstalling("apps.other.com")), IsEmpty());
+  EXPECT_THAT(foundIn(uninstalling("parts.example.com")), IsEmpty());
+}
+
 TEST(AuditLog, KnowsAnOwnerByALabelOrThroughItsOwnOwner) {
   const Made app = Made("App ns/app").finalizer("x/y");
   const auto leak = [&](Log log, const Made& key) {
