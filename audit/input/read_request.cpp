@@ -179,7 +179,9 @@ bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
   if (isScale && !request.edits()) return true;
   const bool tellsNothing = (request.method == Method::Get || isLease || isScale) &&
                             request.outcome == Request::Outcome::Done && !request.object;
-  if (!tellsNothing && (!request.target.name.empty() || request.method == Method::DeleteCollection))
+  // Only the reply has a name that the server made up. Without it, the create still shows that the level is too low.
+  const bool hidesName = request.creates && !event["responseObject"];
+  if (!tellsNothing && (!request.target.name.empty() || request.method == Method::DeleteCollection || hidesName))
     requests.push_back(std::move(request));
   return true;
 }

@@ -63,7 +63,7 @@ void History::take(const Request& request) {
     takeFailure(request, deed);
   } else if (!request.target.name.empty()) {
     takeSuccess(request, deed);
-  } else {
+  } else if (request.deletes()) {
     deleteUnnamed(request, deed);
   }
   for (; graves_.size() > rememberedRemovals; graves_.pop_front()) {
@@ -163,7 +163,7 @@ void History::update(Entry entry, const Request& request, const Deed& deed) {
   if (mayLoop && (object.version != life.version || object.version == 0))
     track.loops.changed(life, deed, request, result_.findings);
   finalizerRule_.follow(request, deed, life, track.strippings);
-  if (life.deletionBegan && !object.deletion && request.edits()) {
+  if (life.deleted && life.deleted->method == Method::DeleteCollection && !object.deletion && request.edits()) {
     // A deletecollection's selector has passed it by.
     life.deleted.reset();
     life.deletionBegan.reset();

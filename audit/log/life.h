@@ -60,6 +60,8 @@ struct Life {
   /// The latest read that found it.
   std::optional<Deed> read;
 
+  /// `deleted`, or else `removed`. There must be one.
+  [[nodiscard]] const Deed& deletion() const { return deleted ? *deleted : removed.value(); }
   /// The lines for `deleted` and `removed`, if there are any.
   void tellDeletion(std::vector<StoryLine>& story) const;
 };

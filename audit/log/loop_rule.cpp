@@ -69,7 +69,7 @@ Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool 
 void Loops::recreated(const Life& life, const Life& previous, std::vector<Finding>& findings) {
   const Deed& created = life.created.value();
   if (!rounds_.goesOnAt(created.time, longestGap)) endRounds(life.key, false, findings);
-  rounds_.add({previous.deleted.value_or(previous.removed.value())});
+  rounds_.add({previous.deletion()});
   rounds_.add({created});
 }
 

@@ -77,7 +77,7 @@ void guessOwners(const Life& secret, const Surroundings& around, Recreation& rec
 
 /// Whether the Secret was deleted by whoever cleaned up after this owner.
 bool wentWith(const Life& secret, const Life& owner) {
-  const Caller& deleter = *secret.deleted.value_or(secret.removed.value()).caller;
+  const Caller& deleter = *secret.deletion().caller;
   return isControlPlane(deleter.name) || (isServiceAccount(deleter.name) && *owner.removed.value().caller == deleter);
 }
 

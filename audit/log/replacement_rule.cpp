@@ -31,7 +31,7 @@ void Replacements::created(const SharedLife& life, const Request& request, std::
     return each->deleted || (each->removed && !each->isRemovalIndirect);
   });
   if (replaced != family.newest.end()) {
-    const Deed& deletion = (*replaced)->deleted ? *(*replaced)->deleted : *(*replaced)->removed;
+    const Deed& deletion = (*replaced)->deletion();
     family.hasOperator =
         family.hasOperator || !isControlPlane(deed.caller->name) || !isControlPlane(deletion.caller->name);
     std::vector<Finding> loopsFound;

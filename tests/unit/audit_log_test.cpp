@@ -175,8 +175,9 @@ TEST(AuditLog, ARecreatedSecretMustAlsoSurvive) {
   EXPECT_THAT(foundIn(Log(leaked).startDeleting("alice", held).wait(3600).add("alice", "get", held, 200)),
               ElementsAre("warning recreated-secret Secret ns/key"));
   EXPECT_THAT(foundIn(Log(leaked).update("sync-operator", Made(again).ownedBy("App ns/heir"))), IsEmpty());
-  EXPECT_THAT(foundIn(Log(leaked).startDeleting("alice", Made("Namespace ns").set("/spec/finalizers/0", "kubernetes"))),
-              IsEmpty());
+  const Log emptying = Log(leaked).startDeleting("alice", Made("Namespace ns").set("/spec/finalizers/0", "kubernetes"));
+  EXPECT_THAT(foundIn(emptying), IsEmpty());
+  EXPECT_THAT(foundIn(Log(emptying).update("sync-operator", again)), IsEmpty());
   EXPECT_THAT(foundIn(Log(leaked)
                           .add("alice", "deletecollection", again, 200)
                           .set("/objectRef/name", "")
@@ -341,7 +342,10 @@ TEST(AuditLog, ALoopMayTakeANewNameEachRound) {
   Log createdFirst;
   Log ofManyOwners;
   Log drained;
+  Log graceful;
   for (int i = 0; i < 9; ++i) {
+    graceful.create("a-operator", generated(i))
+        .startDeleting("b-operator", generated(i).set("/metadata/deletionGracePeriodSeconds", 30));
     createdFirst.create("a-operator", generated(i + 1)).remove("a-operator", generated(i));
     const Made pod = generated(i, "App ns/app-" + std::to_string(i));
     ofManyOwners.create("a-operator", pod).remove("a-operator", pod);
@@ -351,6 +355,14 @@ TEST(AuditLog, ALoopMayTakeANewNameEachRound) {
   EXPECT_THAT(foundIn(createdFirst), loops);
   EXPECT_THAT(foundIn(ofManyOwners), IsEmpty());
   EXPECT_THAT(foundIn(drained), IsEmpty());
+  EXPECT_THAT(foundIn(graceful), loops) << "each is replaced while it is still Terminating";
+
+  Log nameless = replacing(9, 1);
+  for (Json& event : nameless.events) {
+    event.erase("responseObject");
+    if (event["verb"] == "create") event["objectRef"].erase("name");
+  }
+  EXPECT_THAT(foundIn(nameless), ElementsAre("note log-level-too-low"));
 }
 
 TEST(AuditLog, ALoopIsManyRoundsWithShortGaps) {
