@@ -24,10 +24,14 @@ std::vector<History::Entry> History::contentsOf(Entry container, const Shelves& 
   if (target.resource == "namespaces" && target.group.empty()) return entriesIn(shelves, target.name);
   std::vector<Entry> entries;
   if (target.resource != "customresourcedefinitions" || target.group != "apiextensions.k8s.io") return entries;
+  const std::size_t dot = target.name.find('.');
+  if (dot == std::string::npos) return entries;
+  const std::string resource = target.name.substr(0, dot);
+  const std::string group = target.name.substr(dot + 1);
   for (const auto& [where, members] : shelves) {
-    if (!target.name.starts_with(where.second + ".")) continue;
-    for (const Entry entry : entriesIn(shelves, where.first, where.second)) {
-      if (target.name == where.second + "." + entry->first.group) entries.push_back(entry);
+    if (where.second != resource) continue;
+    for (const Entry entry : entriesIn(shelves, where.first, resource)) {
+      if (entry->first.group == group) entries.push_back(entry);
     }
   }
   return entries;
@@ -179,7 +183,7 @@ void History::update(Entry entry, const Request& request, const Deed& deed) {
 void History::noteRecreation(Entry entry, const SharedLife& previous) {
   Track& track = entry->second;
   if (!previous->isRemovalIndirect || previous->deleted)
-    track.loops.recreated(*track.life, *previous, result_.findings);
+    track.loops.recreated(track.life->key, previous->deletion(), track.life->created.value(), result_.findings);
   if (!entry->first.isSecret() || findOwners(track, previous)) return;
   untraced_.push_back({entry->first, track.life, previous});
   if (untraced_.size() > rememberedDeletions) untraced_.pop_front();
@@ -274,7 +278,7 @@ void History::closeLife(Track& track) {
 void History::close(Track& track) {
   closeLife(track);
   for (const BlockedCreates& blocked : track.blockedCreates) result_.findings.push_back(blocked.finding());
-  if (track.life) track.loops.finish(*track.life, end_, result_.findings);
+  if (track.life) track.loops.finish(track.life->key, track.exists(), end_, result_.findings);
 }
 
 void History::finish() {

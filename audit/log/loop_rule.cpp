@@ -66,10 +66,9 @@ Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool 
   return finding;
 }
 
-void Loops::recreated(const Life& life, const Life& previous, std::vector<Finding>& findings) {
-  const Deed& created = life.created.value();
-  if (!rounds_.goesOnAt(created.time, longestGap)) endRounds(life.key, false, findings);
-  rounds_.add({previous.deletion()});
+void Loops::recreated(const ObjectKey& key, const Deed& deleted, const Deed& created, std::vector<Finding>& findings) {
+  if (!rounds_.goesOnAt(created.time, longestGap)) endRounds(key, false, findings);
+  rounds_.add({deleted});
   rounds_.add({created});
 }
 
@@ -108,21 +107,24 @@ void Loops::changed(const Life& life, const Deed& deed, const Request& request, 
   burstHasFlips_ = burstHasFlips_ || flips_.length >= fewestFlips;
 }
 
-void Loops::finish(const Life& life, Time logEnd, std::vector<Finding>& findings) {
+void Loops::finish(const ObjectKey& key, bool exists, Time logEnd, std::vector<Finding>& findings) {
   // The writes within each round are part of that loop.
   const bool writesAreInRounds = rounds_.length >= 2 * fewestRecreations && burst_.length > 0 &&
                                  rounds_.goesOnAt(burst_.beats.back().deed.time, longestGap);
-  endRounds(life.key, rounds_.goesOnAt(logEnd, longestGap), findings);
+  endRounds(key, rounds_.goesOnAt(logEnd, longestGap), findings);
   if (writesAreInRounds) return;
-  endFlips(life.key, !life.removed && flips_.goesOnAt(logEnd, longestGap), findings);
-  endBurst(life.key, !life.removed && burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
+  endFlips(key, exists && flips_.goesOnAt(logEnd, longestGap), findings);
+  endBurst(key, exists && burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
 }
 
 void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
   const Run run = std::exchange(rounds_, {});
-  if (run.length < 2 * fewestRecreations) return;
+  if (run.length < 2 * fewestRecreations || (naming_ == Naming::Generated && !run.hasOperator)) return;
   findings.push_back(run.finding(key, "is deleted and created again " + counted(run.length / 2, "time"), goesOn));
   findings.back().cause = "delete-create-loop";
+  if (naming_ == Naming::Fixed) return;
+  findings.back().severity = Severity::Warning;
+  findings.back().summary += " It has a new name each time, so this is no fault if each one does a job of its own.";
 }
 
 void Loops::endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {

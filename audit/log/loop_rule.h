@@ -6,16 +6,23 @@
 
 namespace probate::audit {
 
-/// converges, for one name. No log is endless, so a loop is a long run of requests with short gaps.
+/// converges, for one name or one family of names. No log is endless, so a loop is a long run of requests with short
+/// gaps.
 class Loops {
  public:
   static constexpr Duration longestGap = std::chrono::minutes(2);
 
+  /// With new names a queue of jobs looks like a loop, so there is less to be sure of.
+  enum class Naming : std::uint8_t { Fixed, Generated };
+
+  Loops() = default;
+  explicit Loops(Naming naming) : naming_(naming) {}
+
   /// Each of these first reports a run that ended before it.
-  void recreated(const Life& life, const Life& previous, std::vector<Finding>& findings);
+  void recreated(const ObjectKey& key, const Deed& deleted, const Deed& created, std::vector<Finding>& findings);
   /// A write that changed the object, or if the log does not show its result, one that may have.
   void changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings);
-  void finish(const Life& life, Time logEnd, std::vector<Finding>& findings);
+  void finish(const ObjectKey& key, bool exists, Time logEnd, std::vector<Finding>& findings);
 
  private:
   using Parts = std::bitset<contentParts.size()>;
@@ -48,6 +55,7 @@ class Loops {
   Run rounds_;
   Run flips_;
   Run burst_;
+  Naming naming_ = Naming::Fixed;
   bool burstHasFlips_ = false;
   /// The last write changed more than the status.
   bool awaitsAnswer_ = false;

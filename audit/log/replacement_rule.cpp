@@ -1,17 +1,6 @@
 #include "audit/log/replacement_rule.h"
 
-#include "audit/data/well_known.h"
-
 namespace probate::audit {
-
-void Replacements::Family::report(std::vector<Finding> loopsFound, std::vector<Finding>& findings) const {
-  if (!hasOperator) return;
-  for (Finding& finding : loopsFound) {
-    finding.severity = Severity::Warning;
-    finding.summary += " It has a new name each time, so this is no fault if each one does a job of its own.";
-    findings.push_back(std::move(finding));
-  }
-}
 
 void Replacements::created(const SharedLife& life, const Request& request, std::vector<Finding>& findings) {
   constexpr std::size_t mostFamilies = 10'000;
@@ -31,12 +20,7 @@ void Replacements::created(const SharedLife& life, const Request& request, std::
     return each->deleted || (each->removed && !each->isRemovalIndirect);
   });
   if (replaced != family.newest.end()) {
-    const Deed& deletion = (*replaced)->deletion();
-    family.hasOperator =
-        family.hasOperator || !isControlPlane(deed.caller->name) || !isControlPlane(deletion.caller->name);
-    std::vector<Finding> loopsFound;
-    family.loops.recreated(Life{.key = name.first, .created = deed}, **replaced, loopsFound);
-    family.report(std::move(loopsFound), findings);
+    family.loops.recreated(name.first, (*replaced)->deletion(), deed, findings);
     family.newest.erase(replaced);
   } else if (family.newest.size() == 2) {
     family.newest.erase(family.newest.begin());
@@ -46,9 +30,7 @@ void Replacements::created(const SharedLife& life, const Request& request, std::
 
 void Replacements::closeOldest(Time now, std::vector<Finding>& findings) {
   Family& family = families_.front();
-  std::vector<Finding> loopsFound;
-  family.loops.finish(Life{family.name.first}, now, loopsFound);
-  family.report(std::move(loopsFound), findings);
+  family.loops.finish(family.name.first, false, now, findings);
   byName_.erase(family.name);
   families_.pop_front();
 }

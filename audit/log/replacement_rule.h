@@ -22,10 +22,7 @@ class Replacements {
     /// The latest two, since a replacement may be created before the delete or after it. That older ones go, as when
     /// a node is drained, is no loop.
     std::vector<SharedLife> newest;
-    bool hasOperator = false;
-    Loops loops;
-
-    void report(std::vector<Finding> loopsFound, std::vector<Finding>& findings) const;
+    Loops loops{Loops::Naming::Generated};
   };
 
   void closeOldest(Time now, std::vector<Finding>& findings);
