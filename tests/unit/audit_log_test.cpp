@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <random>
+#include <set>
 
 #include "audit/log/causal_order.h"
 #include "tests/support/auditing.h"
@@ -423,6 +424,52 @@ TEST(AuditLog, ALoopIsManyRoundsWithShortGaps) {
   EXPECT_THAT(finding["message"].get<std::string>(),
               AllOf(HasSubstr("spec changed back and forth"), HasSubstr("a-operator and b-operator")));
   EXPECT_EQ(finding["story"].size(), 7);
+}
+
+/// Requests for a few related objects in no sensible order, as a log with gaps and mixed levels may seem to have.
+Log arbitraryLog(unsigned seed) {
+  std::mt19937 random(seed);
+  const auto oneIn = [&](unsigned count) { return random() % count == 0; };
+  const auto anyOf = [&](const auto& choices) { return choices[random() % choices.size()]; };
+  const Texts users = {"alice", "a-operator", "b-operator", "generic-garbage-collector"};
+  const Texts verbs = {"create", "create", "create", "update", "patch", "get", "delete", "delete", "deletecollection"};
+  const Made app("App ns/app");
+  const std::vector<Made> objects = {app, app, "Secret ns/app-key", "Secret ns/key", "Secret ns/key", "Namespace ns"};
+  Log log;
+  int newestName = 0;
+  for (int i = 0; i < 80; ++i) {
+    const std::string verb = anyOf(verbs);
+    if (verb == "create") ++newestName;
+    Made object = oneIn(2) ? generated(newestName) : anyOf(objects);
+    if (oneIn(4)) object.uid("another " + std::to_string(i / 10));
+    if (oneIn(3)) object.ownedBy(app);
+    if (oneIn(2)) object.finalizer("example.com/a");
+    if (oneIn(verb == "delete" ? 2 : 8)) object.terminating();
+    log.wait(oneIn(20) ? 200 : 0);
+    if (oneIn(8)) {
+      log.add(anyOf(users), verb, object, verb == "create" ? 409 : 404);
+      if (oneIn(2)) log.set("/responseStatus/message", "object is being deleted");
+    } else if (verb == "delete" && oneIn(2)) {
+      log.remove(anyOf(users), object);
+    } else {
+      log.add(anyOf(users), verb, object, verb == "create" ? 201 : 200);
+    }
+    if (verb == "deletecollection" || oneIn(20)) log.set("/objectRef/name", "");
+    if (oneIn(5)) log.events.back().erase("responseObject");
+  }
+  return log;
+}
+
+TEST(AuditLogSlow, AnyRunOfRequestsGetsAVerdict) {
+  std::set<std::string> causes;
+  for (unsigned seed = 0; seed < 100; ++seed) {
+    const Audited audit({arbitraryLog(seed).text()});
+    ASSERT_LE(audit.run.status, 1) << "seed " << seed << ": " << audit.run.err;
+    for (const Json& finding : Json::parse(audit.run.out)["findings"].get<std::vector<Json>>())
+      causes.insert(finding["cause"].get<std::string>());
+  }
+  EXPECT_THAT(causes, testing::IsSupersetOf({"foreign-finalizer-removed", "recreated-secret", "object-is-being-deleted",
+                                             "delete-create-loop", "log-level-too-low"}));
 }
 
 TEST(AuditLogSlow, ALeakIsKeptInMindAcrossMoreThanTheWindowHolds) {
