@@ -43,7 +43,9 @@ case $1 in
     echo "${build#"$root"}/" >source/.git/info/exclude
     git -C "$root" --git-dir "$scratch/source/.git" --work-tree . add .
     git -C source -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --no-verify --message tree
-    consume -DPROBATE_GIT_URL="file://$scratch/source" -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
+    # No other test builds with Clang, and unoptimised it is the quicker compiler.
+    consume -DPROBATE_GIT_URL="file://$scratch/source" -DCMAKE_CXX_COMPILER=clang++ \
+      -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
     ;;
   without-tests)
     cmake -S "$root" -B ours -G Ninja -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON
