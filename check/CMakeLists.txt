@@ -1,7 +1,6 @@
-probate_add_component(check
-  SOURCES
-    attempt.cpp check_model.cpp check_variant.cpp compare_engines.cpp provenance.cpp replay_trace.cpp request.cpp
-    results.cpp shards.cpp stress.cpp warnings.cpp
-  USES counterexamples
-  LIBRARIES OpenSSL::Crypto Threads::Threads)
-target_compile_definitions(probate_check PRIVATE PROBATE_VERSION="${PROJECT_VERSION}")
+probate_add_component(check FOLDERS .)
+probate_add_component(exhaustive FOLDERS exhaustive)
+# The loops over a state's words are unrolled only at this level.
+target_compile_options(probate_exhaustive PRIVATE $<$<CONFIG:Release>:-O3>)
+probate_add_component(smt FOLDERS smt LIBRARIES PkgConfig::Z3)
+probate_add_component(export FOLDERS export LIBRARIES PkgConfig::Z3)

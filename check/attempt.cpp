@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "counterexamples/minimise.h"
-#include "counterexamples/prompt_run.h"
-#include "language/text.h"
+#include "base/text.h"
+#include "counterexamples/replay/prompt_run.h"
+#include "counterexamples/shrinking/minimise.h"
 #include "model/system/reduce.h"
 #include "properties/vacuity.h"
 

@@ -6,11 +6,11 @@
 #include <exception>
 #include <thread>
 
+#include "base/hints.h"
+#include "base/text.h"
 #include "check/check_variant.h"
-#include "check/warnings.h"
-#include "language/hints.h"
-#include "language/model_file.h"
-#include "language/text.h"
+#include "model/language/model_file.h"
+#include "reports/results/warnings.h"
 
 namespace probate {
 namespace {

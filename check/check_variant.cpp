@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <utility>
 
-#include "language/text.h"
+#include "base/text.h"
 
 namespace probate {
 namespace {

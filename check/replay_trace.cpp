@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
+#include "base/hints.h"
+#include "base/text.h"
 #include "check/attempt.h"
-#include "counterexamples/replay.h"
-#include "language/hints.h"
-#include "language/model_file.h"
-#include "language/text.h"
+#include "counterexamples/replay/replay.h"
+#include "model/language/model_file.h"
 
 namespace probate {
 namespace {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "check/results.h"
+#include "reports/results/results.h"
 
 namespace probate {
 

@@ -5,8 +5,8 @@
 #include <mutex>
 #include <thread>
 
+#include "base/input_limits.h"
 #include "check/check_variant.h"
-#include "language/limits.h"
 
 namespace probate {
 namespace {

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
-#include "audit/audit.h"
-#include "audit/report/audit_report.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
 #include "cli/publishing.h"
+#include "cluster/audit/audit.h"
+#include "cluster/audit/report/audit_report.h"
 
 namespace probate {
 namespace {

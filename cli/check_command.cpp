@@ -1,8 +1,9 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "check/check_model.h"
-#include "check/compare_engines.h"
-#include "check/shards.h"
+#include "check/exhaustive/exhaustive.h"
+#include "check/smt/smt_engine.h"
 #include "check/stress.h"
 #include "cli/commands.h"
 #include "cli/files.h"
@@ -10,11 +11,10 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/publishing.h"
-#include "generators/random_engine.h"
-#include "language/model_file.h"
-#include "language/text.h"
-#include "search/exhaustive.h"
-#include "smt/smt_engine.h"
+#include "generators/runs/random_engine.h"
+#include "model/language/model_file.h"
+#include "reports/results/compare_engines.h"
+#include "reports/results/shards.h"
 
 namespace probate {
 namespace {

@@ -3,8 +3,8 @@
 #include <csignal>
 #include <iostream>
 
+#include "base/text.h"
 #include "cli/machine.h"
-#include "language/text.h"
 
 namespace probate {
 

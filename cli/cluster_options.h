@@ -1,7 +1,7 @@
 #pragma once
 
 #include "cli/commands.h"
-#include "cluster/scene/removal.h"
+#include "cluster/sandbox/removal.h"
 
 namespace probate {
 

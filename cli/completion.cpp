@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
+#include "base/text.h"
 #include "cli/help.h"
-#include "language/text.h"
-#include "reports/phrases.h"
+#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {

@@ -2,15 +2,15 @@
 
 #include <map>
 
+#include "base/input_limits.h"
+#include "base/text.h"
 #include "cli/cluster_options.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
 #include "cli/progress.h"
-#include "cluster/live/live_conformance.h"
-#include "cluster/live/script_generator.h"
-#include "language/limits.h"
-#include "language/text.h"
+#include "cluster/conformance/live_conformance.h"
+#include "generators/scripts/script_generator.h"
 
 namespace probate {
 namespace {

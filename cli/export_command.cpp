@@ -1,15 +1,15 @@
 #include <fmt/core.h>
 
+#include "base/text.h"
 #include "check/check_model.h"
+#include "check/export/promela.h"
+#include "check/export/smtlib.h"
 #include "cli/commands.h"
 #include "cli/files.h"
 #include "cli/options.h"
-#include "export/promela.h"
-#include "export/smtlib.h"
-#include "language/model_file.h"
-#include "language/text.h"
+#include "model/language/model_file.h"
 #include "model/lowering/design.h"
-#include "reports/phrases.h"
+#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {

@@ -11,9 +11,9 @@
 #include <iostream>
 #include <set>
 
-#include "counterexamples/trace_file.h"
-#include "language/text.h"
-#include "reports/phrases.h"
+#include "base/text.h"
+#include "counterexamples/replay/trace_file.h"
+#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {

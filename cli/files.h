@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "check/results.h"
+#include "reports/results/results.h"
 
 namespace probate {
 

@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "check/provenance.h"
+#include "base/provenance.h"
 
 namespace probate {
 namespace {

@@ -2,13 +2,13 @@
 
 #include <filesystem>
 
-#include "audit/audit.h"
-#include "audit/report/audit_report.h"
+#include "base/text.h"
 #include "cli/commands.h"
 #include "cli/files.h"
+#include "cluster/audit/audit.h"
+#include "cluster/audit/report/audit_report.h"
 #include "embedded/starter.probate.h"
-#include "language/text.h"
-#include "reports/phrases.h"
+#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {

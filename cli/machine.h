@@ -4,7 +4,7 @@
 
 #include <cstddef>
 
-#include "reports/style.h"
+#include "reports/formats/style.h"
 
 namespace probate {
 

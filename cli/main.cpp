@@ -2,11 +2,11 @@
 
 #include <iostream>
 
-#include "check/provenance.h"
+#include "base/diagnostic.h"
+#include "base/hints.h"
+#include "base/provenance.h"
 #include "cli/commands.h"
 #include "cli/help.h"
-#include "language/diagnostic.h"
-#include "language/hints.h"
 
 namespace probate {
 namespace {

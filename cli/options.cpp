@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "language/hints.h"
-#include "language/text.h"
+#include "base/hints.h"
+#include "base/text.h"
 
 namespace probate {
 

@@ -4,7 +4,7 @@
 
 #include <charconv>
 
-#include "language/diagnostic.h"
+#include "base/diagnostic.h"
 #include "model/lowering/variant.h"
 
 namespace probate {

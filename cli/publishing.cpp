@@ -4,10 +4,10 @@
 
 #include <filesystem>
 
+#include "base/text.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
-#include "language/text.h"
 
 namespace probate {
 

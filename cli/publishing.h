@@ -3,7 +3,7 @@
 // What `check`, `report` and `audit` share: the flags that shape a report, writing it, and its exit status.
 
 #include "cli/commands.h"
-#include "reports/formats.h"
+#include "reports/formats/formats.h"
 
 namespace probate {
 

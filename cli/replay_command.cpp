@@ -1,18 +1,18 @@
 #include <fmt/core.h>
 
+#include "base/input_limits.h"
+#include "base/text.h"
 #include "check/check_model.h"
 #include "check/replay_trace.h"
 #include "cli/cluster_options.h"
 #include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
-#include "cluster/live/live_replay.h"
-#include "counterexamples/trace_file.h"
-#include "language/limits.h"
-#include "language/model_file.h"
-#include "language/text.h"
-#include "reports/phrases.h"
-#include "reports/story_text.h"
+#include "cluster/replay/live_replay.h"
+#include "counterexamples/replay/trace_file.h"
+#include "model/language/model_file.h"
+#include "reports/formats/story_text.h"
+#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {

@@ -1,10 +1,10 @@
 #include <deque>
 
-#include "check/shards.h"
+#include "base/input_limits.h"
 #include "cli/commands.h"
 #include "cli/publishing.h"
-#include "language/limits.h"
-#include "reports/saved_results.h"
+#include "reports/results/shards.h"
+#include "reports/saved/saved_results.h"
 
 namespace probate {
 namespace {

@@ -1,15 +1,9 @@
-find_package(CURL 7.77 REQUIRED)
-find_package(OpenSSL REQUIRED COMPONENTS Crypto)
-
-probate_add_component(cluster
-  SOURCES
-    client/api_client.cpp client/base64.cpp client/exec_plugin.cpp client/kubeconfig.cpp client/transport.cpp
-    scene/removal.cpp scene/scene.cpp scene/scene_object.cpp scene/settler.cpp
-    conformance.cpp recording.cpp recording_text.cpp script_system.cpp
-    live/casting.cpp live/live_conformance.cpp live/live_replay.cpp live/script_generator.cpp live/script_runner.cpp
-    live/stand_in.cpp
-  USES counterexamples yaml
-  LIBRARIES CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::Crypto rapidcheck Threads::Threads)
-set_target_properties(probate_cluster PROPERTIES UNITY_BUILD_BATCH_SIZE 10)
+probate_add_component(cluster FOLDERS client sandbox conformance replay BATCH 10
+  LIBRARIES CURL::libcurl nlohmann_json::nlohmann_json)
 # It waits for a server, so optimising it would only make the build longer.
 target_compile_options(probate_cluster PRIVATE $<$<CONFIG:Release>:-O1>)
+
+# Only the input sees simdjson, and with it an object's data.
+probate_add_component(audit_input FOLDERS audit/input LIBRARIES simdjson::simdjson ZLIB::ZLIB)
+probate_add_component(audit FOLDERS audit audit/data audit/log audit/snapshot audit/starter audit/report BATCH 19
+  LIBRARIES nlohmann_json::nlohmann_json)

@@ -25,13 +25,20 @@ function(probate_configure_target target)
   endif()
 endfunction()
 
-# One library per folder, so that the linker enforces which folder may use which.
+# Compiles the sources of some folders, relative to the current one, into probate_core. A unity build reads a
+# component's files together, BATCH at a time, so folders that use the same heavy headers share a component.
 function(probate_add_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 component "" "" "SOURCES;USES;LIBRARIES")
-  add_library(probate_${name} STATIC ${component_SOURCES})
+  cmake_parse_arguments(PARSE_ARGV 1 component "" "BATCH" "FOLDERS;LIBRARIES")
+  list(TRANSFORM component_FOLDERS APPEND "/*.cpp")
+  file(GLOB sources CONFIGURE_DEPENDS ${component_FOLDERS})
+  add_library(probate_${name} OBJECT ${sources})
   probate_configure_target(probate_${name})
-  list(TRANSFORM component_USES PREPEND probate_)
-  target_link_libraries(probate_${name} PUBLIC fmt::fmt ${component_USES} PRIVATE ${component_LIBRARIES})
+  if(DEFINED component_BATCH)
+    set_target_properties(probate_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE ${component_BATCH})
+  endif()
+  target_link_libraries(probate_${name} PRIVATE fmt::fmt ${component_LIBRARIES})
+  target_sources(probate_core PRIVATE $<TARGET_OBJECTS:probate_${name}>)
+  target_link_libraries(probate_core PRIVATE ${component_LIBRARIES})
 endfunction()
 
 # Gives a target the header "embedded/FILE.h", with the file's text as a constant. It is written when CMake configures,

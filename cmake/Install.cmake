@@ -1,7 +1,7 @@
 # What `cmake --install` and the Debian package hold.
 
 install(TARGETS probate probate_api EXPORT ProbateTargets)
-install(DIRECTORY api/probate DESTINATION include)
+install(DIRECTORY cli/api/probate DESTINATION include)
 install(DIRECTORY docs examples DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/probate")
 install(FILES README.md DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/probate")
 install(DIRECTORY editors DESTINATION "${CMAKE_INSTALL_DATADIR}/probate")

@@ -1,4 +1,1 @@
-probate_add_component(generators
-  SOURCES action_sequences.cpp random_engine.cpp
-  USES properties
-  LIBRARIES rapidcheck)
+probate_add_component(generators FOLDERS runs scripts LIBRARIES rapidcheck)

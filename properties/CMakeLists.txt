@@ -1,3 +1,1 @@
-probate_add_component(properties
-  SOURCES built_in.cpp declared.cpp limits.cpp problem.cpp rerun.cpp run_monitor.cpp vacuity.cpp verdict.cpp
-  USES outline)
+probate_add_component(properties FOLDERS .)

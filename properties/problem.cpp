@@ -4,10 +4,10 @@
 
 #include <algorithm>
 
-#include "language/limits.h"
-#include "language/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "model/abstraction/abstraction_of.h"
 #include "model/lowering/lower.h"
-#include "model/outline/outline_of.h"
 
 namespace probate {
 

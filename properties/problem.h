@@ -6,10 +6,10 @@
 #include <string>
 #include <vector>
 
-#include "language/built_in_properties.h"
-#include "model/lowering/world.h"
-#include "model/system/outline.h"
-#include "properties/goal.h"
+#include "model/lowering/lowered_model.h"
+#include "model/system/abstraction.h"
+#include "model/system/goal.h"
+#include "model/tables/built_in_properties.h"
 
 namespace probate {
 

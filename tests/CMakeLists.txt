@@ -53,7 +53,7 @@ probate_add_model_test(example "${examples}/kubeblocks.probate" smt SLOW
 probate_add_model_test(example "${examples}/cozystack.probate" smt SLOW
   ARGUMENTS ${headline} --property sidecar-can-restart --set design=app-accumulate --set start=empty)
 
-file(GLOB test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp)
+file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp)
 add_executable(probate_tests ${test_sources})
 probate_configure_target(probate_tests)
 # The tests' own code is quick anyway, and optimising it is a large part of the build.
@@ -62,8 +62,7 @@ target_compile_definitions(probate_tests PRIVATE
   PROBATE_ROOT="${PROJECT_SOURCE_DIR}" PROBATE_PROGRAM="$<TARGET_FILE:probate>"
   PROBATE_BROKEN_PROGRAM="$<TARGET_FILE:probate-broken>")
 target_link_libraries(probate_tests PRIVATE
-  probate_cluster probate_export probate_reports probate_search
-  GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::HTTPLIB PkgConfig::Z3 rapidcheck)
+  probate_core GTest::gmock GTest::gtest_main nlohmann_json::nlohmann_json PkgConfig::HTTPLIB PkgConfig::Z3 rapidcheck)
 add_dependencies(probate_tests probate probate-broken)
 set_target_properties(probate_tests PROPERTIES UNITY_BUILD_BATCH_SIZE 8)
 gtest_discover_tests(probate_tests TEST_FILTER "-*Property.*:*Slow.*:*Live.*" PROPERTIES LABELS unit DISCOVERY_TIMEOUT 60)

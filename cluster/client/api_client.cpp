@@ -5,8 +5,8 @@
 #include <sstream>
 #include <thread>
 
-#include "language/limits.h"
-#include "language/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
 
 namespace probate {
 namespace {

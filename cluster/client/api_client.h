@@ -3,7 +3,7 @@
 #include <atomic>
 #include <functional>
 
-#include "cluster/client/json_access.h"
+#include "base/json_access.h"
 #include "cluster/client/transport.h"
 
 namespace probate {

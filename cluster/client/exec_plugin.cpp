@@ -9,10 +9,10 @@
 #include <csignal>
 #include <ctime>
 
-#include "cluster/client/json_access.h"
+#include "base/input_limits.h"
+#include "base/json_access.h"
+#include "base/text.h"
 #include "cluster/client/kubeconfig.h"
-#include "language/limits.h"
-#include "language/text.h"
 
 namespace probate {
 namespace {

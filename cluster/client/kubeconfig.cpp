@@ -5,12 +5,12 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "cluster/client/base64.h"
-#include "cluster/client/json_access.h"
-#include "language/hints.h"
-#include "language/limits.h"
-#include "language/text.h"
-#include "yaml/yaml_to_json.h"
+#include "base/base64.h"
+#include "base/hints.h"
+#include "base/input_limits.h"
+#include "base/json_access.h"
+#include "base/text.h"
+#include "base/yaml_to_json.h"
 
 namespace probate {
 namespace {

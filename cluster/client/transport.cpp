@@ -6,8 +6,8 @@
 
 #include <array>
 
-#include "language/diagnostic.h"
-#include "language/limits.h"
+#include "base/diagnostic.h"
+#include "base/input_limits.h"
 
 namespace probate {
 namespace {

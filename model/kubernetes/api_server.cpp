@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "language/limits.h"
+#include "base/input_limits.h"
 #include "model/kubernetes/field_managers.h"
 #include "model/kubernetes/metadata.h"
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "language/types.h"
+#include "model/language/types.h"
 #include "model/system/value_set.h"
 
 namespace probate {

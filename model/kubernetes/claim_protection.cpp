@@ -1,7 +1,7 @@
 #include "model/kubernetes/claim_protection.h"
 
-#include "language/syntax.h"
 #include "model/kubernetes/metadata.h"
+#include "model/language/syntax.h"
 
 namespace probate {
 

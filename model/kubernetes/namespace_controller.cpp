@@ -1,6 +1,6 @@
 #include "model/kubernetes/namespace_controller.h"
 
-#include "language/syntax.h"
+#include "model/language/syntax.h"
 
 namespace probate {
 

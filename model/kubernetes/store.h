@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "model/kubernetes/draft.h"
+#include "model/kubernetes/pending_update.h"
 #include "model/kubernetes/vocabulary.h"
 
 namespace probate {

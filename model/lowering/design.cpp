@@ -5,8 +5,8 @@
 #include <charconv>
 #include <utility>
 
-#include "language/limits.h"
-#include "language/text.h"
+#include "base/input_limits.h"
+#include "base/text.h"
 #include "model/lowering/translator.h"
 
 namespace probate {

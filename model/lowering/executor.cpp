@@ -7,7 +7,7 @@
 #include <map>
 #include <utility>
 
-#include "language/limits.h"
+#include "base/input_limits.h"
 
 namespace probate {
 namespace {

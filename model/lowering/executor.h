@@ -2,8 +2,8 @@
 
 #include <vector>
 
-#include "language/source.h"
-#include "model/kubernetes/draft.h"
+#include "base/source.h"
+#include "model/kubernetes/pending_update.h"
 #include "model/lowering/program.h"
 #include "model/system/expr_walk.h"
 

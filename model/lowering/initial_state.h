@@ -2,8 +2,8 @@
 
 #include <vector>
 
+#include "model/lowering/lowered_model.h"
 #include "model/lowering/program.h"
-#include "model/lowering/world.h"
 
 namespace probate {
 

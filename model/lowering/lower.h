@@ -2,7 +2,7 @@
 
 #include <memory>
 
-#include "model/lowering/world.h"
+#include "model/lowering/lowered_model.h"
 
 namespace probate {
 

@@ -8,7 +8,7 @@
 #include <variant>
 #include <vector>
 
-#include "language/diagnostic.h"
+#include "base/diagnostic.h"
 #include "model/kubernetes/step.h"
 #include "model/lowering/value.h"
 

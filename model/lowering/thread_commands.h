@@ -1,7 +1,7 @@
 #pragma once
 
+#include "model/lowering/lowered_model.h"
 #include "model/lowering/program.h"
-#include "model/lowering/world.h"
 #include "model/system/expr_walk.h"
 
 namespace probate {

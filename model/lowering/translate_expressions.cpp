@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "language/limits.h"
+#include "base/input_limits.h"
+#include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
-#include "model/lowering/world.h"
 
 namespace probate {
 

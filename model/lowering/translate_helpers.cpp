@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
-#include "model/lowering/world.h"
 
 namespace probate {
 namespace {

@@ -3,8 +3,8 @@
 #include <utility>
 
 #include "model/kubernetes/metadata.h"
+#include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
-#include "model/lowering/world.h"
 
 namespace probate {
 namespace {

@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <utility>
 
-#include "language/limits.h"
+#include "base/input_limits.h"
+#include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
-#include "model/lowering/world.h"
 
 namespace probate {
 

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "language/depth_guard.h"
-#include "model/lowering/coder.h"
+#include "base/depth_guard.h"
+#include "model/lowering/code_builder.h"
 #include "model/lowering/design.h"
 
 namespace probate {

@@ -6,9 +6,9 @@
 #include <charconv>
 #include <optional>
 
-#include "language/hints.h"
-#include "language/limits.h"
-#include "language/text.h"
+#include "base/hints.h"
+#include "base/input_limits.h"
+#include "base/text.h"
 
 namespace probate {
 namespace {

@@ -5,7 +5,7 @@
 #include <variant>
 #include <vector>
 
-#include "language/syntax.h"
+#include "model/language/syntax.h"
 
 namespace probate {
 

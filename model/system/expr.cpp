@@ -4,7 +4,7 @@
 #include <limits>
 #include <utility>
 
-#include "language/limits.h"
+#include "base/input_limits.h"
 
 namespace probate {
 namespace {

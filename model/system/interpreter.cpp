@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "language/diagnostic.h"
+#include "base/diagnostic.h"
 
 namespace probate {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <bit>
 
-#include "language/diagnostic.h"
+#include "base/diagnostic.h"
 
 namespace probate {
 

@@ -2,7 +2,6 @@
 # from edited copies of the rules, so the product has no such switch.
 
 get_target_property(rule_sources probate_kubernetes SOURCES)
-list(TRANSFORM rule_sources PREPEND "${PROJECT_SOURCE_DIR}/model/")
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${rule_sources})
 set(rules "#include \"tests/broken_rules/is_broken.h\"\n")
 foreach(path IN LISTS rule_sources)

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "counterexamples/json_input.h"
+#include "base/json_input.h"
 #include "tests/support/process.h"
 
 namespace probate::test {

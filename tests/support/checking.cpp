@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <stdexcept>
 
-#include "language/limits.h"
-#include "language/model_file.h"
-#include "search/exhaustive.h"
+#include "base/input_limits.h"
+#include "check/exhaustive/exhaustive.h"
+#include "model/language/model_file.h"
 
 namespace probate::test {
 

@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "check/check_model.h"
-#include "generators/random_engine.h"
-#include "smt/smt_engine.h"
+#include "check/smt/smt_engine.h"
+#include "generators/runs/random_engine.h"
 
 namespace probate::test {
 

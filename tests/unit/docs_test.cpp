@@ -11,8 +11,8 @@
 
 #include <regex>
 
-#include "language/lexer.h"
-#include "language/text.h"
+#include "base/text.h"
+#include "model/language/lexer.h"
 #include "tests/support/checking.h"
 #include "tests/support/process.h"
 

@@ -1,0 +1,268 @@
+#include "base/yaml_to_json.h"
+
+#include <fmt/core.h>
+#include <libfyaml.h>
+
+#include <algorithm>
+#include <charconv>
+#include <map>
+#include <memory>
+#include <set>
+#include <utility>
+
+#include "base/diagnostic.h"
+#include "base/input_limits.h"
+
+namespace probate {
+namespace {
+
+std::string_view textOf(fy_token* token) {
+  if (token == nullptr) return "";
+  std::size_t length = 0;
+  const char* text = fy_token_get_text(token, &length);
+  return {text, length};
+}
+
+void appendString(std::string& json, std::string_view text) {
+  json += '"';
+  for (const char c : text) {
+    if (static_cast<unsigned char>(c) < ' ' || c == '"' || c == '\\') {
+      constexpr std::string_view digits = "0123456789abcdef";
+      json.append("\\u00").append({digits[c / 16], digits[c % 16]});
+    } else {
+      json += c;
+    }
+  }
+  json += '"';
+}
+
+/// Only what reads back the same, so that a token of digits loses nothing.
+bool isInteger(std::string_view text) {
+  std::int64_t number = 0;
+  return std::from_chars(text.data(), text.data() + text.size(), number).ec == std::errc() &&
+         std::to_string(number) == text;
+}
+
+void appendScalar(std::string& json, fy_token* token) {
+  const std::string_view text = textOf(token);
+  if (token != nullptr && fy_token_scalar_style(token) != FYSS_PLAIN) return appendString(json, text);
+  if (text.empty() || text == "null" || text == "~") {
+    json += "null";
+  } else if (text == "true" || text == "false" || isInteger(text)) {
+    json += text;
+  } else {
+    appendString(json, text);
+  }
+}
+
+/// libfyaml's message, up to where it would quote the input.
+std::string_view withoutQuotation(std::string_view message) {
+  if (message == "could not find expected ':'") return message;
+  message = message.substr(0, message.find_first_of("'\"(!0123456789"));
+  return message.substr(0, message.find_last_not_of(' ') + 1);
+}
+
+void appendMembers(std::string& members, std::string_view more) {
+  if (!members.empty() && !more.empty()) members += ',';
+  members += more;
+}
+
+class YamlReader {
+ public:
+  YamlReader(const YamlInput& input, const JsonSink& document, const JsonSink& item)
+      : input_(input), document_(document), item_(item), line_(input.firstLine) {
+    fy_diag_cfg quiet{};
+    fy_diag_cfg_default(&quiet);
+    diagnostics_.reset(fy_diag_create(&quiet));
+    fy_diag_set_collect_errors(diagnostics_.get(), true);
+    const fy_parse_cfg settings{
+        .flags = static_cast<fy_parse_cfg_flags>(FYPCF_QUIET | FYPCF_JSON_NONE | FYPCF_SLOPPY_FLOW_INDENTATION),
+        .diag = diagnostics_.get()};
+    parser_.reset(fy_parser_create(&settings));
+    if (!parser_ || fy_parser_set_string(parser_.get(), input.text.data(), input.text.size()) != 0)
+      throw std::bad_alloc();
+  }
+  YamlReader(const YamlReader&) = delete;
+  YamlReader& operator=(const YamlReader&) = delete;
+  ~YamlReader() { fy_parser_event_free(parser_.get(), event_); }
+
+  void run() {
+    // libfyaml would take it for the end.
+    if (const std::size_t zero = input_.text.find('\0'); zero != std::string_view::npos) {
+      line_ += static_cast<int>(std::count(input_.text.begin(), input_.text.begin() + zero, '\n'));
+      fail("there is a zero byte here, as where UTF-16 was appended to UTF-8");
+    }
+    while (advance() != FYET_STREAM_END) {
+      if (event_->type != FYET_DOCUMENT_START) continue;
+      const fy_event_type type = advance();
+      const int start = line_;
+      if (item_ && type == FYET_MAPPING_START) {
+        appendedOutputs();
+        continue;
+      }
+      std::string json;
+      itemsOrValue(json, item_ != nullptr);
+      document_(json, start);
+    }
+  }
+
+ private:
+  struct Anchored {
+    std::string json;
+    int height = 0;
+  };
+
+  /// Members as JSON text with no braces. The merged ones go first, so that the mapping's own prevail.
+  struct Members {
+    std::string merged;
+    std::string own;
+
+    [[nodiscard]] std::string json() const {
+      return fmt::format("{{{}{}{}}}", merged, merged.empty() || own.empty() ? "" : ",", own);
+    }
+  };
+
+  [[noreturn]] void fail(const std::string& problem) const {
+    throw InputError(std::vector<Diagnostic>{{input_.path, {.line = line_}, problem, input_.hint}});
+  }
+
+  fy_event_type advance() {
+    fy_parser_event_free(parser_.get(), std::exchange(event_, nullptr));
+    event_ = fy_parser_parse(parser_.get());
+    if (event_ == nullptr) {
+      void* position = nullptr;
+      const fy_diag_error* error = fy_diag_errors_iterate(diagnostics_.get(), &position);
+      if (error != nullptr) line_ = input_.firstLine - 1 + std::max(error->line, 1);
+      fail(fmt::format("this is neither YAML nor JSON: {}",
+                       error != nullptr ? withoutQuotation(error->msg) : "it cannot be read"));
+    }
+    if (const fy_mark* mark = fy_event_start_mark(event_)) line_ = input_.firstLine + mark->line;
+    return event_->type;
+  }
+
+  void appendedOutputs() {
+    int start = line_;
+    Members members;
+    std::set<std::string> keys;
+    while (advance() != FYET_MAPPING_END) {
+      const std::string name = key(1);
+      if (!keys.insert(name).second) {
+        document_(std::exchange(members, {}).json(), std::exchange(start, line_));
+        keys = {name};
+      }
+      advance();
+      member(members, name, 1, name == "\"items\"");
+    }
+    document_(members.json(), start);
+  }
+
+  void itemsOrValue(std::string& json, bool holdsItems, int depth = 0) {
+    if (!holdsItems || event_->type != FYET_SEQUENCE_START) return value(json, depth);
+    for (std::string element; advance() != FYET_SEQUENCE_END; element.clear()) {
+      const int start = line_;
+      value(element, depth + 1);
+      item_(element, start);
+    }
+    json += "[]";
+  }
+
+  /// Appends the value that starts at the current event, which is left at its last.
+  void value(std::string& json, int depth) {
+    reach(depth);
+    const fy_event_type type = event_->type;
+    if (type == FYET_ALIAS) return alias(json, depth);
+    fy_token* anchor = event_->scalar.anchor;
+    if (type == FYET_SEQUENCE_START) anchor = event_->sequence_start.anchor;
+    if (type == FYET_MAPPING_START) anchor = event_->mapping_start.anchor;
+    const std::string name(textOf(anchor));
+    const std::size_t start = json.size();
+    const int deepestBefore = std::exchange(deepest_, depth);
+    if (type == FYET_SCALAR) appendScalar(json, event_->scalar.value);
+    if (type == FYET_MAPPING_START) mapping(json, depth);
+    if (type == FYET_SEQUENCE_START) sequence(json, depth);
+    if (!name.empty()) anchors_[name] = {json.substr(start), deepest_ - depth};
+    deepest_ = std::max(deepest_, deepestBefore);
+  }
+
+  void reach(int depth) {
+    if (depth > limits::nesting) fail(fmt::format("values are nested beyond the limit of {} levels", limits::nesting));
+    deepest_ = std::max(deepest_, depth);
+  }
+
+  void sequence(std::string& json, int depth) {
+    json += '[';
+    for (const char* separator = ""; advance() != FYET_SEQUENCE_END; separator = ",")
+      value(json += separator, depth + 1);
+    json += ']';
+  }
+
+  void mapping(std::string& json, int depth) {
+    Members members;
+    while (advance() != FYET_MAPPING_END) {
+      const std::string name = key(depth + 1);
+      advance();
+      member(members, name, depth + 1, false);
+    }
+    json += members.json();
+  }
+
+  /// As a JSON string.
+  std::string key(int depth) {
+    std::string json;
+    value(json, depth);
+    if (!json.starts_with('"')) appendString(json, std::exchange(json, {}));
+    return json;
+  }
+
+  void member(Members& members, const std::string& name, int depth, bool holdsItems) {
+    if (name != "\"<<\"") {
+      appendMembers(members.own, name);
+      return itemsOrValue(members.own += ':', holdsItems, depth);
+    }
+    if (event_->type != FYET_SEQUENCE_START) return merge(members, depth);
+    while (advance() != FYET_SEQUENCE_END) merge(members, depth);
+  }
+
+  /// What was merged earlier prevails, so it goes last.
+  void merge(Members& members, int depth) {
+    std::string json;
+    value(json, depth);
+    if (!json.starts_with('{')) fail("'<<' merges what is no mapping");
+    if (json == "{}") return;
+    countCopy(members.merged);
+    appendMembers(members.merged, std::exchange(members.merged, json.substr(1, json.size() - 2)));
+  }
+
+  void alias(std::string& json, int depth) {
+    const auto found = anchors_.find(std::string(textOf(event_->alias.anchor)));
+    if (found == anchors_.end()) fail("an alias names no earlier anchor");
+    reach(depth + found->second.height);
+    countCopy(found->second.json);
+    json += found->second.json;
+  }
+
+  void countCopy(const std::string& json) {
+    copied_ += json.size();
+    if (copied_ > limits::aliasedBytes)
+      fail(fmt::format("aliases expand to more than the limit of {} MiB", limits::aliasedBytes >> 20U));
+  }
+
+  const YamlInput& input_;
+  const JsonSink& document_;
+  const JsonSink& item_;
+  std::unique_ptr<fy_diag, void (*)(fy_diag*)> diagnostics_{nullptr, fy_diag_destroy};
+  std::unique_ptr<fy_parser, void (*)(fy_parser*)> parser_{nullptr, fy_parser_destroy};
+  fy_event* event_ = nullptr;
+  int line_;
+  std::map<std::string, Anchored> anchors_;
+  int deepest_ = 0;
+  std::size_t copied_ = 0;
+};
+
+}  // namespace
+
+void yamlToJson(const YamlInput& input, const JsonSink& document, const JsonSink& item) {
+  YamlReader(input, document, item).run();
+}
+
+}  // namespace probate

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "base/limits.h"
+#include "check/smt/cube.h"
+
+namespace probate {
+
+/// A condition on a state, to be defined in SMT-LIB under this name.
+struct Definition {
+  std::string name;
+  std::string meaning;
+  Expr condition;
+};
+
+/// The system in SMT-LIB: its variables before and after a step, `initial`, `transition`, `well-formed` and these.
+std::string systemText(const System& system, const std::vector<Definition>& definitions);
+
+/// A self-contained script that is `unsat` exactly if the lemmas are true at the start, are kept by every step, and
+/// exclude all the `forbidden` states.
+std::string certificateText(const System& system, const std::vector<Definition>& forbidden,
+                            const std::vector<Cube>& lemmas);
+
+/// Reads the text in a solver that has seen nothing else. Throws LimitReached.
+bool confirms(const std::string& certificate, Limits& limits);
+
+}  // namespace probate

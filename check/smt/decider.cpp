@@ -1,0 +1,153 @@
+#include "check/smt/decider.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/diagnostic.h"
+#include "check/smt/liveness_monitor.h"
+#include "check/smt/questions.h"
+#include "model/system/rerun.h"
+
+namespace probate {
+namespace {
+
+void addLemmas(std::vector<Cube>& lemmas, const std::vector<Cube>& more) {
+  for (const Cube& lemma : more) {
+    if (std::find(lemmas.begin(), lemmas.end(), lemma) == lemmas.end()) lemmas.push_back(lemma);
+  }
+}
+
+}  // namespace
+
+Decider::Decider(Session& session, const System& system, Limits& limits, std::vector<Commands> walks)
+    : session_(session),
+      system_(system),
+      limits_(limits),
+      stepper_(system),
+      runs_(std::move(walks)),
+      exploring_(runs_.empty() ? Prover::Exploring::BySolver : Prover::Exploring::WithWalks),
+      samples_(system, limits) {
+  for (const Commands& run : runs_) samples_.addRun(run);
+}
+
+Expr Decider::conditionOf(const Goal& goal) const {
+  return goal.condition == Goal::none ? Expr() : system_.conditions[goal.condition];
+}
+
+Definition Decider::violationAtRest(const Goal& goal) const {
+  return {"violation-at-rest", "Only faults are possible, and the property is false.",
+          isAtRest(system_) && conditionOf(goal)};
+}
+
+Reachability Decider::decide(Expr bad) {
+  if (bad.isFalse()) return {};
+  const Cone cone = coneOf(system_, bad);
+  std::unique_ptr<Prover>& prover = provers_[cone.commands];
+  if (!prover) prover = std::make_unique<Prover>(session_, system_, cone.commands, samples_, exploring_);
+  // Outside the cone nothing moves, so a lemma about that part would seem to hold for no reason.
+  std::vector<Cube> inCone = lemmas_;
+  std::erase_if(inCone, [&](const Cube& lemma) {
+    return std::any_of(lemma.begin(), lemma.end(),
+                       [&](const Membership& each) { return !cone.variables[each.variable]; });
+  });
+  prover->suggest(inCone);
+  Reachability answer = prover->decide(bad);
+  addLemmas(lemmas_, answer.invariant);
+  return answer;
+}
+
+/// The lemmas that keep every value within its bits. If there are none, some step throws Overflow.
+const std::vector<Cube>& Decider::roomLemmas() {
+  if (roomLemmas_) return *roomLemmas_;
+  const Reachability answer = decide(canOverflow(system_));
+  if (!answer.run) return roomLemmas_.emplace(answer.invariant);
+  stepper_.reset();
+  for (const int command : *answer.run) stepper_.take(command);
+  for (const int command : stepper_.enabled()) stepper_.successor(command);
+  throw InternalError("Z3 found an overflow that the system does not have");
+}
+
+std::string Decider::certify(const System& system, std::vector<Definition> forbidden, std::vector<Cube> lemmas) {
+  addLemmas(lemmas, roomLemmas());
+  forbidden.push_back(
+      {"overflow", "A step is possible whose result does not fit the state's bits.", canOverflow(system_)});
+  std::string certificate = certificateText(system, forbidden, lemmas);
+  if (!confirms(certificate, limits_)) throw InternalError("a fresh solver refuses a proof");
+  return certificate;
+}
+
+/// Whether the commands meet the goal, once a last step or a fair schedule has finished the run.
+bool Decider::accept(const Goal& goal, Commands commands, Finding& finding) {
+  constexpr std::size_t longestTail = 2000;
+  std::erase_if(commands, [this](int command) { return command >= std::ssize(system_.commands); });
+  if (goal.kind == Goal::Kind::Take) commands.push_back(raisingCommandAfter(commands, goal.signal));
+  const Cost bound{costOf(system_, {commands}).first, commands.size() + longestTail};
+  const std::optional<Run> run = Rerun(stepper_, goal, limits_).follow(commands, bound);
+  if (run) finding = {true, {{*run}}};
+  samples_.addRun(runs_.emplace_back(std::move(commands)));
+  return run.has_value();
+}
+
+int Decider::raisingCommandAfter(const Commands& commands, int signal) const {
+  Interpreter interpreter(system_);
+  for (const int command : commands) interpreter.take(command);
+  for (const int command : interpreter.enabledCommands()) {
+    if (interpreter.raises(command, signal)) return command;
+  }
+  throw InternalError("Z3 found a step that the system does not have");
+}
+
+void Decider::decideWithoutCycles(const Goal& goal, Finding& finding) {
+  const Expr meets = conditionOf(goal) || canRaise(system_, goal.signal);
+  const Reachability ever = decide(meets);
+  if (!ever.run) {
+    finding.certificate =
+        certify(system_, {{"goal", "The state that was looked for, or one in which such a step is possible.", meets}},
+                ever.invariant);
+    return;
+  }
+  if (accept(goal, *ever.run, finding)) return;
+  const Reachability rest = goal.kind == Goal::Kind::Linger ? decide(violationAtRest(goal).condition) : ever;
+  if (rest.run) {
+    if (!accept(goal, *rest.run, finding)) throw InternalError("Z3's run does not meet its goal");
+    return;
+  }
+  // With no condition there is nothing to prove of runs at rest.
+  if (goal.condition != Goal::none) certify(system_, {violationAtRest(goal)}, rest.invariant);
+  finding.partialProof = "it is proved only for runs that come to rest, and not for fair cycles";
+}
+
+// A run that refutes the hints is a violation, or else leads to better ones.
+void Decider::decideCycles(const Goal& goal, Finding& finding) {
+  constexpr int mostRounds = 64;
+  constexpr int mostGuesses = 200;
+  constexpr int walksOnMonitor = 200;
+  constexpr int walkLength = 60;
+  HintMiner miner(system_, goal, limits_);
+  std::size_t mined = 0;
+  for (int guesses = 0; guesses < mostGuesses; ++guesses) {
+    for (; mined < runs_.size(); ++mined) miner.addRun(runs_[mined]);
+    const LivenessHints hints = miner.guess();
+    if (hints.rounds > mostRounds) return;
+    const LivenessMonitor monitor = monitorFor(system_, goal, hints);
+    Samples samples(monitor.system, limits_);
+    for (const Commands& run : runs_) samples.addRun(run);
+    if (exploring_ == Prover::Exploring::WithWalks) samples.addWalks(0, walksOnMonitor, walkLength);
+    Prover prover(session_, monitor.system, allCommands(monitor.system), samples, exploring_);
+    prover.suggest(lemmas_);
+    Reachability answer = prover.decide(monitor.hintsFail);
+    if (answer.run && accept(goal, *answer.run, finding)) return;
+    if (answer.run) continue;
+    const Definition atRest = violationAtRest(goal);
+    const Definition cycle{
+        "fair-cycle",
+        "The monitor's ranking of steps fails, or there are more fair rounds with the property false than it "
+        "allows. A fair cycle that violated the property would lead here.",
+        monitor.hintsFail};
+    addLemmas(answer.invariant, decide(atRest.condition).invariant);
+    finding = {.certificate = certify(monitor.system, {atRest, cycle}, answer.invariant)};
+    return;
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,139 @@
+#include <fcntl.h>
+#include <nlohmann/json.hpp>
+#include <spawn.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <memory>
+#include <ostream>
+#include <system_error>
+
+#include "base/text.h"
+#include "probate/probate.h"
+
+namespace probate {
+namespace {
+
+using File = std::unique_ptr<std::FILE, int (*)(std::FILE*)>;
+
+[[noreturn]] void failWith(const std::string& what, int error) {
+  throw CheckError("probate: error: " + what + ": " + std::generic_category().message(error));
+}
+
+/// Files rather than pipes, so that neither output can block the other.
+File temporaryFile() {
+  File file(std::tmpfile(), std::fclose);
+  if (!file) failWith("cannot make a temporary file", errno);
+  return file;
+}
+
+std::string contentsOf(const File& file) {
+  std::rewind(file.get());
+  std::string text;
+  std::array<char, 4096> block{};
+  while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get()))
+    text.append(block.data(), size);
+  return text;
+}
+
+/// Gives the wait status.
+int runInto(std::vector<std::string> words, const File& out, const File& errors) {
+  std::vector<char*> pointers(words.size() + 1);
+  std::transform(words.begin(), words.end(), pointers.begin(), [](std::string& word) { return word.data(); });
+  posix_spawn_file_actions_t actions;
+  posix_spawn_file_actions_init(&actions);
+  posix_spawn_file_actions_adddup2(&actions, fileno(out.get()), STDOUT_FILENO);
+  posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
+  pid_t child = 0;
+  const int error = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
+  posix_spawn_file_actions_destroy(&actions);
+  if (error != 0) failWith("cannot run " + words[0], error);
+  int status = 0;
+  while (waitpid(child, &status, 0) < 0) {
+    if (errno != EINTR) failWith("cannot wait for " + words[0], errno);
+  }
+  return status;
+}
+
+std::string storyOf(const nlohmann::json& result) {
+  if (!result.contains("trace")) return printable(result.value("reason", ""));
+  const nlohmann::json& trace = result.at("trace");
+  const std::vector<std::string> needs = result.at("needs");
+  std::vector<std::string> lines = {trace.value("summary", "") +
+                                    (needs.empty() ? " It needs no fault." : " It needs " + enumerate(needs) + ".")};
+  std::size_t index = 0;
+  for (const nlohmann::json& step : trace.at("steps")) {
+    if (trace.contains("loopStart") && trace.at("loopStart") == index++) lines.emplace_back("  The loop:");
+    if (!step.contains("number")) continue;
+    lines.push_back("  " + step.at("number").dump() + ". " + step.value("by", "") + ": " + step.value("text", "") +
+                    "  (" + result.value("model", "") + ":" + step.at("line").dump() + ")");
+  }
+  lines.push_back(trace.value("ending", ""));
+  for (std::string& line : lines) line = printable(line);
+  return join(lines, "\n");
+}
+
+std::vector<PropertyResult> resultsOf(const nlohmann::json& report) {
+  std::vector<PropertyResult> results;
+  std::string firstEngine;
+  for (const nlohmann::json& json : report.at("results")) {
+    PropertyResult result{json.at("property"),
+                          {},
+                          json.at("verdict"),
+                          json.at("expected"),
+                          json.value("needs", std::vector<std::string>()),
+                          storyOf(json)};
+    for (const auto& option : json.at("options").items())
+      result.options[option.key()] =
+          option.value().is_string() ? option.value().get<std::string>() : option.value().dump();
+    if (firstEngine.empty()) firstEngine = json.at("engine");
+    const auto isDecided = [](const PropertyResult& each) {
+      return each.verdict == "holds" || each.verdict == "violated";
+    };
+    if (json.at("engine") == firstEngine) {
+      results.push_back(std::move(result));
+    } else if (!isDecided(results.back()) && isDecided(result)) {
+      results.back() = std::move(result);
+    }
+  }
+  return results;
+}
+
+}  // namespace
+
+CheckResult check(const std::string& modelPath, const CheckOptions& options) {
+  std::vector<std::string> words = {options.program, "check", modelPath.starts_with('-') ? "./" + modelPath : modelPath,
+                                    "--format", "json"};
+  words.insert(words.end(), options.arguments.begin(), options.arguments.end());
+  const File out = temporaryFile();
+  const File errors = temporaryFile();
+  const int ended = runInto(words, out, errors);
+  if (!WIFEXITED(ended)) throw CheckError("probate: error: ended by signal " + std::to_string(WTERMSIG(ended)));
+  const int status = WEXITSTATUS(ended);
+  if (status != 0 && status != 1 && status != 3) throw CheckError(contentsOf(errors));
+  try {
+    return {status, resultsOf(nlohmann::json::parse(contentsOf(out)))};
+  } catch (const nlohmann::json::exception&) {
+    throw CheckError(contentsOf(errors) + "probate: error: " + options.program + " printed no results");
+  }
+}
+
+std::ostream& operator<<(std::ostream& out, const PropertyResult& result) {
+  std::string line = result.property + ": " + result.verdict;
+  for (const auto& [name, value] : result.options) line.append(", ").append(name).append(" = ").append(value);
+  return out << printable(line) << "\n" << result.story << (result.story.empty() ? "" : "\n");
+}
+
+std::ostream& operator<<(std::ostream& out, const CheckResult& checked) {
+  std::map<std::string, int> counts;
+  for (const PropertyResult& result : checked.results) ++counts[result.verdict];
+  out << counted(checked.results.size(), "result");
+  for (const auto& [verdict, count] : counts) out << ", " << count << " " << verdict;
+  return out;
+}
+
+}  // namespace probate

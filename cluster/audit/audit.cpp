@@ -1,0 +1,126 @@
+#include "cluster/audit/audit.h"
+
+#include <tuple>
+
+#include "cluster/audit/data/well_known.h"
+#include "cluster/audit/input/input_file.h"
+#include "cluster/audit/log/blind_spots.h"
+#include "cluster/audit/log/causal_order.h"
+#include "cluster/audit/log/history.h"
+#include "cluster/audit/snapshot/survey.h"
+#include "cluster/audit/starter/starter_model.h"
+
+namespace probate::audit {
+namespace {
+
+/// Each once.
+std::vector<std::string_view> inputsOf(const std::vector<std::string>& paths) {
+  std::vector<std::string_view> inputs;
+  std::set<std::string_view> seen;
+  for (const std::string& path : paths) {
+    if (seen.insert(path).second) inputs.push_back(path == "-" ? standardInput : std::string_view(path));
+  }
+  return inputs;
+}
+
+/// Gives `take` the requests of all the logs, merged by time, so that rotated logs and those of several servers may
+/// come in any order.
+template <typename Take>
+void readAll(const std::vector<std::string_view>& paths, Intake& intake, Take&& take) {
+  std::vector<InputFile> files;
+  std::vector<std::optional<Request>> heads;
+  std::set<std::pair<Time, std::size_t>> order;
+  const auto readOn = [&](std::size_t file) {
+    heads[file] = files[file].nextRequest();
+    if (heads[file]) order.emplace(heads[file]->ended, file);
+  };
+  for (const std::string_view path : paths) {
+    files.emplace_back(path, intake);
+    heads.emplace_back();
+    readOn(files.size() - 1);
+  }
+  while (!order.empty()) {
+    const std::size_t file = order.extract(order.begin()).value().second;
+    take(std::move(heads[file].value()));
+    readOn(file);
+  }
+  if (intake.dumps.empty() && intake.events == 0) {
+    if (intake.caveats.empty()) throw errorAt({paths.front()}, "the file holds no objects and no audit events");
+    throw errorAt(intake.caveats.front().place, intake.caveats.front().message);
+  }
+}
+
+void warnOfUnusedKinds(const Snapshot& snapshot, const std::vector<std::string>& words, std::vector<Caveat>& caveats) {
+  std::set<Kind> kinds;
+  for (Index index = 0; !words.empty() && index < snapshot.size(); ++index) {
+    for (const Reference& owner : snapshot[index].owners) kinds.insert(owner.kind);
+  }
+  for (const std::string& word : words) {
+    if (std::none_of(kinds.begin(), kinds.end(), [&](const Kind& kind) { return namesKind(word, kind); }))
+      caveats.push_back({{}, "--complete " + word + ": no owner reference names that kind"});
+  }
+}
+
+/// A long log that is there twice tells each story twice.
+void dropRepeats(std::vector<Finding>& findings) {
+  std::set<std::tuple<ObjectKey, std::string_view, Time, std::size_t>> told;
+  std::erase_if(findings, [&](const Finding& each) {
+    if (each.story.empty()) return false;
+    std::string steps;
+    for (const StoryLine& line : each.story) steps += line.user + line.outcome;
+    return !told.emplace(each.object, each.cause, each.story.front().time, std::hash<std::string>()(steps)).second;
+  });
+}
+
+}  // namespace
+
+AuditResult auditFiles(const AuditOptions& options) {
+  AuditResult result{.paths = inputsOf(options.paths), .failOn = options.failOn};
+  Intake intake;
+  CausalOrder order;
+  BlindSpots blindSpots;
+  History history(options.owners, result);
+  const auto takeNext = [&] {
+    const Request request = order.take();
+    blindSpots.take(request);
+    history.take(request);
+  };
+  readAll(result.paths, intake, [&](Request&& request) {
+    order.add(std::move(request));
+    if (order.isFull()) takeNext();
+  });
+  while (!order.isEmpty()) takeNext();
+  result.caveats = std::move(intake.caveats);
+  history.finish();
+  dropRepeats(result.findings);
+  if (intake.events > 0) {
+    result.events = intake.events;
+    blindSpots.report(intake.firstEvent, intake.completions, result);
+  }
+  if (!intake.dumps.empty()) {
+    const Snapshot snapshot(std::move(intake.dumps), options.completeKinds);
+    const Survey survey(snapshot);
+    result.objects = snapshot.size();
+    warnOfUnusedKinds(snapshot, options.completeKinds, result.caveats);
+    auditReferences(survey, result.findings);
+    auditOwnerlessSecrets(survey, result.findings);
+    auditTerminating(survey, result.findings);
+  }
+  sortFindings(result.findings);
+  return result;
+}
+
+Starter starterFromFiles(const std::vector<std::string>& paths, const std::string& root) {
+  const std::vector<std::string_view> inputs = inputsOf(paths);
+  const auto refuseLog = [](const Place& place) {
+    throw errorAt(place, "this is an audit log, and a model starts from a snapshot");
+  };
+  Intake intake;
+  readAll(inputs, intake, [&](const Request& request) { refuseLog(request.place); });
+  if (intake.events > 0) refuseLog(intake.firstEvent);
+  const Snapshot snapshot(std::move(intake.dumps));
+  if (snapshot.size() == 0) throw errorAt({inputs.front()}, "there are no objects to make a model of");
+  return {starterModelOf(snapshot, root), std::move(intake.caveats)};
+}
+
+}  // namespace probate::audit

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "cluster/audit/data/finding.h"
+
+namespace probate::audit {
+
+struct AuditOptions {
+  /// "-" is standard input.
+  std::vector<std::string> paths;
+  /// The users that own a finalizer, whoever added it.
+  std::multimap<std::string, std::string> owners;
+  /// The kinds of which the snapshots hold every object, even if that is none.
+  std::vector<std::string> completeKinds;
+  Severity failOn = Severity::Error;
+};
+
+/// Reads snapshots and logs, all of one cluster. The result points into `options`. Throws InputError.
+AuditResult auditFiles(const AuditOptions& options);
+
+struct Starter {
+  std::string model;
+  std::vector<Caveat> caveats;
+};
+
+/// A model of a snapshot's objects. `root` is "KIND/NAME" or "KIND/NAMESPACE/NAME", or empty for the object that owns
+/// most. Throws InputError.
+Starter starterFromFiles(const std::vector<std::string>& paths, const std::string& root);
+
+}  // namespace probate::audit

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <vector>
+
+#include "cluster/audit/data/object.h"
+
+namespace probate::audit {
+
+/// Objects that were fetched together. What they were fetched by decides what their absence proves.
+struct Dump {
+  enum class Form {
+    /// One List.
+    List,
+    /// A page of one, with more to follow.
+    Page,
+    /// All the objects of a file that are in no List.
+    Loose,
+  };
+
+  Form form = Form::List;
+  std::vector<Object> objects;
+};
+
+}  // namespace probate::audit

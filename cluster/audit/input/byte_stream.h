@@ -1,0 +1,42 @@
+#pragma once
+
+#include <zlib.h>
+
+#include <cstdio>
+#include <memory>
+#include <string>
+
+#include "cluster/audit/data/place.h"
+
+namespace probate::audit {
+
+/// The bytes of a file or of standard input, unpacked where they are gzip's. Throws InputError.
+class ByteStream {
+ public:
+  explicit ByteStream(std::string_view path);
+  ByteStream(const ByteStream&) = delete;
+  ByteStream& operator=(const ByteStream&) = delete;
+  ~ByteStream() { inflateEnd(&gzip_); }
+
+  /// Appends some more. False at the end.
+  bool read(std::string& bytes);
+  /// Whether it ended in the middle of gzip's data.
+  [[nodiscard]] bool isCutOff() const { return state_ == State::Packed; }
+
+ private:
+  // zlib's own gzread would silently drop a plain log that follows a packed one, as from `cat audit*`.
+  enum class State { Between, Packed, Plain };
+
+  /// Reads on, behind what is unread.
+  bool refill();
+  void unpack(std::string& bytes);
+
+  std::string_view path_;
+  std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
+  std::string block_;
+  std::string_view unread_;
+  z_stream gzip_{};
+  State state_ = State::Between;
+};
+
+}  // namespace probate::audit

@@ -1,0 +1,122 @@
+#include "cluster/audit/input/input_file.h"
+
+#include <utility>
+
+#include "cluster/audit/input/document_reader.h"
+#include "cluster/audit/input/read_object.h"
+#include "cluster/audit/input/read_request.h"
+
+namespace probate::audit {
+
+class InputFile::Reading {
+ public:
+  Reading(std::string_view path, Intake& intake)
+      : path_(path),
+        intake_(intake),
+        reader_(path,
+                {[this](const JsonValue& json) { takeItem(json); },
+                 [this](const JsonValue& json, bool isYaml) { takeDocument(json, isYaml); }},
+                intake.caveats) {}
+
+  std::optional<Request> next() {
+    while (requests_.empty()) {
+      if (reader_.advance()) continue;
+      if (!loose_.empty()) intake_.dumps.push_back({Dump::Form::Loose, std::move(loose_)});
+      if (isEmpty_) intake_.caveats.push_back({{path_}, "the file holds no objects and no audit events"});
+      return std::nullopt;
+    }
+    Request request = std::move(requests_.front());
+    requests_.pop_front();
+    return request;
+  }
+
+ private:
+  bool takeEvent(const JsonValue& json) {
+    if (!isAuditEvent(json)) return false;
+    reader_.expectLogLines();
+    if (intake_.events++ == 0) intake_.firstEvent = json.place();
+    if (readRequests(json, requests_)) ++intake_.completions;
+    return true;
+  }
+
+  void takeItem(const JsonValue& json) {
+    isEmpty_ = false;
+    if (takeEvent(json)) {
+      itemsAreEvents_ = true;
+    } else if (isList(json)) {
+      // As from `jq --slurp` on several dumps.
+      std::vector<Object> outer = std::exchange(items_, {});
+      takeDocument(json, false);
+      items_ = std::move(outer);
+    } else if (json) {
+      items_.push_back(json.find("metadata").isMapping() ? readObject(json) : Object{.place = json.place()});
+    }
+  }
+
+  /// A custom kind may be called AllowList, or have `items`, but then it has a name.
+  static bool isList(const JsonValue& json) {
+    if (json.isSequence() || json.find("kind").view() == "List") return true;
+    if (json.find("metadata").find("name")) return false;
+    return json.find("kind").view().ends_with("List") || (json.find("items").isSequence() && !json["kind"]);
+  }
+
+  void takeDocument(const JsonValue& json, bool isYaml) {
+    if (!json) return;
+    isEmpty_ = false;
+    if (takeEvent(json)) return;
+    if (isList(json)) return takeList(json, isYaml);
+    items_.clear();
+    const std::string_view kind = json.find("kind").view();
+    if (kind == "Table") throw errorAt(json.place(), "this is a Table, which has no owners or finalizers");
+    if (kind == "Status") throw errorAt(json.place(), "this is the API server's report of an error, not an object");
+    loose_.push_back(json.find("metadata").isMapping() ? readObject(json) : Object{.place = json.place()});
+    requireIdentity(loose_.back());
+  }
+
+  void takeList(const JsonValue& json, bool isYaml) {
+    (json.isSequence() ? json : json["items"]).forEachElement([this](const JsonValue& item) { takeItem(item); });
+    Kind kind = json.isSequence() ? Kind() : readKind(json);
+    if (std::exchange(itemsAreEvents_, false) && items_.empty()) return;
+    // kubectl writes a List's kind after its items, and YAML that stops early is still YAML.
+    if (isYaml && kind.name.empty() && json.find("apiVersion"))
+      throw errorAt(items_.empty() ? json.place() : items_.back().place, "the List is cut off in or after this object");
+    kind.name.resize(kind.name.size() - std::min(kind.name.size(), std::string_view("List").size()));
+    for (Object& item : items_) {
+      if (item.key.kind.name.empty()) item.key.kind = kind;
+      requireIdentity(item);
+    }
+    const bool isPage = !json.find("metadata").find("continue").view().empty();
+    if (isPage)
+      intake_.caveats.push_back({json.place(), "this is one page of a longer list, so it proves no owner to be gone"});
+    intake_.dumps.push_back({isPage ? Dump::Form::Page : Dump::Form::List, std::exchange(items_, {})});
+  }
+
+  static void requireIdentity(const Object& object) {
+    if (object.key.name.empty())
+      throw errorAt(object.place, "this is no Kubernetes object, List or audit event: it has no metadata.name");
+    if (object.key.kind.name.empty() || object.key.kind.name == partialKind)
+      throw errorAt(object.place, "this object does not say what kind it is");
+  }
+
+  std::string_view path_;
+  Intake& intake_;
+  DocumentReader reader_;
+  std::deque<Request> requests_;
+  /// Of the document that is being read.
+  std::vector<Object> items_;
+  bool itemsAreEvents_ = false;
+  std::vector<Object> loose_;
+  bool isEmpty_ = true;
+};
+
+InputFile::InputFile(std::string_view path, Intake& intake) : reading_(std::make_unique<Reading>(path, intake)) {}
+InputFile::InputFile(InputFile&&) noexcept = default;
+InputFile::~InputFile() = default;
+
+std::optional<Request> InputFile::nextRequest() {
+  std::optional<Request> request = reading_ ? reading_->next() : std::nullopt;
+  if (!request) reading_.reset();
+  return request;
+}
+
+}  // namespace probate::audit

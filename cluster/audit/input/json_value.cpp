@@ -1,0 +1,82 @@
+#include "cluster/audit/input/json_value.h"
+
+#include <fmt/core.h>
+
+#include <charconv>
+
+namespace probate::audit {
+namespace {
+
+std::size_t combined(std::size_t a, std::size_t b) {
+  const std::size_t product = (a * 31 + b + 1) * 0x9E3779B97F4A7C15U;
+  return product ^ (product >> 29U);
+}
+
+std::size_t hashOf(simdjson::dom::element element) {
+  const std::hash<std::string_view> hashText;
+  auto hash = static_cast<std::size_t>(element.type());
+  if (element.is_string()) return hashText(element.get_string().value_unsafe());
+  if (element.is_number()) return std::hash<double>()(element.get_double().value_unsafe());
+  if (element.is_bool()) return combined(hash, element.get_bool().value_unsafe() ? 1 : 0);
+  if (element.is_array()) {
+    for (const simdjson::dom::element each : simdjson::dom::array(element)) hash = combined(hash, hashOf(each));
+  } else if (element.is_object()) {
+    for (const auto each : simdjson::dom::object(element)) hash += combined(hashText(each.key), hashOf(each.value));
+  }
+  return hash;
+}
+
+}  // namespace
+
+JsonValue JsonValue::operator[](std::string_view key) const {
+  if (!element_) return missing(key);
+  if (!isMapping()) fail("a mapping");
+  // The last of a repeated key counts, as for the API server.
+  std::optional<simdjson::dom::element> found;
+  const simdjson::dom::object members(*element_);
+  for (auto each = members.begin(), end = members.end(); each != end; ++each) {
+    if (each.key_equals(key)) found = each.value();
+  }
+  return found ? JsonValue(*found, place_, key) : missing(key);
+}
+
+std::string_view JsonValue::view() const {
+  return element_ && element_->is_string() ? element_->get_string().value_unsafe() : "";
+}
+
+std::string JsonValue::text() const {
+  if (!element_ || element_->is_string()) return std::string(view());
+  if (element_->is_bool()) return isTrue() ? "true" : "false";
+  if (!element_->is_int64()) fail("a string");
+  return std::to_string(element_->get_int64().value_unsafe());
+}
+
+bool JsonValue::isTrue() const {
+  if (element_ && element_->is_bool()) return element_->get_bool().value_unsafe();
+  constexpr auto spellings = std::to_array<std::string_view>({"true", "True", "TRUE", "yes"});
+  return std::find(spellings.begin(), spellings.end(), view()) != spellings.end();
+}
+
+std::uint64_t JsonValue::number() const {
+  if (element_ && element_->is_uint64()) return element_->get_uint64().value_unsafe();
+  if (element_ && element_->is_double())
+    return static_cast<std::uint64_t>(std::clamp(element_->get_double().value_unsafe(), 0.0, 1e18));
+  const std::string_view digits = view();
+  std::uint64_t value = 0;
+  return std::from_chars(digits.begin(), digits.end(), value).ptr == digits.end() ? value : 0;
+}
+
+std::optional<Time> JsonValue::time() const {
+  if (!element_) return std::nullopt;
+  const std::optional<Time> parsed = parseTime(view());
+  if (!parsed) fail("a time such as 2026-01-31T10:00:00Z");
+  return parsed;
+}
+
+std::size_t JsonValue::hash() const { return element_ ? hashOf(*element_) : 0; }
+
+void JsonValue::fail(std::string_view expected) const {
+  throw errorAt(place_, fmt::format("in what starts on this line, expected {} at '{}'", expected, name_));
+}
+
+}  // namespace probate::audit

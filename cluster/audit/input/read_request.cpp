@@ -1,0 +1,189 @@
+#include "cluster/audit/input/read_request.h"
+
+#include "cluster/audit/data/well_known.h"
+#include "cluster/audit/input/read_object.h"
+
+namespace probate::audit {
+namespace {
+
+bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// Events expire with no line in the log, and reviews are never stored.
+bool isFollowed(const Target& target, std::string_view subresource) {
+  const bool isEvent = target.resource == "events" && (target.group.empty() || target.group == "events.k8s.io");
+  const bool isReview = target.group == "authentication.k8s.io" || target.group == "authorization.k8s.io";
+  return !target.resource.empty() && !isEvent && !isReview &&
+         (subresource.empty() || subresource == "eviction" || subresource == "scale" || subresource == "status" ||
+          subresource == "finalize");
+}
+
+bool isDryRun(const JsonValue& event, const Request& request) {
+  bool isDry = mentions(event["requestURI"].view(), "dryRun=All");
+  const JsonValue options = request.isEviction ? event["requestObject"].find("deleteOptions") : event["requestObject"];
+  if (request.deletes()) options.find("dryRun").forEachElement([&](const JsonValue&) { isDry = true; });
+  return isDry;
+}
+
+std::optional<Request::Outcome> outcomeOf(const JsonValue& event, Method method) {
+  constexpr std::uint64_t notFound = 404;
+  constexpr std::uint64_t conflict = 409;
+  const JsonValue status = event["responseStatus"];
+  const std::uint64_t code = status["code"].number();
+  if (code / 100 == 2) return Request::Outcome::Done;
+  if (method != Method::Create) return code == notFound ? std::optional(Request::Outcome::NotFound) : std::nullopt;
+  if (code != conflict) return std::nullopt;
+  std::string_view message = status["message"].view();
+  if (message.empty()) message = event["responseObject"].find("message").view();
+  if (message.empty()) return Request::Outcome::MetExisting;
+  return mentions(message, "object is being deleted") ? std::optional(Request::Outcome::MetTerminating) : std::nullopt;
+}
+
+/// An apply, which names its kind, can take a finalizer off by leaving it out.
+bool patchMayChangeFinalizers(const JsonValue& patch) {
+  if (!patch || patch.find("kind")) return true;
+  bool may = false;
+  if (patch.isSequence()) {
+    patch.forEachElement([&](const JsonValue& operation) {
+      for (const char* member : {"path", "from"}) {
+        const JsonValue path = operation.find(member);
+        may =
+            may || (path && (path.view().empty() || path.view() == "/metadata" || mentions(path.view(), "finalizers")));
+      }
+    });
+    return may;
+  }
+  patch.find("metadata").forEachMember([&](std::string_view key, const JsonValue&) {
+    may = may || mentions(key, "finalizers") || key == "$patch";
+  });
+  return may || !patch.isMapping();
+}
+
+void readAsked(const JsonValue& asked, Request& request) {
+  const JsonValue metadata = asked.find("metadata");
+  if (request.edits()) request.baseVersion = metadata.find("resourceVersion").number();
+  if (request.method == Method::Patch && !patchMayChangeFinalizers(asked)) request.mayChangeFinalizers = false;
+  if (request.method != Method::Create || !metadata.isMapping() || request.object->finalizers.empty()) return;
+  request.askedFinalizers.emplace();
+  metadata["finalizers"].forEachElement(
+      [&](const JsonValue& each) { request.askedFinalizers->push_back(each.text()); });
+}
+
+Fingerprint fingerprintOf(const JsonValue& object) {
+  Fingerprint content{};
+  const auto add = [&](std::string_view key, const JsonValue& value, bool isMetadata) {
+    const auto* const part = std::find(contentParts.begin(), contentParts.end(), key);
+    if (part != contentParts.end()) {
+      content.at(part - contentParts.begin()) += value.hash();
+    } else if (!isMetadata && key != "metadata" && key != "apiVersion" && key != "kind") {
+      content.back() += value.hash();
+    }
+  };
+  object.forEachMember([&](std::string_view key, const JsonValue& value) { add(key, value, false); });
+  object["metadata"].forEachMember([&](std::string_view key, const JsonValue& value) { add(key, value, true); });
+  return content;
+}
+
+void setObject(const JsonValue& json, Request& request) {
+  request.object = readObject(json);
+  request.uid = request.object->uid;
+  if (request.object->awaitsEmptying) request.object->finalizers.push_back({std::string(namespaceFinalizer)});
+  request.target.name = request.object->key.name;
+}
+
+void readReply(const JsonValue& event, Request& request) {
+  const JsonValue reply = event["responseObject"];
+  const std::string_view kind = reply.find("kind").view();
+  // A delete answers with a Status only if the object is gone. Every level logs that.
+  const JsonValue status = kind == "Status" ? reply : event["responseStatus"];
+  if (request.method == Method::Delete && status["status"].view() == "Success") {
+    request.outcome = Request::Outcome::Removed;
+    request.uid = status["details"].find("uid").text();
+  } else if (reply.find("metadata").find("name")) {
+    setObject(reply, request);
+    if (request.method == Method::Get) return;
+    const Object& object = *request.object;
+    const bool isGone = object.deletion ? object.isReleased() : request.deletes();
+    if (isGone) request.outcome = Request::Outcome::Removed;
+    request.content = fingerprintOf(reply);
+    if (request.creates) request.namePrefix = reply["metadata"]["generateName"].view();
+    if (reply["metadata"]["annotations"].find("control-plane.alpha.kubernetes.io/leader")) request.isHeartbeat = true;
+    readAsked(event["requestObject"], request);
+  }
+}
+
+/// The reply lists the objects as they were before it.
+void appendEachDeleted(const JsonValue& list, const Request& request, std::deque<Request>& requests) {
+  list["items"].forEachElement([&](const JsonValue& item) {
+    Request& each = requests.emplace_back(request);
+    setObject(item, each);
+    each.target.space = each.object->key.space;
+    if (each.object->finalizers.empty()) each.outcome = Request::Outcome::Removed;
+    if (!each.object->deletion) each.object->deletion = request.began;
+  });
+}
+
+}  // namespace
+
+bool isAuditEvent(const JsonValue& json) {
+  const std::string_view version = json.find("apiVersion").view();
+  if (!version.empty()) return version.starts_with("audit.k8s.io/") && json["kind"].view() == "Event";
+  return json.find("auditID") && json["stage"];
+}
+
+bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
+  if (event["stage"].view() != "ResponseComplete") return false;
+  const auto* const verb = std::find(methodNames.begin(), methodNames.end(), event["verb"].view());
+  if (verb == methodNames.end()) return true;
+  const JsonValue named = event["objectRef"];
+  Request request{
+      .place = event.place(),
+      .method = static_cast<Method>(verb - methodNames.begin()),
+      .target = {named["namespace"].text(), named["name"].text(), named["resource"].text(), named["apiGroup"].text()}};
+  const std::string_view subresource = named["subresource"].view();
+  if (!isFollowed(request.target, subresource)) return true;
+  request.isEviction = subresource == "eviction";
+  if (request.isEviction) request.method = Method::Delete;
+  const std::optional<Request::Outcome> outcome = outcomeOf(event, request.method);
+  // A subresource may be what was not found.
+  if (!outcome || isDryRun(event, request) || (*outcome != Request::Outcome::Done && !subresource.empty())) return true;
+  request.outcome = *outcome;
+  constexpr std::uint64_t created = 201;
+  request.creates =
+      *outcome == Request::Outcome::Done &&
+      (request.method == Method::Create || (request.edits() && event["responseStatus"]["code"].number() == created));
+  // The server logs a Namespace as if it were inside itself.
+  if (request.target.resource == "namespaces" && request.target.group.empty()) request.target.space.clear();
+  const bool isScale = subresource == "scale";
+  if (isScale) request.target = request.target.scale();
+  const bool isLease = request.target.group == "coordination.k8s.io";
+  request.isHeartbeat = isLease || (request.target.resource == "nodes" && subresource == "status");
+  // A built-in kind takes metadata from a write to its status.
+  request.mayChangeFinalizers = subresource.empty() || isBuiltInGroup(request.target.group);
+
+  const std::optional<Time> began = event["requestReceivedTimestamp"].time();
+  const std::optional<Time> ended = event["stageTimestamp"].time();
+  if (!began && !ended)
+    throw errorAt(event.place(), "this event has no stageTimestamp", "give the log as the API server wrote it");
+  request.began = began ? *began : *ended;
+  request.ended = ended ? *ended : *began;
+  if (const std::string_view id = event["auditID"].view(); !id.empty()) request.id = std::hash<std::string_view>()(id);
+  request.caller = {event["impersonatedUser"]["username"].text(), event["user"]["username"].text()};
+  if (request.caller.name.empty()) std::swap(request.caller.name, request.caller.impersonator);
+
+  if (request.method == Method::DeleteCollection &&
+      (event["responseObject"].find("items") || event["responseObject"].find("kind").view().ends_with("List"))) {
+    appendEachDeleted(event["responseObject"], request, requests);
+    return true;
+  }
+  if (request.outcome == Request::Outcome::Done && !request.isEviction) readReply(event, request);
+  if (isScale && !request.edits()) return true;
+  const bool tellsNothing = (request.method == Method::Get || isLease || isScale) &&
+                            request.outcome == Request::Outcome::Done && !request.object;
+  // Only the reply has a name that the server made up. Without it, the create still shows that the level is too low.
+  const bool hidesName = request.creates && !event["responseObject"];
+  if (!tellsNothing && (!request.target.name.empty() || request.method == Method::DeleteCollection || hidesName))
+    requests.push_back(std::move(request));
+  return true;
+}
+
+}  // namespace probate::audit

@@ -1,0 +1,153 @@
+#include "cluster/audit/log/finalizer_rule.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cluster/audit/data/well_known.h"
+#include "reports/wording/phrases.h"
+
+namespace probate::audit {
+namespace {
+
+/// Some operators put an object's name into their finalizer's, so these tables could grow with the log.
+constexpr std::size_t mostRemembered = 10'000;
+
+/// A service account also goes by "name" and "namespace:name".
+bool goesBy(const std::string& user, const std::string& name) {
+  return user == name || (isServiceAccount(user) && user.ends_with(":" + name));
+}
+
+/// Whether nothing can have changed the object between the state that the log last showed and this write.
+bool followsDirectly(const Request& request, const Life& life) {
+  return life.isInSight && !(request.baseVersion > life.version && request.baseVersion < request.version());
+}
+
+}  // namespace
+
+void FinalizerRule::follow(const Request& request, const Deed& deed, Life& life, std::vector<Stripping>& strippings) {
+  const Object& after = request.object.value();
+  const bool mayBeTheCause = request.edits() && request.mayChangeFinalizers && life.hasBeenShown;
+  const bool isDirect = followsDirectly(request, life);
+  const bool freesUnseen = request.edits() && request.outcome == Request::Outcome::Removed && !life.hasBeenShown;
+  if (freesUnseen && !isControlPlane(deed.caller->name)) leaveUnjudged(life, {{}, deed});
+  std::erase_if(life.holds, [&](const Hold& hold) {
+    if (after.hasFinalizer(hold.finalizer.name)) return false;
+    if (mayBeTheCause) judge(life, {hold, deed, isDirect}, strippings);
+    return true;
+  });
+  for (const Finalizer& finalizer : after.finalizers) {
+    const auto isSame = [&](const Hold& hold) { return hold.finalizer.name == finalizer.name; };
+    if (std::any_of(life.holds.begin(), life.holds.end(), isSame)) continue;
+    if (owners_.contains(finalizer.name)) declaredAndSeen_.insert(finalizer.name);
+    Hold& hold = life.holds.emplace_back(Hold{finalizer});
+    if (!request.creates && !mayBeTheCause) continue;
+    const auto& asked = request.askedFinalizers;
+    hold.added = deed;
+    hold.isSure = request.creates ? !asked || std::count(asked->begin(), asked->end(), finalizer.name) > 0 : isDirect;
+    if (hold.isSure && adders_.size() < mostRemembered) adders_.emplace(finalizer.name, deed.caller->name);
+  }
+}
+
+std::vector<std::string> FinalizerRule::declaredOwners(const std::string& finalizer) const {
+  std::vector<std::string> users;
+  for (auto [each, end] = owners_.equal_range(finalizer); each != end; ++each) users.push_back(each->second);
+  return users;
+}
+
+void FinalizerRule::leaveUnjudged(const Life& life, const Stripping& removal) {
+  if (unjudged_.size() >= mostRemembered) return;
+  const auto [entry, isNew] =
+      unjudged_.try_emplace({removal.hold.finalizer.name, removal.removed.caller->name}, Unjudged{life.key, removal});
+  if (!isNew) ++entry->second.first.times;
+}
+
+void FinalizerRule::judge(const Life& life, const Stripping& removal, std::vector<Stripping>& strippings) {
+  const std::string& finalizer = removal.hold.finalizer.name;
+  const std::string& remover = removal.removed.caller->name;
+  const std::vector<std::string> declared = declaredOwners(finalizer);
+  if (std::any_of(declared.begin(), declared.end(), [&](const std::string& name) { return goesBy(remover, name); }))
+    return;
+  // A cloud's controllers, whatever they are called, stand in for some of Kubernetes' own.
+  const bool isStandIn = !isCollectorsFinalizer(finalizer) && remover.starts_with("system:serviceaccount:kube-system:");
+  if (isBuiltInFinalizer(finalizer) && (isControlPlane(remover) || isStandIn)) return;
+  const bool goesByAdder = declared.empty() && !isBuiltInFinalizer(finalizer);
+  if (goesByAdder && !removal.hold.added) {
+    return leaveUnjudged(life, removal);
+  }
+  if (goesByAdder && removal.hold.added->caller->name == remover) return;
+  const auto same = std::find_if(strippings.begin(), strippings.end(), [&](const Stripping& each) {
+    return each.hold.finalizer.name == finalizer && each.removed.caller->name == remover;
+  });
+  if (same != strippings.end()) {
+    ++same->times;
+    return;
+  }
+  strippings.push_back(removal);
+  strippings.back().isSure = removal.isSure && (!goesByAdder || removal.hold.isSure);
+}
+
+Finding FinalizerRule::findingOn(const Life& life, const Stripping& stripping) const {
+  const std::string& finalizer = stripping.hold.finalizer.name;
+  const Deed& removed = stripping.removed;
+  const std::optional<Deed>& added = stripping.hold.added;
+  Finding finding{Rule::NoForeignFinalizerRemoved, "foreign-finalizer-removed",
+                  stripping.isSure ? Severity::Error : Severity::Warning, life.key, removed.place};
+  std::string owner = enumerate(declaredOwners(finalizer), "or");
+  if (owner.empty() && isBuiltInFinalizer(finalizer)) owner = "Kubernetes";
+  const bool goesByAdder = owner.empty();
+  if (goesByAdder) {
+    // Two service accounts may differ only in their namespace.
+    const bool looksAlike = added.value().by() == removed.by();
+    owner =
+        fmt::format("{}, who added it on {}", looksAlike ? added->caller->name : added->by(), added->lineText(removed));
+  }
+  finding.summary = fmt::format(
+      "{} removed finalizer {} from {} on {}{}. It belongs to {}.", removed.by(), finalizer, life.key.text(),
+      removed.lineText(removed),
+      stripping.times > 1 ? fmt::format(", and {} after", counted(stripping.times - 1, "time")) : "", owner);
+  if (added) finding.story.push_back(added->told(life.key, "adds " + finalizer));
+  finding.story.push_back(removed.told(life.key, fmt::format("removes {}, which is not its own", finalizer)));
+  life.tellDeletion(finding.story);
+  putInOrder(finding.story);
+  if (!stripping.isSure)
+    finding.summary += " A write that the log does not show, or a webhook, may have added or removed it instead.";
+  if (goesByAdder && !isServiceAccount(added->caller->name) && isServiceAccount(removed.caller->name)) {
+    finding.summary += fmt::format(" If it was added for that operator, say so with --owner {}.",
+                                   shellWord(finalizer + "=" + removed.caller->name));
+  }
+  return finding;
+}
+
+void FinalizerRule::finish(AuditResult& result) const {
+  for (const auto& [finalizerAndUser, unjudged] : unjudged_) {
+    if (adders_.contains(finalizerAndUser)) continue;
+    const Stripping& first = unjudged.first;
+    const Finalizer& finalizer = first.hold.finalizer;
+    const std::string objects =
+        unjudged.object.text() + (first.times > 1 ? " and " + counted(first.times - 1, "other object") : "");
+    const std::string manager =
+        finalizer.managers.empty() ? "" : " (its field manager is " + enumerate(finalizer.managers) + ")";
+    result.findings.push_back(
+        {Rule::NotChecked,
+         "finalizer-owner-unknown",
+         Severity::Note,
+         {"", "", unjudged.object.kind},
+         first.removed.place,
+         finalizer.name.empty()
+             ? fmt::format(
+                   "{} removed the last finalizer from {}. The log does not show which that was or who added it, "
+                   "so that was not judged. An earlier log may.",
+                   first.removed.by(), objects)
+             : fmt::format(
+                   "{} removed finalizer {} from {}. The log does not show who added it{}, so that was not judged. "
+                   "Name its owner with --owner {}.",
+                   first.removed.by(), finalizer.name, objects, manager, shellWord(finalizer.name + "=USER"))});
+  }
+  for (const auto& [finalizer, user] : owners_) {
+    if (!declaredAndSeen_.contains(finalizer))
+      result.caveats.push_back(
+          {{}, fmt::format("--owner {}={}: no object in a log has that finalizer", finalizer, user)});
+  }
+}
+
+}  // namespace probate::audit

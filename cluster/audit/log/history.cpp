@@ -1,0 +1,297 @@
+#include "cluster/audit/log/history.h"
+
+#include <utility>
+
+#include "cluster/audit/data/well_known.h"
+
+namespace probate::audit {
+
+std::vector<History::Entry> History::entriesIn(const Shelves& shelves, const std::string& space,
+                                               const std::string& resource) {
+  std::vector<Entry> entries;
+  for (auto shelf = shelves.lower_bound({space, resource});
+       shelf != shelves.end() && shelf->first.first == space && (resource.empty() || shelf->first.second == resource);
+       ++shelf) {
+    for (const auto& member : shelf->second) entries.push_back(member.second);
+  }
+  // Addresses differ from run to run.
+  std::sort(entries.begin(), entries.end(), [](Entry a, Entry b) { return a->first < b->first; });
+  return entries;
+}
+
+std::vector<History::Entry> History::contentsOf(Entry container, const Shelves& shelves) {
+  const Target& target = container->first;
+  if (target.resource == "namespaces" && target.group.empty()) return entriesIn(shelves, target.name);
+  std::vector<Entry> entries;
+  if (target.resource != "customresourcedefinitions" || target.group != "apiextensions.k8s.io") return entries;
+  const std::size_t dot = target.name.find('.');
+  if (dot == std::string::npos) return entries;
+  const std::string resource = target.name.substr(0, dot);
+  const std::string group = target.name.substr(dot + 1);
+  for (const auto& [where, members] : shelves) {
+    if (where.second != resource) continue;
+    for (const Entry entry : entriesIn(shelves, where.first, resource)) {
+      if (entry->first.group == group) entries.push_back(entry);
+    }
+  }
+  return entries;
+}
+
+void History::file(Entry entry) {
+  Track& track = entry->second;
+  Shelves* shelves = track.life->deletionBegan ? &terminating_ : &staying_;
+  if (!track.exists()) shelves = nullptr;
+  const std::pair where(entry->first.space, entry->first.resource);
+  if (Shelves* former = std::exchange(track.shelves, shelves)) {
+    const auto shelf = former->find(where);
+    shelf->second.erase(&track);
+    if (shelf->second.empty()) former->erase(shelf);
+  }
+  if (shelves != nullptr) (*shelves)[where].emplace(&track, entry);
+}
+
+ObjectKey History::keyOf(const Target& target) const {
+  std::string kind(builtInKindOf(target.group, target.resource));
+  if (kind.empty()) {
+    const auto learnt = kindNames_.find({target.group, target.resource});
+    kind = learnt == kindNames_.end() ? target.resource : learnt->second;
+  }
+  return {target.space, target.name, {kind, target.group}};
+}
+
+void History::take(const Request& request) {
+  end_ = std::max(end_, request.ended);
+  const Deed deed{request.place, request.ended, &*callers_.insert(request.caller).first, request.method, ++turns_};
+  showsCollector_ = showsCollector_ || request.caller.name.ends_with(":generic-garbage-collector");
+  if (request.outcome > Request::Outcome::Removed) {
+    takeFailure(request, deed);
+  } else if (!request.target.name.empty()) {
+    takeSuccess(request, deed);
+  } else if (request.deletes()) {
+    deleteUnnamed(request, deed);
+  }
+  for (; graves_.size() > rememberedRemovals; graves_.pop_front()) {
+    Track& track = graves_.front()->second;
+    if (--track.graves > 0 || track.exists()) continue;
+    close(track);
+    tracks_.erase(graves_.front());
+  }
+}
+
+// A deletecollection that does not say which. It is safer to lose sight of a Secret than to call it leaked.
+void History::deleteUnnamed(const Request& request, const Deed& deed) {
+  for (const Entry entry : entriesIn(staying_, request.target.space, request.target.resource)) {
+    if (entry->first.group == request.target.group) noteDeletion(entry, request, deed);
+  }
+}
+
+void History::takeFailure(const Request& request, const Deed& deed) {
+  auto entry = tracks_.find(request.target);
+  const Life* life = entry != tracks_.end() ? entry->second.life.get() : nullptr;
+  if (life != nullptr && life->removed && !life->isRemovalPresumed) life = nullptr;
+  if (request.outcome == Request::Outcome::NotFound) {
+    if (life != nullptr && request.began > life->lastSeen) remove(entry, deed, true);
+    return;
+  }
+  const bool isKnownTerminating = life != nullptr && life->deletionBegan && !life->removed;
+  if (request.outcome == Request::Outcome::MetExisting && !isKnownTerminating) return;
+  if (entry == tracks_.end()) {
+    entry = tracks_.try_emplace(request.target).first;
+    bury(entry);
+  }
+  for (BlockedCreates& blocked : entry->second.blockedCreates) {
+    if (blocked.isOf(deed)) return blocked.failsAgain(deed);
+  }
+  entry->second.blockedCreates.emplace_back(keyOf(request.target), deed, life);
+}
+
+void History::takeSuccess(const Request& request, const Deed& deed) {
+  const Entry entry = tracks_.try_emplace(request.target).first;
+  Track& track = entry->second;
+  const SharedLife before = track.life;
+  if (!findLife(entry, request, deed)) return;
+  Life& life = *track.life;
+  life.lastSeen = std::max(life.lastSeen, request.ended);
+  if (request.method == Method::Get) life.read = deed;
+  update(entry, request, deed);
+  for (BlockedCreates& blocked : track.blockedCreates) {
+    if (request.creates) blocked.succeeds(deed, before.get());
+  }
+  if (request.creates && before) noteRecreation(entry, before);
+  if (!request.namePrefix.empty() && !before) replacements_.created(track.life, request, result_.findings);
+  noteDeletion(entry, request, deed);
+}
+
+bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
+  Track& track = entry->second;
+  if (Life* life = track.life.get()) {
+    const bool isKnownOther = !request.uid.empty() && !life->uid.empty() && request.uid != life->uid;
+    const bool isOlder = request.version() != 0 ? request.version() < life->version : request.ended < life->lastSeen;
+    const bool isRecent = request.ended < life->lastSeen + std::chrono::minutes(1);
+    if (isKnownOther || request.creates) {
+      if ((isOlder && isRecent) || (!isKnownOther && request.version() != 0 && request.version() == life->version))
+        return false;
+      if (!life->removed) remove(entry, deed, true);
+    } else if (life->removed && life->isRemovalPresumed) {
+      if (request.object) life->deleted = std::exchange(life->removed, std::nullopt);
+      life->isRemovalPresumed = !request.object;
+      file(entry);
+      return request.object.has_value();
+    } else if (!life->removed || !request.uid.empty() || isRecent) {
+      return !life->removed && (!isOlder || request.version() == 0 || request.outcome == Request::Outcome::Removed);
+    }
+    if (!life->owners.empty() || !track.recreation) track.formerOwners = life->owners;
+    life->hasSuccessor = true;
+    closeLife(track);
+  }
+  if (request.object && request.object->key.kind.name != partialKind && !request.object->key.kind.name.empty())
+    kindNames_.try_emplace({request.target.group, request.target.resource}, request.object->key.kind.name);
+  track.life = std::make_shared<Life>(Life{keyOf(request.target)});
+  if (request.creates) track.life->created = deed;
+  file(entry);
+  return true;
+}
+
+void History::update(Entry entry, const Request& request, const Deed& deed) {
+  Track& track = entry->second;
+  Life& life = *track.life;
+  if (!request.uid.empty()) life.uid = request.uid;
+  const bool mayLoop =
+      request.edits() && !request.creates && !request.isHeartbeat && request.outcome == Request::Outcome::Done;
+  if (!request.object) {
+    if (mayLoop) track.loops.changed(life, deed, request, result_.findings);
+    if (request.edits() && request.mayChangeFinalizers) life.isInSight = false;
+    return;
+  }
+  const Object& object = *request.object;
+  if (mayLoop && (object.version != life.version || object.version == 0))
+    track.loops.changed(life, deed, request, result_.findings);
+  finalizerRule_.follow(request, deed, life, track.strippings);
+  if (life.deleted && life.deleted->method == Method::DeleteCollection && !object.deletion && request.edits()) {
+    // A deletecollection's selector has passed it by.
+    life.deleted.reset();
+    life.deletionBegan.reset();
+    file(entry);
+  }
+  life.version = object.version;
+  life.isInSight = life.hasBeenShown = true;
+  life.owners = object.owners;
+  life.instance = object.instance;
+  life.labelHashes = object.labelHashes;
+}
+
+void History::noteRecreation(Entry entry, const SharedLife& previous) {
+  Track& track = entry->second;
+  if (!previous->isRemovalIndirect || previous->deleted)
+    track.loops.recreated(track.life->key, previous->deletion(), track.life->created.value(), result_.findings);
+  if (!entry->first.isSecret() || findOwners(track, previous)) return;
+  untraced_.push_back({entry->first, track.life, previous});
+  if (untraced_.size() > rememberedDeletions) untraced_.pop_front();
+  if (!track.formerOwners.empty() && track.life->owners.empty())
+    unseenOwnerKinds_.try_emplace(track.formerOwners.front().kind, track.life);
+}
+
+bool History::findOwners(Track& secret, const SharedLife& previous) {
+  const auto livesNamed = [this](const std::string& space, const std::string& name) {
+    std::vector<SharedLife> lives;
+    for (auto each = tracks_.lower_bound({space, name});
+         each != tracks_.end() && each->first.space == space && each->first.name == name; ++each) {
+      if (each->second.life) lives.push_back(each->second.life);
+    }
+    return lives;
+  };
+  if (auto found = traceRecreation(*secret.life, previous, secret.formerOwners, {livesNamed, deleting_}))
+    secret.recreation = std::move(found);
+  return secret.recreation && secret.recreation->tie != Recreation::Tie::Timing;
+}
+
+void History::beginDeletion(Entry entry, Time time) {
+  entry->second.life->deletionBegan = time;
+  file(entry);
+  const ObjectKey& key = entry->second.life->key;
+  if (!isBuiltInGroup(key.kind.group)) deleting_.push_back(entry->second.life);
+  if (deleting_.size() > rememberedDeletions) deleting_.pop_front();
+  // The log may leave out the namespace controller, or end before it has come to them. No log has the deletes of a
+  // CRD's objects.
+  const bool isNamespace = key.kind.isCore("Namespace");
+  for (const Entry inside : isNamespace ? entriesIn(staying_, key.name, "secrets") : contentsOf(entry, staying_))
+    beginDeletion(inside, time);
+}
+
+void History::noteDeletion(Entry entry, const Request& request, const Deed& deed) {
+  Life& life = *entry->second.life;
+  const bool isRemoved = request.outcome == Request::Outcome::Removed;
+  const bool isPresumed = request.deletes() && !isRemoved && !request.object && life.holds.empty();
+  if (!life.deletionBegan && request.deletes()) {
+    beginDeletion(entry, request.began);
+    if (!isRemoved && !isPresumed) life.deleted = deed;
+  } else if (!life.deletionBegan && request.object && request.object->deletion) {
+    // Its delete came before the log, so it may own a Secret that has come back since.
+    beginDeletion(entry, *request.object->deletion - request.object->grace);
+    std::erase_if(untraced_, [this](const Untraced& each) {
+      const auto secret = tracks_.find(each.target);
+      return secret == tracks_.end() || secret->second.life != each.life || findOwners(secret->second, each.previous);
+    });
+  }
+  if (!isRemoved && !isPresumed) return;
+  remove(entry, deed, false);
+  life.isRemovalPresumed = isPresumed;
+  if (!isRemoved) return;
+  for (const Shelves* shelves : {&staying_, &terminating_}) {
+    for (const Entry inside : contentsOf(entry, *shelves)) {
+      if (!inside->second.exists()) continue;
+      remove(inside, deed, true);
+      inside->second.life->container = entry->second.life;
+    }
+  }
+}
+
+void History::remove(Entry entry, const Deed& deed, bool isIndirect) {
+  Life& life = *entry->second.life;
+  if (life.isRemovalPresumed) life.deleted = life.removed;
+  // All that is sure is that it went some time after it was last seen.
+  if (!life.deletionBegan) life.deletionBegan = life.lastSeen;
+  life.removed = deed;
+  life.isRemovalPresumed = false;
+  life.isRemovalIndirect = isIndirect;
+  file(entry);
+  bury(entry);
+  if (entry->first.isSecret()) return;
+  const auto scale = tracks_.find(entry->first.scale());
+  if (scale != tracks_.end() && scale->second.exists()) remove(scale, deed, true);
+}
+
+void History::bury(Entry entry) {
+  ++entry->second.graves;
+  graves_.push_back(entry);
+}
+
+void History::closeLife(Track& track) {
+  for (const Stripping& stripping : std::exchange(track.strippings, {}))
+    result_.findings.push_back(finalizerRule_.findingOn(*track.life, stripping));
+  if (const std::unique_ptr<Recreation> recreation = std::move(track.recreation)) {
+    if (std::optional<Finding> finding = judgeRecreation(*track.life, *recreation, end_, showsCollector_))
+      result_.findings.push_back(std::move(*finding));
+  }
+}
+
+void History::close(Track& track) {
+  closeLife(track);
+  for (const BlockedCreates& blocked : track.blockedCreates) result_.findings.push_back(blocked.finding());
+  if (track.life) track.loops.finish(track.life->key, track.exists(), end_, result_.findings);
+}
+
+void History::finish() {
+  for (auto& entry : tracks_) close(entry.second);
+  replacements_.finish(end_, result_.findings);
+  finalizerRule_.finish(result_);
+  for (const auto& [kind, secret] : unseenOwnerKinds_) {
+    const auto isOfKind = [&wanted = kind](const auto& each) {
+      return each.first.first == wanted.group && each.second == wanted.name;
+    };
+    if (!secret->removed && std::none_of(kindNames_.begin(), kindNames_.end(), isOfKind))
+      result_.findings.push_back(unseenOwnerNote(*secret, kind));
+  }
+}
+
+}  // namespace probate::audit

@@ -1,0 +1,74 @@
+#pragma once
+
+#include <memory>
+
+#include "cluster/audit/data/finding.h"
+#include "cluster/audit/data/request.h"
+
+namespace probate::audit {
+
+/// A request, as much as a story needs.
+struct Deed {
+  Place place;
+  Time time;
+  const Caller* caller = nullptr;
+  Method method = Method::Get;
+  std::size_t turn = 0;
+
+  /// A service account goes by its last name, as in "db-operator".
+  [[nodiscard]] std::string by() const;
+  /// "line 6 of audit.log" if `near` is in another file, and otherwise "line 6".
+  [[nodiscard]] std::string lineText(const Deed& near) const;
+  [[nodiscard]] StoryLine told(const ObjectKey& object, std::string outcome) const;
+};
+
+struct Hold {
+  Finalizer finalizer;
+  /// Nothing if the log does not show it.
+  std::optional<Deed> added;
+  /// False if an unlogged write or a webhook may have added it in that caller's place.
+  bool isSure = true;
+};
+
+/// One object, from its create to its removal.
+struct Life {
+  ObjectKey key;
+  std::string uid;
+  std::uint64_t version = 0;
+  Time lastSeen;
+  /// Whether the log has had the object in a reply, and no write since whose result it does not show.
+  bool hasBeenShown = false;
+  bool isInSight = false;
+  std::vector<Hold> holds;
+  std::vector<Reference> owners;
+  std::string instance;
+  std::vector<std::size_t> labelHashes;
+
+  std::optional<Deed> created;
+  std::optional<Time> deletionBegan;
+  /// The delete that left it Terminating.
+  std::optional<Deed> deleted;
+  std::optional<Deed> removed;
+  /// The log shows a delete, and not whether something held the object.
+  bool isRemovalPresumed = false;
+  /// `removed` did not remove it, but shows that something had.
+  bool isRemovalIndirect = false;
+  /// The Namespace or CustomResourceDefinition whose removal that is, if so.
+  std::shared_ptr<const Life> container;
+  /// Another object has been created under its name.
+  bool hasSuccessor = false;
+  /// The latest read that found it.
+  std::optional<Deed> read;
+
+  /// `deleted`, or else `removed`. There must be one.
+  [[nodiscard]] const Deed& deletion() const { return deleted ? *deleted : removed.value(); }
+  /// The lines for `deleted` and `removed`, if there are any.
+  void tellDeletion(std::vector<StoryLine>& story) const;
+};
+
+using SharedLife = std::shared_ptr<const Life>;
+
+/// As they took effect, with the lines of one request as one.
+void putInOrder(std::vector<StoryLine>& story);
+
+}  // namespace probate::audit

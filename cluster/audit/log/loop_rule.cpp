@@ -1,0 +1,155 @@
+#include "cluster/audit/log/loop_rule.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "cluster/audit/data/well_known.h"
+
+namespace probate::audit {
+namespace {
+
+// docs/audit.md states these.
+constexpr Duration longestBurstGap = std::chrono::seconds(5);
+constexpr std::size_t fewestRecreations = 4;
+constexpr std::size_t fewestFlips = 8;
+constexpr std::size_t fewestBurstWrites = 20;
+/// A status may be reporting progress, and so may any burst that came to an end.
+constexpr std::size_t fewestStatusWrites = 50;
+constexpr std::size_t fewestEndedBurstWrites = 40;
+
+constexpr std::size_t toldBeats = 6;
+constexpr std::size_t rememberedContents = 4;
+
+std::string partsText(std::bitset<contentParts.size()> parts) {
+  std::vector<std::string> names;
+  for (std::size_t part = 0; part < parts.size(); ++part) {
+    if (parts[part]) names.emplace_back(contentParts.at(part));
+  }
+  return enumerate(names);
+}
+
+}  // namespace
+
+void Loops::Run::add(const Beat& beat) {
+  ++length;
+  if (beats.size() > toldBeats) beats.pop_back();
+  beats.push_back(beat);
+  parts |= beat.parts;
+  hasOperator = hasOperator || !isControlPlane(beat.deed.caller->name);
+}
+
+bool Loops::Run::goesOnAt(Time time, Duration gap) const {
+  return !beats.empty() && time - beats.back().deed.time <= gap;
+}
+
+Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool goesOn) const {
+  const Deed& first = beats.front().deed;
+  const Deed& last = beats.back().deed;
+  Finding finding{Rule::Converges, "write-loop", goesOn ? Severity::Error : Severity::Warning, key, first.place};
+  std::vector<std::string> users;
+  for (const Beat& beat : beats) {
+    const Deed& deed = beat.deed;
+    if (std::count(users.begin(), users.end(), deed.by()) == 0) users.push_back(deed.by());
+    std::string outcome = beat.parts.any() ? "changes its " + partsText(beat.parts) : "accepted";
+    if (deed.method == Method::Create) outcome = "created again";
+    if (deed.method >= Method::Delete) outcome = "deleted";
+    if (&beat == &beats.back() && length > beats.size())
+      outcome += ", after " + counted(length - beats.size(), "more such request");
+    finding.story.push_back(deed.told(key, outcome));
+  }
+  finding.summary =
+      fmt::format("{} {} in {}, by {}, from {} to {}. {}", key.text(), what,
+                  durationText(std::max(last.time - first.time, Duration())), enumerate(users), first.lineText(first),
+                  last.lineText(first), goesOn ? "The loop still runs when the log ends." : "Then the loop stops.");
+  return finding;
+}
+
+void Loops::recreated(const ObjectKey& key, const Deed& deleted, const Deed& created, std::vector<Finding>& findings) {
+  if (!rounds_.goesOnAt(created.time, longestGap)) endRounds(key, false, findings);
+  rounds_.add({deleted});
+  rounds_.add({created});
+}
+
+bool Loops::compare(const Request& request, Beat& beat) {
+  if (!request.object) return false;
+  const bool isPartial = request.object->key.kind.name == partialKind;
+  if (recent_.empty()) {
+    if (!isPartial) recent_.push_back(request.content);
+    return false;
+  }
+  Fingerprint content = recent_.back();
+  bool undoes = false;
+  for (std::size_t part = 0; part < (isPartial ? metadataParts : content.size()); ++part) {
+    content.at(part) = request.content.at(part);
+    const auto isAsNow = [&](const Fingerprint& each) { return each.at(part) == content.at(part); };
+    beat.parts[part] = !isAsNow(recent_.back());
+    undoes = undoes || (beat.parts[part] && std::any_of(recent_.begin(), recent_.end(), isAsNow));
+  }
+  recent_.push_back(content);
+  if (recent_.size() > rememberedContents) recent_.erase(recent_.begin());
+  // A new version with the old content undoes a write that is not among these, such as one to /scale.
+  return undoes || (beat.parts.none() && !isPartial && request.version() != 0);
+}
+
+void Loops::changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings) {
+  Beat beat{deed};
+  const bool undoes = compare(request, beat);
+  // A status that goes to and fro in answer to new orders is doing its job.
+  const Parts onlyStatus = Parts().set(statusPart);
+  const bool givesOrders = !undoes && flips_.parts == onlyStatus && (beat.parts & ~onlyStatus).any();
+  if (givesOrders || !flips_.goesOnAt(deed.time, longestGap)) endFlips(life.key, false, findings);
+  if (!burst_.goesOnAt(deed.time, longestBurstGap)) endBurst(life.key, false, findings);
+  if (undoes) flips_.add(beat);
+  const bool answersOrders = std::exchange(awaitsAnswer_, (beat.parts & ~onlyStatus).any()) && beat.parts == onlyStatus;
+  if (!answersOrders) burst_.add(beat);
+  burstHasFlips_ = burstHasFlips_ || flips_.length >= fewestFlips;
+}
+
+void Loops::finish(const ObjectKey& key, bool exists, Time logEnd, std::vector<Finding>& findings) {
+  // The writes within each round are part of that loop.
+  const bool writesAreInRounds = rounds_.length >= 2 * fewestRecreations && burst_.length > 0 &&
+                                 rounds_.goesOnAt(burst_.beats.back().deed.time, longestGap);
+  endRounds(key, rounds_.goesOnAt(logEnd, longestGap), findings);
+  if (writesAreInRounds) return;
+  endFlips(key, exists && flips_.goesOnAt(logEnd, longestGap), findings);
+  endBurst(key, exists && burst_.goesOnAt(logEnd, 3 * longestBurstGap), findings);
+}
+
+void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
+  const Run run = std::exchange(rounds_, {});
+  if (run.length < 2 * fewestRecreations || (naming_ == Naming::Generated && !run.hasOperator)) return;
+  findings.push_back(run.finding(key, "is deleted and created again " + counted(run.length / 2, "time"), goesOn));
+  findings.back().cause = "delete-create-loop";
+  if (naming_ == Naming::Fixed) return;
+  findings.back().severity = Severity::Warning;
+  findings.back().summary += " It has a new name each time, so this is no fault if each one does a job of its own.";
+}
+
+void Loops::endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
+  const Run run = std::exchange(flips_, {});
+  if (run.length < fewestFlips || !run.hasOperator) return;
+  findings.push_back(
+      run.finding(key,
+                  fmt::format("{} back and forth {}",
+                              run.parts.none() ? "is changed" : "has its " + partsText(run.parts) + " changed",
+                              counted(run.length, "time")),
+                  goesOn));
+}
+
+void Loops::endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
+  const Run run = std::exchange(burst_, {});
+  const bool isReported = std::exchange(burstHasFlips_, false);
+  if (isReported || run.length < (goesOn ? fewestBurstWrites : fewestEndedBurstWrites) || !run.hasOperator) return;
+  const std::string parts = partsText(run.parts);
+  findings.push_back(run.finding(
+      key,
+      fmt::format("{} {}", parts.empty() ? "is written" : "has its " + parts + " changed", counted(run.length, "time")),
+      goesOn));
+  if (parts.empty()) findings.back().summary += " The log does not show whether those writes change anything.";
+  if (parts.empty() || (run.parts == Parts().set(statusPart) && run.length < fewestStatusWrites))
+    findings.back().severity = Severity::Warning;
+}
+
+}  // namespace probate::audit

@@ -1,0 +1,117 @@
+#include "cluster/audit/snapshot/snapshot.h"
+
+#include <tuple>
+
+#include "cluster/audit/data/well_known.h"
+
+namespace probate::audit {
+namespace {
+
+/// Of two copies of one version, the one with managedFields says more.
+bool isLater(const Object& a, const Object& b) {
+  const auto rank = [](const Object& object) {
+    return std::tuple(object.version, object.created, object.deletion.has_value(), object.managers.size());
+  };
+  return rank(a) > rank(b);
+}
+
+template <typename Part>
+std::span<const Object> having(std::span<const Object> objects, Part part, const std::string& value) {
+  const auto first =
+      std::partition_point(objects.begin(), objects.end(), [&](const Object& each) { return each.key.*part < value; });
+  return {first,
+          std::partition_point(first, objects.end(), [&](const Object& each) { return each.key.*part == value; })};
+}
+
+}  // namespace
+
+Snapshot::Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKinds)
+    : completeKinds_(std::move(completeKinds)) {
+  for (const Dump& dump : dumps) {
+    if (dump.form == Dump::Form::List) noteList(dump.objects);
+    if (dump.form != Dump::Form::Loose) continue;
+    std::map<KindIn, std::set<std::string>> own;
+    for (const Object& object : dump.objects) own[{object.key.kind, object.key.space}].insert(object.key.name);
+    for (auto& [kindIn, names] : own) {
+      // The only one of its kind may have been asked for by name, and says nothing of others.
+      if (names.size() > 1) streamed_.insert(kindIn);
+      loose_[kindIn].merge(names);
+    }
+  }
+  keepLatest(dumps);
+  for (const Object& object : objects_) {
+    latest_ = std::max(latest_, object.latest);
+    // A manifest may leave its namespace out.
+    if (!object.key.space.empty()) clusterScoped_[object.key.kind] = false;
+    if (object.key.space.empty() && !object.uid.empty()) clusterScoped_.try_emplace(object.key.kind, true);
+  }
+}
+
+// One `kubectl get` gives its kinds one after another. A list that is not so was put together, and speaks only of the
+// namespaces in which it has a kind.
+void Snapshot::noteList(const std::vector<Object>& objects) {
+  std::set<Kind> kinds;
+  std::set<Kind> widespread;
+  bool isOneCommands = true;
+  const ObjectKey* previous = nullptr;
+  for (const Object& object : objects) {
+    const ObjectKey& key = object.key;
+    const bool startsKind = previous == nullptr || previous->kind != key.kind;
+    if (startsKind && !kinds.insert(key.kind).second) isOneCommands = false;
+    if (startsKind || previous->space != key.space) listed_.emplace(key.kind, key.space);
+    if (!startsKind && previous->space != key.space) widespread.insert(key.kind);
+    previous = &key;
+  }
+  if (isOneCommands) listedEverywhere_.merge(widespread);
+}
+
+void Snapshot::keepLatest(std::vector<Dump>& dumps) {
+  std::vector<Object*> all;
+  for (Dump& dump : dumps) {
+    for (Object& object : dump.objects) all.push_back(&object);
+  }
+  std::stable_sort(all.begin(), all.end(), [](const Object* a, const Object* b) {
+    const auto order = a->key <=> b->key;
+    return std::is_eq(order) ? isLater(*a, *b) : std::is_lt(order);
+  });
+  objects_.reserve(all.size());
+  for (Object* object : all) {
+    if (objects_.empty() || objects_.back().key != object->key) objects_.push_back(std::move(*object));
+  }
+}
+
+std::span<const Object> Snapshot::inNamespace(const std::string& space) const {
+  return having(objects_, &ObjectKey::space, space);
+}
+
+std::span<const Object> Snapshot::named(const std::string& space, const std::string& name) const {
+  return having(inNamespace(space), &ObjectKey::name, name);
+}
+
+std::optional<Index> Snapshot::find(const ObjectKey& key) const {
+  const auto found =
+      std::partition_point(objects_.begin(), objects_.end(), [&](const Object& each) { return each.key < key; });
+  return found != objects_.end() && found->key == key ? std::optional(indexOf(*found)) : std::nullopt;
+}
+
+std::optional<bool> Snapshot::isClusterScoped(const Kind& kind) const {
+  if (const std::optional<bool> known = isBuiltInClusterScoped(kind)) return known;
+  const auto found = clusterScoped_.find(kind);
+  return found == clusterScoped_.end() ? std::nullopt : std::optional(found->second);
+}
+
+Snapshot::Coverage Snapshot::coverageOf(const Kind& kind, Index dependent) const {
+  const ObjectKey& key = objects_[dependent].key;
+  const KindIn wanted(kind, isClusterScoped(kind).value_or(false) ? "" : key.space);
+  if (listed_.contains(wanted) || std::any_of(completeKinds_.begin(), completeKinds_.end(),
+                                              [&](const std::string& each) { return namesKind(each, kind); }))
+    return Coverage::Listed;
+  const auto others = loose_.find(wanted);
+  const auto own = loose_.find({key.kind, key.space});
+  const bool isFileForEach =
+      others != loose_.end() && others->second.size() > 1 && own != loose_.end() && own->second.contains(key.name);
+  const bool isOfAllNamespaces = listedEverywhere_.contains(kind) && listedEverywhere_.contains(key.kind);
+  return isFileForEach || isOfAllNamespaces || streamed_.contains(wanted) ? Coverage::Inferred : Coverage::None;
+}
+
+}  // namespace probate::audit

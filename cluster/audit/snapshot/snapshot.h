@@ -1,0 +1,65 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+#include <vector>
+
+#include "cluster/audit/data/dump.h"
+
+namespace probate::audit {
+
+/// An object's place in a snapshot.
+using Index = std::size_t;
+
+/// All the dumps as one cluster: the latest copy of each object, and what the dumps could have held.
+class Snapshot {
+ public:
+  /// `completeKinds` names those of which the user says that the dumps hold all.
+  explicit Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKinds = {});
+
+  /// Whether the dumps hold every object of a kind that some dependent could name.
+  enum class Coverage {
+    None,
+    /// They seem to, but were not asked for as one list of the dependent's namespace.
+    Inferred,
+    Listed,
+  };
+
+  [[nodiscard]] std::size_t size() const { return objects_.size(); }
+  const Object& operator[](Index index) const { return objects_[index]; }
+  [[nodiscard]] Index indexOf(const Object& object) const { return &object - objects_.data(); }
+
+  [[nodiscard]] std::optional<Index> find(const ObjectKey& key) const;
+  [[nodiscard]] std::span<const Object> inNamespace(const std::string& space) const;
+  [[nodiscard]] std::span<const Object> named(const std::string& space, const std::string& name) const;
+
+  /// Nothing if neither the kind nor its objects tell.
+  [[nodiscard]] std::optional<bool> isClusterScoped(const Kind& kind) const;
+  [[nodiscard]] Coverage coverageOf(const Kind& kind, Index dependent) const;
+  [[nodiscard]] bool couldHold(const Kind& kind, Index dependent) const {
+    return coverageOf(kind, dependent) != Coverage::None;
+  }
+  /// The snapshot was taken no earlier.
+  [[nodiscard]] Time latest() const { return latest_; }
+
+ private:
+  using KindIn = std::pair<Kind, std::string>;
+
+  void noteList(const std::vector<Object>& objects);
+
+  void keepLatest(std::vector<Dump>& dumps);
+
+  /// In the order of their keys.
+  std::vector<Object> objects_;
+  std::map<Kind, bool> clusterScoped_;
+  std::vector<std::string> completeKinds_;
+  std::set<KindIn> listed_;
+  std::set<KindIn> streamed_;
+  std::set<Kind> listedEverywhere_;
+  /// The names of the objects that were in no List.
+  std::map<KindIn, std::set<std::string>> loose_;
+  Time latest_;
+};
+
+}  // namespace probate::audit

@@ -1,0 +1,98 @@
+#include "cluster/audit/snapshot/survey.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "cluster/audit/data/well_known.h"
+
+namespace probate::audit {
+namespace {
+
+constexpr std::size_t mostNamedDependents = 3;
+
+std::string keptText(const Survey& survey, Index object) {
+  const std::vector<Link>& links = survey.ownership.linksOf(object);
+  std::vector<std::string> cut;
+  std::vector<std::string> unseen;
+  bool hasOwnerInSight = false;
+  for (std::size_t i = 0; i < links.size(); ++i) {
+    const std::string owner = survey.objects[object].owners[i].text();
+    if (links[i].leads == Link::Leads::IntoNamespace)
+      return "The garbage collector cannot look that owner up, and will never delete it.";
+    if (links[i].leads == Link::Leads::ToUnknownKind)
+      return "If the cluster has no such kind, the garbage collector cannot look that owner up, and will never delete "
+             "it.";
+    if (survey.fates[object].ties[i] == Fate::Tie::Cut) {
+      cut.push_back(owner);
+    } else if (links[i].leads == Link::Leads::OutOfSight) {
+      unseen.push_back(owner);
+    } else {
+      hasOwnerInSight = true;
+    }
+  }
+  if (cut.empty()) return "The garbage collector will leave it.";
+  const std::string deed = "will keep it, and drop its reference to " + enumerateSome(cut, mostNamedDependents);
+  if (unseen.empty() || hasOwnerInSight) return fmt::format("The garbage collector {}.", deed);
+  return fmt::format("If {} exists, the garbage collector {}; if not, it will delete it.", enumerate(unseen, "or"),
+                     deed);
+}
+
+std::string deedsText(const Survey& survey, Index index) {
+  const Object& object = survey.objects[index];
+  const Fate& fate = survey.fates[index];
+  std::vector<std::string> deleted;
+  if (!object.deletion) deleted.emplace_back("it");
+  for (const Dependent& dependent : survey.ownership.dependentsOf(index)) {
+    if (survey.fates[dependent.object].isDeleted && dependent.object != index)
+      deleted.push_back(survey.objects[dependent.object].key.text());
+  }
+  std::vector<std::string> deeds;
+  if (!deleted.empty()) deeds.push_back("delete " + enumerateSome(deleted, mostNamedDependents));
+  if (fate.orphansDependents) deeds.emplace_back("orphan its dependents");
+  for (const auto& [finalizer, stays] : {std::pair(foregroundFinalizer, fate.condition.hasForeground),
+                                         std::pair(orphanFinalizer, fate.condition.hasOrphan)}) {
+    if (object.deletion && !stays && object.hasFinalizer(finalizer))
+      deeds.push_back(fmt::format("remove {}", finalizer));
+  }
+  return deeds.empty() ? "" : fmt::format("The garbage collector will {}.", join(deeds, ", and "));
+}
+
+std::string goingText(const Survey& survey, Index index) {
+  const Object& object = survey.objects[index];
+  const Fate& fate = survey.fates[index];
+  const std::string deeds = deedsText(survey, index);
+  if (!object.deletion) {
+    const std::vector<std::string> holders = finalizerTexts(object);
+    return deeds +
+           (fate.condition.isHeld && !holders.empty() ? " It will then wait for " + enumerate(holders) + "." : "");
+  }
+  if (fate.restsOnUnseen && fate.condition.hasForeground)
+    return deeds + (deeds.empty() ? "The garbage collector" : " It") +
+           " will remove foregroundDeletion once no dependent blocks.";
+  if (deeds.empty()) return "The garbage collector has nothing to do for it.";
+  if (fate.condition.exists) return deeds + " It will still be Terminating then.";
+  const bool mayBeBlocked = object.hasFinalizer(foregroundFinalizer);
+  return deeds + " It will be gone then" +
+         (mayBeBlocked ? ", unless something that is not in the input blocks it." : ".");
+}
+
+}  // namespace
+
+std::vector<std::string> finalizerTexts(const Object& object) {
+  std::vector<std::string> texts;
+  for (const Finalizer& finalizer : object.finalizers) {
+    if (isCollectorsFinalizer(finalizer.name)) continue;
+    texts.push_back("finalizer " + finalizer.name +
+                    (finalizer.managers.empty() ? "" : " (added by " + enumerate(finalizer.managers) + ")"));
+  }
+  return texts;
+}
+
+std::string Survey::forecastText(Index object) const {
+  const Fate& fate = fates[object];
+  return (objects[object].deletion || fate.isDeleted ? goingText(*this, object) : keptText(*this, object)) +
+         (fate.isRacy ? " An object here is losing several owners at once, so the collector may also end up otherwise."
+                      : "");
+}
+
+}  // namespace probate::audit

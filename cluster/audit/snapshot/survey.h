@@ -1,0 +1,29 @@
+#pragma once
+
+#include "cluster/audit/data/finding.h"
+#include "cluster/audit/snapshot/forecast.h"
+
+namespace probate::audit {
+
+/// A snapshot, with all that its rules share.
+struct Survey {
+  explicit Survey(const Snapshot& cluster)
+      : objects(cluster), ownership(cluster), fates(forecast(cluster, ownership)) {}
+
+  const Snapshot& objects;
+  Ownership ownership;
+  std::vector<Fate> fates;
+
+  /// "The garbage collector will delete it."
+  [[nodiscard]] std::string forecastText(Index object) const;
+};
+
+/// "finalizer example.com/cleanup (added by db-operator)", for each that is not the collector's.
+std::vector<std::string> finalizerTexts(const Object& object);
+
+/// Dangling, replaced and invalid owner references, and those that the input cannot settle.
+void auditReferences(const Survey& survey, std::vector<Finding>& findings);
+void auditOwnerlessSecrets(const Survey& survey, std::vector<Finding>& findings);
+void auditTerminating(const Survey& survey, std::vector<Finding>& findings);
+
+}  // namespace probate::audit

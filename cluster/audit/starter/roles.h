@@ -1,0 +1,27 @@
+#pragma once
+
+#include "cluster/audit/starter/selection.h"
+
+namespace probate::audit {
+
+/// What a field manager seems to do, by the objects that it has written.
+struct Role {
+  struct Duty {
+    std::set<std::string> finalizers;
+    std::set<Kind> ownedKinds;
+  };
+
+  /// By the kind that it reconciles.
+  std::map<Kind, Duty> duties;
+  std::vector<Index> written;
+  /// The name is made from a finalizer's, since the input does not say who added that.
+  bool isGuessed = false;
+};
+
+/// Whether a starting model gives the object this finalizer.
+bool isModelled(const Object& object, const Finalizer& finalizer);
+
+/// By name. Without managedFields, an object's managed-by label stands in.
+std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection);
+
+}  // namespace probate::audit

@@ -1,0 +1,204 @@
+#include "cluster/audit/starter/starter_model.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+#include "base/text.h"
+#include "cluster/audit/starter/identifiers.h"
+#include "cluster/audit/starter/roles.h"
+#include "cluster/audit/starter/trial.h"
+#include "model/kubernetes/catalog.h"
+#include "reports/formats/style.h"
+
+namespace probate::audit {
+namespace {
+
+std::string comment(const std::string& text, const std::string& indent = "") {
+  constexpr std::size_t width = 115;
+  std::string lines;
+  for (const std::string& line : wrap(printable(text), width - indent.size()))
+    lines += fmt::format("{}// {}\n", indent, line);
+  return lines;
+}
+
+/// An owner that the input could not have held is taken to exist.
+Snapshot withUnseenOwners(const Snapshot& snapshot) {
+  const Ownership ownership(snapshot);
+  std::vector<Dump> dumps = {{Dump::Form::Page}};
+  std::vector<Object>& objects = dumps[0].objects;
+  for (Index index = 0; index < snapshot.size(); ++index) {
+    const Object& object = snapshot[index];
+    objects.push_back(object);
+    for (std::size_t i = 0; i < object.owners.size(); ++i) {
+      const Reference& owner = object.owners[i];
+      if (ownership.linksOf(index)[i].leads != Link::Leads::OutOfSight) continue;
+      const std::string space = snapshot.isClusterScoped(owner.kind) == true ? "" : object.key.space;
+      objects.push_back({.key = {space, owner.name, owner.kind}, .uid = owner.uid});
+    }
+  }
+  return Snapshot(std::move(dumps));
+}
+
+class StarterWriter {
+ public:
+  StarterWriter(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection)
+      : snapshot_(snapshot), ownership_(ownership), selection_(selection) {}
+
+  std::string write() {
+    const std::string root = snapshot_[selection_.root].key.text();
+    const std::size_t leftOut = snapshot_.size() - selection_.objects.size();
+    std::string text = comment(fmt::format("Does deleting {} leave anything behind, or hang?", root)) + "\n";
+    text += comment(
+        "A snapshot shows objects, owners and finalizers, and not what any controller does. So these "
+        "controllers only let go of their finalizers, and a verdict says nothing of yours until you fill them in.");
+    if (leftOut > 0)
+      text += comment(
+          fmt::format("It leaves out {} of the snapshot, as each makes a check slower. --root chooses another tree.",
+                      counted(leftOut, "object")));
+    text += "\nfaults { lag: 1, restarts: 1, errors: 1 }\n\n";
+    text += declareNames();
+    for (const Index index : selection_.objects) text += objectText(index);
+    for (const auto& [manager, role] : rolesOf(snapshot_, ownership_, selection_)) text += roleText(manager, role);
+    return text + fmt::format(
+                      "\n// As kubectl does. Try Foreground and Orphan too.\nactor user {{ delete({}, policy: "
+                      "Background) }}\n",
+                      objects_.at(selection_.root));
+  }
+
+ private:
+  [[nodiscard]] bool isClusterScoped(const Kind& kind) const { return snapshot_.isClusterScoped(kind).value_or(false); }
+
+  std::string declareNames() {
+    std::string constants;
+    std::string kinds;
+    for (const Index index : selection_.objects) {
+      const Object& object = snapshot_[index];
+      const Kind& kind = object.key.kind;
+      const bool isPredeclared = kind.group.empty() && KindInfo{kind.name}.isCore();
+      if (kinds_.try_emplace(kind, kind.name).second && !isPredeclared) {
+        kinds_[kind] = names_.make(kind.name, "Kind", true);
+        kinds += fmt::format("kind {}{}\n", kinds_[kind], isClusterScoped(kind) ? " clusterScoped" : "");
+      }
+      objects_[index] = names_.make(object.key.name + "-" + kinds_[kind], "object");
+      for (const Finalizer& finalizer : object.finalizers) {
+        if (!isModelled(object, finalizer) || finalizers_.contains(finalizer.name)) continue;
+        const std::string name =
+            names_.make(finalizer.name.substr(finalizer.name.rfind('/') + 1) + "-finalizer", "the");
+        finalizers_[finalizer.name] = name;
+        constants += fmt::format("const {} = {}\n", name, quote(printable(finalizer.name)));
+      }
+    }
+    return constants + (constants.empty() ? "" : "\n") + kinds + (kinds.empty() ? "" : "\n");
+  }
+
+  /// "shop/orders". No real name has the characters that mean something here.
+  std::string pathOf(const ObjectKey& key) {
+    const auto plain = [](const std::string& text) {
+      std::string result = printable(text);
+      std::replace_if(
+          result.begin(), result.end(), [](char c) { return c == '/' || c == '{' || c == '}'; }, '-');
+      return result;
+    };
+    std::string path =
+        (isClusterScoped(key.kind) ? "" : (key.space.empty() ? "default" : plain(key.space)) + "/") + plain(key.name);
+    while (!paths_.emplace(key.kind, path).second) path += "-2";
+    return path;
+  }
+
+  std::string objectText(Index index) {
+    const Object& object = snapshot_[index];
+    std::string remarks;
+    if (object.place.path.empty()) remarks += comment("The snapshot only refers to this one.");
+    if (object.deletion) remarks += comment("In the snapshot this is Terminating. A model starts before that.");
+    std::vector<std::string> statements;
+    for (const Finalizer& finalizer : object.finalizers) {
+      if (isModelled(object, finalizer))
+        statements.push_back(fmt::format("self.addFinalizer({})", finalizers_.at(finalizer.name)));
+    }
+    bool hasController = false;
+    for (std::size_t i = 0; i < object.owners.size(); ++i) {
+      const Reference& reference = object.owners[i];
+      const Link& link = ownership_.linksOf(index)[i];
+      if (!selection_.has(link)) {
+        remarks += comment(fmt::format(
+            "Its owner {} is {}.", reference.text(),
+            link.leads == Link::Leads::ToOwner ? "left out" : "gone or out of its reach; see `probate audit`"));
+        continue;
+      }
+      const std::string& owner = objects_.at(link.object.value());
+      const bool controls = reference.isController && !std::exchange(hasController, true);
+      statements.push_back(controls && reference.blocks
+                               ? fmt::format("self.setController({})", owner)
+                               : fmt::format("self.addOwner({}{}{})", owner, controls ? ", controller: true" : "",
+                                             reference.blocks ? ", block: true" : ""));
+    }
+    if (object.key.kind.isCore("Secret") && object.owners.empty())
+      remarks += comment("This has no owner. If it must not outlive something, add `belongsTo` and that object.");
+    std::string block = statements.size() == 1 ? " { " + statements[0] + " }" : "";
+    if (statements.size() > 1) block = " {\n  " + join(statements, "\n  ") + "\n}";
+    return fmt::format("{}object {}: {} {}{}\n", remarks, objects_.at(index), kinds_.at(object.key.kind),
+                       quote(pathOf(object.key)), block);
+  }
+
+  std::string roleText(const std::string& manager, const Role& role) {
+    std::vector<std::string> written;
+    written.reserve(role.written.size());
+    for (const Index index : role.written) written.push_back(objects_.at(index));
+    std::string text = "\n" + comment(manager + (written.empty() ? "." : " has written " + enumerate(written) + "."));
+    if (role.isGuessed)
+      text += comment(
+          "That it removes these finalizers is a guess. A dump with --show-managed-fields says who added them.");
+    const std::string name = agents_.make(manager, "manager");
+    for (const auto& [kind, duty] : role.duties) {
+      const bool shares = role.duties.size() > 1;
+      text += fmt::format("controller {} for {}{} {{\n{}}}\n",
+                          shares ? agents_.make(manager + "-" + kinds_.at(kind), "manager") : name, kinds_.at(kind),
+                          shares ? " in " + name : "", dutyText(duty));
+    }
+    return text;
+  }
+
+  std::string dutyText(const Role::Duty& duty) {
+    std::vector<std::string> finalizers;
+    for (const std::string& finalizer : duty.finalizers) finalizers.push_back(finalizers_.at(finalizer));
+    std::string text = finalizers.empty() ? "" : "  finalizers " + join(finalizers, ", ") + "\n";
+    for (const Kind& kind : duty.ownedKinds) text += fmt::format("  // owns {}\n", kinds_.at(kind));
+    text += fmt::format("  filter {} // Take this out once it has more to do.\n",
+                        finalizers.empty() ? "false" : "self.terminating");
+    const std::string task = "    // Create and update what it needs here.\n";
+    if (finalizers.empty()) return text + "  reconcile(req) {\n" + task + "  }\n";
+    text +=
+        "  reconcile(req) {\n    o, err := get(req)\n    if err != nil { return ignoreNotFound(err) }\n"
+        "    if o.terminating {\n      // Clean up here.\n";
+    for (const std::string& finalizer : finalizers)
+      text += fmt::format("      if o.removeFinalizer({}) {{ return ignoreNotFound(update(o)) }}\n", finalizer);
+    return text + "      return nil\n    }\n" + task + "  }\n";
+  }
+
+  const Snapshot& snapshot_;
+  const Ownership& ownership_;
+  const Selection& selection_;
+  Identifiers names_;
+  Identifiers agents_;
+  std::map<Kind, std::string> kinds_;
+  std::map<Index, std::string> objects_;
+  std::map<std::string, std::string> finalizers_;
+  std::set<std::pair<Kind, std::string>> paths_;
+};
+
+}  // namespace
+
+std::string starterModelOf(const Snapshot& snapshot, const std::string& root) {
+  const Snapshot whole = withUnseenOwners(snapshot);
+  const Ownership ownership(whole);
+  std::string largest;
+  for (const Selection& selection : selectionsOf(whole, ownership, root)) {
+    std::string model = StarterWriter(whole, ownership, selection).write();
+    if (!isQuickToCheck(model) && !largest.empty()) break;
+    largest = std::move(model);
+  }
+  return largest;
+}
+
+}  // namespace probate::audit

@@ -1,0 +1,148 @@
+#include "cluster/conformance/conformance.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "cluster/conformance/script_system.h"
+
+namespace probate {
+namespace {
+
+std::string describe(const RecordedObject& object) {
+  std::vector<std::string> owners;
+  for (const RecordedOwner& owner : object.owners) {
+    owners.push_back(owner.id + (owner.controller ? " controller" : "") + (owner.blocks ? " blocking" : ""));
+  }
+  return fmt::format("{{{}finalizers [{}], owners [{}], data {}{}{}{}{}}}", object.terminating ? "Terminating, " : "",
+                     join({object.finalizers.begin(), object.finalizers.end()}, ", "), join(owners, ", "),
+                     quote(object.data), object.immutable ? ", immutable" : "",
+                     object.generation == 0 ? "" : fmt::format(", generation {}", object.generation),
+                     object.label.empty() ? "" : ", label " + quote(object.label),
+                     object.status.empty() ? "" : ", status " + quote(object.status));
+}
+
+std::string describe(const RecordedState& state, const std::string& id) {
+  return state.contains(id) ? describe(state.at(id)) : "absent";
+}
+
+class Follower {
+ public:
+  Follower(const Recording& recording, Capacity capacity)
+      : recording_(recording),
+        script_(recording, capacity),
+        interpreter_(script_.system()),
+        states_{interpreter_.state()} {}
+
+  Conformance run() {
+    Conformance result;
+    for (std::size_t step = 0; step < recording_.steps.size(); ++step) {
+      std::set<Valuation> atRest;
+      if (!letControllersRun(atRest)) return {Conformance::Kind::TooLarge, step};
+      std::set<std::string> otherOutcomes;
+      switch (recording_.steps[step].kind) {
+        case Operation::Kind::Settle: states_ = showing(step, atRest, otherOutcomes); break;
+        case Operation::Kind::List: states_ = showing(step, states_, otherOutcomes); break;
+        default: states_ = call(step, otherOutcomes);
+      }
+      if (states_.empty())
+        return {Conformance::Kind::Unreachable, step,
+                otherOutcomes.empty() ? "the model never settles" : *otherOutcomes.begin()};
+      if (!otherOutcomes.empty() && result.kind == Conformance::Kind::Only)
+        result = {Conformance::Kind::AmongOthers, step, *otherOutcomes.begin()};
+    }
+    return result;
+  }
+
+ private:
+  /// Adds every state that the control plane can reach by itself, and collects those in which it has nothing to do.
+  /// False if there are too many.
+  bool letControllersRun(std::set<Valuation>& atRest) {
+    for (std::vector<Valuation> open(states_.begin(), states_.end()); !open.empty();) {
+      interpreter_.moveTo(std::move(open.back()));
+      open.pop_back();
+      bool rests = true;
+      for (int command = 0; command < script_.firstScriptCommand(); ++command) {
+        if (!interpreter_.isEnabled(command)) continue;
+        rests = false;
+        if (const auto [next, added] = states_.insert(interpreter_.successor(command)); added) open.push_back(*next);
+      }
+      if (rests) atRest.insert(interpreter_.state());
+      if (states_.size() * interpreter_.state().size() > limits::collectorValues) return false;
+    }
+    return true;
+  }
+
+  std::set<Valuation> call(std::size_t step, std::set<std::string>& otherOutcomes) {
+    const Operation& recorded = recording_.steps[step];
+    std::set<Valuation> next;
+    for (const Valuation& state : states_) {
+      interpreter_.moveTo(state);
+      Valuation after = interpreter_.successor(script_.commandOf(step));
+      const int code = interpreter_.value(script_.replyOf(step).error);
+      const std::string_view reply = code == codeOf(ErrorCode::None) ? "Ok" : errorNames.at(code);
+      if (reply != recorded.result) {
+        otherOutcomes.insert(fmt::format("the server replied {}, and the model replies {}", recorded.result, reply));
+      } else if (const RecordedObject ours = script_.observe(script_.replyOf(step).object, interpreter_);
+                 recorded.returned && ours != *recorded.returned) {
+        otherOutcomes.insert(fmt::format("the server returned {}, and the model returns {}",
+                                         describe(*recorded.returned), describe(ours)));
+      } else {
+        next.insert(std::move(after));
+      }
+    }
+    return next;
+  }
+
+  /// Those of the states that show what a settle or a list found.
+  std::set<Valuation> showing(std::size_t step, const std::set<Valuation>& candidates,
+                              std::set<std::string>& otherOutcomes) {
+    const Operation& look = recording_.steps[step];
+    const RecordedState& recorded = look.state;
+    std::set<Valuation> next;
+    for (const Valuation& state : candidates) {
+      interpreter_.moveTo(state);
+      RecordedState modelled = script_.observe(interpreter_);
+      std::erase_if(modelled, [&](const auto& entry) {
+        return look.kind == Operation::Kind::List &&
+               (recording_.objects.at(entry.first) != look.listed ||
+                look.edit.label.value_or(entry.second.label) != entry.second.label);
+      });
+      if (modelled == recorded) next.insert(state);
+      for (const auto& entry : recording_.objects) {
+        const std::string real = describe(recorded, entry.first);
+        const std::string ours = describe(modelled, entry.first);
+        if (real != ours)
+          otherOutcomes.insert(
+              fmt::format("on the server {} was {}, and in the model it is {}", quote(entry.first), real, ours));
+      }
+    }
+    return next;
+  }
+
+  const Recording& recording_;
+  ScriptSystem script_;
+  Interpreter interpreter_;
+  /// Every state that agrees with the recording so far.
+  std::set<Valuation> states_;
+};
+
+}  // namespace
+
+Conformance conform(const Recording& recording) {
+  if (!recording.beyondCore.empty()) return {.kind = Conformance::Kind::Skipped, .detail = recording.beyondCore};
+  for (Capacity capacity;;) {
+    try {
+      return Follower(recording, capacity).run();
+    } catch (const Overflow& overflow) {
+      capacity = capacity.widened(overflow.reason);
+    } catch (const SystemTooLarge&) {
+      return {Conformance::Kind::TooLarge};
+    }
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "cluster/conformance/conformance.h"
+#include "cluster/sandbox/quiescence.h"
+
+namespace probate {
+
+struct LiveCase {
+  /// What the cluster did.
+  Recording recording;
+  Conformance outcome;
+};
+
+/// Runs scripts on a real cluster, side by side, and holds the model to what it does.
+class LiveConformance {
+ public:
+  /// Sets the scene for these scripts, and for shorter versions of them.
+  LiveConformance(Scene& scene, const std::vector<Recording>& scripts);
+
+  /// Counts the scripts in `done`.
+  std::vector<LiveCase> run(const std::vector<Recording>& scripts, std::atomic<std::size_t>& done);
+  /// Takes steps out of a mismatch for as long as the cluster and the model still differ.
+  LiveCase shrink(LiveCase mismatch);
+
+  [[nodiscard]] int release() const { return release_; }
+
+ private:
+  Scene& scene_;
+  int release_;
+  Settler settler_;
+  std::atomic<std::size_t> tags_ = 0;
+};
+
+}  // namespace probate

@@ -1,0 +1,202 @@
+#include "cluster/conformance/script_system.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "counterexamples/story/object_text.h"
+#include "model/kubernetes/metadata.h"
+
+namespace probate {
+namespace {
+
+/// Every recorded kind has these fields.
+const Slot dataSlot(Part::Field, 0);
+const Slot immutableSlot(Part::Field, 1);
+const Slot statusSlot(Part::Field, 2);
+/// And these are a Pod's.
+const Slot scheduledSlot(Part::Field, 3);
+const Slot noGraceSlot(Part::Field, 4);
+const Slot claimSlot(Part::Field, 5);
+
+bool isCall(const Operation& step) {
+  return step.kind != Operation::Kind::Settle && step.kind != Operation::Kind::List;
+}
+
+}  // namespace
+
+ScriptSystem::Cast::Cast(const Recording& recording) {
+  for (const auto& [id, name] : recording.objects) {
+    const std::string& kindName = name.kind;
+    auto kind = std::find_if(catalog.kinds.begin(), catalog.kinds.end(),
+                             [&](const KindInfo& each) { return each.name == kindName; });
+    if (kind == catalog.kinds.end()) {
+      kind = catalog.kinds.insert(kind, {.name = kindName,
+                                         .clusterScoped = name.space.empty(),
+                                         .fields = {0, 1, 2},
+                                         .isOptedInto = name.isOptedInto(),
+                                         .ordersFinalizers = recording.uses(Operation::Kind::JsonPatch)});
+      kind->countsGenerations = recording.hasGenerations && !kind->isCore();
+      if (kind->isPod()) kind->fields = {0, 1, 2, 3, 4, 5};
+    }
+    names[id] = catalog.add({id, static_cast<int>(kind - catalog.kinds.begin()), name.space, id});
+  }
+  catalog.release = recording.release;
+  catalog.strings.intern(recordedLabel);
+  catalog.strings.intern(claimFinalizer);
+  for (const Operation& step : recording.steps) {
+    if (isCall(step)) allow(step);
+  }
+  vocabulary.complete(catalog);
+  catalog.fields = {{"data", TypeTag::String, catalog.strings.all()},
+                    {"immutable", TypeTag::Bool, ValueSet::boolean()},
+                    {"status.value", TypeTag::String, catalog.strings.all()},
+                    {"spec.scheduled", TypeTag::Bool, ValueSet::boolean()},
+                    {"spec.noGracePeriod", TypeTag::Bool, ValueSet::boolean()},
+                    {"spec.claim", TypeTag::Ref, ValueSet::between(0, static_cast<int>(names.size()))}};
+}
+
+void ScriptSystem::Cast::allow(const Operation& step) {
+  const Name name = names.at(step.id);
+  const auto allowText = [&](Part part, const std::string& key) {
+    vocabulary.allow(name, part, catalog.strings.intern(key));
+  };
+  for (const std::string& finalizer : step.content.finalizers) allowText(Part::Finalizer, finalizer);
+  for (const RecordedOwner& owner : step.content.owners) vocabulary.allow(name, Part::Owner, names.at(owner.id));
+  if (step.edit.addFinalizer) allowText(Part::Finalizer, *step.edit.addFinalizer);
+  for (const FinalizerEdit& edit : step.listEdits) {
+    if (!edit.finalizer.empty()) allowText(Part::Finalizer, edit.finalizer);
+  }
+  if (step.edit.addOwner) vocabulary.allow(name, Part::Owner, names.at(step.edit.addOwner->id));
+  if (step.edit.label || !step.content.label.empty()) allowText(Part::Label, recordedLabel);
+  if (step.kind == Operation::Kind::Delete) vocabulary.allowDelete(catalog, name, ValueSet::of(codeOf(step.policy)));
+  if (step.kind == Operation::Kind::Apply)
+    vocabulary.allowApply(name,
+                          managers.try_emplace(step.manager, static_cast<int>(managers.size()) + 1).first->second);
+  for (const std::string& text : {step.content.data, step.content.label, step.content.status})
+    catalog.strings.intern(text);
+  for (const auto& text : {step.edit.data, step.edit.removeFinalizer, step.edit.label, step.edit.status})
+    catalog.strings.intern(text.value_or(""));
+}
+
+ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
+    : cast_(recording), plane_(transitions_, cast_.catalog, cast_.vocabulary, capacity) {
+  Store& store = plane_.store;
+  // An owner that has never been created has a UID that no object will get.
+  for (const auto& [id, name] : cast_.names)
+    latestUids_[name] = store.addUidVariable({id + ".latestUid", store.uids(name), store.firstUid(name)});
+  for (std::size_t step = 0; step < recording.steps.size(); ++step) {
+    const Operation& operation = recording.steps[step];
+    if (operation.saveAs.empty() || operation.result != "Ok") continue;
+    const std::string label = fmt::format("{}@{}", operation.saveAs, step);
+    Record& copy = saved_[step] = store.addRecord(label, {cast_.names.at(operation.id)});
+    copy.set(Part::Fresh, transitions_.addFlag(label + ".fresh"));
+    copy.set(Part::Identity, cast_.names.at(operation.id));
+    store.addCopy(copy);
+  }
+  plane_.addCommands(transitions_);
+  firstScriptCommand_ = static_cast<int>(system().commands.size());
+  for (std::size_t step = 0; step < recording.steps.size(); ++step) {
+    const Operation& operation = recording.steps[step];
+    if (!isCall(operation)) continue;
+    Draft draft;
+    const Reply& reply = replies_[step] = perform(operation, draft);
+    if (operation.declares())
+      draft.setIf(reply.succeeded(), latestUids_.at(cast_.names.at(operation.id)), reply.object.uid());
+    if (saved_.contains(step)) draft.set(copies_[operation.saveAs] = saved_.at(step), reply.object);
+    commands_[step] = static_cast<int>(system().commands.size());
+    transitions_.add({}, {.guard = 1}, draft);
+  }
+}
+
+Reply ScriptSystem::perform(const Operation& operation, Draft& draft) const {
+  using Kind = Operation::Kind;
+  const ApiServer& server = plane_.server;
+  const Name name = cast_.names.at(operation.id);
+  const std::optional<Expr> uid =
+      operation.uidOf.empty() ? std::nullopt : std::optional(copies_.at(operation.uidOf).uid());
+  if (operation.kind == Kind::Get) return server.get(name);
+  if (operation.kind == Kind::Delete) {
+    const Record* versioned = operation.versionOf.empty() ? nullptr : &copies_.at(operation.versionOf);
+    const Expr isFresh = versioned == nullptr ? Expr() : (*versioned)[Part::Fresh] && equal(versioned->name(), name);
+    return server.remove(draft, name, {codeOf(operation.policy), uid, versioned != nullptr, isFresh, operation.force});
+  }
+  const Record copy =
+      operation.editsCopy() ? edited(copies_.at(operation.from), operation.edit, draft) : contentOf(operation, draft);
+  if (operation.kind == Kind::Create) return server.create(draft, name, copy);
+  if (operation.kind == Kind::Apply)
+    return server.apply(draft, name, copy, uid.value_or(0), cast_.managers.at(operation.manager));
+  if (operation.kind == Kind::JsonPatch) {
+    std::vector<ListEdit> edits;
+    for (const FinalizerEdit& edit : operation.listEdits)
+      edits.push_back({edit.kind, edit.index, cast_.catalog.strings.numberOf(edit.finalizer)});
+    return server.jsonPatch(draft, name, copy, edits, uid.value_or(0));
+  }
+  const Section section = operation.isForStatus() ? Section::Status : Section::Main;
+  if (!operation.isPatch()) return server.update(draft, name, copy, section);
+  return server.patch(draft, name, copy, copies_.at(operation.base.empty() ? operation.from : operation.base),
+                      operation.lock, section);
+}
+
+Record ScriptSystem::contentOf(const Operation& operation, Draft& draft) const {
+  const RecordedObject& wanted = operation.content;
+  Record copy = edited(
+      plane_.store.live(cast_.names.at(operation.id)).mapped([](Expr) { return Expr(); }),
+      {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status}, draft);
+  for (const std::string& finalizer : wanted.finalizers) copy = edited(copy, {.addFinalizer = finalizer}, draft);
+  for (const RecordedOwner& owner : wanted.owners) addOwner(copy, owner, draft);
+  copy.set(scheduledSlot, wanted.pod != "unscheduled");
+  copy.set(noGraceSlot, wanted.pod.empty());
+  if (cast_.names.contains(wanted.data)) copy.set(claimSlot, cast_.names.at(wanted.data));
+  return copy;
+}
+
+Record ScriptSystem::edited(Record copy, const Edit& edit, Draft& draft) const {
+  const Strings& strings = cast_.catalog.strings;
+  if (edit.addFinalizer) setKeyed(copy, Part::Finalizer, strings.numberOf(*edit.addFinalizer), 1);
+  if (edit.removeFinalizer) setKeyed(copy, Part::Finalizer, strings.numberOf(*edit.removeFinalizer), 0);
+  if (edit.addOwner) addOwner(copy, *edit.addOwner, draft);
+  if (edit.removeOwner) removeOwner(copy, cast_.names.at(*edit.removeOwner));
+  if (edit.data) copy.set(dataSlot, strings.numberOf(*edit.data));
+  if (edit.immutable) copy.set(immutableSlot, *edit.immutable);
+  if (edit.label) setKeyed(copy, Part::Label, strings.numberOf(recordedLabel), strings.numberOf(*edit.label));
+  if (edit.status) copy.set(statusSlot, strings.numberOf(*edit.status));
+  return copy;
+}
+
+void ScriptSystem::addOwner(Record& copy, const RecordedOwner& owner, Draft& draft) const {
+  const Name name = cast_.names.at(owner.id);
+  draft.overflowIf(appendOwner(copy, {name, latestUids_.at(name), owner.controller, owner.blocks}),
+                   codeOf(Capacity::Shortage::References));
+}
+
+RecordedObject ScriptSystem::observe(const Record& record, Interpreter& interpreter) const {
+  const Catalog& catalog = cast_.catalog;
+  const Record object = evaluate(record, interpreter);
+  RecordedObject seen{
+      .terminating = object.terminating().isTrue(),
+      .data = catalog.strings[object[dataSlot].constant()],
+      .immutable = object[immutableSlot].isTrue(),
+      .label = catalog.strings[keyed(object, Part::Label, catalog.strings.numberOf(recordedLabel)).constant()],
+      .status = catalog.strings[object[statusSlot].constant()],
+      .generation = object[Part::Generation].constant()};
+  for (const Slot slot : object.slots(Part::Finalizer)) {
+    if (object[slot].isTrue()) seen.finalizers.insert(catalog.strings[slot.key]);
+  }
+  for (const Slot slot : object.slots(Part::Owner)) {
+    const OwnerReference reference = referenceIn(object, slot);
+    if (reference.uid.isTrue())
+      seen.owners.insert({catalog.object(slot.key).label, reference.controller.isTrue(), reference.blocks.isTrue()});
+  }
+  return seen;
+}
+
+RecordedState ScriptSystem::observe(Interpreter& interpreter) const {
+  RecordedState state;
+  for (const auto& [id, name] : cast_.names) {
+    if (interpreter.holds(plane_.store.live(name).exists())) state[id] = observe(plane_.store.live(name), interpreter);
+  }
+  return state;
+}
+
+}  // namespace probate

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "generators/scripts/recording.h"
+#include "model/kubernetes/control_plane.h"
+#include "model/system/interpreter.h"
+
+namespace probate {
+
+/// A recording's operations as commands beside those of the control plane, built by the same rules as any model's.
+class ScriptSystem {
+ public:
+  ScriptSystem(const Recording& recording, Capacity capacity);
+
+  [[nodiscard]] const System& system() const { return transitions_.system; }
+  /// The collector's and the namespace controller's commands are those before this one.
+  [[nodiscard]] int firstScriptCommand() const { return firstScriptCommand_; }
+  /// Of a step that is neither a settle nor a list.
+  [[nodiscard]] int commandOf(std::size_t step) const { return commands_.at(step); }
+  [[nodiscard]] const Reply& replyOf(std::size_t step) const { return replies_.at(step); }
+
+  RecordedObject observe(const Record& record, Interpreter& interpreter) const;
+  RecordedState observe(Interpreter& interpreter) const;
+
+ private:
+  /// A recording's names, and all that its steps can put on them.
+  struct Cast {
+    explicit Cast(const Recording& recording);
+    void allow(const Operation& step);
+
+    Catalog catalog;
+    Vocabulary vocabulary;
+    std::map<std::string, Name> names;
+    std::map<std::string, int> managers;
+  };
+
+  Reply perform(const Operation& operation, Draft& draft) const;
+  [[nodiscard]] Record contentOf(const Operation& operation, Draft& draft) const;
+  [[nodiscard]] Record edited(Record copy, const Edit& edit, Draft& draft) const;
+  void addOwner(Record& copy, const RecordedOwner& owner, Draft& draft) const;
+
+  Cast cast_;
+  Transitions transitions_;
+  ControlPlane plane_;
+  /// The UID of each name's latest create, which outlives the object.
+  std::map<Name, Expr> latestUids_;
+  /// The variables of each reply that is saved, by its step, and the latest by the name that it is saved as.
+  std::map<std::size_t, Record> saved_;
+  std::map<std::string, Record> copies_;
+  std::map<std::size_t, int> commands_;
+  std::map<std::size_t, Reply> replies_;
+  int firstScriptCommand_ = 0;
+};
+
+}  // namespace probate

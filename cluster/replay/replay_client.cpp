@@ -1,0 +1,240 @@
+#include "cluster/replay/replay_client.h"
+
+#include <fmt/core.h>
+
+#include "base/text.h"
+#include "counterexamples/story/object_text.h"
+
+namespace probate {
+namespace {
+
+std::string requestText(const HttpRequest& request) {
+  return fmt::format("{} {}{}{}", request.method, request.path, request.body.empty() ? "" : " ", request.body);
+}
+
+std::string reasonOf(ErrorCode code) {
+  return code == ErrorCode::None ? "Ok" : std::string(errorNames.at(codeOf(code)));
+}
+
+bool hasImmutableFields(const Catalog& catalog, Name name) {
+  const std::vector<int>& fields = catalog.kindOf(name).fields;
+  return std::any_of(fields.begin(), fields.end(), [&](int field) { return catalog.fields[field].isImmutable; });
+}
+
+std::string replyText(const Casting& casting, const SceneReply& reply) {
+  if (reply.object)
+    return fmt::format("Ok: resourceVersion {}, {}", reply.object->version, casting.describe(reply.object));
+  return reply.message.empty() ? reply.reason : reply.reason + ": " + reply.message;
+}
+
+}  // namespace
+
+void StandIn::setScene(Interpreter& start, const std::function<void(const LiveEvent&)>& tell) {
+  const Catalog& catalog = world_.catalog();
+  std::vector<Name> present;
+  std::set<std::string> undeclared;
+  for (const Name name : casting_.realNames()) {
+    versions_[name] = {std::nullopt};
+    if (!catalog.object(name).space.empty() && catalog.namespaceOf(name) == 0)
+      undeclared.insert(catalog.object(name).space);
+    if (start.holds(world_.live(name).exists()))
+      present.insert(casting_.address(name).isNamespace() ? present.begin() : present.end(), name);
+  }
+  for (const std::string& space : undeclared) scene_.establish(scene_.namespaceAddress(space));
+  // Objects can name each other's UIDs in any order, so those are patched in once all exist.
+  for (const Name name : present) {
+    const SceneObject wanted = casting_.realOf(evaluate(world_.live(name), start));
+    versions_[name] = {
+        scene_.establish(casting_.address(name), {.finalizers = wanted.finalizers, .fields = wanted.fields})};
+    casting_.bindUid(start.value(world_.live(name).uid()), versions_[name][0]->uid);
+  }
+  for (const Name name : present) {
+    const Address& address = casting_.address(name);
+    const SceneObject wanted = casting_.realOf(evaluate(world_.live(name), start));
+    SceneReply reply = scene_.patch(address, wanted, *versions_[name][0], false, false);
+    if (reply.object && !address.group.empty()) reply = scene_.patch(address, wanted, *reply.object, false, true);
+    if (!reply.object)
+      throw InputError(fmt::format("{} refuses the starting state of {}: {}", scene_.client().server(),
+                                   catalog.object(name).label, reply.message));
+    versions_[name] = {reply.object};
+    tell({0, "start", "create " + catalog.object(name).label, "POST, PATCH " + address.path(),
+          replyText(casting_, reply)});
+  }
+}
+
+void StandIn::expect(const std::string& what, const Record& modelled, const Version& real) const {
+  if (casting_.matches(modelled, real)) return;
+  throw Divergence(
+      fmt::format("{} is {}, and in the model it is {}", what, casting_.describe(real), casting_.describe(modelled)));
+}
+
+void StandIn::noteCollectorWrites(Name name, int writes, const Version& now) {
+  std::vector<Version>& versions = versions_.at(name);
+  if (writes > 1 && versions.back() && !world_.processes.empty()) {
+    // A cache can stop at any of the states in between, and only a watch shows those.
+    const Address& address = casting_.address(name);
+    const std::vector<Json> changes =
+        scene_.client().changesSince(address.collection(), address.name, versions.back()->version);
+    for (int i = 0; i + 1 < writes && i < std::ssize(changes); ++i)
+      versions.push_back(changes[i].is_null() ? Version() : decode(address, changes[i]));
+  }
+  if (writes > 0) versions.push_back(now);
+}
+
+const StandIn::Version& StandIn::cached(const Step& step, Name name, Interpreter& before) {
+  const std::vector<Version>& versions = versions_.at(name);
+  const auto behind = static_cast<std::size_t>(before.value(world_.caches->eventsBehind(step.process, name)));
+  if (behind >= versions.size())
+    throw Divergence(
+        fmt::format("the server has changed {} less often than the model", world_.catalog().object(name).label));
+  const std::size_t index = versions.size() - 1 - behind;
+  expect("the cached " + world_.catalog().object(name).label,
+         evaluate(world_.caches->get(step.process, name).object, before), versions[index]);
+  if (versions[index]) given_[{step.agent, step.request, name}] = {index, versions[index]->version};
+  return versions[index];
+}
+
+void StandIn::read(const Step& step, Interpreter& before, LiveEvent& event) {
+  const Name name = step.target;
+  if (world_.readsCache(step.process, step.verb, world_.catalog().object(name).kind)) {
+    const Version& version = cached(step, name, before);
+    event.outcome =
+        fmt::format("from the cache{}: {}{}", &version == &versions_.at(name).back() ? "" : ", STALE",
+                    version ? "resourceVersion " + version->version + ", " : "", casting_.describe(version));
+    return;
+  }
+  const SceneReply reply = scene_.get(casting_.address(name));
+  event.request = requestText(reply.request);
+  event.outcome = replyText(casting_, reply);
+  expect("what the server returns", evaluate(world_.live(name), before), reply.object);
+  if (reply.object) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, reply.object->version};
+}
+
+void StandIn::list(const Step& step, Interpreter& before, LiveEvent& event) {
+  const Catalog& catalog = world_.catalog();
+  const bool fromCache = world_.readsCache(step.process, step.verb, step.kind);
+  const std::string& space = catalog.strings[before.value(step.arguments->space)];
+  std::map<std::string, std::string> labels;
+  for (const auto& [key, value] : step.arguments->labels)
+    labels[catalog.strings[before.value(key)]] = catalog.strings[before.value(value)];
+  std::map<std::string, std::map<std::string, SceneObject>> byCollection;
+  std::vector<std::string> found;
+
+  for (const Name name : catalog.names(step.kind)) {
+    const Address& address = casting_.address(name);
+    if (!space.empty() && !address.space.empty() && space != catalog.object(name).space) continue;
+    const bool listed = std::any_of(step.facts.begin(), step.facts.end(), [&](const Fact& fact) {
+      return fact.kind == Fact::Kind::Listed && fact.subject == name && before.holds(fact.when);
+    });
+    if (listed) found.push_back(catalog.object(name).label);
+    if (fromCache) {
+      cached(step, name, before);
+      continue;
+    }
+    const auto [items, isNew] = byCollection.try_emplace(address.collection());
+    if (isNew) {
+      items->second = scene_.list(address, labels);
+      event.request += (event.request.empty() ? "GET " : ", ") + address.collection();
+    }
+    const Version real = items->second.contains(address.name) ? Version(items->second.at(address.name)) : std::nullopt;
+    expect("in the server's list, " + catalog.object(name).label,
+           listed ? evaluate(world_.live(name), before) : Record(), real);
+    if (real) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, real->version};
+  }
+  event.outcome = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
+}
+
+SceneObject StandIn::held(const Step& step, const Record& copy) {
+  SceneObject object = casting_.realOf(copy);
+  if (copy.exists().isFalse()) return object;
+  const std::vector<Version>& versions = versions_.at(copy.name().constant());
+  // The model knows only whether a copy is the latest. Mostly it is the one that its thread was given last.
+  const auto fits = [&](std::size_t index) {
+    return versions[index] && versions[index]->uid == object.uid &&
+           (index + 1 == versions.size()) == copy[Part::Fresh].isTrue();
+  };
+  // The reply to the write that removes an object is of a state that was never stored. Any old version stands for it.
+  object.version = "1";
+  for (std::size_t index = 0; index < versions.size(); ++index) {
+    if (fits(index)) object.version = versions[index]->version;
+  }
+  const auto given = given_.find({step.agent, step.request, copy.name().constant()});
+  if (given != given_.end() && fits(given->second.first)) object.version = given->second.second;
+  return object;
+}
+
+SceneReply StandIn::send(const Step& step, Interpreter& before) {
+  const Arguments& arguments = *step.arguments;
+  const Address& address = casting_.address(step.target);
+  SceneObject object = held(step, evaluate(arguments.object, before));
+  const bool status = step.verb == Verb::UpdateStatus || step.verb == Verb::PatchStatus;
+  const bool lock = before.holds(arguments.lock);
+  const std::optional<std::string> uid =
+      arguments.uid ? std::optional(casting_.realUid(before.value(*arguments.uid))) : std::nullopt;
+  if (step.verb == Verb::Create) return scene_.create(address, object);
+  if (step.verb == Verb::Update || step.verb == Verb::UpdateStatus) return scene_.update(address, object, status);
+  if (step.verb == Verb::Apply) {
+    object.uid = uid.value_or("");
+    return scene_.apply(address, object, world_.agents[step.agent].declaration.name.text);
+  }
+  if (step.verb == Verb::JsonPatch) {
+    std::vector<FinalizerEdit> edits;
+    for (const ListEdit& edit : arguments.edits)
+      edits.push_back({edit.kind, before.value(edit.index), world_.catalog().strings[before.value(edit.finalizer)]});
+    return scene_.jsonPatch(address, object, edits, uid.value_or(""));
+  }
+  if (step.verb != Verb::Delete) {
+    const SceneObject from = held(step, evaluate(arguments.from, before));
+    if (lock && from.version.empty()) return {.reason = "Failed", .message = "the client has no version to lock with"};
+    return scene_.patch(address, object, from, lock, status);
+  }
+  auto policy = static_cast<Policy>(before.value(arguments.policy));
+  // A custom kind stands in for a Job, and has to be told its default.
+  const Policy kindsDefault = defaultPolicy(world_.catalog().kindOf(step.target));
+  if (policy == Policy::Default && kindsDefault != Policy::Background &&
+      !before.holds(world_.live(step.target).finalizer(Strings::foregroundDeletion)))
+    policy = kindsDefault;
+  return scene_.remove(
+      address, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
+}
+
+void StandIn::write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
+  const Name name = step.target;
+  const SceneReply reply = send(step, before);
+  if (!reply.request.method.empty()) event.request = requestText(reply.request);
+  event.outcome = replyText(casting_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
+  const std::string expected =
+      reasonOf(step.loss == Loss::Reply ? ErrorCode::None : static_cast<ErrorCode>(before.value(step.reply)));
+  if (reply.reason != expected)
+    throw Divergence(fmt::format("the server replies {}, and the model {}", reply.reason, expected));
+  if (expected != "Ok") return;
+
+  const Record was = evaluate(world_.live(name), before);
+  const Record is = evaluate(world_.live(name), after);
+  if (was.exists().isFalse() && reply.object) casting_.bindUid(is.uid().constant(), reply.object->uid);
+  // If it is gone, the next look at the cluster shows that.
+  const Version stored = is.exists().isTrue() ? reply.object : std::nullopt;
+  expect("what the server returns", is, stored);
+  if (was != is) versions_.at(name).push_back(stored);
+  if (step.verb != Verb::Delete && stored && step.loss == Loss::None)
+    given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, stored->version};
+}
+
+void StandIn::perform(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
+  if (step.loss == Loss::Request) {
+    event.outcome = "FAULT, the request is lost";
+  } else if (isList(step.verb) ? world_.catalog().kinds[step.kind].external : !casting_.isReal(step.target)) {
+    event.outcome = "outside Kubernetes, so in the model only";
+  } else if (isWrite(step.verb) && hasImmutableFields(world_.catalog(), step.target) &&
+             before.value(step.reply) == codeOf(ErrorCode::Invalid)) {
+    event.outcome = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
+  } else if (isList(step.verb)) {
+    list(step, before, event);
+  } else if (isRead(step.verb)) {
+    read(step, before, event);
+  } else {
+    write(step, before, after, event);
+  }
+}
+
+}  // namespace probate

@@ -1,0 +1,156 @@
+#include "cluster/sandbox/removal.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+#include <utility>
+
+#include "base/text.h"
+
+namespace probate {
+namespace {
+
+constexpr const char* namespacesPath = "/api/v1/namespaces";
+constexpr const char* definitionsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
+
+std::vector<Json> labelled(const Scene& scene, const std::string& path) {
+  std::vector<Json> items = scene.client().list(path, fmt::format("{}={}", sceneLabel, scene.id()));
+  // A label can be copied, so the name has to agree.
+  std::erase_if(items, [&](const Json& item) {
+    const std::string name = textAt(item, {"metadata", "name"});
+    return !name.starts_with(fmt::format("probate-{}-", scene.id())) && !name.ends_with("." + scene.group());
+  });
+  return items;
+}
+
+bool isOthers(const Json& object, const std::string& finalizer) {
+  const Json& entries = memberAt(object, {"metadata", "managedFields"});
+  return finalizer == claimFinalizer || std::any_of(entries.begin(), entries.end(), [&](const Json& entry) {
+           return !textAt(entry, {"manager"}).starts_with("probate") &&
+                  memberAt(entry, {"fieldsV1", "f:metadata", "f:finalizers"}).contains("v:" + Json(finalizer).dump());
+         });
+}
+
+/// If the object has changed meanwhile the patch fails, and the next pass tries again.
+void release(Scene& scene, Address address, const Json& item) {
+  address.name = textAt(item, {"metadata", "name"});
+  const SceneObject held = decode(address, item);
+  SceneObject released = held;
+  std::erase_if(released.finalizers, [&](const std::string& finalizer) { return !isOthers(item, finalizer); });
+  if (released.finalizers != held.finalizers) scene.patch(address, released, held, true, false);
+  // Its node does not exist, so no kubelet will end its grace period.
+  if (address.isPod() && textAt(item, {"spec", "schedulerName"}) == "probate-none")
+    scene.remove(address, {.force = true});
+}
+
+/// Returns how many namespaces and definitions it found.
+std::size_t removalPass(Scene& scene) {
+  ApiClient& client = scene.client();
+  const std::vector<Json> namespaces = labelled(scene, namespacesPath);
+  const std::vector<Json> definitions = labelled(scene, definitionsPath);
+  const auto isBeingDeleted = [](const Json& item) { return !textAt(item, {"metadata", "deletionTimestamp"}).empty(); };
+  std::vector<Address> collections;
+  for (const Json& space : namespaces) {
+    const Address address{"", "Namespace", "", textAt(space, {"metadata", "name"})};
+    release(scene, address, space);
+    for (const char* kind : {"Secret", "ConfigMap", "Pod", "PersistentVolumeClaim"})
+      collections.push_back({"", kind, address.name});
+  }
+  for (const Json& definition : definitions) {
+    collections.push_back({scene.group(), textAt(definition, {"spec", "names", "kind"})});
+    // The namespace controller would fail on a kind that goes while it is at work.
+    if (namespaces.empty() && !isBeingDeleted(definition))
+      client.send({"DELETE", fmt::format("{}/{}", definitionsPath, textAt(definition, {"metadata", "name"}))});
+  }
+  for (Address& collection : collections) {
+    for (const Json& item : client.list(collection.collection())) {
+      collection.space = textAt(item, {"metadata", "namespace"});
+      const bool isInside =
+          collection.space.empty() || collection.space.starts_with(fmt::format("probate-{}-", scene.id()));
+      if (isInside) release(scene, collection, item);
+    }
+  }
+  // Last, since a namespace controller that meets a Pod puts off its next try until the grace period may be over.
+  for (const Json& space : namespaces) {
+    if (!isBeingDeleted(space))
+      scene.remove({"", "Namespace", "", textAt(space, {"metadata", "name"})}, {Policy::Background});
+  }
+  return namespaces.size() + definitions.size();
+}
+
+std::string shellWord(const std::string& text) {
+  if (text.find_first_of(" \t\"'\\$`*?()[]{}<>|&;#~!") == std::string::npos) return text;
+  std::string word = "'";
+  for (const char each : text) word += each == '\'' ? std::string("'\\''") : std::string(1, each);
+  return word + "'";
+}
+
+std::string whatIsLeft(const Scene& scene) {
+  const Kubeconfig& config = scene.client().config();
+  return fmt::format(
+      "the namespaces probate-{0}-* and the kinds of {1}; to remove them, run: probate conform --kubeconfig {2} "
+      "--context {3} --clean {0}",
+      scene.id(), scene.group(), shellWord(config.path), shellWord(config.context));
+}
+
+}  // namespace
+
+std::size_t removeScene(Scene& scene) {
+  constexpr std::chrono::seconds patience(120);
+  std::size_t most = 0;
+  std::size_t fewest = std::numeric_limits<std::size_t>::max();
+  const auto hasProgressed = [&] {
+    const std::size_t left = removalPass(scene);
+    most = std::max(most, left);
+    if (left > 0) scene.client().pause(std::chrono::milliseconds(500));
+    return left < std::exchange(fewest, std::min(fewest, left));
+  };
+  while (fewest > 0) {
+    if (!scene.client().waitUntil(hasProgressed, patience))
+      throw InputError(
+          fmt::format("{} has deleted nothing more in {} seconds", scene.client().server(), patience.count()));
+  }
+  return most;
+}
+
+void inFreshScene(ApiClient& client, const SceneOptions& options, const std::function<void(Scene&)>& work) {
+  Scene scene(client, Scene::freshId());
+  client.isStopped = options.isInterrupted;
+  try {
+    // These are the requests with which it is removed, so nothing is made if they are refused.
+    scene.release();
+    removalPass(scene);
+  } catch (const InputError& error) {
+    Diagnostic diagnostic = error.diagnostics()[0];
+    diagnostic.message += "; nothing was created";
+    throw InputError({diagnostic});
+  }
+
+  std::exception_ptr failure;
+  std::optional<Diagnostic> problem;
+  try {
+    options.note(fmt::format("Working on {} as {}. Its collector can take half a minute to notice new kinds.",
+                             client.server(), scene.id()));
+    work(scene);
+  } catch (const InputError& error) {
+    problem = error.diagnostics()[0];
+  } catch (...) {
+    failure = std::current_exception();
+  }
+  client.isStopped = nullptr;
+  bool isLeft = options.keep;
+  try {
+    if (!options.keep && !problem) options.note("Cleaning up.");
+    if (!options.keep) removeScene(scene);
+  } catch (const InputError& error) {
+    isLeft = true;
+    if (!problem) problem = error.diagnostics()[0];
+  }
+  if (problem && isLeft) problem->hint = "left behind: " + whatIsLeft(scene);
+  if (problem && !isLeft) problem->message += "; nothing was left behind";
+  if (problem) throw InputError({*problem});
+  if (isLeft) options.note("Kept " + whatIsLeft(scene));
+  if (failure) std::rethrow_exception(failure);
+}
+
+}  // namespace probate

@@ -1,0 +1,124 @@
+#include "counterexamples/replay/prompt_run.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/input_limits.h"
+
+namespace probate {
+
+PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+                     std::optional<std::size_t> loopStart)
+    : problem_(problem), goal_(goal), steps_(steps), interpreter_(problem.system()) {
+  for (std::size_t index = 0; index < steps.size(); ++index) order_.push_back(index);
+  if (loopStart) secondRound_ = order_.size();
+  for (std::size_t index = loopStart.value_or(steps.size()); index <= steps.size(); ++index) order_.push_back(index);
+  isMet_ = goal.kind == Goal::Kind::Reach && interpreter_.holds(problem.system().conditions[goal.condition]);
+}
+
+bool PromptRun::isCollectors(int command) const {
+  return problem_.world->transitions.steps[command].agent == collectorAgent;
+}
+
+bool PromptRun::takeAndJudge(Interpreter& before, int command) const {
+  const bool raised = goal_.kind == Goal::Kind::Take && before.raises(command, goal_.signal);
+  before.take(command);
+  return raised || (goal_.kind == Goal::Kind::Reach && before.holds(problem_.system().conditions[goal_.condition]));
+}
+
+void PromptRun::take(int command) {
+  const Step& step = problem_.world->transitions.steps[command];
+  if (!isCollectors(command)) {
+    if (isOnSecondRound() && !takenLoopStart_) takenLoopStart_ = taken_.size();
+    ++next_;
+  }
+  taken_.push_back(deedOf(*problem_.world, step));
+  taken_.back().choices = choicesOf(step, interpreter_);
+  isMet_ = takeAndJudge(interpreter_, command) || isMet_;
+}
+
+std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<bool(Interpreter&)>& fits) {
+  struct Way {
+    Valuation state;
+    bool isMet = false;
+    std::vector<int> commands;
+  };
+  Interpreter trial(problem_.system());
+  std::optional<std::vector<int>> meeting;
+  std::set<std::pair<Valuation, bool>> seen;
+  // Depth first, since most orders come to the same rest.
+  for (std::vector<Way> open = {{interpreter_.state(), isMet_}}; !open.empty();) {
+    const Way way = std::move(open.back());
+    open.pop_back();
+    trial.moveTo(way.state);
+    std::vector<int> enabled = trial.enabledCommands();
+    std::erase_if(enabled, [this](int command) { return !isCollectors(command); });
+    if (enabled.empty() && fits(trial)) {
+      if (!way.isMet || isMet_) return way.commands;
+      meeting = way.commands;
+    }
+    for (auto command = enabled.rbegin(); command != enabled.rend(); ++command) {
+      trial.moveTo(way.state);
+      const bool isMet = takeAndJudge(trial, *command) || way.isMet;
+      if (!seen.emplace(trial.state(), isMet).second) continue;
+      if (seen.size() * way.state.size() > limits::collectorValues) throw SystemTooLarge();
+      open.push_back({trial.state(), isMet, way.commands});
+      open.back().commands.push_back(*command);
+    }
+  }
+  return meeting;
+}
+
+std::optional<int> PromptRun::nextCommand() {
+  for (; !isMet_ && !isPlayingOut() && position() < steps_.size(); ++next_) {
+    const Deed& wanted = steps_[position()];
+    if (isControlPlanes(wanted.verb)) continue;
+    if (const std::optional<int> command = commandFor(*problem_.world, wanted, interpreter_)) return command;
+    // The collector's early writes may have pushed that event out of the queue already.
+    if (wanted.verb == Verb::Deliver) continue;
+    misfit_ = position();
+    break;
+  }
+  return goal_.kind == Goal::Kind::Linger && !secondRound_ ? commandTowardsRest() : std::nullopt;
+}
+
+std::optional<int> PromptRun::commandTowardsRest() {
+  constexpr std::size_t mostSteps = 100;
+  const std::vector<Command>& commands = problem_.system().commands;
+  std::optional<int> fairest;
+  for (const int command : interpreter_.enabledCommands()) {
+    if (commands[command].isFault()) continue;
+    if (!fairest || lastTurns_[commands[command].task] < lastTurns_[commands[*fairest].task]) fairest = command;
+  }
+  if (!fairest || ++stepsPlayedOut_ > mostSteps) return std::nullopt;
+  lastTurns_[commands[*fairest].task] = stepsPlayedOut_;
+  return fairest;
+}
+
+bool PromptRun::meetsGoal() const {
+  return !(misfit_ && secondRound_) && replay(problem_, goal_, taken_, takenLoopStart_).meetsGoal;
+}
+
+bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+                             std::optional<std::size_t> loopStart) {
+  PromptRun run(problem, goal, steps, loopStart);
+  while (true) {
+    const std::optional<std::vector<int>> commands = run.letCollectorRun([](Interpreter&) { return true; });
+    if (!commands) return false;
+    for (const int command : *commands) run.take(command);
+    const std::optional<int> next = run.nextCommand();
+    if (!next) return run.meetsGoal();
+    run.take(*next);
+  }
+}
+
+System withPromptCollector(const Problem& problem) {
+  System system = problem.system();
+  for (Command& command : system.commands) {
+    if (problem.world->transitions.steps[command.origin].agent != collectorAgent)
+      command.guard = command.guard && problem.world->plane.idle();
+  }
+  return system;
+}
+
+}  // namespace probate

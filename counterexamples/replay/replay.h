@@ -1,0 +1,27 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "counterexamples/replay/trace.h"
+
+namespace probate {
+
+struct Replay {
+  /// The steps that fit, as commands of the unreduced system, and the states before and after them.
+  Run run;
+  std::vector<Valuation> states;
+  bool meetsGoal = false;
+  /// The index of the step that is not possible, if one is not.
+  std::optional<std::size_t> misfit;
+  /// Why the goal is not met.
+  std::string reason;
+};
+
+/// Takes the steps with the plain interpreter on the unreduced system, and judges the run. It shares no code with the
+/// engines' judgement, of fairness or anything else. Throws Overflow.
+Replay replay(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+              std::optional<std::size_t> loopStart);
+
+}  // namespace probate

@@ -1,0 +1,78 @@
+#include "counterexamples/replay/trace_file.h"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "base/input_limits.h"
+#include "base/json_input.h"
+
+namespace probate {
+namespace {
+
+constexpr int traceFormat = 1;
+constexpr auto lossNames = std::to_array<std::string_view>({"nothing", "request", "reply"});
+
+Json toJson(const Deed& deed, const StoryStep& told) {
+  Json step = {{"by", deed.by}, {"action", nameOf(deed.verb)}};
+  if (!deed.request.empty()) step["request"] = deed.request;
+  if (!deed.target.empty()) step["target"] = deed.target;
+  if (deed.loss != Loss::None) step["loses"] = lossNames.at(codeOf(deed.loss));
+  if (!deed.choices.empty()) step["choices"] = deed.choices;
+  step["line"] = told.line;
+  step["text"] = told.text();
+  return step;
+}
+
+Deed parseDeed(const JsonInput& step) {
+  Deed deed{step["by"].string(), static_cast<Verb>(step["action"].oneOf({verbNames.begin(), verbNames.end()}))};
+  if (const auto request = step.find("request")) deed.request = request->string();
+  if (const auto target = step.find("target")) deed.target = target->string();
+  if (const auto loss = step.find("loses"))
+    deed.loss = static_cast<Loss>(loss->oneOf({lossNames.begin(), lossNames.end()}));
+  if (const auto choices = step.find("choices")) {
+    for (const JsonInput& choice : choices->items()) deed.choices.push_back(choice.integer(0, limits::choicesPerStep));
+  }
+  return deed;
+}
+
+Literal parseLiteral(const JsonInput& value) {
+  if (value.json().is_boolean()) return value.boolean();
+  if (value.json().is_number()) return value.integer(-limits::largestInteger, limits::largestInteger);
+  return value.string();
+}
+
+}  // namespace
+
+std::string traceText(const Trace& trace, const Story& story) {
+  Json file = {{"format", traceFormat},    {"model", trace.model},      {"property", trace.property},
+               {"summary", story.summary}, {"options", Json::object()}, {"set", Json::object()},
+               {"steps", Json::array()}};
+  for (const auto& [name, value] : trace.options)
+    file["options"][name] = std::visit([](const auto& v) { return Json(v); }, value);
+  for (const Setting& setting : trace.overrides) file["set"][setting.name] = setting.value;
+  for (std::size_t i = 0; i < trace.steps.size(); ++i) file["steps"].push_back(toJson(trace.steps[i], story.steps[i]));
+  if (trace.loopStart) file["loopStart"] = *trace.loopStart;
+  return file.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+Trace parseTrace(const Source& source) {
+  const JsonInput file = JsonInput::parse(source);
+  if (file.find("results")) file.fail("is a report, not a trace", "'probate check --save DIR' writes traces");
+  const int format = file["format"].integer(1, std::numeric_limits<int>::max());
+  if (format > traceFormat) {
+    file["format"].fail(fmt::format("is {}, and this Probate reads traces up to format {}", format, traceFormat),
+                        "use a newer Probate");
+  }
+  Trace trace{file["model"].string(), file["property"].string()};
+  for (const std::string& name : file["options"].keys())
+    trace.options.emplace_back(name, parseLiteral(file["options"][name]));
+  for (const std::string& name : file["set"].keys())
+    trace.overrides.push_back({name, spell(parseLiteral(file["set"][name]))});
+  for (const JsonInput& step : file["steps"].items()) trace.steps.push_back(parseDeed(step));
+  if (const auto start = file.find("loopStart"))
+    trace.loopStart = start->integer(0, static_cast<int>(trace.steps.size()) - 1);
+  return trace;
+}
+
+}  // namespace probate

@@ -1,1 +1,0 @@
-probate_add_component(export SOURCES promela.cpp smtlib.cpp USES smt)

@@ -1,0 +1,167 @@
+#include "generators/runs/random_engine.h"
+
+#include <rapidcheck.h>
+
+#include <algorithm>
+#include <deque>
+#include <future>
+#include <map>
+
+#include "generators/runs/action_sequences.h"
+
+namespace probate {
+namespace {
+
+/// The cheapest few runs that met a goal. Shrinking has local minima, so it starts from several.
+class Shortlist {
+ public:
+  void offer(Cost cost, Run run) {
+    constexpr std::size_t length = 3;
+    faultFreeRuns_ += cost.first == 0 ? 1 : 0;
+    if (runs_.size() == length && cost >= runs_.rbegin()->first) return;
+    runs_.emplace(cost, std::move(run));
+    if (runs_.size() > length) runs_.erase(std::prev(runs_.end()));
+  }
+
+  /// More runs are unlikely to give a better start.
+  [[nodiscard]] bool isSaturated() const { return faultFreeRuns_ >= 200; }
+  [[nodiscard]] const std::multimap<Cost, Run>& runs() const { return runs_; }
+
+ private:
+  std::multimap<Cost, Run> runs_;
+  int faultFreeRuns_ = 0;
+};
+
+/// The runs of one shard, one after another. A run depends only on the seed and its number.
+class RunSource {
+ public:
+  RunSource(RunMonitor& monitor, const RandomOptions& options)
+      : options_(options), sequences_(actionSequences(monitor, options.depth)), random_(options.seed) {}
+
+  /// Leaves the monitor at the end of the next run. False if there is none.
+  bool next() {
+    while (number_ < options_.runs) {
+      const rc::Random own = random_.split();
+      if (number_++ % options_.shards != options_.shard) continue;
+      sequences_(own, rc::kNominalSize).value();
+      return true;
+    }
+    return false;
+  }
+
+ private:
+  RandomOptions options_;
+  rc::Gen<std::vector<int>> sequences_;
+  rc::Random random_;
+  int number_ = 0;
+};
+
+struct Outcome {
+  std::size_t steps = 0;
+  /// Each goal that the run met, and unless it is a probe the run up to there.
+  std::vector<std::pair<int, Run>> met;
+};
+
+/// One thread's share of the runs.
+class Runner {
+ public:
+  Runner(const System& system, const std::vector<Goal>& goals, const RandomOptions& options)
+      : goals_(goals), stepper_(system), monitor_(stepper_, goals), source_(monitor_, options) {}
+
+  std::vector<Outcome> run(std::size_t most) {
+    std::vector<Outcome> outcomes;
+    while (outcomes.size() < most && source_.next()) {
+      Outcome& outcome = outcomes.emplace_back(Outcome{monitor_.commands().size()});
+      for (const int goal : monitor_.goalsMet()) {
+        outcome.met.emplace_back(goal, goals_[goal].isProbe ? Run() : monitor_.runTo(goal));
+        if (goals_[goal].isProbe && goals_[goal].signal != Goal::none) stepper_.mute(goals_[goal].signal);
+      }
+    }
+    return outcomes;
+  }
+
+  Stepper& stepper() { return stepper_; }
+
+ private:
+  const std::vector<Goal>& goals_;
+  Stepper stepper_;
+  RunMonitor monitor_;
+  RunSource source_;
+};
+
+/// The next runs of all the runners, in the order of their numbers.
+std::vector<Outcome> nextRound(std::deque<Runner>& runners, int depth) {
+  // Long enough to pay for starting a thread, and short enough for a limit to be noticed soon.
+  const std::size_t each = runners.size() == 1 ? 1 : 1 + 20'000 / (depth + 200);
+  std::vector<std::future<std::vector<Outcome>>> helping;
+  for (std::size_t i = 1; i < runners.size(); ++i)
+    helping.push_back(std::async(std::launch::async, [&runners, i, each] { return runners[i].run(each); }));
+  std::vector<std::vector<Outcome>> shares = {runners[0].run(each)};
+  for (auto& share : helping) shares.push_back(share.get());
+  std::vector<Outcome> round;
+  for (std::size_t i = 0; i < each; ++i) {
+    for (std::vector<Outcome>& share : shares) {
+      if (i < share.size()) round.push_back(std::move(share[i]));
+    }
+  }
+  return round;
+}
+
+}  // namespace
+
+void generateRuns(RunMonitor& monitor, const RandomOptions& options, const std::function<bool()>& afterRun) {
+  RunSource source(monitor, options);
+  while (source.next() && afterRun()) {
+  }
+}
+
+Exploration testRandomly(const System& system, const std::vector<Goal>& goals, Limits& limits,
+                         const RandomOptions& options) {
+  constexpr int fewestRunsOfAThread = 10;
+  const int threads = std::clamp(options.runs / options.shards / fewestRunsOfAThread, 1, options.threads);
+  std::deque<Runner> runners;
+  for (int thread = 0; thread < threads; ++thread) {
+    RandomOptions share = options;
+    share.shard += thread * options.shards;
+    share.shards *= threads;
+    runners.emplace_back(system, goals, share);
+  }
+
+  Exploration result{std::vector<Finding>(goals.size())};
+  std::vector<Shortlist> shortlists(goals.size());
+  const auto needsMoreRuns = [&] {
+    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+      if (!goals[goal].isProbe && !shortlists[goal].isSaturated()) return true;
+    }
+    return false;
+  };
+  const auto takeIn = [&](Outcome& outcome) {
+    ++result.runs;
+    result.states += outcome.steps + 1;
+    for (auto& [goal, run] : outcome.met) {
+      result.findings[goal].found = true;
+      const Cost cost = costOf(system, run);
+      if (!goals[goal].isProbe) shortlists[goal].offer(cost, std::move(run));
+    }
+    limits.poll(outcome.steps);
+    return needsMoreRuns();
+  };
+  try {
+    std::vector<Outcome> round;
+    do {
+      round = nextRound(runners, options.depth);
+    } while (!round.empty() && std::all_of(round.begin(), round.end(), takeIn));
+    result.finished = std::cmp_equal(result.runs, (options.runs + options.shards - 1 - options.shard) / options.shards);
+  } catch (const LimitReached& limit) {
+    result.limit = limit;
+  }
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    Rerun rerun(runners[0].stepper(), goals[goal], limits);
+    for (const auto& [cost, run] : shortlists[goal].runs()) {
+      result.findings[goal].proposals.push_back({goals[goal].isWitness ? run : shrinkSequence(rerun, run), cost});
+    }
+  }
+  return result;
+}
+
+}  // namespace probate

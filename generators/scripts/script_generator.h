@@ -1,0 +1,15 @@
+#pragma once
+
+#include <cstdint>
+
+#include "generators/scripts/recording.h"
+
+namespace probate {
+
+/// Sequences of operations, with no results yet. The same seed gives the same ones.
+std::vector<Recording> generateScripts(std::uint64_t seed, int count);
+
+/// The script with each stretch of a few steps taken out, and with the finalizers of each step taken out.
+std::vector<Recording> shorterScripts(const Recording& script);
+
+}  // namespace probate

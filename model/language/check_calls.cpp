@@ -1,0 +1,254 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "base/hints.h"
+#include "base/text.h"
+#include "model/language/checker.h"
+
+namespace probate {
+namespace {
+
+const std::map<std::string, Form>& builtInFunctions() {
+  static const std::map<std::string, Form> functions = {{"get", Form::Get},
+                                                        {"getLive", Form::GetLive},
+                                                        {"list", Form::ListCached},
+                                                        {"listLive", Form::ListLive},
+                                                        {"create", Form::Create},
+                                                        {"update", Form::Update},
+                                                        {"updateStatus", Form::UpdateStatus},
+                                                        {"patch", Form::Patch},
+                                                        {"patchStatus", Form::PatchStatus},
+                                                        {"apply", Form::Apply},
+                                                        {"jsonPatch", Form::JsonPatch},
+                                                        {"delete", Form::Delete},
+                                                        {"retryOnConflict", Form::RetryOnConflict},
+                                                        {"createOrUpdate", Form::CreateOrUpdate},
+                                                        {"enqueue", Form::Enqueue},
+                                                        {"fresh", Form::Fresh},
+                                                        {"named", Form::Named},
+                                                        {"new", Form::New},
+                                                        {"ignoreNotFound", Form::IgnoreNotFound},
+                                                        {"oneOf", Form::OneOf},
+                                                        {"len", Form::Len},
+                                                        {"all", Form::All},
+                                                        {"any", Form::Any},
+                                                        {"count", Form::Count},
+                                                        {"old", Form::Old},
+                                                        {"by", Form::By},
+                                                        {"created", Form::Created},
+                                                        {"deleted", Form::Deleted},
+                                                        {"gone", Form::Gone}};
+  return functions;
+}
+
+Type withError(const Type& value) { return resultType({value, {TypeTag::Error}}); }
+
+}  // namespace
+
+void Checker::arrangeArguments(Expression& call, std::size_t positional, const std::vector<std::string>& named) {
+  std::vector<Expression> unnamed;
+  std::vector<Expression> options(named.size());
+  for (Expression& argument : call.operands) {
+    if (argument.form == Form::Identifier && argument.text == "ctx" && lookUp("ctx") == nullptr)
+      failUnknownName(argument);
+    const Word label = argument.label;
+    if (label.text.empty()) {
+      unnamed.push_back(std::move(argument));
+      continue;
+    }
+    const std::size_t place = std::find(named.begin(), named.end(), label.text) - named.begin();
+    if (place == named.size()) {
+      fail(label.where, fmt::format("{} has no argument named '{}'", call.text, label.text),
+           suggest(label.text, named, "it takes"));
+    }
+    if (options[place].given()) fail(label.where, fmt::format("'{}' is given twice", label.text));
+    options[place] = std::move(argument);
+  }
+  if (unnamed.size() != positional) {
+    fail(call.where,
+         fmt::format("{} takes {}, and is given {}", call.text, counted(positional, "argument"), unnamed.size()),
+         named.empty() ? "" : fmt::format("any others are given by name: {}: ...", join(named, ": ..., ")));
+  }
+  call.operands = std::move(unnamed);
+  for (Expression& option : options) call.operands.push_back(std::move(option));
+}
+
+Type Checker::checkCall(Expression& call) {
+  const auto declared = globals_.find(call.text);
+  if (declared != globals_.end() && declared->second.form == Form::FunctionCall) {
+    return checkFunctionCall(call, declared->second.index);
+  }
+  const auto builtIn = builtInFunctions().find(call.text);
+  if (builtIn == builtInFunctions().end()) {
+    std::vector<std::string> known;
+    for (const auto& entry : builtInFunctions()) known.push_back(entry.first);
+    for (const FunctionDeclaration& function : model_.functions) known.push_back(function.name.text);
+    const std::string habit = goHabitHint(call.text);
+    fail(call.where, fmt::format("unknown function '{}'", call.text),
+         habit.empty() ? didYouMean(call.text, known) : habit);
+  }
+  call.form = builtIn->second;
+  if (call.form >= Form::RetryOnConflict && call.form <= Form::Named) return checkHelper(call);
+  switch (call.form) {
+    case Form::New: {
+      arrangeArguments(call, 1);
+      const Symbol* symbol = call.operands[0].form == Form::Identifier ? lookUp(call.operands[0].text) : nullptr;
+      if (symbol != nullptr && symbol->form == Form::KindNames) {
+        fail(call.operands[0].where, "new takes an object's name, not a kind",
+             "declare the object as 'absent', and name it here");
+      }
+      const int kind = checkObjectValue(call.operands[0]);
+      convert(call.operands[0], refTo(kind));
+      return copyOf(kind);
+    }
+    case Form::IgnoreNotFound:
+      arrangeArguments(call, 1);
+      checkAs(call.operands[0], TypeTag::Error);
+      return {TypeTag::Error};
+    case Form::OneOf:
+      arrangeArguments(call, std::max<std::size_t>(call.operands.size(), 1));
+      note(Effect::Choice, call.where, "choose with oneOf");
+      return checkAlternatives(call, 0);
+    case Form::Len:
+      arrangeArguments(call, 1);
+      checkList(call.operands[0]);
+      return {TypeTag::Int};
+    case Form::All:
+    case Form::Any:
+    case Form::Count: return checkQuantifier(call);
+    case Form::Old:
+    case Form::By:
+    case Form::Created:
+    case Form::Deleted:
+    case Form::Gone: return checkStepPredicate(call);
+    default: return checkApiCall(call);
+  }
+}
+
+Type Checker::checkFunctionCall(Expression& call, int function) {
+  const FunctionDeclaration& declared = model_.functions[function];
+  call.form = Form::FunctionCall;
+  call.number = function;
+  arrangeArguments(call, declared.parameters.size());
+  for (std::size_t i = 0; i < call.operands.size(); ++i) {
+    const Type wanted = model_.locals[declared.parameters[i].local].type;
+    checkAs(call.operands[i], wanted);
+  }
+  checkFunction(function, call.where);
+  if (functions_[function].effects.contains(Effect::Statement) || functions_[function].effects.contains(Effect::Step)) {
+    for (const Expression& argument : call.operands) refuseSharedCopy(argument);
+  }
+  noteCall(call, functions_[function].effects);
+  return resultType(declared.results);
+}
+
+Type Checker::checkApiCall(Expression& call) {
+  note(Effect::Step, call.where, "call " + call.text);
+  if (call.form == Form::ListCached || call.form == Form::ListLive) return checkListCall(call);
+  if (call.form == Form::JsonPatch) return checkJsonPatch(call);
+  std::vector<std::string> named;
+  if (call.form == Form::Patch || call.form == Form::PatchStatus) named = {"from", "lock"};
+  if (call.form == Form::Apply) named = {"uid"};
+  if (call.form == Form::Delete) named = {"policy", "uid", "lock", "force"};
+  arrangeArguments(call, 1, named);
+
+  Expression& object = call.operands[0];
+  const int kind = checkObjectValue(object);
+  if (call.form == Form::Get || call.form == Form::GetLive) {
+    convert(object, refTo(kind));
+    return withError(copyOf(kind));
+  }
+  if (object.type.is(TypeTag::Ref) && call.form != Form::Delete) {
+    fail(object.where, fmt::format("{} takes a copy, not a name", call.text),
+         "new(name) makes an empty copy, and get(name) reads one");
+  }
+  for (std::size_t i = 0; i < named.size(); ++i) {
+    Expression& option = call.operands[i + 1];
+    if (!option.given()) {
+      if (named[i] != "from") continue;
+      fail(call.where, fmt::format("{} needs the copy that the change started from", call.text),
+           fmt::format("write 'before := o.deepCopy()', change o, then {}(o, from: before)", call.text));
+    }
+    if (named[i] == "from") checkAs(option, copyOf(kind));
+    if (named[i] == "uid") checkAs(option, TypeTag::Uid);
+    if (named[i] == "policy") checkAs(option, TypeTag::Policy);
+    if (named[i] == "lock" || named[i] == "force") checkAs(option, TypeTag::Bool);
+    if (named[i] == "lock" && object.type.is(TypeTag::Ref) && (option.form != Form::Literal || option.number != 0)) {
+      fail(option.where, "'lock' checks the version of a copy, and this deletes by name",
+           "pass the copy that was read");
+    }
+  }
+  for (const Expression& argument : call.operands) refuseSharedCopy(argument);
+  return {TypeTag::Error};
+}
+
+void Checker::checkKindName(Expression& name, const std::string& example) {
+  if (name.form != Form::Identifier) fail(name.where, "expected a kind, as in " + example);
+  name.number = findKind({name.text, name.where});
+  name.form = Form::KindNames;
+}
+
+Type Checker::checkListCall(Expression& call) {
+  arrangeArguments(call, 1, {"namespace", "labels"});
+  Expression& kindName = call.operands[0];
+  checkKindName(kindName, "list(Secret)");
+  if (call.operands[1].given()) checkAs(call.operands[1], TypeTag::String);
+  Expression& labels = call.operands[2];
+  if (labels.given() && labels.form != Form::Map) fail(labels.where, R"(expected labels, as in {"key": "value"})");
+  for (Expression& keyOrValue : labels.operands) {
+    checkAs(keyOrValue, TypeTag::String);
+    labels.acts = labels.acts || keyOrValue.acts;
+  }
+  return withError(listOf(copyOf(kindName.number)));
+}
+
+Type Checker::checkQuantifier(Expression& call) {
+  if (call.operands.size() != 2 || call.operands[0].form != Form::In ||
+      call.operands[0].operands[0].form != Form::Identifier) {
+    fail(call.where, fmt::format("{0} is written {0}(x in LIST, COND)", call.text));
+  }
+  arrangeArguments(call, 2);
+  std::vector<Expression> binding = std::move(call.operands[0].operands);
+  call.operands[0] = std::move(binding[1]);
+  const Type element = checkList(call.operands[0]);
+  context_.scopes.emplace_back();
+  call.number = defineLocal({binding[0].text, binding[0].where}, element);
+  checkAs(call.operands[1], TypeTag::Bool);
+  context_.scopes.pop_back();
+  return {call.form == Form::Count ? TypeTag::Int : TypeTag::Bool};
+}
+
+Type Checker::checkStepPredicate(Expression& call) {
+  note(Effect::StepPredicate, call.where, fmt::format("use {}(...)", call.text));
+  arrangeArguments(call, 1);
+  Expression& operand = call.operands[0];
+  if (call.form == Form::Old) {
+    const Effects effects = effectsOf([&] { checkValue(operand); });
+    if (const auto nested = effects.find(Effect::StepPredicate); nested != effects.end()) {
+      fail(nested->second.where, "old(...) looks at a state, so it cannot " + nested->second.what);
+    }
+    const Type& one = operand.type.is(TypeTag::List) ? operand.type.elements[0] : operand.type;
+    if (one.isObject() && effects.empty()) {
+      fail(operand.where, "a name is the same before and after a step", "put the whole read inside: old(db.exists)");
+    }
+    return operand.type;
+  }
+  if (call.form != Form::By) {
+    checkObjectValue(operand);
+    convert(operand, refTo(anyKind));
+    return {TypeTag::Bool};
+  }
+  const auto agent = agents_.find(operand.text);
+  if (operand.form != Form::Identifier || agent == agents_.end()) {
+    std::vector<std::string> known;
+    for (const auto& entry : agents_) known.push_back(entry.first);
+    fail(operand.where, "expected a controller, an actor or gc", suggest(operand.text, known, "the model has"));
+  }
+  call.number = agent->second.index;
+  call.operands.clear();
+  return {TypeTag::Bool};
+}
+
+}  // namespace probate

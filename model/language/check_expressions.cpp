@@ -1,0 +1,318 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <span>
+#include <utility>
+
+#include "base/depth_guard.h"
+#include "base/hints.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+#include "model/language/checker.h"
+
+namespace probate {
+namespace {
+
+struct Enumeration {
+  TypeTag type;
+  std::span<const std::string_view> names;
+};
+
+constexpr std::array<Enumeration, 3> enumerations = {
+    {{TypeTag::Error, errorNames}, {TypeTag::Event, eventNames}, {TypeTag::Policy, policyNames}}};
+
+std::string spelling(const Expression& literal) {
+  return literal.form == Form::String ? quote(literal.text) : literal.text;
+}
+
+}  // namespace
+
+const Type& Checker::check(Expression& expression) {
+  const DepthGuard guard(depth_, limits::nestingThroughCalls, model_.source, expression.where);
+  const Effects effects = effectsOf([&] { expression.type = typeOf(expression); });
+  expression.acts =
+      effects.contains(Effect::Step) || effects.contains(Effect::Choice) || effects.contains(Effect::Statement);
+  return expression.type;
+}
+
+const Type& Checker::checkValue(Expression& expression) {
+  const Type& type = check(expression);
+  if (type.is(TypeTag::Void)) fail(expression.where, fmt::format("'{}' gives no value", expression.text));
+  if (type.is(TypeTag::Tuple)) {
+    fail(expression.where,
+         fmt::format("'{}' gives {} values where one is needed", expression.text, type.elements.size()),
+         type.elements.back().is(TypeTag::Error) ? "put 'try' before it, or assign both: o, err := ..." : "");
+  }
+  return type;
+}
+
+void Checker::checkAs(Expression& expression, const Type& wanted) {
+  checkValue(expression);
+  convert(expression, wanted);
+}
+
+bool Checker::fits(const Type& actual, const Type& wanted) {
+  const std::optional<Type> common = commonType(actual, wanted);
+  if (!common || common->tag != wanted.tag) return false;
+  if (!wanted.is(TypeTag::List)) return common->kind == wanted.kind;
+  return actual.is(TypeTag::Nil) || actual.elements[0].is(TypeTag::Void) ||
+         fits(actual.elements[0], wanted.elements[0]);
+}
+
+void Checker::wrap(Expression& expression, Form form, const Type& type) {
+  Expression wrapper{
+      .form = form, .where = expression.where, .text = expression.text, .type = type, .acts = expression.acts};
+  wrapper.operands.push_back(std::move(expression));
+  expression = std::move(wrapper);
+}
+
+void Checker::convert(Expression& expression, const Type& wanted) {
+  const Type actual = expression.type;
+  if (actual.isObject() && wanted.isObject() && (actual.kind == wanted.kind || wanted.kind == anyKind)) {
+    if (wanted.is(TypeTag::Copy)) return readObject(expression);
+    if (actual.is(TypeTag::Copy)) wrap(expression, Form::NameOf, refTo(actual.kind));
+    return;
+  }
+  if (actual.is(TypeTag::Ref) && wanted.is(TypeTag::Ref) && actual.kind == anyKind) {
+    return wrap(expression, Form::OfKind, wanted);
+  }
+  if (fits(actual, wanted)) return;
+  std::string hint;
+  if (wanted.is(TypeTag::Bool) && actual.is(TypeTag::Error)) hint = "compare it: err != nil";
+  if (wanted.is(TypeTag::Bool) && actual.isObject()) hint = "did you mean its .exists?";
+  if (wanted.is(TypeTag::Int) && actual.is(TypeTag::String)) hint = "strings cannot be joined or ordered";
+  if (wanted.isObject() && actual.is(TypeTag::String)) hint = "use the name that an 'object' declaration gives it";
+  fail(expression.where, fmt::format("expected {}, found {}", describe(wanted), describe(actual)), hint);
+}
+
+Type Checker::typeOf(Expression& expression) {
+  std::vector<Expression>& operands = expression.operands;
+  const auto operation = [&](TypeTag from, const Type& result) {
+    for (Expression& operand : operands) checkAs(operand, from);
+    return result;
+  };
+  switch (expression.form) {
+    case Form::Literal: return expression.type;
+    case Form::String: model_.strings.push_back(expression.text); return {TypeTag::String};
+    case Form::Maybe: note(Effect::Choice, expression.where, "choose with 'maybe'"); return {TypeTag::Bool};
+    case Form::FunctionLiteral:
+      fail(expression.where, "only retryOnConflict and createOrUpdate take a function literal",
+           "declare a function at the top level");
+    case Form::Identifier: return checkName(expression);
+    case Form::Member: return checkMember(expression);
+    case Form::Element: return checkElement(expression);
+    case Form::Call: return checkCall(expression);
+    case Form::MethodCall: return checkMethod(expression);
+    case Form::List: return listOf(checkAlternatives(expression, 0));
+    case Form::Try: return checkTry(expression);
+    case Form::Conditional: return checkConditional(expression);
+    case Form::Not:
+    case Form::Implies:
+    case Form::Or:
+    case Form::And: return operation(TypeTag::Bool, {TypeTag::Bool});
+    case Form::Less:
+    case Form::LessOrEqual:
+    case Form::Greater:
+    case Form::GreaterOrEqual: return operation(TypeTag::Int, {TypeTag::Bool});
+    case Form::Negate:
+    case Form::Add:
+    case Form::Subtract:
+    case Form::Multiply:
+    case Form::Remainder: return operation(TypeTag::Int, {TypeTag::Int});
+    case Form::Range: return operation(TypeTag::Int, listOf({TypeTag::Int}));
+    case Form::Equal:
+    case Form::NotEqual:
+      checkValue(operands[0]);
+      checkComparable(operands[0], operands[1], checkValue(operands[1]), expression.where);
+      return {TypeTag::Bool};
+    case Form::In: {
+      checkValue(operands[0]);
+      const Type element = checkList(operands[1]);
+      if (!element.is(TypeTag::Void)) checkComparable(operands[0], operands[1], element, expression.where);
+      if (operands[1].form == Form::List) {
+        for (const Expression& value : operands[1].operands) checkOptionValue(operands[0], value);
+      }
+      return {TypeTag::Bool};
+    }
+    default: fail(expression.where, "'{...}' can only give the labels of a list call");
+  }
+}
+
+const Checker::Symbol* Checker::lookUp(const std::string& name) const {
+  for (auto scope = context_.scopes.rbegin(); scope != context_.scopes.rend(); ++scope) {
+    if (const auto found = scope->find(name); found != scope->end()) return &found->second;
+  }
+  const auto found = globals_.find(name);
+  return found == globals_.end() ? nullptr : &found->second;
+}
+
+Type Checker::checkName(Expression& name) {
+  const Symbol* symbol = lookUp(name.text);
+  const bool settable = symbol != nullptr && (symbol->form == Form::Option || symbol->form == Form::Constant);
+  if (const auto fault = faultNamed(name.text); fault && context_.place == Place::Verdict && !settable) {
+    name.form = Form::Budget;
+    name.number = static_cast<int>(*fault);
+    return {TypeTag::Int};
+  }
+  if (symbol != nullptr) return checkSymbol(name, *symbol);
+  if (name.text == "idle") {
+    name.form = Form::Idle;
+    note(Effect::Idle, name.where, "ask whether the cluster is idle");
+    return {TypeTag::Bool};
+  }
+  for (const Enumeration& enumeration : enumerations) {
+    const auto found = std::find(enumeration.names.begin(), enumeration.names.end(), name.text);
+    if (found == enumeration.names.end()) continue;
+    name.form = Form::Literal;
+    name.number = static_cast<int>(found - enumeration.names.begin());
+    return {enumeration.type};
+  }
+  failUnknownName(name);
+}
+
+Type Checker::checkSymbol(Expression& name, const Symbol& symbol) {
+  name.form = symbol.form;
+  name.number = symbol.index;
+  switch (symbol.form) {
+    case Form::Local: return model_.locals[symbol.index].type;
+    case Form::Option: return model_.options[symbol.index].values[0].type;
+    case Form::Constant: {
+      if (std::cmp_greater_equal(symbol.index, constantsChecked_)) {
+        fail(name.where, fmt::format("constant '{}' is used before it is declared", name.text),
+             "a constant comes before the constants that use it");
+      }
+      const Type& type = model_.constants[symbol.index].value.type;
+      if (type.is(TypeTag::Void) || type.is(TypeTag::Tuple)) throw AlreadyReported();
+      return type;
+    }
+    case Form::Variable:
+      note(Effect::VariableRead, name.where, fmt::format("use the variable '{}'", name.text));
+      return model_.variables[symbol.index].type;
+    case Form::Object: {
+      const ObjectDeclaration& object = model_.objects[symbol.index];
+      return object.count.given() ? listOf(refTo(object.kind)) : refTo(object.kind);
+    }
+    case Form::KindNames: return listOf(refTo(symbol.index));
+    default: fail(name.where, fmt::format("'{}' is a function", name.text), fmt::format("call it: {}(...)", name.text));
+  }
+}
+
+void Checker::failUnknownName(const Expression& name, const std::string& lastHint) const {
+  if (faultNamed(name.text))
+    fail(name.where, fmt::format("only 'expect' and 'skip' can read the budget '{}'", name.text));
+  if (name.text == "_") fail(name.where, "'_' can only be assigned to");
+  std::vector<std::string> known = {"idle", "maybe", "true", "false"};
+  for (const Scope& scope : context_.scopes) {
+    for (const auto& entry : scope) known.push_back(entry.first);
+  }
+  for (const auto& entry : globals_) known.push_back(entry.first);
+  for (const Enumeration& enumeration : enumerations)
+    known.insert(known.end(), enumeration.names.begin(), enumeration.names.end());
+  std::string hint = goHabitHint(name.text);
+  if (name.text == "self" || name.text == "oldSelf" || name.text == "event" || name.text == "generationChanged") {
+    hint = "predicates see self, oldSelf, event and generationChanged; an object's block sees self";
+  }
+  if (name.text == "index") hint = "only the declaration of an object array sees index; elsewhere write o.index";
+  if (hint.empty()) hint = didYouMean(name.text, known);
+  if (hint.empty() && agents_.contains(name.text)) hint = "a controller or actor can only be named in by(...)";
+  fail(name.where, fmt::format("unknown name '{}'", name.text), hint.empty() ? lastHint : hint);
+}
+
+Type Checker::checkTry(Expression& expression) {
+  note(Effect::Statement, expression.where, "use 'try'");
+  std::vector<Type> results = resultsOf(check(expression.operands[0]));
+  if (results.empty() || !results.back().is(TypeTag::Error)) {
+    fail(expression.operands[0].where,
+         fmt::format("'try' needs something that gives an error, found {}", describe(expression.operands[0].type)));
+  }
+  results.pop_back();
+  return resultType(results);
+}
+
+Type Checker::checkConditional(Expression& expression) {
+  checkAs(expression.operands[0], TypeTag::Bool);
+  Type type;
+  refuse(effectsOf([&] { type = checkAlternatives(expression, 1); }), Effect::Step, "a branch of '?:'");
+  return type;
+}
+
+Type Checker::checkAlternatives(Expression& expression, std::size_t first) {
+  Type common;
+  for (std::size_t i = first; i < expression.operands.size(); ++i) {
+    Expression& operand = expression.operands[i];
+    const Type& type = checkValue(operand);
+    const std::optional<Type> wider = i == first ? type : commonType(common, type);
+    if (!wider)
+      fail(operand.where, fmt::format("expected {} like the one before, found {}", describe(common), describe(type)));
+    common = *wider;
+  }
+  return common;
+}
+
+Type Checker::checkList(Expression& list) {
+  const Type& type = checkValue(list);
+  if (!type.is(TypeTag::List)) {
+    fail(list.where, "expected a list, found " + describe(type), type.is(TypeTag::Int) ? "to count, write 0..n" : "");
+  }
+  return type.elements[0];
+}
+
+void Checker::checkComparable(const Expression& left, const Expression& right, const Type& rightType, Location where) {
+  const Type& leftType = left.type;
+  const auto isEmptyUid = [](const Type& type, const Expression& other) {
+    return type.is(TypeTag::Uid) && other.form == Form::String && other.text.empty();
+  };
+  if (isEmptyUid(leftType, right) || isEmptyUid(rightType, left)) return;
+  const std::optional<Type> common = commonType(leftType, rightType);
+  if (common && common->is(TypeTag::Copy) && (leftType.is(TypeTag::Nil) || rightType.is(TypeTag::Nil))) {
+    fail(where, "cannot compare a copy with nil", "a failed read gives an empty copy: test the error, or its .exists");
+  }
+  const bool twoKinds = leftType.kind != anyKind && rightType.kind != anyKind && leftType.kind != rightType.kind;
+  if (!common || twoKinds || common->is(TypeTag::List) || common->is(TypeTag::Copy)) {
+    const bool copy = leftType.is(TypeTag::Copy) || rightType.is(TypeTag::Copy);
+    fail(where, fmt::format("cannot compare {} with {}", describe(leftType), describe(rightType)),
+         copy ? "compare a copy's name (.ref), its .uid or one of its fields" : "");
+  }
+  checkOptionValue(left, right);
+  checkOptionValue(right, left);
+}
+
+void Checker::checkOptionValue(const Expression& option, const Expression& value) {
+  if (option.form != Form::Option) return;
+  const Expression* literal = &value;
+  // An integer constant is there to be changed by --set, so only a string constant stands for its value.
+  while (literal->form == Form::Constant && literal->type.is(TypeTag::String))
+    literal = &model_.constants[literal->number].value;
+  if (literal->form != Form::String && literal->form != Form::Literal) return;
+  std::vector<std::string> values;
+  for (const Expression& candidate : model_.options[option.number].values) {
+    if (candidate.form == Form::String ? candidate.text == literal->text : candidate.number == literal->number) return;
+    values.push_back(candidate.text);
+  }
+  fail(value.where, fmt::format("option '{}' cannot be {}", option.text, spelling(*literal)),
+       suggest(literal->text, values, "its values are"));
+}
+
+std::string Checker::describe(const Type& type) const {
+  const std::string kind = type.kind == anyKind ? "" : model_.kinds[type.kind].name.text;
+  switch (type.tag) {
+    case TypeTag::Void: return "nothing";
+    case TypeTag::Nil: return "nil";
+    case TypeTag::Bool: return "bool";
+    case TypeTag::Int: return "int";
+    case TypeTag::String: return "string";
+    case TypeTag::Uid: return "uid";
+    case TypeTag::Error: return "error";
+    case TypeTag::Event: return "an event (Created, Updated or Deleted)";
+    case TypeTag::Policy: return "a policy (Background, Foreground or Orphan)";
+    case TypeTag::Ref: return kind.empty() ? "ref" : "ref " + kind;
+    case TypeTag::Copy: return kind.empty() ? "a copy of an object" : kind;
+    case TypeTag::List: return "[]" + describe(type.elements[0]);
+    case TypeTag::Tuple: break;
+  }
+  std::vector<std::string> members;
+  for (const Type& member : type.elements) members.push_back(describe(member));
+  return "(" + join(members, ", ") + ")";
+}
+
+}  // namespace probate

@@ -1,0 +1,104 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "model/language/checker.h"
+
+namespace probate {
+
+void Checker::mark(int kind, bool KindDeclaration::*flag) {
+  for (int each = 0; each < std::ssize(model_.kinds); ++each) {
+    if (kind == anyKind || kind == each) model_.kinds[each].*flag = true;
+  }
+}
+
+void Checker::checkLiteral(Expression& literal) {
+  if (literal.form != Form::FunctionLiteral)
+    fail(literal.where, "expected a function literal", "write func() error { ... }");
+  const std::vector<Type> results = std::exchange(context_.results, {{TypeTag::Error}});
+  const int function = std::exchange(context_.function, -1);
+  const int loops = std::exchange(context_.loops, 0);
+  checkBlock(model_.literals[literal.number]);
+  context_.results = results;
+  context_.function = function;
+  context_.loops = loops;
+}
+
+Type Checker::checkHelper(Expression& call) {
+  std::vector<Expression>& arguments = call.operands;
+  switch (call.form) {
+    case Form::RetryOnConflict:
+      note(Effect::Statement, call.where, "call retryOnConflict");
+      arrangeArguments(call, 1);
+      checkLiteral(arguments[0]);
+      return {TypeTag::Error};
+    case Form::CreateOrUpdate:
+      note(Effect::Step, call.where, "call createOrUpdate");
+      arrangeArguments(call, 2);
+      checkObjectValue(arguments[0]);
+      if (arguments[0].type.is(TypeTag::Ref))
+        fail(arguments[0].where, "createOrUpdate takes a copy, not a name",
+             "write o := new(name), and change o in the function");
+      refuseSharedCopy(arguments[0]);
+      checkLiteral(arguments[1]);
+      return {TypeTag::Error};
+    case Form::Enqueue:
+      note(Effect::Enqueue, call.where, "call enqueue");
+      note(Effect::Statement, call.where, "call enqueue");
+      arrangeArguments(call, 1);
+      convert(arguments[0], refTo(checkObjectValue(arguments[0])));
+      return {};
+    case Form::Fresh:
+      note(Effect::Choice, call.where, "take a fresh value");
+      arrangeArguments(call, 0);
+      model_.usesFresh = true;
+      return {TypeTag::Uid};
+    default:
+      arrangeArguments(call, 2, {"namespace"});
+      checkKindName(arguments[0], R"(named(Cluster, o.labels["cluster"]))");
+      checkAs(arguments[1], TypeTag::String);
+      if (arguments[2].given()) checkAs(arguments[2], TypeTag::String);
+      model_.readsNames = true;
+      return refTo(arguments[0].number);
+  }
+}
+
+void Checker::checkListEdit(Expression& edit) {
+  static const std::map<std::string, std::pair<Form, std::vector<TypeTag>>> operations = {
+      {"test", {Form::TestAt, {TypeTag::Int, TypeTag::String}}},
+      {"testAll", {Form::TestAll, {}}},
+      {"remove", {Form::RemoveAt, {TypeTag::Int}}},
+      {"add", {Form::AddAtEnd, {TypeTag::String}}}};
+  const auto found = operations.find(edit.text);
+  if (edit.form != Form::Call || found == operations.end())
+    fail(edit.where, "expected an operation of a JSON Patch",
+         "they are test(index, finalizer), testAll(), remove(index) and add(finalizer)");
+  const auto& [form, parameters] = found->second;
+  arrangeArguments(edit, parameters.size());
+  for (std::size_t i = 0; i < parameters.size(); ++i) checkAs(edit.operands[i], parameters[i]);
+  edit.form = form;
+}
+
+Type Checker::checkJsonPatch(Expression& call) {
+  std::vector<Expression>& arguments = call.operands;
+  const auto positional =
+      std::count_if(arguments.begin(), arguments.end(), [](const Expression& each) { return each.label.text.empty(); });
+  if (positional < 2)
+    fail(call.where, "jsonPatch takes a copy and some operations", "write jsonPatch(o, test(i, f), remove(i))");
+  arrangeArguments(call, positional, {"uid"});
+  const int kind = checkObjectValue(arguments[0]);
+  if (arguments[0].type.is(TypeTag::Ref))
+    fail(arguments[0].where, "jsonPatch takes a copy, not a name", "get(name) reads one");
+  if (kind != anyKind && model_.kinds[kind].external)
+    fail(arguments[0].where, model_.kinds[kind].name.text + " is external, so it takes no JSON Patch");
+  refuseSharedCopy(arguments[0]);
+  mark(kind, &KindDeclaration::isJsonPatched);
+  Expression edits{.form = Form::List, .operands = {arguments.begin() + 1, arguments.end() - 1}};
+  for (Expression& edit : edits.operands) checkListEdit(edit);
+  if (arguments.back().given()) checkAs(arguments.back(), TypeTag::Uid);
+  arguments = {arguments.front(), arguments.back(), edits};
+  return {TypeTag::Error};
+}
+
+}  // namespace probate

@@ -1,0 +1,237 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "base/hints.h"
+#include "model/language/checker.h"
+
+namespace probate {
+namespace {
+
+struct BuiltInMember {
+  std::string_view name;
+  Form form;
+  TypeTag result;
+};
+
+constexpr auto metadata = std::to_array<BuiltInMember>({
+    {"exists", Form::Exists, TypeTag::Bool},
+    {"terminating", Form::Terminating, TypeTag::Bool},
+    {"uid", Form::Uid, TypeTag::Uid},
+    {"ref", Form::NameOf, TypeTag::Ref},
+    {"index", Form::Index, TypeTag::Int},
+    {"namespace", Form::Namespace, TypeTag::String},
+    {"controller", Form::Controller, TypeTag::Ref},
+    {"hasOwners", Form::HasOwners, TypeTag::Bool},
+    {"name", Form::NameText, TypeTag::String},
+    {"generation", Form::Generation, TypeTag::Int},
+});
+
+constexpr auto methods = std::to_array<BuiltInMember>({
+    {"hasFinalizer", Form::HasFinalizer, TypeTag::Bool},
+    {"ownedBy", Form::OwnedBy, TypeTag::Bool},
+    {"finalizerIndex", Form::FinalizerIndex, TypeTag::Int},
+    {"deepCopy", Form::DeepCopy, TypeTag::Copy},
+    {"copyTo", Form::CopyTo, TypeTag::Copy},
+    {"addFinalizer", Form::AddFinalizer, TypeTag::Bool},
+    {"removeFinalizer", Form::RemoveFinalizer, TypeTag::Bool},
+    {"clearFinalizers", Form::ClearFinalizers, TypeTag::Bool},
+    {"addOwner", Form::AddOwner, TypeTag::Bool},
+    {"removeOwner", Form::RemoveOwner, TypeTag::Bool},
+    {"clearOwners", Form::ClearOwners, TypeTag::Bool},
+    {"setController", Form::SetController, TypeTag::Error},
+});
+
+template <typename Table>
+const BuiltInMember* findMember(const Table& table, std::string_view name) {
+  const auto* found = std::find_if(table.begin(), table.end(), [&](const auto& member) { return member.name == name; });
+  return found == table.end() ? nullptr : found;
+}
+
+}  // namespace
+
+int Checker::checkObjectValue(Expression& expression) {
+  const Type& type = checkValue(expression);
+  if (!type.isObject()) {
+    std::string hint;
+    if (type.is(TypeTag::List))
+      hint = "take one of the list with [i], or all of them with 'for' or all(x in LIST, ...)";
+    if (type.is(TypeTag::String)) hint = "use the name that an 'object' declaration gives it";
+    fail(expression.where, "expected an object, found " + describe(type), hint);
+  }
+  return type.kind;
+}
+
+void Checker::readObject(Expression& object) {
+  if (object.type.is(TypeTag::Copy)) return;
+  const bool named = object.form != Form::Element && !object.text.empty();
+  note(Effect::LiveRead, object.where,
+       named ? fmt::format("read the live state of '{}' through its name", object.text)
+             : "read live state through a name");
+  wrap(object, Form::LiveState, copyOf(object.type.kind));
+}
+
+void Checker::requireChangeable(const Expression& object) {
+  if (object.type.is(TypeTag::Ref) || object.form == Form::LiveState) {
+    fail(object.where, "an object cannot be changed through its name",
+         "read a copy with get(name), change it, and write it back with update or patch");
+  }
+}
+
+Type Checker::checkMember(Expression& member) {
+  // `a.spec.b.uid` is parsed a name at a time, but a field's path spans several names.
+  std::vector<Word> names;
+  Expression object = std::move(member);
+  Word label = object.label;
+  while (object.form == Form::Member) {
+    names.insert(names.begin(), {object.text, object.where});
+    Expression inner = std::move(object.operands[0]);
+    object = std::move(inner);
+  }
+  checkObjectValue(object);
+  for (std::size_t next = 0; next < names.size();) {
+    const Word& first = names[next++];
+    if (!object.type.isObject()) {
+      fail(first.where, fmt::format("{} has no field '{}'", describe(object.type), first.text),
+           goMemberHint(first.text));
+    }
+    const int kind = object.type.kind;
+    std::string path = first.text;
+    // A kind may have a field called `name` or `generation` of its own.
+    const bool isHidden = std::any_of(model_.fields.begin(), model_.fields.end(), [&](const FieldDeclaration& field) {
+      return field.kind == kind && (field.path.text + ".").starts_with(path + ".");
+    });
+    if (const BuiltInMember* builtIn = isHidden ? nullptr : findMember(metadata, path)) {
+      if (builtIn->form == Form::Generation) mark(kind, &KindDeclaration::isGenerationRead);
+      model_.readsNames = model_.readsNames || builtIn->form == Form::NameText;
+      const bool ofName = builtIn->form == Form::NameText || builtIn->form == Form::NameOf ||
+                          builtIn->form == Form::Index || builtIn->form == Form::Namespace;
+      convert(object, ofName ? refTo(kind) : copyOf(kind));
+      if (builtIn->form != Form::NameOf) wrap(object, builtIn->form, {builtIn->result});
+    } else {
+      const auto isField = [&](const FieldDeclaration& field) { return field.kind == kind && field.path.text == path; };
+      while (std::none_of(model_.fields.begin(), model_.fields.end(), isField)) {
+        if (next == names.size()) failUnknownMember(path, first.where, kind);
+        path += "." + names[next++].text;
+      }
+      const auto field = std::find_if(model_.fields.begin(), model_.fields.end(), isField);
+      readObject(object);
+      wrap(object, Form::Field, field->type);
+      object.number = static_cast<int>(field - model_.fields.begin());
+    }
+    object.text = path;
+    object.where = {first.where.line, first.where.column, static_cast<int>(path.size())};
+  }
+  member = std::move(object);
+  member.label = std::move(label);
+  return member.type;
+}
+
+void Checker::failUnknownMember(const std::string& path, Location where, int kind) const {
+  std::vector<std::string> known = {"labels", "annotations"};
+  for (const BuiltInMember& member : metadata) known.emplace_back(member.name);
+  for (const BuiltInMember& member : methods) known.emplace_back(member.name);
+  std::string hint = goMemberHint(path.substr(0, path.find('.')));
+  for (const FieldDeclaration& field : model_.fields) {
+    if (field.kind != kind) continue;
+    known.push_back(field.path.text);
+    if (field.path.text.ends_with("." + path)) hint = fmt::format("did you mean '{}'?", field.path.text);
+  }
+  if (findMember(methods, path) != nullptr) hint = fmt::format("it is a method: {}(...)", path);
+  if (path.starts_with("labels") || path.starts_with("annotations"))
+    hint = R"(give the key in brackets: labels["key"])";
+  if (hint.empty()) hint = didYouMean(path, known);
+  where.length = static_cast<int>(path.size());
+  if (kind == anyKind) {
+    fail(where, fmt::format("an object whose kind is not known has no field '{}'", path),
+         hint.empty() ? "give the name a kind first, as in: var owner: ref Cluster = o.controller" : hint);
+  }
+  const std::string& name = model_.kinds[kind].name.text;
+  fail(where, fmt::format("{} has no field '{}'", name, path),
+       hint.empty() ? fmt::format("fields are declared with the kind: kind {} {{ {}: bool }}", name, path) : hint);
+}
+
+Type Checker::checkElement(Expression& element) {
+  Expression& container = element.operands[0];
+  const bool isMap = container.form == Form::Member && (container.text == "labels" || container.text == "annotations");
+  const auto startsFieldPath = [](const Expression& before) {
+    return before.form == Form::Member && (before.text == "spec" || before.text == "status");
+  };
+  if (!isMap || startsFieldPath(container.operands[0])) {
+    Type type = checkList(container);
+    if (type.is(TypeTag::Void)) fail(container.where, "this list is empty");
+    checkAs(element.operands[1], TypeTag::Int);
+    return type;
+  }
+  element.form = container.text == "labels" ? Form::Label : Form::Annotation;
+  Expression object = std::move(container.operands[0]);
+  container = std::move(object);
+  checkObjectValue(container);
+  readObject(container);
+  checkAs(element.operands[1], TypeTag::String);
+  return {TypeTag::String};
+}
+
+Type Checker::checkMethod(Expression& call) {
+  const int kind = checkObjectValue(call.operands[0]);
+  const BuiltInMember* method = findMember(methods, call.text);
+  if (method == nullptr) {
+    if (findMember(metadata, call.text) != nullptr) {
+      fail(call.where, fmt::format("'{}' is not a method", call.text), "leave out the parentheses");
+    }
+    std::vector<std::string> known;
+    known.reserve(methods.size());
+    for (const BuiltInMember& member : methods) known.emplace_back(member.name);
+    const std::string habit = goMemberHint(call.text);
+    fail(call.where, fmt::format("unknown method '{}'", call.text),
+         habit.empty() ? suggest(call.text, known, "the methods are") : habit);
+  }
+  call.form = method->form;
+  if (call.form == Form::FinalizerIndex) mark(kind, &KindDeclaration::isJsonPatched);
+  if (call.form == Form::CopyTo) note(Effect::Statement, call.where, "make a copy with copyTo");
+  if (call.form < Form::AddFinalizer || call.form == Form::CopyTo) {
+    readObject(call.operands[0]);
+  } else {
+    requireChangeable(call.operands[0]);
+    note(Effect::Statement, call.where, fmt::format("change a copy with {}", call.text));
+  }
+  Expression receiver = std::move(call.operands[0]);
+  call.operands.erase(call.operands.begin());
+  switch (call.form) {
+    case Form::CopyTo:
+      arrangeArguments(call, 1);
+      checkAs(call.operands[0], refTo(kind));
+      break;
+    case Form::HasFinalizer:
+    case Form::FinalizerIndex:
+    case Form::AddFinalizer:
+    case Form::RemoveFinalizer:
+      arrangeArguments(call, 1);
+      checkAs(call.operands[0], TypeTag::String);
+      break;
+    case Form::OwnedBy:
+    case Form::RemoveOwner:
+      arrangeArguments(call, 1);
+      checkObjectValue(call.operands[0]);
+      if (call.form == Form::RemoveOwner) convert(call.operands[0], refTo(anyKind));
+      break;
+    case Form::AddOwner:
+    case Form::SetController:
+      arrangeArguments(
+          call, 1,
+          call.form == Form::AddOwner ? std::vector<std::string>{"controller", "block"} : std::vector<std::string>{});
+      checkObjectValue(call.operands[0]);
+      readObject(call.operands[0]);
+      for (std::size_t i = 1; i < call.operands.size(); ++i) {
+        if (call.operands[i].given()) checkAs(call.operands[i], TypeTag::Bool);
+      }
+      break;
+    default: arrangeArguments(call, 0);
+  }
+  call.operands.insert(call.operands.begin(), std::move(receiver));
+  return method->result == TypeTag::Copy ? copyOf(kind) : Type{method->result};
+}
+
+}  // namespace probate

@@ -1,0 +1,159 @@
+#pragma once
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "model/language/effects.h"
+#include "model/language/syntax.h"
+
+namespace probate {
+
+/// Resolves names, checks types, and checks that code does only what its place allows. It reports the first error of
+/// each declaration. What depends on the variant, such as an array's size, is checked when a variant is lowered.
+class Checker {
+ public:
+  explicit Checker(Model& model) : model_(model) {}
+
+  void checkModel();
+
+ private:
+  struct Symbol {
+    Form form;
+    int index;
+    Location where;
+  };
+  using Scope = std::map<std::string, Symbol>;
+
+  struct Context {
+    Place place = Place::Constant;
+    std::vector<Scope> scopes;
+    std::vector<Type> results;
+    /// The function being checked, if it is one.
+    int function = -1;
+    int loops = 0;
+    int endlessLoops = 0;
+    Effects effects;
+  };
+
+  struct FunctionFacts {
+    bool started = false;
+    bool finished = false;
+    Effects effects;
+    std::set<int> returnedParameters;
+  };
+
+  /// Abandons a declaration that uses one whose error has been reported already.
+  struct AlreadyReported : std::exception {};
+
+  // check_declarations.cpp
+  void attempt(const std::function<void()>& check);
+  void stopOnErrors();
+  void declareNames();
+  void declareKinds();
+  void declare(Scope& scope, const Word& name, Form form, std::size_t index);
+  void checkSignatures();
+  void checkField(FieldDeclaration& field);
+  void checkOption(OptionDeclaration& option);
+  void checkSettings();
+  void checkObject(ObjectDeclaration& object);
+  void checkVariable(VariableDeclaration& variable);
+  void checkFunction(int index, Location usedAt);
+  void checkAgent(int index);
+  void checkWatches(AgentDeclaration& agent);
+  void checkRules();
+  void checkProperties();
+  void checkNames(Expression& names, int kind);
+  void enter(Place place);
+  void enterPredicate(int kind);
+  void provide(ImplicitLocal local, const std::string& name, const Type& type);
+  Type resolve(const TypeName& name);
+  Type resolveStored(const TypeName& name);
+  [[nodiscard]] int findKind(const Word& name) const;
+
+  // check_statements.cpp
+  void checkBlock(Block& block);
+  void checkStatements(Block& block);
+  void checkStatement(Statement& statement);
+  void checkAssignment(Statement& statement);
+  void checkTarget(Expression& target);
+  void defineTarget(Expression& target, const Type& type);
+  void checkWhile(Statement& statement);
+  void checkReturn(Statement& statement);
+  void refuseSharedCopy(const Expression& value);
+  void refuseAlias(const Expression& value, const Expression& target);
+  [[nodiscard]] std::vector<const Expression*> aliasedVariables(const Expression& value) const;
+  int defineLocal(const Word& name, const Type& type);
+
+  // check_expressions.cpp
+  const Type& check(Expression& expression);
+  const Type& checkValue(Expression& expression);
+  void checkAs(Expression& expression, const Type& wanted);
+  void checkAs(Expression& expression, TypeTag wanted) { checkAs(expression, Type{wanted}); }
+  void convert(Expression& expression, const Type& wanted);
+  Type typeOf(Expression& expression);
+  Type checkName(Expression& name);
+  Type checkSymbol(Expression& name, const Symbol& symbol);
+  [[noreturn]] void failUnknownName(const Expression& name, const std::string& lastHint = "") const;
+  Type checkTry(Expression& expression);
+  Type checkConditional(Expression& expression);
+  Type checkAlternatives(Expression& expression, std::size_t first);
+  void checkComparable(const Expression& left, const Expression& right, const Type& rightType, Location where);
+  void checkOptionValue(const Expression& option, const Expression& value);
+  Type checkList(Expression& list);
+  [[nodiscard]] const Symbol* lookUp(const std::string& name) const;
+  [[nodiscard]] std::string describe(const Type& type) const;
+  static bool fits(const Type& actual, const Type& wanted);
+  static void wrap(Expression& expression, Form form, const Type& type);
+
+  // check_members.cpp
+  Type checkMember(Expression& member);
+  Type checkElement(Expression& element);
+  Type checkMethod(Expression& call);
+  int checkObjectValue(Expression& expression);
+  void readObject(Expression& object);
+  void requireChangeable(const Expression& object);
+  [[noreturn]] void failUnknownMember(const std::string& path, Location where, int kind) const;
+
+  // check_calls.cpp
+  Type checkCall(Expression& call);
+  Type checkFunctionCall(Expression& call, int function);
+  Type checkApiCall(Expression& call);
+  Type checkListCall(Expression& call);
+  void checkKindName(Expression& name, const std::string& example);
+  Type checkQuantifier(Expression& call);
+  Type checkStepPredicate(Expression& call);
+  void arrangeArguments(Expression& call, std::size_t positional, const std::vector<std::string>& named = {});
+
+  // check_helpers.cpp
+  Type checkHelper(Expression& call);
+  void checkLiteral(Expression& literal);
+  Type checkJsonPatch(Expression& call);
+  void checkListEdit(Expression& edit);
+  /// Sets a flag of a kind, or with anyKind of all.
+  void mark(int kind, bool KindDeclaration::*flag);
+
+  // check_effects.cpp
+  void note(Effect effect, Location where, const std::string& what);
+  void noteCall(const Expression& call, const Effects& effects);
+  Effects effectsOf(const std::function<void()>& check);
+  void refuse(const Effects& effects, Effect effect, const std::string& rule);
+
+  [[noreturn]] void fail(Location where, const std::string& message, const std::string& hint = "") const {
+    model_.source.fail(where, message, hint);
+  }
+
+  Model& model_;
+  Scope globals_;
+  Scope agents_;
+  Context context_;
+  std::vector<FunctionFacts> functions_;
+  std::size_t constantsChecked_ = 0;
+  std::vector<Diagnostic> errors_;
+  int depth_ = 0;
+  int callDepth_ = 0;
+};
+
+}  // namespace probate

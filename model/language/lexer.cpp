@@ -1,0 +1,169 @@
+#include "model/language/lexer.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cctype>
+#include <charconv>
+
+#include "base/hints.h"
+#include "base/input_limits.h"
+#include "base/text.h"
+
+namespace probate {
+namespace {
+
+// Longest first. Go's own symbols are here so that the parser can say what to write in their place.
+constexpr auto symbols = std::to_array<std::string_view>(
+    {":=", "==", "!=", "<=", ">=", "&&", "||", "..", "->", "++", "--", "+=", "-=", "(", ")", "[",
+     "]",  "{",  "}",  ",",  ":",  ".",  "=",  "<",  ">",  "+",  "-",  "*",  "%",  "!", "?", "&"});
+
+bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
+
+bool canEndStatement(const Token& token) {
+  constexpr auto enders =
+      std::to_array<std::string_view>({")", "]", "}", "break", "continue", "return", "true", "false", "nil", "maybe"});
+  if (token.tag == TokenTag::Symbol || token.tag == TokenTag::Reserved) {
+    return std::find(enders.begin(), enders.end(), token.text) != enders.end();
+  }
+  return token.tag != TokenTag::EndOfStatement;
+}
+
+class Lexer {
+ public:
+  explicit Lexer(const Source& source) : source_(source), rest_(source.text()) {}
+
+  std::vector<Token> run() {
+    while (!rest_.empty()) next();
+    endLine();
+    tokens_.push_back({TokenTag::EndOfFile, "", tokens_.empty() ? here_ : tokens_.back().where});
+    return std::move(tokens_);
+  }
+
+ private:
+  void next() {
+    const char c = rest_.front();
+    if (c == '\n') {
+      endLine();
+      skip(1);
+    } else if (c == ' ' || c == '\t' || c == '\f' || rest_.starts_with("\u00A0")) {
+      skip(characterSize());
+    } else if (rest_.starts_with("//")) {
+      rest_.remove_prefix(std::min(rest_.find('\n'), rest_.size()));
+    } else if (rest_.starts_with("/*")) {
+      blockComment();
+    } else if (c == ';') {
+      take(TokenTag::EndOfStatement, 1);
+    } else if (c == '"') {
+      string();
+    } else if (isWordCharacter(c)) {
+      wordOrNumber();
+    } else {
+      symbol();
+    }
+  }
+
+  void endLine() {
+    if (!tokens_.empty() && canEndStatement(tokens_.back())) tokens_.push_back({TokenTag::EndOfStatement, "\n", here_});
+  }
+
+  void blockComment() {
+    const std::size_t end = rest_.find("*/", 2);
+    if (end == std::string_view::npos) source_.fail(here_, "this comment is never closed");
+    if (rest_.substr(0, end).find('\n') != std::string_view::npos) endLine();
+    skip(end + 2);
+  }
+
+  void string() {
+    std::string value;
+    std::size_t size = 1;
+    for (; size < rest_.size() && rest_[size] != '"' && rest_[size] != '\n'; ++size) {
+      if (rest_[size] != '\\') {
+        value += rest_[size];
+        continue;
+      }
+      const std::size_t escape = ++size < rest_.size() ? std::string_view("\"\\nt").find(rest_[size]) : 4;
+      if (escape >= 4) {
+        skip(size - 1);
+        source_.fail(here_, "unknown escape in a string", R"(the escapes are \", \\, \n and \t)");
+      }
+      value += "\"\\\n\t"[escape];
+    }
+    if (size == rest_.size() || rest_[size] != '"') source_.fail(here_, "this string is not closed on its line");
+    take(TokenTag::String, size + 1).text = value;
+  }
+
+  void wordOrNumber() {
+    const std::size_t size = std::find_if_not(rest_.begin(), rest_.end(), isWordCharacter) - rest_.begin();
+    const bool afterDot = !tokens_.empty() && tokens_.back().tag == TokenTag::Symbol && tokens_.back().text == ".";
+    Token& token = take(TokenTag::Word, size);
+    if (std::isdigit(static_cast<unsigned char>(token.text.front())) != 0) {
+      token.tag = TokenTag::Integer;
+      const char* end = token.text.data() + size;
+      const auto parsed = std::from_chars(token.text.data(), end, token.number);
+      if (parsed.ptr != end || (size > 1 && token.text[0] == '0'))
+        source_.fail(token.where, fmt::format("'{}' is not a decimal integer", token.text));
+      if (parsed.ec != std::errc() || token.number > limits::largestInteger) {
+        source_.fail(token.where, fmt::format("this integer is beyond the limit of {}", limits::largestInteger));
+      }
+    } else if (!afterDot && std::count(reservedWords().begin(), reservedWords().end(), token.text) > 0) {
+      token.tag = TokenTag::Reserved;
+    }
+  }
+
+  void symbol() {
+    for (const std::string_view candidate : symbols) {
+      if (rest_.starts_with(candidate)) {
+        take(TokenTag::Symbol, candidate.size());
+        return;
+      }
+    }
+    const std::string_view character = rest_.substr(0, characterSize());
+    std::string hint = goHabitHint(character);
+    if (hint.empty() && character.size() > 1) hint = "outside strings and comments, a model is written in ASCII";
+    const std::string line = source_.line(here_.line);
+    if (std::count(line.begin(), line.end(), '"') % 2 == 1) hint = "a double quote is missing on this line";
+    source_.fail(here_, fmt::format("unexpected character '{}'", character), hint);
+  }
+
+  [[nodiscard]] std::size_t characterSize() const {
+    return std::find_if_not(rest_.begin() + 1, rest_.end(), continuesCharacter) - rest_.begin();
+  }
+
+  Token& take(TokenTag tag, std::size_t size) {
+    Token token{tag, std::string(rest_.substr(0, size)), here_};
+    token.where.length = static_cast<int>(displayWidth(token.text));
+    skip(size);
+    return tokens_.emplace_back(std::move(token));
+  }
+
+  void skip(std::size_t size) {
+    for (const char byte : rest_.substr(0, size)) {
+      if (byte == '\n') {
+        here_ = {here_.line + 1, 1};
+      } else if (!continuesCharacter(byte)) {
+        ++here_.column;
+      }
+    }
+    rest_.remove_prefix(size);
+  }
+
+  const Source& source_;
+  std::string_view rest_;
+  Location here_{1, 1};
+  std::vector<Token> tokens_;
+};
+
+}  // namespace
+
+const std::vector<std::string>& reservedWords() {
+  static const std::vector<std::string> words = {"if",     "else",  "for",     "in",    "break", "continue",
+                                                 "return", "func",  "var",     "const", "try",   "await",
+                                                 "assert", "maybe", "implies", "true",  "false", "nil"};
+  return words;
+}
+
+std::vector<Token> tokenize(const Source& source) { return Lexer(source).run(); }
+
+}  // namespace probate

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "model/language/syntax.h"
+
+namespace probate {
+
+/// Parses and checks a model. Throws InputError.
+Model compileModel(Source source);
+
+Model loadModel(const std::string& path);
+
+/// The built-in properties, then the declared ones.
+std::vector<std::string> propertyNames(const Model& model);
+
+}  // namespace probate

@@ -1,0 +1,288 @@
+#pragma once
+
+// The syntax tree. The parser builds it; the checker then resolves its names and fills in its types, in place.
+
+#include <deque>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/source.h"
+#include "model/language/types.h"
+
+namespace probate {
+
+// clang-format off
+enum class Form {
+  // As parsed, and replaced by the checker. `text` is the name.
+  Identifier, Member, Call, MethodCall,
+  // Values. A Literal is any value but a string or list, held in `number`.
+  Literal, String, List, Map, Maybe, Idle,
+  // `func() error { ... }`. `number` says which of the model's literals.
+  FunctionLiteral,
+  // Resolved names. `number` says which.
+  Local, Option, Constant, Variable, Object, KindNames, Budget,
+  // Operators.
+  Not, Negate, Try, Conditional, Implies, Or, And, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, In,
+  Range, Add, Subtract, Multiply, Remainder, Element,
+  // Conversions that the checker inserts: a name to its live state, a copy to its name, a name to a narrower kind.
+  LiveState, NameOf, OfKind,
+  // Reads of a copy, or of a name for Index, Namespace and NameText. A Field's `number` says which.
+  Exists, Terminating, Uid, Index, Namespace, Controller, HasOwners, Field, Label, Annotation, HasFinalizer, OwnedBy,
+  NameText, Generation, FinalizerIndex, DeepCopy,
+  // Changes to a copy.
+  AddFinalizer, RemoveFinalizer, ClearFinalizers, AddOwner, RemoveOwner, ClearOwners, SetController,
+  // Functions. `number` is a FunctionCall's function, a quantifier's local, or the agent of a By.
+  FunctionCall, New, IgnoreNotFound, OneOf, Len, All, Any, Count, Old, By, Created, Deleted, Gone,
+  RetryOnConflict, CreateOrUpdate, Enqueue, Fresh, Named, CopyTo,
+  // The operations of a JSON Patch, whose last operand is a List of them.
+  TestAt, TestAll, RemoveAt, AddAtEnd,
+  // API calls. Once checked, they have every operand, in the order of their signature.
+  Get, GetLive, ListCached, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch, Delete,
+  // An optional argument that was left out.
+  Omitted,
+};
+// clang-format on
+
+struct Word {
+  std::string text;
+  Location where;
+};
+
+struct Expression {
+  Form form = Form::Omitted;
+  Location where;
+  std::string text;
+  int number = 0;
+  std::vector<Expression> operands;
+  Type type;
+  /// The name of a named argument.
+  Word label;
+  int height = 1;
+  /// Whether evaluating it can change anything or let others act, so that operands before it must be saved.
+  bool acts = false;
+
+  [[nodiscard]] bool given() const { return form != Form::Omitted; }
+};
+
+struct TypeName {
+  Word word;
+  /// The Kind of `ref Kind`.
+  Word kind;
+  bool isList = false;
+  int range = -1;
+};
+
+enum class StatementForm {
+  Evaluate,
+  Define,
+  Declare,
+  Assign,
+  If,
+  ForEach,
+  While,
+  Break,
+  Continue,
+  Return,
+  Await,
+  Assert
+};
+
+struct Statement {
+  StatementForm form = StatementForm::Evaluate;
+  Location where;
+  /// What is defined or assigned, or a loop's variable. `_` becomes Omitted, and `acts` marks a new variable.
+  std::vector<Expression> targets;
+  /// Right-hand sides, results, a condition or a list.
+  std::vector<Expression> values;
+  std::optional<TypeName> declaredType;
+  std::vector<Statement> setup;
+  std::vector<Statement> body;
+  std::vector<Statement> otherwise;
+};
+
+using Block = std::vector<Statement>;
+
+struct Local {
+  std::string name;
+  Type type;
+  bool reassigned = false;
+  /// Assigned in one round of a `for COND` loop, and still there in the next.
+  bool carried = false;
+  /// How many such loops are round its definition.
+  int loopDepth = 0;
+};
+
+/// The names that a predicate or an object declaration sees are the first locals.
+enum ImplicitLocal { SelfLocal, OldSelfLocal, EventLocal, GenerationChangedLocal, IndexLocal, ImplicitLocalCount };
+
+struct OptionDeclaration {
+  Word name;
+  std::vector<Expression> values;
+};
+
+struct ConstantDeclaration {
+  Word name;
+  Expression value;
+};
+
+struct FieldDeclaration {
+  Word path;
+  TypeName typeName;
+  bool isImmutable = false;
+  Type type;
+  int kind = anyKind;
+};
+
+struct KindDeclaration {
+  Word name;
+  bool clusterScoped = false;
+  bool external = false;
+  bool predeclared = false;
+  /// Moved to Model::fields by the checker.
+  std::vector<FieldDeclaration> fields;
+  /// What the checker finds done with it.
+  bool isJsonPatched = false;
+  bool isGenerationRead = false;
+};
+
+struct ObjectDeclaration {
+  Word name;
+  Expression count;
+  Word kindName;
+  int kind = anyKind;
+  Word path;
+  Expression absent;
+  std::vector<Expression> belongsTo;
+  Block body;
+};
+
+struct VariableDeclaration {
+  Word name;
+  TypeName typeName;
+  Type type;
+  Expression initial;
+  /// The controller whose memory it is, if it is not a fact about the world.
+  std::optional<int> controller;
+};
+
+struct Parameter {
+  Word name;
+  TypeName typeName;
+  int local = -1;
+};
+
+struct FunctionDeclaration {
+  Word name;
+  std::vector<Parameter> parameters;
+  std::vector<TypeName> resultNames;
+  std::vector<Type> results;
+  Block body;
+
+  [[nodiscard]] bool isOneReturn() const {
+    return body.size() == 1 && body[0].form == StatementForm::Return && !body[0].values.empty();
+  }
+};
+
+/// An `owns` clause, or with a mapping a `watches` clause.
+struct Watch {
+  Word kindName;
+  int kind = anyKind;
+  Expression mapping;
+  Expression predicate;
+  bool everyOwner = false;
+};
+
+/// An admission rule.
+struct Denial {
+  Word kindName;
+  int kind = anyKind;
+  Expression condition;
+};
+
+struct KindLag {
+  Word kindName;
+  int kind = anyKind;
+  Expression value;
+};
+
+/// A controller or an actor.
+struct AgentDeclaration {
+  Word name;
+  bool isController = false;
+  std::vector<Expression> finalizers;
+  Block body;
+
+  /// Empty for a controller that is for no kind.
+  Word kindName;
+  int kind = anyKind;
+  Word process;
+  bool isReliable = false;
+  std::vector<Expression> filters;
+  std::vector<Watch> watches;
+  Expression workers;
+  Parameter request;
+};
+
+/// The agent of `by(gc)`.
+inline constexpr int collectorAgent = -1;
+
+enum class PropertyForm { Always, Never, Eventually, Possible };
+
+struct PropertyDeclaration {
+  PropertyForm form = PropertyForm::Always;
+  Word name;
+  Expression condition;
+  /// The condition as it is written, on one line.
+  std::string spelling;
+};
+
+struct Expectation {
+  std::vector<Word> properties;
+  std::optional<std::set<Fault>> needs;
+  Expression condition;
+};
+
+struct Ignore {
+  Word property;
+  std::string reason;
+};
+
+struct BudgetDeclaration {
+  Word name;
+  Expression value;
+};
+
+struct Model {
+  Source source;
+  std::vector<Word> imports;
+  std::vector<OptionDeclaration> options;
+  std::vector<ConstantDeclaration> constants;
+  std::vector<Expression> skips;
+  std::vector<BudgetDeclaration> budgets;
+  std::vector<KindLag> kindLags;
+  std::vector<Denial> denials;
+  Expression release;
+  std::vector<KindDeclaration> kinds;
+  std::vector<ObjectDeclaration> objects;
+  std::vector<VariableDeclaration> variables;
+  std::vector<FunctionDeclaration> functions;
+  std::vector<AgentDeclaration> agents;
+  std::vector<PropertyDeclaration> properties;
+  std::vector<Expectation> expectations;
+  std::vector<Ignore> ignores;
+  /// The `a..b` of every `int(a..b)`.
+  std::vector<Expression> ranges;
+  /// The body of every function literal.
+  std::deque<Block> literals;
+
+  // From the checker.
+  std::vector<FieldDeclaration> fields;
+  std::vector<Local> locals;
+  std::vector<std::string> strings;
+  bool usesFresh = false;
+  bool readsNames = false;
+};
+
+}  // namespace probate

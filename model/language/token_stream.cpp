@@ -1,0 +1,88 @@
+#include "model/language/token_stream.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/hints.h"
+#include "base/text.h"
+
+namespace probate {
+namespace {
+
+std::string describe(const Token& token) {
+  if (token.tag == TokenTag::EndOfFile) return "the end of the file";
+  if (token.tag == TokenTag::String) return quote(token.text);
+  return token.text == "\n" ? "the end of the line" : fmt::format("'{}'", token.text);
+}
+
+}  // namespace
+
+const Token& TokenStream::peek(std::size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
+
+bool TokenStream::at(std::string_view spelling, std::size_t ahead) const {
+  return !at(TokenTag::String, ahead) && peek(ahead).text == spelling;
+}
+
+std::string TokenStream::spellingSince(std::size_t position) const {
+  std::string text;
+  Location previous = tokens_[position].where;
+  for (std::size_t i = position; i < next_; ++i) {
+    const Token& token = tokens_[i];
+    if (token.tag == TokenTag::EndOfStatement) continue;
+    if (token.where.line != previous.line || token.where.column > previous.column + previous.length) text += ' ';
+    text += token.tag == TokenTag::String ? quote(token.text) : token.text;
+    previous = token.where;
+  }
+  return text;
+}
+
+const Token& TokenStream::advance() {
+  const Token& token = peek();
+  ++next_;
+  return token;
+}
+
+bool TokenStream::accept(std::string_view spelling) {
+  if (!at(spelling)) return false;
+  advance();
+  return true;
+}
+
+Location TokenStream::expect(std::string_view spelling, const std::string& hint) {
+  if (!at(spelling)) failExpecting(fmt::format("'{}'", spelling), hint);
+  return advance().where;
+}
+
+Word TokenStream::expectName(std::string_view what) {
+  if (!at(TokenTag::Word)) failExpecting(what, at(TokenTag::Reserved) ? describe(peek()) + " is a reserved word" : "");
+  const Token& token = advance();
+  return {token.text, token.where};
+}
+
+Word TokenStream::expectString(std::string_view what) {
+  if (!at(TokenTag::String)) failExpecting(fmt::format("{} in double quotes", what));
+  const Token& token = advance();
+  return {token.text, token.where};
+}
+
+void TokenStream::expectStatementEnd() {
+  if (!atStatementEnd()) failExpecting("the end of the line");
+}
+
+void TokenStream::skipLineEnds() {
+  while (at("\n")) advance();
+}
+
+bool TokenStream::moreInBraces(Location opening) {
+  while (at(TokenTag::EndOfStatement)) advance();
+  if (at(TokenTag::EndOfFile)) source_.fail(opening, "this '{' is never closed");
+  return !accept("}");
+}
+
+void TokenStream::failExpecting(std::string_view what, std::string hint) const {
+  if (hint.empty() && !at(TokenTag::String)) hint = goHabitHint(peek().text);
+  source_.fail(peek().where, fmt::format("expected {}, found {}", what, describe(peek())), hint);
+}
+
+}  // namespace probate

@@ -1,0 +1,125 @@
+#include "model/lowering/code_builder.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "base/input_limits.h"
+
+namespace probate {
+
+Coder::Coder(Storage storage) : storage_(std::move(storage)), afterMistake_(newLabel()) {}
+
+void Coder::emit(Instruction instruction) {
+  if (auto* assignments = std::get_if<AssignAll>(&instruction)) {
+    std::erase_if(*assignments,
+                  [](const auto& entry) { return entry.first.isConstant() || entry.first == entry.second; });
+  }
+  if (reachable_) program_.code.push_back(std::move(instruction));
+}
+
+CodeLabel Coder::newLabel() {
+  program_.labels.push_back(0);
+  jumpedTo_.push_back(false);
+  return static_cast<CodeLabel>(jumpedTo_.size()) - 1;
+}
+
+void Coder::place(CodeLabel label) {
+  program_.labels[label] = static_cast<int>(size());
+  reachable_ = reachable_ || jumpedTo_[label];
+}
+
+void Coder::jumpIf(Expr condition, CodeLabel target) {
+  if (!reachable_ || condition.isFalse()) return;
+  emit(Jump{condition, target});
+  jumpedTo_[target] = true;
+  reachable_ = !condition.isTrue();
+}
+
+void Coder::unjump() {
+  jumpedTo_[std::get<Jump>(program_.code.back()).target] = false;
+  program_.code.pop_back();
+}
+
+void Coder::repeat(CodeLabel head, int line) {
+  emit(Repeat{head, line});
+  reachable_ = false;
+}
+
+void Coder::failIf(Expr condition, int line, const std::string& text) {
+  if (condition.isFalse()) return;
+  emit(Fact{.kind = Fact::Kind::Mistake, .when = condition, .line = line, .text = text});
+  jumpIf(condition, afterMistake_);
+}
+
+Expr Coder::save(Expr value, const std::string& label, bool holdsUid) {
+  if (value.isConstant() || (value.is(Op::Variable) && saved_.contains(value.variable()))) return value;
+  const Expr variable = storage_.scalar(label, value.values(), holdsUid);
+  assign(variable, value);
+  saved_.insert(variable.variable());
+  return variable;
+}
+
+Value Coder::save(const Value& value, const Type& type, const std::string& label) {
+  Value saved;
+  if (value.isView()) {
+    saved = copyOf(value.record, type.kind, label);
+  } else if (type.is(TypeTag::Copy)) {
+    saved.record.set(Part::Identity, save(value.record.name(), label + ".name"));
+    for (const Value::Home& home : value.homes) {
+      saved.homes.push_back({save(home.when, label + ".home"), home.variables});
+      Record contents = home.variables;
+      contents.set(Part::Identity, saved.record.name());
+      saved.record = choose(saved.homes.back().when, contents, saved.record);
+    }
+  } else {
+    saved.scalar = save(value.scalar, label, type.is(TypeTag::Uid));
+  }
+  for (std::size_t i = 0; i < value.items.size(); ++i) {
+    saved.items.push_back(save(value.items[i], type.elements[type.is(TypeTag::List) ? 0 : i], label));
+    saved.items.back().present = save(value.items[i].present, label + ".present");
+  }
+  return saved;
+}
+
+Value Coder::copyOf(const Record& contents, int kind, const std::string& label) {
+  Value copy = storage_.copyNamed(label, save(contents.name(), label + ".name"), kind);
+  AssignAll assignments;
+  for (const auto& [slot, variable] : copy.homes[0].variables) assignments.emplace_back(variable, contents[slot]);
+  emit(std::move(assignments));
+  return copy;
+}
+
+Program Coder::finish(Expr result) {
+  program_.result = storage_.scalar("result", result.values());
+  const CodeLabel end = newLabel();
+  assign(program_.result, result);
+  jumpIf(1, end);
+  place(afterMistake_);
+  assign(program_.result, 0);
+  place(end);
+  program_.locals = storage_.variables();
+  return std::move(program_);
+}
+
+void Join::arrive(const Value& value) {
+  if (!coder_.reachable()) return;
+  if (!type_.is(TypeTag::Void)) {
+    const Value saved = coder_.save(value, type_, "result");
+    if (values_.empty()) path_ = coder_.storage().scalar("path", ValueSet::between(0, limits::unfoldedSyntax));
+    auto same = std::find(values_.begin(), values_.end(), saved);
+    if (same == values_.end()) same = values_.insert(same, saved);
+    coder_.assign(path_, static_cast<int>(same - values_.begin()));
+  }
+  coder_.jumpIf(1, exit_);
+}
+
+Value Join::finish() {
+  coder_.place(exit_);
+  if (values_.empty())
+    return type_.is(TypeTag::Tuple) ? Value{.items = std::vector<Value>(type_.elements.size())} : Value{};
+  Value result = values_[0];
+  for (int i = 1; i < std::ssize(values_); ++i) result = choose(equal(path_, i), values_[i], result);
+  return result;
+}
+
+}  // namespace probate

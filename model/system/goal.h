@@ -1,0 +1,91 @@
+#pragma once
+
+// What engines are asked, and what they answer.
+
+#include <cstddef>
+#include <functional>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/limits.h"
+#include "model/system/system.h"
+
+namespace probate {
+
+/// A kind of run to look for. Finding one refutes a property, or is the witness of a `possible`.
+struct Goal {
+  enum class Kind {
+    /// Reach a state in which the condition is true.
+    Reach,
+    /// Take a step that raises the signal.
+    Take,
+    /// Come to rest with the condition true, or go round a fair cycle that meets the condition or raises the signal.
+    Linger,
+  };
+  static constexpr int none = -1;
+
+  Kind kind = Kind::Reach;
+  int condition = none;
+  int signal = none;
+  /// A probe only asks whether it ever happens. It needs no run, and is no reason to search on.
+  bool isProbe = false;
+  /// The run of a `possible` is replayed but not shown, so any will do.
+  bool isWitness = false;
+};
+
+struct Run {
+  std::vector<int> commands;
+  /// If it ends in a cycle, the index of the cycle's first step.
+  std::optional<std::size_t> loopStart;
+};
+
+/// Faults first and steps second: a plain shortest run likes to end with a needless restart, which empties the queues.
+using Cost = std::pair<int, std::size_t>;
+
+inline Cost costOf(const System& system, const Run& run) {
+  Cost cost{0, run.commands.size()};
+  for (const int command : run.commands) cost.first += system.commands[command].isFault() ? 1 : 0;
+  return cost;
+}
+
+struct Proposal {
+  Run run;
+  /// For a run that was generated, its cost before any shrinking.
+  std::optional<Cost> generated;
+  /// Whether no run costs less, so that it needs no minimising.
+  bool isShortest = false;
+  /// From the SMT engine: a walk met the goal, and the solver did not get there in time.
+  bool isFromWalk = false;
+};
+
+struct Finding {
+  bool found = false;
+  std::vector<Proposal> proposals;
+  /// A search has shown that there is no such run.
+  bool isExcluded = false;
+  /// A confirmed proof, in SMT-LIB, that there is no such run.
+  std::string certificate;
+  /// What is known instead, if only some runs have been excluded.
+  std::string partialProof;
+};
+
+struct Exploration {
+  /// One for each goal.
+  std::vector<Finding> findings;
+  /// Whether a goal that was not found is proved unreachable.
+  bool exhausted = false;
+  /// Whether it did all the work that it was given, so that a probe that it missed is worth a warning.
+  bool finished = false;
+  std::optional<LimitReached> limit;
+  /// Generated runs count a state each time that they pass it.
+  std::size_t states = 0;
+  std::size_t runs = 0;
+  std::size_t queries = 0;
+};
+
+/// Throws Overflow.
+using Engine = std::function<Exploration(const System&, const std::vector<Goal>&, Limits&)>;
+
+}  // namespace probate

@@ -1,0 +1,186 @@
+#include "reports/formats/html_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "embedded/report.js.h"
+#include "reports/formats/html_evidence.h"
+#include "reports/formats/html_page.h"
+#include "reports/formats/markup.h"
+#include "reports/wording/conclusion.h"
+#include "reports/wording/evidence.h"
+#include "reports/wording/phrases.h"
+
+namespace probate {
+namespace {
+
+std::string linkTo(const std::string& anchor, std::string_view text) {
+  return fmt::format(" <a href=\"#{}\">{}</a>", anchor, text);
+}
+
+class ModelHtml {
+ public:
+  ModelHtml(const Report& report, std::size_t model)
+      : report_(report),
+        model_(model),
+        checked_(report.models[model]),
+        comments_(checked_.model.source),
+        conclusion_(conclude(report, model, comments_)) {}
+
+  std::string write() {
+    std::string html =
+        fmt::format("<article id=\"m{}\">\n<h1>{}</h1>\n", model_, xmlText(checked_.model.source.path()));
+    if (const std::string opening = comments_.opening(); !opening.empty())
+      html += "<p class=\"question\">" + xmlText(opening) + "</p>\n";
+    html += conclusionHtml();
+    if (!checked_.variants.empty() && !checked_.properties.empty()) html += matrixHtml();
+    for (const Entry& entry : entriesOf(report_, model_)) {
+      html += evidenceHtml(entry, comments_, cited_.contains(anchorOf(entry)));
+      for (const Entry& breach : entry.breaches())
+        html += evidenceHtml(breach, comments_, cited_.contains(anchorOf(breach)));
+    }
+    return html + sourceHtml() + "</article>\n";
+  }
+
+ private:
+  std::string cite(const Entry& entry) { return *cited_.insert(anchorOf(entry)).first; }
+
+  std::string designHtml(const Assessment& design) {
+    constexpr auto classes = std::to_array<std::string_view>({"holds", "holds", "unknown", "unknown", "violated"});
+    std::string points;
+    if (design.proof) points += "<li>" + xmlText(design.safeText) + linkTo(cite(*design.proof), "Evidence") + "</li>";
+    if (!design.stressText.empty()) {
+      points += "<li>" + xmlText(design.stressText) + (design.breach ? linkTo(cite(*design.breach), "See how") : "") +
+                "</li>";
+    }
+    if (!design.unprovedText.empty()) points += "<li>" + xmlText(design.unprovedText) + "</li>";
+    for (const Flaw& flaw : design.flaws) {
+      const std::string& property = flaw.entry.result().property;
+      points += fmt::format("<li>{} <b>{}</b>: {}{}</li>", xmlText(flaw.lead), xmlText(property),
+                            withCode(flaw.why, conditionOf(checked_.model, property), xmlText),
+                            linkTo(cite(flaw.entry), "See how"));
+    }
+    std::vector<std::string> others;
+    for (const Entry& entry : design.otherFlaws)
+      others.push_back(linkTo(anchorOf(entry), xmlText(entry.result().property)));
+    if (!others.empty()) points += fmt::format("<li>{}{}.</li>", otherFlawsLead, enumerate(others));
+    return fmt::format(
+        "<li class=\"design\"><div><h3>{}</h3> <span class=\"badge {}\">{} {}</span><p>{}</p></div><ul>{}</ul></li>\n",
+        xmlText(design.term.name), classes.at(codeOf(design.safety)), signOf(design.safety), nameOf(design.safety),
+        xmlText(design.term.description), points);
+  }
+
+  [[nodiscard]] std::string meaningsHtml(bool ofThoseThatHold) const {
+    std::string html;
+    for (std::size_t i = 0; i < checked_.properties.size(); ++i) {
+      if (holdsEverywhere(checked_, i) != ofThoseThatHold) continue;
+      const std::string& name = checked_.properties[i];
+      html += fmt::format(
+          "<dt>{}{}</dt><dd>{}</dd>", xmlText(name), ofThoseThatHold ? vacuousCountText(checked_, i) : "",
+          withCode(meaningText(checked_.model, comments_, name), conditionOf(checked_.model, name), xmlText));
+    }
+    return html.empty() ? "" : "<dl class=\"meanings\">" + html + "</dl>\n";
+  }
+
+  std::string conclusionHtml() {
+    std::string html = "<section class=\"conclusion\"><h2>Conclusion</h2>\n";
+    for (const std::string& sentence : conclusion_.headline)
+      html += "<p class=\"headline\">" + xmlText(sentence) + "</p>\n";
+    html += "<p class=\"note\">" + xmlText(conclusion_.promise) + "</p>\n";
+    const auto isFlawed = [](const Assessment& design) { return !design.flaws.empty(); };
+    if (std::any_of(conclusion_.designs.begin(), conclusion_.designs.end(), isFlawed))
+      html += "<p>The choice turns on these requirements:</p>" + meaningsHtml(false);
+    html += "<ul class=\"designs\">\n";
+    for (const Assessment& design : conclusion_.designs) html += designHtml(design);
+    std::string terms;
+    for (const Term& term : conclusion_.terms)
+      terms += fmt::format("<dt>{}</dt><dd>{}</dd>", xmlText(term.name), xmlText(term.description));
+    html += terms.empty() ? "</ul>\n" : "</ul>\n<dl class=\"note\">" + terms + "</dl>\n";
+    return html + "<p class=\"note\">" + xmlText(join(conclusion_.notes, " ")) + "</p></section>\n";
+  }
+
+  static std::string cellHtml(const Entry& entry) {
+    const Result& result = entry.result();
+    std::string marks = result.vacuity == Vacuity::None ? "" : "*";
+    if (!entry.breaches().empty()) marks += "\u2020";
+    if (result.standing() != Standing::AsExpected) marks += "!";
+    return fmt::format("<td><a class=\"{0}{1}\" href=\"#{2}\">{3}<span> {0}</span>{4}</a></td>", nameOf(result.verdict),
+                       result.standing() == Standing::Unexpected ? " unexpected" : "", anchorOf(entry),
+                       signOf(result.verdict), marks);
+  }
+
+  [[nodiscard]] std::string matrixHtml() const {
+    const std::vector<std::size_t> columns = tellingOrder(checked_);
+    const std::vector<Fault> varying = varyingBudgets(checked_);
+    std::string html = fmt::format(
+        "<section id=\"m{}-matrix\"><h2>Variants against properties</h2>\n<p class=\"note\">Each cell leads to its "
+        "evidence. \u2713&nbsp;holds: proved. \u2717&nbsp;violated: a replayed run shows it. \u25CB&nbsp;not-found and "
+        "?&nbsp;unknown: not "
+        "proved. *&nbsp;vacuous: there was nothing to check. !&nbsp;undecided, or not what the model expects.{}</p>\n"
+        "<div class=\"scroll\"><table class=\"matrix\"><thead><tr>",
+        model_, report_.request.stress ? " \u2020 breaks under larger budgets." : "");
+    for (const OptionDeclaration& option : checked_.model.options)
+      html += "<th scope=\"col\">" + xmlText(option.name.text) + "</th>";
+    for (const Fault fault : varying) html += fmt::format("<th scope=\"col\">({})</th>", nameOf(fault));
+    for (const std::size_t property : columns)
+      html += R"(<th scope="col" class="property"><span>)" + xmlText(checked_.properties[property]) + "</span></th>";
+    html += "</tr></thead><tbody>\n";
+    for (std::size_t row = 0; row < checked_.variants.size(); ++row) {
+      const VariantResult& variant = checked_.variants[row];
+      html += "<tr>";
+      for (const Literal& value : variant.variant.options)
+        html += "<th scope=\"row\">" + xmlText(spell(value)) + "</th>";
+      for (const Fault fault : varying) html += fmt::format("<th scope=\"row\">{}</th>", variant.budgets[fault]);
+      for (const std::size_t property : columns) html += cellHtml({&report_, model_, row, property});
+      html += "</tr>\n";
+    }
+    return html + "</tbody></table></div>\n</section>\n";
+  }
+
+  [[nodiscard]] std::string sourceHtml() const {
+    const std::string everywhere = checked_.variants.empty() ? "" : meaningsHtml(true);
+    std::string html =
+        everywhere.empty() ? "" : "<section><h2>What holds in every variant</h2>" + everywhere + "</section>\n";
+    html += fmt::format(
+        "<section><h2>The model</h2>\n<p class=\"note\">SHA-256 <code>{}</code></p>\n<ol class=\"source\">\n",
+        sha256(checked_.model.source.text()));
+    for (const Comments::Line& line : comments_.lines())
+      html += "<li>" + xmlText(line.code) + (line.comment.empty() ? "" : "<i>" + xmlText(line.comment) + "</i>") +
+              "</li>\n";
+    return html + "</ol></section>\n";
+  }
+
+  const Report& report_;
+  std::size_t model_;
+  const ModelResult& checked_;
+  Comments comments_;
+  Conclusion conclusion_;
+  /// The anchors that the conclusion links to.
+  std::set<std::string> cited_;
+};
+
+}  // namespace
+
+std::string htmlReport(const Report& report) {
+  std::vector<std::string> paths;
+  std::string contents;
+  std::string articles;
+  for (std::size_t model = 0; model < report.models.size(); ++model) {
+    paths.push_back(report.models[model].model.source.path());
+    contents += linkTo(fmt::format("m{}", model), xmlText(paths.back()));
+    articles += ModelHtml(report, model).write();
+  }
+  const Overall overall = overallOf(report);
+  const std::string standing =
+      fmt::format("Against the model's expectations: <b>{}</b>{}", overall.label, overall.rest);
+  return htmlPage(
+      enumerateSome(paths, 3),
+      fmt::format("{}{}<main>\n{}</main>\n<footer class=\"note\"><p>{} {}</p></footer>\n<script>\n{}</script>\n",
+                  overall.tone == Tone::Good ? "" : "<header>" + standing + "</header>\n",
+                  paths.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", articles, xmlText(provenanceText(report)),
+                  standing, reportJs));
+}
+
+}  // namespace probate

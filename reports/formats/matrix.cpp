@@ -1,0 +1,175 @@
+#include "reports/formats/matrix.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "reports/results/entry.h"
+#include "reports/wording/phrases.h"
+
+namespace probate {
+namespace {
+
+constexpr std::size_t gap = 2;
+
+struct Cell {
+  std::string text;
+  Tone tone = Tone::Plain;
+};
+using Column = std::vector<Cell>;
+
+std::size_t widthOf(const Column& column) {
+  std::size_t width = 0;
+  for (const Cell& cell : column) width = std::max(width, displayWidth(cell.text));
+  return width + gap;
+}
+
+std::size_t widthOf(const std::vector<Column>& columns) {
+  std::size_t width = gap;
+  for (const Column& column : columns) width += widthOf(column);
+  return width;
+}
+
+std::string tableText(const std::vector<Column>& columns, const Style& style) {
+  std::vector<std::string> lines(columns[0].size(), std::string(gap, ' '));
+  for (const Column& column : columns) {
+    const std::size_t width = widthOf(column);
+    for (std::size_t row = 0; row < lines.size(); ++row)
+      lines[row] += style.cell(column[row].text, width, column[row].tone);
+  }
+  std::string text;
+  for (const std::string& line : lines) text += endLine(line);
+  return text;
+}
+
+Cell cellOf(const Result& result) {
+  Cell cell{std::string(nameOf(result.verdict)), result.verdict == Verdict::Holds ? Tone::Good : Tone::Caution};
+  std::vector<std::string> verdicts;
+  for (const Verdict verdict : result.byEngine) verdicts.emplace_back(nameOf(verdict));
+  if (!verdicts.empty()) cell.text = join(verdicts, " / ");
+  if (result.verdict == Verdict::NotFound) cell.tone = Tone::Plain;
+  if (result.vacuity != Vacuity::None) cell = {cell.text + "*", Tone::Faint};
+  if (result.standing() == Standing::Unexpected) cell = {cell.text + "!", Tone::Bad};
+  if (result.standing() == Standing::Open && result.verdict == Verdict::NotFound)
+    cell = {cell.text + "?", Tone::Caution};
+  return cell;
+}
+
+/// What tells the variants apart, a column each, with its name on top.
+std::vector<Column> variantColumns(const ModelResult& checked) {
+  std::vector<Column> columns;
+  for (std::size_t option = 0; option < checked.model.options.size(); ++option) {
+    columns.push_back({{checked.model.options[option].name.text, Tone::Bold}});
+    for (const VariantResult& each : checked.variants) columns.back().push_back({spell(each.variant.options[option])});
+  }
+  for (const Fault fault : varyingBudgets(checked)) {
+    columns.push_back({{fmt::format("({})", nameOf(fault)), Tone::Faint}});
+    for (const VariantResult& each : checked.variants)
+      columns.back().push_back({std::to_string(each.budgets[fault]), Tone::Faint});
+  }
+  return columns;
+}
+
+/// A row for each property. This reads best, but has room for only a few variants.
+std::vector<Column> byProperty(const ModelResult& checked) {
+  std::vector<Column> columns(checked.variants.size() + 1);
+  for (const Column& heading : variantColumns(checked)) {
+    for (std::size_t i = 0; i < columns.size(); ++i) columns[i].push_back({heading[i].text, heading[0].tone});
+  }
+  for (std::size_t property = 0; property < checked.properties.size(); ++property) {
+    columns[0].push_back({checked.properties[property]});
+    for (std::size_t i = 0; i < checked.variants.size(); ++i)
+      columns[i + 1].push_back(cellOf(checked.variants[i].results[property]));
+  }
+  return columns;
+}
+
+/// One table of variants, under a staircase of names that each end above their column.
+std::string staircaseTable(std::vector<Column> columns, const std::vector<std::string>& names, const Style& style) {
+  const std::size_t first = columns.size() - names.size();
+  std::vector<std::size_t> starts = {
+      widthOf(std::vector<Column>(columns.begin(), columns.begin() + static_cast<std::ptrdiff_t>(first)))};
+  std::size_t shift = 0;
+  for (std::size_t i = 0; i < names.size(); ++i) {
+    const std::size_t needed = gap + displayWidth(names[i]) + 2;
+    shift = std::max(shift, needed - std::min(needed, starts[i]));
+    starts.push_back(starts[i] + widthOf(columns[first + i]));
+  }
+  std::string text;
+  for (std::size_t i = names.size(); i-- > 0;) {
+    std::string line = std::string(shift + starts[i] - displayWidth(names[i]) - 2, ' ') +
+                       style.paint(names[i], Tone::Bold) + style.paint(" -", Tone::Faint);
+    for (std::size_t rail = i; rail < names.size(); ++rail)
+      line += style.cell(rail == i ? "+" : "|", widthOf(columns[first + rail]), Tone::Faint);
+    text += endLine(line);
+  }
+  Column& last = columns[first - 1];
+  last[0].text += std::string(widthOf(last) - gap - displayWidth(last[0].text) + shift, ' ');
+  return text + tableText(columns, style);
+}
+
+/// A row for each variant. Properties that do not fit go on in another table.
+std::string byVariant(const ModelResult& checked, const Style& style) {
+  std::vector<std::string> tables;
+  for (std::size_t property = 0; property < checked.properties.size();) {
+    std::vector<Column> columns = variantColumns(checked);
+    std::vector<std::string> names;
+    for (; property < checked.properties.size(); ++property) {
+      Column column = {{"|", Tone::Faint}};
+      for (const VariantResult& each : checked.variants) column.push_back(cellOf(each.results[property]));
+      if (!names.empty() && widthOf(columns) + widthOf(column) > style.tableWidth + gap) break;
+      names.push_back(checked.properties[property]);
+      columns.push_back(std::move(column));
+    }
+    tables.push_back(staircaseTable(columns, names, style));
+  }
+  return join(tables, "\n");
+}
+
+std::string legend(const Report& report, const ModelResult& checked, const Style& style) {
+  std::set<Verdict> verdicts;
+  std::set<Standing> standings;
+  std::vector<std::string> vacuities;
+  for (const VariantResult& variant : checked.variants) {
+    for (const Result& result : variant.results) {
+      verdicts.insert(result.verdict);
+      verdicts.insert(result.byEngine.begin(), result.byEngine.end());
+      if (result.verdict != Verdict::Unknown) standings.insert(result.standing());
+      const std::string vacuity(vacuityText(result.vacuity));
+      if (result.vacuity != Vacuity::None && std::count(vacuities.begin(), vacuities.end(), vacuity) == 0)
+        vacuities.push_back(vacuity);
+    }
+  }
+  std::string text;
+  const auto explain = [&](bool used, std::string_view mark, const std::string& meaning) {
+    if (used) text += "  " + style.cell(mark, 11) + style.paint(meaning, Tone::Faint) + "\n";
+  };
+  const std::string within = "within the budgets " + budgetsText(checked);
+  std::vector<std::string> engines;
+  for (const Report& part : report.parts) engines.push_back(part.engine);
+  explain(!engines.empty(), "a / b / c", "the verdicts of the engines " + join(engines, " / "));
+  explain(verdicts.contains(Verdict::Holds), "holds",
+          (report.isRandom() ? "a run shows it possible, " : "proved ") + within);
+  explain(
+      verdicts.contains(Verdict::NotFound), "not-found",
+      (report.isRandom() ? "not proved: no generated run found one, " : "not proved, and no run was found, ") + within);
+  explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
+  explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
+  explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");
+  explain(standings.contains(Standing::Open), "?",
+          "the model expects a run that was not found; try more --runs, or the exhaustive engine");
+  return text;
+}
+
+}  // namespace
+
+std::string matrixText(const Report& report, const ModelResult& checked, const Style& style) {
+  if (checked.properties.empty()) return "";
+  const std::vector<Column> few = byProperty(checked);
+  const bool fits = checked.variants.size() == 1 || widthOf(few) <= style.width;
+  return (fits ? tableText(few, style) : byVariant(checked, style)) + "\n" + legend(report, checked, style);
+}
+
+}  // namespace probate

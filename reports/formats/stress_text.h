@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "reports/formats/text_report.h"
+
+namespace probate {
+
+/// How far each property of a model that holds goes on holding, and stories of breaches. Empty without `--stress`.
+std::string stressSection(const Report& report, std::size_t model, const TextOptions& options);
+
+}  // namespace probate

@@ -1,0 +1,259 @@
+#include "reports/formats/text_report.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "base/text.h"
+#include "reports/formats/matrix.h"
+#include "reports/formats/story_text.h"
+#include "reports/formats/stress_text.h"
+#include "reports/wording/evidence.h"
+#include "reports/wording/phrases.h"
+
+namespace probate {
+namespace {
+
+struct Violation {
+  const VariantResult* variant;
+  const Result* result;
+
+  [[nodiscard]] bool isUnexpected() const { return result->standing() == Standing::Unexpected; }
+};
+
+/// The steps that a reader sees. Two violations with the same ones have the same story.
+std::vector<std::string> plotOf(const Result& result) {
+  if (!result.counterexample) return {result.reason};
+  const Story& story = result.counterexample->story;
+  std::vector<std::string> plot = {needsText(result)};
+  for (std::size_t i = 0; i < story.steps.size(); ++i) {
+    const StoryStep& step = story.steps[i];
+    if (i == story.loopStart) plot.emplace_back("loop");
+    if (step.number != 0) plot.push_back(fmt::format("{} {} {}", step.by, step.text(), step.line));
+  }
+  return plot;
+}
+
+class ModelText {
+ public:
+  ModelText(const Report& report, std::size_t model, const TextOptions& options)
+      : report_(report), model_(model), checked_(report.models[model]), options_(options), style_(options.style) {}
+
+  std::string write() {
+    text_ = heading() + "\n" + matrixText(report_, checked_, style_);
+    for (const Ignore& ignore : checked_.ignored)
+      text_ += style_.paragraph(fmt::format("ignored    {}, because {}", ignore.property.text, ignore.reason), 2);
+    for (std::size_t property = 0; property < checked_.properties.size() && options_.stories != Stories::None;
+         ++property)
+      addStories(property);
+    addSurprises();
+    addProofs();
+    text_ += stressSection(report_, model_, options_);
+    if (!checked_.warnings.empty()) text_ += "\n";
+    for (const Warning& warning : checked_.warnings) {
+      text_ += fmt::format("{}: {} {}\n", style_.paint(placeOf(checked_.model, warning)),
+                           style_.paint("warning:", Tone::Caution), style_.paint(warning.message));
+    }
+    return text_;
+  }
+
+ private:
+  [[nodiscard]] std::string heading() const {
+    std::size_t states = 0;
+    std::size_t runs = 0;
+    std::size_t queries = 0;
+    for (const VariantResult& variant : checked_.variants) {
+      states += variant.states;
+      runs += variant.runs;
+      queries += variant.queries;
+    }
+    std::vector<std::string> parts = {counted(checked_.variants.size(), "variant") +
+                                      (checked_.skipped > 0 ? fmt::format(" ({} skipped)", checked_.skipped) : "")};
+    for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
+      parts.push_back(setting.name + " = " + setting.value);
+    parts.push_back("Kubernetes " + releasesText(checked_));
+    std::string work = "exhaustive search of " + counted(states, "state");
+    if (report_.isRandom()) work = fmt::format("{} generated with seed {}", counted(runs, "run"), report_.request.seed);
+    if (report_.engine == "smt") work = counted(queries, "call") + " to Z3";
+    parts.push_back(report_.parts.empty() ? work : counted(report_.parts.size(), "engine"));
+    return style_.paint(checked_.model.source.path(), Tone::Bold) + ": " + style_.paint(join(parts, ", ")) + "\n";
+  }
+
+  [[nodiscard]] std::string inVariant(const VariantResult& variant) const {
+    return variantSuffix(checked_.model, variant.variant);
+  }
+
+  /// The values alone, for lists of variants.
+  static std::string shortName(const VariantResult& variant) {
+    std::vector<std::string> values;
+    for (const Literal& value : variant.variant.options) values.push_back(spell(value));
+    return join(values, "/");
+  }
+
+  void addStories(std::size_t property) {
+    std::vector<Violation> violations;
+    for (const VariantResult& variant : checked_.variants) {
+      if (variant.results[property].verdict == Verdict::Violated)
+        violations.push_back({&variant, &variant.results[property]});
+    }
+    std::stable_partition(violations.begin(), violations.end(),
+                          [](const Violation& each) { return each.isUnexpected(); });
+    while (!violations.empty()) {
+      const std::vector<std::string> plot = plotOf(*violations[0].result);
+      const auto others = std::stable_partition(violations.begin(), violations.end(),
+                                                [&](const Violation& each) { return plotOf(*each.result) == plot; });
+      addStory({violations.begin(), others}, plot);
+      violations.erase(violations.begin(), others);
+      if (options_.stories == Stories::One) break;
+    }
+    if (violations.empty()) return;
+    text_ += style_.paragraph(
+        fmt::format("It is violated in another way in {}. See them all with --stories all, or one with:",
+                    counted(violations.size(), "more variant")),
+        0, Tone::Faint);
+    text_ +=
+        "  " +
+        style_.paint(commandFor(report_, checked_.model, violations[0].variant->variant, checked_.properties[property]),
+                     Tone::Faint) +
+        "\n";
+  }
+
+  void addStory(const std::vector<Violation>& alike, const std::vector<std::string>& plot) {
+    const Result& result = *alike[0].result;
+    text_ += "\n" + style_.paint(result.property + " is violated" + inVariant(*alike[0].variant),
+                                 alike[0].isUnexpected() ? Tone::Bad : Tone::Bold);
+    text_ += result.expectedViolated && !result.hasOtherNeeds() ? ", as expected\n" : "\n";
+    if (result.counterexample) {
+      const Story& story = result.counterexample->story;
+      text_ += style_.paragraph(story.summary + " " + needsText(result));
+      const auto [earlier, isNew] = toldFor_.try_emplace(plot, result.property + inVariant(*alike[0].variant));
+      if (isNew || story.steps.empty()) {
+        text_ += "\n" + storyText(story, checked_.model.source, style_, options_.everyStep) + "\n" +
+                 style_.paragraph(lengthText(result), 0, Tone::Faint);
+      } else {
+        text_ += style_.paragraph(fmt::format("Its story is that of {} above. {}", earlier->second, story.ending));
+      }
+    } else {
+      text_ += style_.paragraph(result.reason);
+    }
+    constexpr std::size_t mostNamed = 11;
+    std::vector<std::string> same;
+    for (std::size_t i = 1; i < alike.size(); ++i) same.push_back(shortName(*alike[i].variant));
+    if (const std::string remedy = remedyText(*alike[0].variant); !remedy.empty())
+      text_ += style_.paragraph(remedy, 0, Tone::Good);
+    if (!same.empty())
+      text_ += style_.paragraph("The story is the same for " + enumerateSome(same, mostNamed) + ".", 0, Tone::Faint);
+  }
+
+  /// The variants in which everything holds, and which differ from this one in the first option where any does.
+  [[nodiscard]] std::string remedyText(const VariantResult& violated) const {
+    for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
+      std::vector<std::string> values;
+      for (const VariantResult& other : checked_.variants) {
+        std::vector<Literal> neighbour = violated.variant.options;
+        neighbour[option] = other.variant.options[option];
+        if (neighbour == other.variant.options && other.allHold()) values.push_back(literalText(neighbour[option]));
+      }
+      if (!values.empty())
+        return fmt::format(
+            "Every checked property holds with {} = {}{}.", checked_.model.options[option].name.text,
+            enumerate(values, "or"),
+            checked_.model.options.size() > 1 ? ", as long as the other options stay as they are here" : "");
+    }
+    return "";
+  }
+
+  [[nodiscard]] std::string lengthText(const Result& result) const {
+    const std::vector<StoryStep>& steps = result.counterexample->story.steps;
+    const auto folded =
+        std::count_if(steps.begin(), steps.end(), [](const StoryStep& step) { return step.number == 0; });
+    const std::optional<std::size_t> generated = result.counterexample->generatedLength;
+    const std::string length =
+        generated ? fmt::format("The run had {} before shrinking, and has {} after", counted(*generated, "step"),
+                                steps.size())
+                  : fmt::format("The run{} has {}",
+                                result.counterexample->isFromWalk ? ", which a random walk found before Z3 did," : "",
+                                counted(steps.size(), "step"));
+    return folded == 0 || options_.everyStep ? length + "."
+                                             : fmt::format("{}; --all-steps shows the {} folded away.", length, folded);
+  }
+
+  /// What is unexpected or open, and has no story to say so.
+  void addSurprises() {
+    std::map<std::string, std::vector<const VariantResult*>> variantsByNote;
+    std::vector<std::string> notes;
+    for (const VariantResult& variant : checked_.variants) {
+      std::set<std::string> own;
+      for (const Result& result : variant.results) {
+        std::string note;
+        if (result.verdict == Verdict::Holds && result.expectedViolated)
+          note = result.property + " holds, but the model expects it to be violated";
+        if (result.verdict == Verdict::NotFound && result.standing() == Standing::Open) {
+          note = result.property + (result.isPossible ? " should be possible" : " should be violated") +
+                 ", but the engine found no run that shows it";
+        }
+        if (result.verdict == Verdict::NotFound && !report_.isRandom())
+          note = fmt::format("{} is not decided: {}", result.property, result.reason);
+        if (result.hasOtherNeeds()) note = result.property + " " + otherNeedsText(result);
+        if (result.verdict == Verdict::Unknown) note = "Left unknown: " + result.reason;
+        if (note.empty() || !own.insert(note).second) continue;
+        if (!variantsByNote.contains(note)) notes.push_back(note);
+        variantsByNote[note].push_back(&variant);
+      }
+    }
+    if (!notes.empty()) text_ += "\n";
+    for (const std::string& note : notes) {
+      const std::vector<const VariantResult*>& variants = variantsByNote[note];
+      const std::string more = variants.size() > 1 ? ", and in " + counted(variants.size() - 1, "more variant") : "";
+      text_ += style_.paragraph(fmt::format("{}{}{}.", note, inVariant(*variants[0]), more), 0, Tone::Caution);
+    }
+    const bool stoppedByLimit =
+        std::any_of(checked_.variants.begin(), checked_.variants.end(), [](const VariantResult& each) {
+          const auto isUnknown = [](const Result& result) { return result.verdict == Verdict::Unknown; };
+          return each.limit && each.limit->kind != LimitReached::Kind::Interrupt &&
+                 std::any_of(each.results.begin(), each.results.end(), isUnknown);
+        });
+    if (stoppedByLimit)
+      text_ += style_.paragraph(
+          "To get a verdict, raise the limit, or lower a budget (lag costs most) or the number of objects with --set.");
+  }
+
+  void addProofs() {
+    std::vector<const Result*> proofs;
+    for (const VariantResult& variant : checked_.variants) {
+      for (const Result& result : variant.results) {
+        if (result.isCertified) proofs.push_back(&result);
+      }
+    }
+    if (proofs.empty()) return;
+    text_ +=
+        "\n" + style_.paragraph(fmt::format("A fresh solver has confirmed {}. {}", counted(proofs.size(), "proof"),
+                                            proofs[0]->certificatePath.empty()
+                                                ? "--save DIR writes each as a certificate for z3 or cvc5."
+                                                : "To check one yourself, expect 'unsat' from this, or from cvc5:"));
+    if (!proofs[0]->certificatePath.empty()) text_ += "  " + style_.paint(confirmCommand(*proofs[0])) + "\n";
+  }
+
+  const Report& report_;
+  std::size_t model_;
+  const ModelResult& checked_;
+  const TextOptions& options_;
+  const Style& style_;
+  std::string text_;
+  /// Each plot that has been shown, and under which heading.
+  std::map<std::vector<std::string>, std::string> toldFor_;
+};
+
+}  // namespace
+
+std::string textReport(const Report& report, const TextOptions& options) {
+  std::string text;
+  for (std::size_t model = 0; model < report.models.size(); ++model) {
+    if (!report.models[model].variants.empty()) text += ModelText(report, model, options).write() + "\n";
+  }
+  const Overall overall = overallOf(report);
+  return text + options.style.paint(overall.label, overall.tone) + overall.rest + "\n";
+}
+
+}  // namespace probate

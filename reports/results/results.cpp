@@ -1,0 +1,49 @@
+#include "reports/results/results.h"
+
+#include <algorithm>
+
+namespace probate {
+
+bool Result::hasOtherNeeds() const {
+  return counterexample && expectedNeeds && *expectedNeeds != std::set(needs.begin(), needs.end());
+}
+
+Standing Result::standing() const {
+  if (!hasOtherNeeds()) return standingOf(verdict, expectedViolated, isPossible);
+  // An engine that misses the run with fewer faults has shown nothing.
+  const auto isNeeded = [this](Fault fault) { return std::count(needs.begin(), needs.end(), fault) > 0; };
+  return !needsAreProved && std::all_of(expectedNeeds->begin(), expectedNeeds->end(), isNeeded) ? Standing::Open
+                                                                                                : Standing::Unexpected;
+}
+
+bool VariantResult::allHold() const {
+  return !results.empty() && std::all_of(results.begin(), results.end(),
+                                         [](const Result& result) { return result.verdict == Verdict::Holds; });
+}
+
+Variant withBudgets(const VariantResult& outcome, const Budgets& budgets) {
+  Variant variant = outcome.variant;
+  for (const Fault fault : allFaults) {
+    if (budgets[fault] != outcome.budgets[fault]) variant.budgets[fault] = budgets[fault];
+  }
+  return variant;
+}
+
+std::vector<const Report*> enginesOf(const Report& report) {
+  std::vector<const Report*> engines;
+  for (const Report& part : report.parts) engines.push_back(&part);
+  if (engines.empty()) engines.push_back(&report);
+  return engines;
+}
+
+Standing standingOf(const Report& report) {
+  Standing worst = Standing::AsExpected;
+  for (const ModelResult& model : report.models) {
+    for (const VariantResult& variant : model.variants) {
+      for (const Result& result : variant.results) worst = std::max(worst, result.standing());
+    }
+  }
+  return worst;
+}
+
+}  // namespace probate

@@ -1,0 +1,157 @@
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "base/provenance.h"
+#include "counterexamples/replay/trace.h"
+#include "counterexamples/story/story.h"
+#include "properties/verdict.h"
+#include "reports/results/request.h"
+
+namespace probate {
+
+/// How long a run was after one stage of finding and shrinking it.
+struct ShrinkStage {
+  std::string name;
+  std::size_t steps = 0;
+  int faults = 0;
+};
+
+struct Counterexample {
+  Trace trace;
+  Story story;
+  /// How many faults the run has, and of which kinds.
+  int faults = 0;
+  std::set<Fault> uses;
+  /// For a generated run, its length before it was shrunk.
+  std::optional<std::size_t> generatedLength;
+  /// See Proposal.
+  bool isFromWalk = false;
+  /// From the run that the engine found to the one that is told.
+  std::vector<ShrinkStage> shrinking;
+};
+
+/// Why a leak property has nothing to check.
+enum class Vacuity { None, NothingOwned, NoOwnerGoes };
+
+struct Result {
+  std::string property;
+  Verdict verdict = Verdict::Unknown;
+  bool expectedViolated = false;
+  bool isPossible = false;
+  std::optional<Counterexample> counterexample;
+  /// The kinds of fault that the violation needs. A limit can leave some in that it could do without.
+  std::vector<Fault> needs;
+  bool needsAreMinimal = true;
+  Vacuity vacuity = Vacuity::None;
+  /// Why a verdict is unknown, or what a `possible` has not reached.
+  std::string reason;
+  /// From the SMT engine: a proof, in SMT-LIB, of a verdict that no run shows, and where it has been saved.
+  std::string certificate;
+  std::string certificatePath;
+  /// Where several engines ran, each one's verdict.
+  std::vector<Verdict> byEngine;
+  /// Whether there was a certificate. Saved results leave out its text.
+  bool isCertified = false;
+
+  /// From `expect ... needs`.
+  std::optional<std::set<Fault>> expectedNeeds;
+  /// Whether the property is proved to hold without each of `needs`, and not just found to.
+  bool needsAreProved = true;
+
+  [[nodiscard]] bool hasOtherNeeds() const;
+  [[nodiscard]] Standing standing() const;
+};
+
+/// What the runs of a variant did, if the engine finished.
+struct Coverage {
+  std::set<int> linesWithCode;
+  std::set<int> linesReached;
+  /// By the line of its declaration and its description, whether an object that owns something ever goes.
+  std::map<std::pair<int, std::string>, bool> ownerGoes;
+  /// The leak properties that have objects to be about.
+  std::set<std::string> leaksWithObjects;
+  std::set<int> refusedControllers;
+};
+
+inline constexpr auto faultsInReadingOrder =
+    std::to_array({Fault::Lag, Fault::Restarts, Fault::Errors, Fault::Resyncs, Fault::Rewinds});
+
+/// A violation that appears once one budget is raised.
+struct Breach {
+  Fault fault = Fault::Lag;
+  /// All the budgets of that check.
+  Budgets budgets;
+  Result result;
+};
+
+/// How a property that holds fares under larger budgets.
+struct Stress {
+  /// The largest under which it was proved, all at once.
+  Budgets proved;
+  /// In the order in which they were found.
+  std::vector<Breach> breaches;
+  /// The budgets at which a trial gave no verdict, and why.
+  std::map<Fault, std::string> undecided;
+};
+
+struct VariantResult {
+  Variant variant;
+  Budgets budgets;
+  int release = 0;
+  std::size_t states = 0;
+  std::size_t runs = 0;
+  std::size_t queries = 0;
+  std::optional<LimitReached> limit;
+  std::optional<Coverage> coverage;
+  std::vector<Result> results;
+  /// By property.
+  std::map<std::string, Stress> stress;
+
+  /// Whether some property was checked, and each one holds.
+  [[nodiscard]] bool allHold() const;
+};
+
+/// The same variant under other budgets.
+Variant withBudgets(const VariantResult& outcome, const Budgets& budgets);
+
+struct Warning {
+  /// Zero if it is about the whole model.
+  int line = 0;
+  std::string message;
+};
+
+struct ModelResult {
+  const Model& model;
+  /// Those that are checked, in the order of each variant's results.
+  std::vector<std::string> properties;
+  std::vector<Ignore> ignored;
+  std::vector<VariantResult> variants;
+  std::size_t skipped = 0;
+  std::vector<Warning> warnings;
+};
+
+struct Report {
+  std::string engine;
+  CheckRequest request;
+  /// Of the Probate that checked.
+  std::string version = toolVersion();
+  std::vector<ModelResult> models;
+  /// Where several engines ran, each one's own report; and what they contradict each other on.
+  std::vector<Report> parts;
+  std::vector<std::string> contradictions;
+
+  [[nodiscard]] bool isRandom() const { return engine == "random"; }
+};
+
+/// Each engine's own report.
+std::vector<const Report*> enginesOf(const Report& report);
+
+/// The worst of all results.
+Standing standingOf(const Report& report);
+
+}  // namespace probate

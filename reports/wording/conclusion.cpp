@@ -1,0 +1,339 @@
+#include "reports/wording/conclusion.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/language/model_file.h"
+#include "reports/wording/evidence.h"
+#include "reports/wording/phrases.h"
+
+namespace probate {
+namespace {
+
+using Indices = std::vector<std::size_t>;
+
+/// Some values of each option. It stands for every combination of them.
+using Product = std::vector<std::vector<Literal>>;
+
+/// Products that cover exactly these variants, so that none speaks for a variant that was skipped or not asked for.
+std::vector<Product> productsOf(const ModelResult& checked, const Indices& variants) {
+  std::vector<Product> products;
+  for (const std::size_t variant : variants) {
+    Product& product = products.emplace_back();
+    for (const Literal& value : checked.variants[variant].variant.options) product.push_back({value});
+  }
+  for (std::size_t option = checked.model.options.size(); option-- > 0;) {
+    std::map<Product, std::size_t> places;
+    std::vector<Product> merged;
+    for (Product& product : products) {
+      const Literal value = std::exchange(product[option], {}).at(0);
+      const auto [place, isNew] = places.try_emplace(product, merged.size());
+      if (isNew) merged.push_back(product);
+      merged[place->second][option].push_back(value);
+    }
+    products = std::move(merged);
+  }
+  return products;
+}
+
+bool hasAny(const VariantResult& variant, Verdict verdict) {
+  return std::any_of(variant.results.begin(), variant.results.end(),
+                     [&](const Result& result) { return result.verdict == verdict; });
+}
+
+class Concluder {
+ public:
+  Concluder(const Report& report, std::size_t model, const Comments& comments)
+      : report_(report), model_(model), checked_(report.models[model]), comments_(comments) {
+    const auto& options = checked_.model.options;
+    const auto design = std::find_if(options.begin(), options.end(),
+                                     [](const OptionDeclaration& option) { return option.name.text == "design"; });
+    subject_ = design == options.end() ? 0 : design - options.begin();
+  }
+
+  [[nodiscard]] Conclusion conclusion() const {
+    if (!report_.contradictions.empty()) return {.headline = {"No conclusion."}, .notes = report_.contradictions};
+    if (checked_.variants.empty()) return {{"This shard has no variant of this model."}};
+    std::vector<Indices> groups;
+    std::map<Literal, std::size_t> places;
+    for (std::size_t i = 0; i < checked_.variants.size(); ++i) {
+      const Literal value = hasOptions() ? checked_.variants[i].variant.options[subject_] : Literal();
+      const auto [place, isNew] = places.try_emplace(value, groups.size());
+      if (isNew) groups.emplace_back();
+      groups[place->second].push_back(i);
+    }
+    Conclusion result{.promise = promiseText(), .notes = notes(), .terms = terms()};
+    for (const Indices& group : groups) result.designs.push_back(assess(group));
+    std::stable_sort(result.designs.begin(), result.designs.end(), [](const Assessment& a, const Assessment& b) {
+      return std::pair(a.safety, b.safeVariants * a.variants) < std::pair(b.safety, a.safeVariants * b.variants);
+    });
+    result.headline = headline(result.designs);
+    const Shard& shard = report_.request.shard;
+    if (!shard.isWhole())
+      result.headline.insert(result.headline.begin(), fmt::format("This is only shard {}.", shard.text()));
+    return result;
+  }
+
+ private:
+  [[nodiscard]] bool hasOptions() const { return !checked_.model.options.empty(); }
+
+  [[nodiscard]] std::size_t propertiesLeftOut() const {
+    return propertyNames(checked_.model).size() - checked_.properties.size() - checked_.ignored.size();
+  }
+
+  /// `release = "1.34", start = "empty" or "foreign"`, or "" if that would be all values of the other options.
+  [[nodiscard]] std::string whereText(const Indices& variants) const {
+    constexpr std::size_t mostProducts = 6;
+    std::vector<std::string> texts;
+    for (const Product& product : productsOf(checked_, variants)) {
+      if (texts.size() == mostProducts) return join(texts, "; or ") + "; or in others that the matrix shows";
+      std::vector<std::string> parts;
+      for (std::size_t option = 0; option < product.size(); ++option) {
+        const OptionDeclaration& declared = checked_.model.options[option];
+        if (option == subject_ || product[option].size() == declared.values.size()) continue;
+        std::vector<std::string> values;
+        for (const Literal& value : product[option]) values.push_back(literalText(value));
+        parts.push_back(declared.name.text + " = " + enumerate(values, "or"));
+      }
+      texts.push_back(join(parts, ", "));
+    }
+    return join(texts, "; or ");
+  }
+
+  [[nodiscard]] std::string withText(const Indices& variants) const {
+    const std::string where = whereText(variants);
+    return where.empty() ? "" : " with " + where;
+  }
+
+  /// The values of other options that none of these variants has.
+  [[nodiscard]] std::string uncheckedText(const Indices& group) const {
+    std::vector<std::string> parts;
+    for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
+      const OptionDeclaration& declared = checked_.model.options[option];
+      std::vector<std::string> values;
+      for (const Expression& each : declared.values) {
+        const auto hasIt = [&](std::size_t i) {
+          return checked_.variants[i].variant.options[option] == literalOf(each);
+        };
+        if (option != subject_ && std::none_of(group.begin(), group.end(), hasIt))
+          values.push_back(literalText(literalOf(each)));
+      }
+      if (!values.empty()) parts.push_back(declared.name.text + " = " + enumerate(values, "or"));
+    }
+    return parts.empty() ? "" : fmt::format(" It was not checked with {}.", join(parts, ", or with "));
+  }
+
+  /// A comment counts only for a value that has a line to itself.
+  [[nodiscard]] Term termOf(const OptionDeclaration& option, const Literal& value) const {
+    Term term{option.name.text == "design" ? spell(value) : option.name.text + " = " + literalText(value)};
+    for (const Expression& each : option.values) {
+      const auto sharesLine = [&](const Expression& other) { return other.where.line == each.where.line; };
+      if (literalOf(each) == value && each.where.line != option.name.where.line &&
+          std::count_if(option.values.begin(), option.values.end(), sharesLine) == 1)
+        term.description = comments_.about(each.where.line);
+    }
+    return term;
+  }
+
+  [[nodiscard]] std::vector<Term> terms() const {
+    std::vector<Term> terms;
+    for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
+      std::set<Literal> met;
+      for (const VariantResult& each : checked_.variants) {
+        if (option != subject_ && met.insert(each.variant.options[option]).second)
+          terms.push_back(termOf(checked_.model.options[option], each.variant.options[option]));
+      }
+    }
+    std::erase_if(terms, [](const Term& term) { return term.description.empty(); });
+    return terms;
+  }
+
+  [[nodiscard]] Assessment assess(const Indices& group) const {
+    Assessment design{.term = {"This design"}, .variants = group.size()};
+    addFlaws(group, design);
+    if (hasOptions())
+      design.term = termOf(checked_.model.options[subject_], checked_.variants[group[0]].variant.options[subject_]);
+    Indices safe;
+    Indices unproved;
+    for (const std::size_t index : group) {
+      const VariantResult& variant = checked_.variants[index];
+      if (!hasAny(variant, Verdict::Violated)) (variant.allHold() ? safe : unproved).push_back(index);
+    }
+    if (!unproved.empty())
+      design.unprovedText = fmt::format("Not proved{}, though no violation was found.", withText(unproved));
+    design.safeVariants = safe.size();
+    design.safety = design.flaws.empty() ? Safety::Unproved : Safety::Unsafe;
+    if (safe.empty()) return design;
+
+    design.safeWith = withText(safe);
+    design.safety = Safety::Partly;
+    if (safe.size() == group.size())
+      design.safety = design.safeWith.empty() && propertiesLeftOut() + checked_.ignored.size() == 0
+                          ? Safety::Safe
+                          : Safety::SafeWhereChecked;
+    design.safeText = fmt::format("Every checked property holds{}.{}", design.safeWith, uncheckedText(group));
+    design.proof = Entry{&report_, model_, safe[0], tellingOrder(checked_)[0]};
+    addStress(safe, design);
+    return design;
+  }
+
+  [[nodiscard]] static std::string whyText(const Result& result) {
+    if (!result.counterexample) return result.reason;
+    const Story& story = result.counterexample->story;
+    if (story.causes.empty()) return story.summary;
+    // A declared property's summary only restates its condition.
+    return story.summary.starts_with('`') ? story.causes[0] : story.summary + " " + story.causes[0];
+  }
+
+  void addFlaws(const Indices& group, Assessment& design) const {
+    std::vector<std::pair<Flaw, Indices>> flaws;
+    for (std::size_t property = 0; property < checked_.properties.size(); ++property) {
+      std::map<std::string, std::size_t> places;
+      for (const std::size_t variant : group) {
+        const Entry entry{&report_, model_, variant, property};
+        if (entry.result().verdict != Verdict::Violated) continue;
+        std::string why = whyText(entry.result());
+        if (!entry.result().needs.empty()) why += " " + needsText(entry.result());
+        const auto [place, isNew] = places.try_emplace(why, flaws.size());
+        if (isNew) flaws.push_back({{entry, "", why}, {}});
+        flaws[place->second].second.push_back(variant);
+      }
+    }
+    // The reader has two minutes. Past the first few, a flaw is explained only if it rules out another variant.
+    constexpr std::size_t alwaysExplained = 2;
+    std::set<std::size_t> ruledOut;
+    std::set<std::size_t> named;
+    for (auto& [flaw, variants] : flaws) {
+      const std::size_t before = ruledOut.size();
+      ruledOut.insert(variants.begin(), variants.end());
+      flaw.lead = variants == group ? "It violates" : fmt::format("With {}, it violates", whereText(variants));
+      const bool isNewProperty = named.insert(flaw.entry.propertyIndex).second;
+      if (ruledOut.size() > before || design.flaws.size() < alwaysExplained) {
+        design.flaws.push_back(flaw);
+      } else if (isNewProperty) {
+        design.otherFlaws.push_back(flaw.entry);
+      }
+    }
+  }
+
+  /// A proof under some budgets is one under any smaller ones too, so the least of each holds for all.
+  void addStress(const Indices& safe, Assessment& design) const {
+    std::optional<Budgets> least;
+    for (const std::size_t variant : safe) {
+      for (std::size_t property = 0; property < checked_.properties.size(); ++property) {
+        const Entry entry{&report_, model_, variant, property};
+        if (entry.stress() == nullptr) continue;
+        if (!least) least = entry.stress()->proved;
+        for (const Fault fault : allFaults) (*least)[fault] = std::min((*least)[fault], entry.stress()->proved[fault]);
+        if (!design.breach && !entry.breaches().empty()) design.breach = entry.breaches()[0];
+      }
+    }
+    if (!least) return;
+    design.stressText =
+        fmt::format("Under stress, that holds up to {}{}.", amountsText(*least), exemptionsText(checked_));
+    if (design.breach) design.stressText += fmt::format(" Beyond that, {}.", titleOf(*design.breach));
+  }
+
+  [[nodiscard]] std::vector<std::string> headline(const std::vector<Assessment>& designs) const {
+    if (!hasOptions()) return {fmt::format("{}.", nameOf(designs[0].safety))};
+    constexpr std::size_t mostSpeltOut = 2;
+    std::map<Safety, std::vector<const Assessment*>> bySafety;
+    for (const Assessment& design : designs) bySafety[design.safety].push_back(&design);
+    std::vector<std::string> sentences;
+    if (designs.size() > 1 && designs[0].safety == Safety::Partly)
+      sentences.emplace_back("No design is proved safe in every variant.");
+    for (const auto& [safety, alike] : bySafety) {
+      std::vector<std::string> names;
+      for (const Assessment* design : alike) {
+        if (safety != Safety::Partly) {
+          names.push_back(design->term.name);
+        } else if (alike.size() <= mostSpeltOut) {
+          sentences.push_back(fmt::format("{}: {},{}.", nameOf(safety), design->term.name, design->safeWith));
+        } else {
+          names.push_back(
+              fmt::format("{} ({} of {} variants)", design->term.name, design->safeVariants, design->variants));
+        }
+      }
+      if (!names.empty()) sentences.push_back(fmt::format("{}: {}.", nameOf(safety), enumerateSome(names, 12)));
+    }
+    return sentences;
+  }
+
+  [[nodiscard]] std::string promiseText() const {
+    if (checked_.properties.empty()) return "No property was checked.";
+    const std::vector<Fault> varying = varyingBudgets(checked_);
+    std::vector<std::string> faults;
+    for (const Fault fault : faultsInReadingOrder) {
+      const int amount = checked_.variants[0].budgets[fault];
+      if (std::count(varying.begin(), varying.end(), fault) > 0) {
+        faults.push_back(fmt::format("the {} that the matrix shows", nameOf(fault)));
+      } else if (fault == Fault::Lag) {
+        faults.push_back(amount == 0 ? "caches that are never stale"
+                                     : "caches at most " + counted(amount, "event") + " behind");
+      } else if (amount > 0) {
+        faults.push_back("at most " + amountText(fault, amount));
+      } else if (fault == Fault::Restarts || fault == Fault::Errors) {
+        faults.emplace_back(fault == Fault::Restarts ? "no restarts" : "no API errors");
+      }
+    }
+    const bool oneRelease =
+        std::all_of(checked_.variants.begin(), checked_.variants.end(),
+                    [&](const VariantResult& each) { return each.release == checked_.variants[0].release; });
+    return fmt::format(
+        "Safe means that each checked property ({} in all) is proved for the model, on {}, with {}. It says nothing of "
+        "code or objects that the model leaves out.",
+        checked_.properties.size(),
+        oneRelease ? "Kubernetes " + releasesText(checked_) : "that variant's release of Kubernetes",
+        enumerate(faults) + exemptionsText(checked_));
+  }
+
+  [[nodiscard]] std::vector<std::string> notes() const {
+    std::vector<std::string> sentences;
+    if (report_.isRandom())
+      sentences.emplace_back("Generated runs can find a violation, but cannot prove that there is none.");
+    std::vector<std::string> overrides;
+    for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
+      overrides.push_back(setting.name + " = " + setting.value);
+    if (!overrides.empty()) sentences.push_back(fmt::format("The check set {}.", enumerate(overrides)));
+    if (propertiesLeftOut() > 0)
+      sentences.push_back(fmt::format("--property left out {} of the model's properties.", propertiesLeftOut()));
+    for (const Ignore& ignore : checked_.ignored)
+      sentences.push_back(fmt::format("The model ignores {}, because {}.", ignore.property.text, ignore.reason));
+    if (checked_.skipped > 0)
+      sentences.push_back(fmt::format("The model skips {}.", counted(checked_.skipped, "variant")));
+    for (const Warning& warning : checked_.warnings) {
+      sentences.push_back(fmt::format("Warning{}: {}.",
+                                      warning.line > 0 ? " on " + checked_.model.source.lineText(warning.line) : "",
+                                      warning.message));
+    }
+    return sentences;
+  }
+
+  const Report& report_;
+  std::size_t model_;
+  const ModelResult& checked_;
+  const Comments& comments_;
+  std::size_t subject_;
+};
+
+}  // namespace
+
+std::string_view nameOf(Safety safety) {
+  constexpr auto names = std::to_array<std::string_view>(
+      {"Safe", "Safe as far as checked", "Safe only in part", "Not proved", "Not safe"});
+  return names.at(static_cast<std::size_t>(safety));
+}
+
+std::string_view signOf(Safety safety) {
+  if (safety == Safety::Partly) return "\u25D0";
+  if (safety == Safety::Unproved) return signOf(Verdict::Unknown);
+  return signOf(safety == Safety::Unsafe ? Verdict::Violated : Verdict::Holds);
+}
+
+Conclusion conclude(const Report& report, std::size_t model, const Comments& comments) {
+  return Concluder(report, model, comments).conclusion();
+}
+
+}  // namespace probate

@@ -1,0 +1,78 @@
+#pragma once
+
+// Wording that every report format shares.
+
+#include <string>
+
+#include "reports/results/results.h"
+
+namespace probate {
+
+/// As it is written in a model.
+std::string literalText(const Literal& value);
+
+/// `design = "fix", workers = 2`, or "" for a model with no options.
+std::string variantText(const Model& model, const Variant& variant);
+
+/// The same in parentheses after a space, to follow a property's name.
+std::string variantSuffix(const Model& model, const Variant& variant);
+
+/// "Needs a stale cache; no crash or API error."
+std::string needsText(const Result& result);
+/// "needs [lag], but the model expects [restarts]".
+std::string otherNeedsText(const Result& result);
+
+/// "lag 1, restarts 0, errors 0, resyncs 0, rewinds 0". For a model, a budget that varies is "as shown".
+std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});
+std::string budgetsText(const ModelResult& checked);
+
+/// " (Secret lags at most 0; no lag or fault for kubelet)", to follow budgets, or "" if they apply to everything.
+std::string exemptionsText(const Model& model, const Variant& variant);
+std::string exemptionsText(const ModelResult& checked);
+
+/// "lag 3", "2 restarts".
+std::string amountText(Fault fault, int amount);
+
+/// "lag 3, 2 restarts", without the budgets that are zero.
+std::string amountsText(const Budgets& budgets);
+
+/// "1.33 and 1.34".
+std::string releasesText(const ModelResult& checked);
+
+/// "breaks at 1 rewind, with lag 2".
+std::string breachText(const VariantResult& variant, const Breach& breach);
+
+/// "holds up to lag 3, 2 restarts; breaks at 1 rewind".
+std::string stressText(const Model& model, const VariantResult& variant, const Stress& stress);
+
+/// A sign that tells verdicts apart without colour.
+std::string_view signOf(Verdict verdict);
+
+/// "Checked by Probate 0.1.0 with the exhaustive engine, seed 1."
+std::string provenanceText(const Report& report);
+
+/// " (vacuous in 3)", of a property's variants, or "".
+std::string vacuousCountText(const ModelResult& checked, std::size_t property);
+
+/// "model.probate:12".
+std::string placeOf(const Model& model, const Warning& warning);
+
+/// Saved results hold these, so they must not change.
+std::string_view vacuityText(Vacuity vacuity);
+
+/// The command that checks one property of one variant again.
+std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property);
+
+/// Comments, each started by `marker`, that say which variant a script is of, under which budgets.
+std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets, std::string_view marker);
+
+/// The same, and what the result's certificate proves.
+std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result);
+
+/// The command that confirms a saved certificate.
+std::string confirmCommand(const Result& result);
+
+/// Quoted for a shell, if it has to be.
+std::string shellWord(const std::string& word);
+
+}  // namespace probate

@@ -1,0 +1,226 @@
+#include "cluster/client/api_client.h"
+
+#include <gmock/gmock.h>
+#include <gtest/gtest.h>
+#include <httplib.h>
+
+#include "base/base64.h"
+#include "cluster/sandbox/sandbox.h"
+#include "tests/support/checking.h"
+#include "tests/support/process.h"
+
+namespace probate::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::Not;
+
+/// A server on loopback that answers every request with `answer`.
+class MockServer {
+ public:
+  explicit MockServer(const httplib::Server::Handler& answer) {
+    const auto counting = [this, answer](const httplib::Request& request, httplib::Response& response) {
+      ++requests;
+      answer(request, response);
+    };
+    server_.Get(".*", counting).Post(".*", counting).set_keep_alive_max_count(1);
+    port_ = server_.bind_to_any_port("127.0.0.1");
+    thread_ = std::jthread([this] { server_.listen_after_bind(); });
+    while (!server_.is_running()) std::this_thread::yield();
+  }
+  MockServer(const MockServer&) = delete;
+  MockServer& operator=(const MockServer&) = delete;
+  ~MockServer() { server_.stop(); }
+
+  [[nodiscard]] std::string url() const { return "http://127.0.0.1:" + std::to_string(port_); }
+
+  std::atomic<int> requests = 0;
+
+ private:
+  httplib::Server server_;
+  int port_ = 0;
+  std::jthread thread_;
+};
+
+void respond(httplib::Response& response, int status, const std::string& body) {
+  response.status = status;
+  response.set_content(body, "application/json");
+}
+
+std::string kubeconfigText(const std::string& server, const std::string& user = "token: CANARY") {
+  return "current-context: here\ncontexts: [{name: here, context: {cluster: c, user: u}}]\nclusters:\n- name: c\n"
+         "  cluster: {server: \"" +
+         server + "\"}\nusers:\n- name: u\n  user: {" + user + "}\n";
+}
+
+std::string refusalOf(const std::function<void()>& work) {
+  try {
+    work();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "no error";
+}
+
+TEST(Kubeconfig, IsReadAsPeopleHaveIt) {
+  Scratch scratch;
+  const std::string pem = "-----BEGIN CERTIFICATE-----\n";
+  scratch.write("ca.crt", pem);
+  scratch.write("token", "from-file\r\n");
+  const std::string path = scratch.write("config", "\xEF\xBB\xBF# Two clusters\r\n" + replaced(R"(---
+current-context: 2024
+contexts:
+- {name: 2024, context: {cluster: a, user: a}}
+- {name: other, context: {cluster: b, user: b}}
+clusters:
+- name: a
+  cluster: &shared {server: "a.invalid:6443/", certificate-authority: ca.crt}
+- name: b
+  cluster:
+    <<: *shared
+    server: https://b.invalid
+users:
+- name: a
+  user: {token: 0123456789012345678901234567890, as: jo, as-groups: [x, y]}
+- name: b
+  user: {tokenFile: token, client-certificate-data: PEM, client-key: ca.crt}
+)",
+                                                                                               "PEM", toBase64(pem)));
+  const Kubeconfig first = loadKubeconfig(path);
+  EXPECT_EQ(first.server, "https://a.invalid:6443");
+  EXPECT_EQ(first.authority, pem);
+  EXPECT_EQ(first.credentials.token, "0123456789012345678901234567890");
+  EXPECT_THAT(first.headers,
+              testing::ElementsAre("Impersonate-User: jo", "Impersonate-Group: x", "Impersonate-Group: y"));
+  const Kubeconfig second = loadKubeconfig(path, "other");
+  EXPECT_EQ(second.server, "https://b.invalid");
+  EXPECT_EQ(second.authority, pem);
+  EXPECT_EQ(second.credentials.token, "from-file");
+  EXPECT_EQ(second.credentials.certificate, pem);
+  const std::string json =
+      "{\n\t\"current-context\": \"j\",\n\t\"contexts\": [{\"name\": \"j\", \"context\": {\"cluster\": \"j\"}}],\n"
+      "\t\"clusters\": [{\"name\":\"j\",\"cluster\":{\"server\":\"https:\\/\\/j.invalid\"}}]\n}";
+  EXPECT_EQ(loadKubeconfig(scratch.write("config.json", json)).server, "https://j.invalid");
+}
+
+TEST(Kubeconfig, AFaultyOneIsRefusedWithoutQuotingIt) {
+  const std::string good = kubeconfigText("https://127.0.0.1:1");
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {replaced(good, "CANARY}", "\"CANARY}"), "this is neither YAML nor JSON"},
+      {replaced(good, "CANARY", "*CANARY"), "config:8: error: an alias"},
+      {replaced(good, "CANARY", "\"CANARY\\nHost: x\""), "control character"},
+      {replaced(good, "token:", "client-key-data:"), "client-key-data is not PEM"},
+      {replaced(good, "token:", "username: a, password:"), "signs in with username"},
+      {replaced(good, "{server", "{insecure-skip-tls-verify: true, server"), "always verifies"},
+      {replaced(good, "https://127.0.0.1:1", "http://u:CANARY@cluster.invalid"), "http://cluster.invalid is not https"},
+      {replaced(good, "current-context: here", "current-context: heree"), "did you mean 'here'"},
+      {replaced(good, "current-context: here", ""), "--context"},
+      {"NAME READY\nCANARY 1/1\n", "no kubeconfig"},
+      {std::string(5000, '['), "config:1: error"},
+  };
+  for (const auto& [text, says] : cases) {
+    Scratch scratch;
+    const std::string path = scratch.write("config", text);
+    EXPECT_THAT(refusalOf([&] { const ApiClient client(loadKubeconfig(path)); }),
+                testing::AllOf(HasSubstr(says), Not(HasSubstr("CANARY"))));
+  }
+}
+
+TEST(ApiClient, WaitsAsToldAndReadsEveryPage) {
+  std::atomic<int> refusals = 0;
+  const MockServer server([&](const httplib::Request& request, httplib::Response& response) {
+    if (request.get_param_value("continue") == "a/b=") return respond(response, 200, R"({"items": [3]})");
+    response.set_header("Retry-After", "2");
+    if (refusals++ == 0) return respond(response, 429, "Too many requests");
+    respond(response, 200, R"({"metadata": {"continue": "a/b="}, "items": [1, 2]})");
+  });
+  ApiClient client({.server = server.url()});
+  const auto start = std::chrono::steady_clock::now();
+  EXPECT_EQ(Json(client.list("/things")), Json::parse("[1, 2, 3]"));
+  EXPECT_GE(std::chrono::steady_clock::now() - start, std::chrono::seconds(2));
+  EXPECT_EQ(server.requests, 3);
+}
+
+TEST(ApiClient, GivesUpOnASilentServerAndFollowsNoRedirect) {
+  const MockServer server([](const httplib::Request& request, httplib::Response& response) {
+    if (request.path == "/slow") std::this_thread::sleep_for(std::chrono::milliseconds(900));
+    response.set_redirect("/elsewhere");
+  });
+  EXPECT_THAT(refusalOf([&] { ApiClient({.server = server.url()}, std::chrono::milliseconds(300)).get("/slow"); }),
+              HasSubstr("did not answer in time"));
+  EXPECT_THAT(refusalOf([&] { ApiClient({.server = server.url()}).get("/moved"); }), HasSubstr("status 302"));
+  EXPECT_EQ(server.requests, 2);
+}
+
+TEST(ApiClient, AsksThePluginAgainWhenItsTokenIsRefused) {
+  const MockServer server([](const httplib::Request& request, httplib::Response& response) {
+    respond(response, request.get_header_value("Authorization") == "Bearer eu-2" ? 200 : 401, "{}");
+  });
+  Scratch scratch;
+  std::filesystem::permissions(scratch.write("plugin", R"(#!/bin/sh
+    echo "$KUBERNETES_EXEC_INFO" >>"$1"
+    echo "{\"status\": {\"token\": \"$REGION-$(wc -l <"$1")\"}}")"),
+                               std::filesystem::perms::owner_all);
+  const std::string user = "exec: {apiVersion: client.authentication.k8s.io/v1, command: ./plugin, args: [" +
+                           scratch.path("calls") + "], env: [{name: REGION, value: eu}], installHint: Get it}";
+  ApiClient client(loadKubeconfig(scratch.write("config", kubeconfigText(server.url(), user))));
+  EXPECT_TRUE(client.get("/a").ok());
+  EXPECT_TRUE(client.get("/b").ok());
+  EXPECT_EQ(server.requests, 3);
+  EXPECT_THAT(readText(scratch.path("calls")), HasSubstr(R"("kind":"ExecCredential")"));
+  std::filesystem::remove(scratch.path("plugin"));
+  EXPECT_THAT(refusalOf([&] { ApiClient(loadKubeconfig(scratch.path("config"))).get("/a"); }),
+              testing::ContainsRegex("cannot run the credential plugin.*\n.*Get it"));
+}
+
+TEST(Scene, SendsNothingToAnAddressOutsideIt) {
+  const MockServer server([](const httplib::Request&, httplib::Response& response) { respond(response, 200, "{}"); });
+  ApiClient client({.server = server.url()});
+  Scene scene(client, Scene::freshId());
+  for (const Address& outside :
+       {Address{"", "Secret", "default", "s"}, {"", "Namespace", "", "default"}, {"apps", "Thing", "", "t"}})
+    EXPECT_THROW(scene.create(outside, {}), InternalError);
+  EXPECT_EQ(server.requests, 0);
+  EXPECT_THAT(
+      scene.address("Odd_Kind", "../kube-system", "../../A?b").path(),
+      testing::MatchesRegex("/apis/p[0-9a-f]+.probate.test/v1/namespaces/probate-[-a-z0-9]+/[a-z0-9]+/[a-z0-9]+"));
+}
+
+TEST(ClusterCommands, AServerThatRefusesGivesOneLineAndNoCredential) {
+  const std::vector<std::tuple<int, std::string, std::string>> cases = {
+      {401, "{}", "wrong or have expired"},
+      {403, R"({"reason": "Forbidden", "message": "Bearer CANARY may not"})", "forbids GET /version: Bearer * may not"},
+      {502, "<html>CANARY</html>", "no API reply but status 502"},
+      {200, "{}", "no Kubernetes API server"},
+  };
+  for (const auto& [status, body, says] : cases) {
+    const MockServer server([status = status, body = body](const httplib::Request&, httplib::Response& response) {
+      respond(response, status, body);
+    });
+    Scratch scratch;
+    const Finished run = runProbate({"conform", "--kubeconfig", scratch.write("config", kubeconfigText(server.url())),
+                                     "--mismatches", scratch.path("m")});
+    EXPECT_EQ(run.status, 2);
+    EXPECT_THAT(run.err, testing::AllOf(HasSubstr(says), testing::MatchesRegex("[^\n]*nothing was created\n"),
+                                        Not(HasSubstr("CANARY"))));
+  }
+}
+
+TEST(ClusterCommands, NeverUseAnAmbientKubeconfig) {
+  const MockServer server([](const httplib::Request&, httplib::Response& response) { respond(response, 200, "{}"); });
+  Scratch scratch;
+  std::filesystem::create_directory(scratch.path(".kube"));
+  const Launch ambient{.environment = {"KUBECONFIG=" + scratch.write(".kube/config", kubeconfigText(server.url())),
+                                       "HOME=" + scratch.path("")}};
+  const std::string trace = "tests/traces/format-1/quickstart.finalizer-only.no-owned-secret-survives.json";
+  for (const std::vector<std::string>& command :
+       std::vector<std::vector<std::string>>{{"conform"},
+                                             {"conform", "--context", "here"},
+                                             {"conform", "--kubeconfig", ""},
+                                             {"replay", "examples/quickstart.probate", trace, "--kubeconfig", ""}})
+    EXPECT_EQ(runProbate(command, ambient).status, 2) << command.back();
+  EXPECT_EQ(server.requests, 0);
+}
+
+}  // namespace
+}  // namespace probate::test
