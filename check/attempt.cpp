@@ -14,11 +14,11 @@
 namespace probate {
 namespace {
 
-std::optional<Fault> faultOf(const Deed& deed) {
-  if (deed.loss != Loss::None) return Fault::Errors;
-  if (deed.verb == Verb::Restart) return Fault::Restarts;
-  if (deed.verb == Verb::Rewind) return Fault::Rewinds;
-  if (deed.verb == Verb::Resync) return Fault::Resyncs;
+std::optional<Fault> faultOf(const TraceStep& traceStep) {
+  if (traceStep.loss != Loss::None) return Fault::Errors;
+  if (traceStep.verb == Verb::Restart) return Fault::Restarts;
+  if (traceStep.verb == Verb::Rewind) return Fault::Rewinds;
+  if (traceStep.verb == Verb::Resync) return Fault::Resyncs;
   return std::nullopt;
 }
 
@@ -47,7 +47,7 @@ class Judge {
     // One goal that is out of reach decides a `possible`, and any other property has only one.
     bool proved = exploration_.exhausted;
     for (const int goal : property.goals) {
-      const Finding& finding = exploration_.findings[goal];
+      const GoalResult& finding = exploration_.findings[goal];
       if (!finding.partialProof.empty()) result.reason = finding.partialProof;
       proved = proved || finding.isExcluded;
       if (finding.certificate.empty()) continue;
@@ -75,22 +75,22 @@ class Judge {
   }
 
   [[nodiscard]] Coverage coverage() const {
-    const World& world = *problem_.world;
-    Coverage coverage{world.codeLines, world.design.inlinedLines};
+    const LoweredModel& lowered = *problem_.lowered;
+    Coverage coverage{lowered.codeLines, lowered.design.inlinedLines};
     for (const auto& [line, goal] : problem_.lineProbes) {
       if (found(goal)) coverage.linesReached.insert(line);
     }
     for (const auto& entry : problem_.ownershipProbes) {
       for (const OwnershipProbe& probe : entry.second) {
         if (found(probe.owns))
-          coverage.ownerGoes[{world.catalog().object(probe.owner).line, world.catalog().describe(probe.owner)}] =
+          coverage.ownerGoes[{lowered.catalog().object(probe.owner).line, lowered.catalog().describe(probe.owner)}] =
               found(probe.goes);
       }
     }
     for (const Property& property : problem_.properties) {
-      if (!leakCandidates(world.catalog(), property.builtIn).empty()) coverage.leaksWithObjects.insert(property.name);
+      if (!leakCandidates(lowered.catalog(), property.builtIn).empty()) coverage.leaksWithObjects.insert(property.name);
     }
-    coverage.refusedControllers = world.refusedControllers;
+    coverage.refusedControllers = lowered.refusedControllers;
     return coverage;
   }
 
@@ -108,7 +108,7 @@ class Judge {
   std::pair<std::optional<Counterexample>, std::string> counterexampleFor(const Property& property, const Goal& goal,
                                                                           int finding) {
     const auto [proposal, proposed] = bestProposal(goal, exploration_.findings[finding]);
-    std::vector<Deed> steps = deedsOf(problem_, searched_, proposal.run);
+    std::vector<TraceStep> steps = traceStepsOf(problem_, searched_, proposal.run);
     const Replay replayed = replay(problem_, goal, steps, proposal.run.loopStart);
     if (!replayed.meetsGoal) return {std::nullopt, replayed.reason};
     if (property.isPossible) return {};
@@ -125,7 +125,7 @@ class Judge {
   }
 
   /// The cheapest run after minimising, and what it cost before.
-  std::pair<Proposal, Cost> bestProposal(const Goal& goal, const Finding& finding) {
+  std::pair<Proposal, Cost> bestProposal(const Goal& goal, const GoalResult& finding) {
     std::optional<std::pair<Proposal, Cost>> best;
     for (Proposal proposal : finding.proposals) {
       const Cost proposed = costOf(searched_, proposal.run);
@@ -146,12 +146,12 @@ class Judge {
     if (!property.builtIn) return fmt::format("No {} makes `{}` true.", runs, property.declaration->spelling);
     std::vector<std::string> stuck;
     auto goal = property.goals.begin();
-    for (const Agent& agent : problem_.world->agents) {
+    for (const Agent& agent : problem_.lowered->agents) {
       if (agent.queue) continue;
-      const Finding& finding = exploration_.findings[*goal++];
+      const GoalResult& finding = exploration_.findings[*goal++];
       if (!finding.found && (!proved || exploration_.exhausted || finding.isExcluded || !finding.certificate.empty()))
         stuck.push_back(fmt::format("{} ({})", agent.declaration.name.text,
-                                    problem_.world->design.model.source.lineText(agent.declaration.name.where.line)));
+                                    problem_.lowered->design.model.source.lineText(agent.declaration.name.where.line)));
     }
     return fmt::format("No {} takes the actor {} to its end: it waits or loops for ever.", runs,
                        enumerate(stuck, "or"));
@@ -175,7 +175,8 @@ class Judge {
 
 /// A real collector cannot be held back. So a story that needs it to wait gives way to one that does not, if a short
 /// search finds one with no more faults.
-void preferReplayable(const Problem& problem, const Method& method, Limits& limits, std::vector<Result>& results) {
+void preferReplayable(const Problem& problem, const SearchMethod& method, Limits& limits,
+                      std::vector<Result>& results) {
   constexpr std::size_t statesOfShortSearch = 500'000;
   std::optional<System> prompt;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -207,14 +208,14 @@ void preferReplayable(const Problem& problem, const Method& method, Limits& limi
 }  // namespace
 
 Counterexample counterexampleOf(const Problem& problem, const Property& property, const Replay& replay,
-                                std::vector<Deed> steps) {
-  const Design& design = problem.world->design;
+                                std::vector<TraceStep> steps) {
+  const Design& design = problem.lowered->design;
   steps.resize(replay.run.commands.size());
   Counterexample result{{design.model.source.path(), property.name, namedOptions(design.model, design.variant),
                          overridesOf(design.model, design.variant), std::move(steps), replay.run.loopStart},
                         tell(problem, property, replay)};
-  for (const Deed& deed : result.trace.steps) {
-    if (const std::optional<Fault> fault = faultOf(deed)) {
+  for (const TraceStep& traceStep : result.trace.steps) {
+    if (const std::optional<Fault> fault = faultOf(traceStep)) {
       ++result.faults;
       result.uses.insert(*fault);
     }
@@ -223,19 +224,19 @@ Counterexample counterexampleOf(const Problem& problem, const Property& property
 }
 
 VariantResult attempt(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
-                      const Method& method, Limits& limits, bool withCoverage) {
+                      const SearchMethod& method, Limits& limits, bool withCoverage) {
   const Design design = resolveDesign(model, variant);
   VariantResult outcome{variant, design.budgets, design.catalog.release};
   const auto explore = [&](Capacity capacity) {
     MemoryAccount memory(limits);
     limits.poll();
-    Problem problem = pose(model, variant, properties, capacity, [&](std::size_t bytes) {
+    Problem problem = buildProblem(model, variant, properties, capacity, [&](std::size_t bytes) {
       memory.charge(bytes);
       limits.poll();
     });
     if (withCoverage) addVacuityProbes(problem);
     System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
-    if (method.reduce) searched.outline = [&problem] { return problem.outline(); };
+    if (method.reduce) searched.abstraction = [&problem] { return problem.abstraction(); };
     // From here on a limit must not cost us what has been found.
     searched.pool->meter = nullptr;
     const Exploration exploration = method.engine(searched, problem.goals, limits);

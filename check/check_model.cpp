@@ -45,7 +45,7 @@ struct Job {
   VariantResult& outcome;
   std::exception_ptr failure;
 
-  void run(const Method& method, Limits& limits) {
+  void run(const SearchMethod& method, Limits& limits) {
     try {
       outcome = checkVariant(plan.model, outcome.variant, plan.properties, method, limits);
     } catch (...) {
@@ -106,7 +106,7 @@ ModelResult planCheck(const Model& model, const Selection& selection) {
   return plan;
 }
 
-void runCheck(std::vector<ModelResult>& plans, const Method& method, Limits& limits, int threads,
+void runCheck(std::vector<ModelResult>& plans, const SearchMethod& method, Limits& limits, int threads,
               std::atomic<std::size_t>& done) {
   std::vector<Job> jobs;
   for (ModelResult& plan : plans) {

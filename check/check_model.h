@@ -15,7 +15,7 @@ void requireKnown(const std::vector<Model>& models, const Selection& selection);
 ModelResult planCheck(const Model& model, const Selection& selection);
 
 /// Checks every planned variant, `threads` at a time, counting them in `done`. No result depends on `threads`.
-void runCheck(std::vector<ModelResult>& plans, const Method& method, Limits& limits, int threads,
+void runCheck(std::vector<ModelResult>& plans, const SearchMethod& method, Limits& limits, int threads,
               std::atomic<std::size_t>& done);
 
 }  // namespace probate

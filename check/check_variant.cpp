@@ -19,7 +19,7 @@ struct Inquiry {
 };
 
 void tryWithout(Fault fault, const std::vector<Inquiry*>& inquiries, const Model& model, Variant variant,
-                const Method& method, Limits& limits) {
+                const SearchMethod& method, Limits& limits) {
   variant.budgets = inquiries[0]->budgets;
   variant.budgets[fault] = 0;
   std::vector<std::string> properties;
@@ -41,7 +41,7 @@ void tryWithout(Fault fault, const std::vector<Inquiry*>& inquiries, const Model
 }
 
 /// Zeroes each budget in turn, and keeps each zero at which the engine still finds the violation.
-void findNeeds(const Model& model, VariantResult& outcome, const Method& method, Limits& limits) {
+void findNeeds(const Model& model, VariantResult& outcome, const SearchMethod& method, Limits& limits) {
   std::vector<Inquiry> inquiries;
   for (Result& result : outcome.results) {
     if (result.counterexample) inquiries.push_back({result, outcome.variant.budgets, *result.counterexample});
@@ -89,7 +89,7 @@ std::string causeOf(const LimitReached& limit, const Limits& limits) {
 }
 
 VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
-                           const Method& method, Limits& limits) {
+                           const SearchMethod& method, Limits& limits) {
   VariantResult outcome = attempt(model, variant, properties, method, limits, true);
   findNeeds(model, outcome, method, limits);
   Design design = resolveDesign(model, variant);

@@ -40,7 +40,7 @@ std::vector<Variant> variantsFor(const Model& model, const Trace& trace, const s
 TraceOutcome replayOn(const Model& model, const Variant& variant, const Trace& trace, const std::string& tracePath) {
   TraceOutcome outcome{variant};
   withEnoughRoom(model, [&](Capacity capacity) {
-    const Problem problem = pose(model, variant, {trace.property}, capacity);
+    const Problem problem = buildProblem(model, variant, {trace.property}, capacity);
     const Property& property = problem.properties[0];
     if (property.isPossible)
       throw fileError(tracePath, quote(trace.property) + " is a 'possible', which no single run can violate");

@@ -13,22 +13,23 @@ namespace {
 
 /// One variant's trials. The first round raises each budget alone, which is cheap and finds most breaches. Later rounds
 /// keep what has been raised, so that the budgets reported as proved have all been in one search.
-class Ladder {
+class StressSchedule {
  public:
-  Ladder(const Model& model, VariantResult& outcome) : model_(model), outcome_(outcome), cost_(workOf(outcome)) {
+  StressSchedule(const Model& model, VariantResult& outcome)
+      : model_(model), outcome_(outcome), cost_(workOf(outcome)) {
     for (const Result& result : outcome.results) {
       // More faults only add runs, so what is possible stays possible.
       if (result.verdict == Verdict::Holds && !result.isPossible) outcome.stress[result.property] = {outcome.budgets};
     }
   }
 
-  [[nodiscard]] bool isFinished() const { return outcome_.stress.empty() || rung_ == (stressRounds + 1) * faults; }
+  [[nodiscard]] bool isFinished() const { return outcome_.stress.empty() || trial_ == (stressRounds + 1) * faults; }
   /// The size of its last search, as a guess at that of the next.
   [[nodiscard]] std::size_t cost() const { return cost_; }
 
-  void climb(const Method& method, Limits& limits) {
-    const int round = rung_ / faults;
-    const Fault fault = faultsInReadingOrder.at(rung_++ % faults);
+  void runNextTrial(const SearchMethod& method, Limits& limits) {
+    const int round = trial_ / faults;
+    const Fault fault = faultsInReadingOrder.at(trial_++ % faults);
     const int amount = outcome_.budgets[fault] + std::max(round, 1);
     if (amount > (fault == Fault::Lag ? limits::lag : limits::faultBudget)) return;
     std::map<Budgets, std::vector<std::string>> trials;
@@ -55,8 +56,8 @@ class Ladder {
                         [&](const Breach& breach) { return breach.fault == fault; });
   }
 
-  void tryOut(Fault fault, const Budgets& budgets, const std::vector<std::string>& properties, const Method& method,
-              Limits& limits) {
+  void tryOut(Fault fault, const Budgets& budgets, const std::vector<std::string>& properties,
+              const SearchMethod& method, Limits& limits) {
     const Variant variant = withBudgets(outcome_, budgets);
     const auto leaveOpen = [&](const std::string& reason) {
       for (const std::string& property : properties) outcome_.stress[property].undecided[fault] = reason;
@@ -92,36 +93,36 @@ class Ladder {
   const Model& model_;
   VariantResult& outcome_;
   std::size_t cost_;
-  int rung_ = 0;
+  int trial_ = 0;
 };
 
 }  // namespace
 
-void stress(std::vector<ModelResult>& checked, const Method& method, Limits& limits, int threads) {
+void stress(std::vector<ModelResult>& checked, const SearchMethod& method, Limits& limits, int threads) {
   // The cheapest trial goes first, so that one large variant does not take all the time.
-  std::multimap<std::size_t, Ladder> waiting;
+  std::multimap<std::size_t, StressSchedule> waiting;
   for (ModelResult& each : checked) {
     for (VariantResult& outcome : each.variants) {
-      const Ladder ladder(each.model, outcome);
-      if (!ladder.isFinished()) waiting.emplace(ladder.cost(), ladder);
+      const StressSchedule schedule(each.model, outcome);
+      if (!schedule.isFinished()) waiting.emplace(schedule.cost(), schedule);
     }
   }
   std::mutex mutex;
   std::exception_ptr failure;
   const auto work = [&] {
     for (std::unique_lock lock(mutex); !waiting.empty() && !failure;) {
-      Ladder ladder = waiting.extract(waiting.begin()).mapped();
+      StressSchedule schedule = waiting.extract(waiting.begin()).mapped();
       lock.unlock();
       std::exception_ptr thrown;
       try {
-        ladder.climb(method, limits);
+        schedule.runNextTrial(method, limits);
       } catch (...) {
         thrown = std::current_exception();
         limits.abandon();
       }
       lock.lock();
       if (thrown) failure = thrown;
-      if (!ladder.isFinished()) waiting.emplace(ladder.cost(), ladder);
+      if (!schedule.isFinished()) waiting.emplace(schedule.cost(), schedule);
     }
   };
   {

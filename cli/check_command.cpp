@@ -68,8 +68,9 @@ void runPhase(const CheckArguments& arguments, Phase phase, Report& report, Dead
   if (variants == 0) return;
   // Variants get the threads first, since they share nothing.
   const int threads = arguments.threads.value_or(availableCores());
-  const Method method{chooseEngine(report.request, report.engine, std::max(1, threads / static_cast<int>(variants))),
-                      !arguments.noReduce};
+  const SearchMethod method{
+      chooseEngine(report.request, report.engine, std::max(1, threads / static_cast<int>(variants))),
+      !arguments.noReduce};
   std::atomic<std::size_t> done = 0;
   const ProgressLine progress([&] {
     const std::string work = counted(limits.work(), report.engine == "smt" ? "solver call" : "state");

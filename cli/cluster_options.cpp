@@ -20,14 +20,14 @@ CLI::Option* addClusterOptions(CLI::App& command, ClusterArguments& arguments, c
 
 void note(const std::string& line) { std::cerr << printable(line) + "\n"; }
 
-void onCluster(const ClusterArguments& arguments, const std::function<void(Scene&)>& work) {
+void onCluster(const ClusterArguments& arguments, const std::function<void(Sandbox&)>& work) {
   // A reader that goes away, such as `head`, must not end the process before it has cleaned up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   ApiClient client(loadKubeconfig(arguments.kubeconfig, arguments.context));
   deferInterrupts();
 
   try {
-    inFreshScene(client, {arguments.keep, wasInterrupted, note}, work);
+    inFreshSandbox(client, {arguments.keep, wasInterrupted, note}, work);
   } catch (const Stopped&) {
     note("Interrupted.");
   }

@@ -14,8 +14,8 @@ struct ClusterArguments {
 /// `--kubeconfig`, which it returns, `--context` and `--keep`.
 CLI::Option* addClusterOptions(CLI::App& command, ClusterArguments& arguments, const std::string& help);
 
-/// Runs `work` in a fresh scene on the cluster. Ctrl-C cuts it short, and the scene is removed then too.
-void onCluster(const ClusterArguments& arguments, const std::function<void(Scene&)>& work);
+/// Runs `work` in a fresh sandbox on the cluster. Ctrl-C cuts it short, and the sandbox is removed then too.
+void onCluster(const ClusterArguments& arguments, const std::function<void(Sandbox&)>& work);
 
 /// A line on standard error.
 void note(const std::string& line);

@@ -22,7 +22,7 @@ struct ConformArguments {
   std::uint64_t seed = 1;
   std::string mismatches = "probate-mismatches.jsonl";
   std::string record;
-  std::string sceneToRemove;
+  std::string sandboxToRemove;
 };
 
 /// The outcomes of some cases, and a line for each that is not as it should be.
@@ -78,11 +78,11 @@ std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<
   return cases;
 }
 
-ExitStatus conformLive(const ConformArguments& arguments, Scene& scene, const std::vector<Recording>& scripts,
+ExitStatus conformLive(const ConformArguments& arguments, Sandbox& sandbox, const std::vector<Recording>& scripts,
                        Tally& tally) {
   // Shrinking takes many runs, and one wrong rule gives many mismatches.
   constexpr int mostToShrink = 3;
-  LiveConformance cluster(scene, scripts);
+  LiveConformance cluster(sandbox, scripts);
   const auto start = std::chrono::steady_clock::now();
   std::vector<LiveCase> cases;
   {
@@ -116,17 +116,17 @@ ExitStatus conformLive(const ConformArguments& arguments, Scene& scene, const st
   return status;
 }
 
-ExitStatus removeOldScene(const ConformArguments& arguments) {
-  const std::string& id = arguments.sceneToRemove;
-  if (!Scene::isId(id)) throw InputError("--clean " + id + ": expected the ID of a namespace probate-ID-NAME");
+ExitStatus removeOldSandbox(const ConformArguments& arguments) {
+  const std::string& id = arguments.sandboxToRemove;
+  if (!Sandbox::isId(id)) throw InputError("--clean " + id + ": expected the ID of a namespace probate-ID-NAME");
   ApiClient client(loadKubeconfig(arguments.cluster.kubeconfig, arguments.cluster.context));
-  Scene scene(client, id);
-  writeStandardOutput(removeScene(scene) == 0 ? "Nothing of " + id + " was left.\n" : "Removed " + id + ".\n");
+  Sandbox sandbox(client, id);
+  writeStandardOutput(removeSandbox(sandbox) == 0 ? "Nothing of " + id + " was left.\n" : "Removed " + id + ".\n");
   return ExitStatus::AsExpected;
 }
 
 ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& arguments) {
-  if (command.count("--clean") > 0) return removeOldScene(arguments);
+  if (command.count("--clean") > 0) return removeOldSandbox(arguments);
   const bool isLive = command.count("--kubeconfig") > 0;
   if (!isLive && arguments.recordings.empty())
     throw InputError("expected --recorded FILE... or --kubeconfig FILE", "see 'probate conform --help'");
@@ -144,7 +144,7 @@ ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& ar
   requireWritableFile(arguments.mismatches);
   if (!arguments.record.empty()) requireWritableFile(arguments.record);
   ExitStatus status = ExitStatus::Undecided;
-  onCluster(arguments.cluster, [&](Scene& scene) { status = conformLive(arguments, scene, scripts, tally); });
+  onCluster(arguments.cluster, [&](Sandbox& sandbox) { status = conformLive(arguments, sandbox, scripts, tally); });
   return status;
 }
 
@@ -173,7 +173,7 @@ Subcommand addConformCommand(CLI::App& app) {
   command.add_option("--record", arguments->record, "Save every sequence, with what the cluster did")
       ->type_name("FILE")
       ->needs(live);
-  command.add_option("--clean", arguments->sceneToRemove, "Only remove what an earlier run has left behind")
+  command.add_option("--clean", arguments->sandboxToRemove, "Only remove what an earlier run has left behind")
       ->type_name("ID")
       ->needs(live)
       ->excludes(recorded);

@@ -43,11 +43,11 @@ std::string eventText(const LiveEvent& event, const Style& style) {
 ExitStatus publish(const LiveVerdict& verdict, const std::string& violation, const Style& style) {
   using Kind = LiveVerdict::Kind;
   std::string text = verdict.objects.empty() ? "" : "\nOn the server:\n";
-  for (const LiveVerdict::Standing& each : verdict.objects)
+  for (const LiveVerdict::Comparison& each : verdict.objects)
     text += style.paint("  " + each.object + ": " + each.real) + "\n";
   if (verdict.kind == Kind::Diverged) {
     text += "In the model:\n";
-    for (const LiveVerdict::Standing& each : verdict.objects)
+    for (const LiveVerdict::Comparison& each : verdict.objects)
       text +=
           style.paint("  " + each.object + ": " + each.modelled, each.modelled == each.real ? Tone::Plain : Tone::Bad) +
           "\n";
@@ -66,17 +66,17 @@ ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, 
   std::optional<LiveVerdict> verdict;
   int release = 0;
   withEnoughRoom(model, [&](Capacity capacity) {
-    const Problem problem = pose(model, outcome.variant, {trace.property}, capacity);
+    const Problem problem = buildProblem(model, outcome.variant, {trace.property}, capacity);
     if (const std::string why = whyUnplayable(problem, trace.steps); !why.empty()) {
       verdict = {.reason = why};
       return;
     }
-    onCluster(cluster, [&](Scene& scene) {
-      release = scene.release();
-      if (release != problem.world->catalog().release)
-        note(fmt::format("The model is of Kubernetes 1.{}, and the server is 1.{}.", problem.world->catalog().release,
+    onCluster(cluster, [&](Sandbox& sandbox) {
+      release = sandbox.release();
+      if (release != problem.lowered->catalog().release)
+        note(fmt::format("The model is of Kubernetes 1.{}, and the server is 1.{}.", problem.lowered->catalog().release,
                          release));
-      verdict = replayLive(scene, problem, trace,
+      verdict = replayLive(sandbox, problem, trace,
                            [&](const LiveEvent& event) { writeStandardOutput(eventText(event, style)); });
     });
   });
@@ -105,7 +105,7 @@ ExitStatus runReplayCommand(const ReplayArguments& arguments) {
   }
   std::string why = fmt::format("All {} of it still fit, but {}.", counted(trace.steps.size(), "step"), outcome.reason);
   if (outcome.misfit) {
-    const Deed& step = trace.steps[*outcome.misfit];
+    const TraceStep& step = trace.steps[*outcome.misfit];
     why = fmt::format("It stops fitting at step {} of {} ({}: {}): {}.", *outcome.misfit + 1, trace.steps.size(),
                       step.by, actionOf(step), outcome.reason);
   }

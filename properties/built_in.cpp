@@ -5,23 +5,23 @@ namespace probate {
 namespace {
 
 /// Its owners are those of `belongsTo`, by name, or else its references, by UID. A Terminating owner is not gone.
-Expr outlivesItsOwners(const World& world, Name name) {
-  const Record& object = world.live(name);
-  if (const auto intended = world.intendedOwners.find(name); intended != world.intendedOwners.end()) {
+Expr outlivesItsOwners(const LoweredModel& lowered, Name name) {
+  const Record& object = lowered.live(name);
+  if (const auto intended = lowered.intendedOwners.find(name); intended != lowered.intendedOwners.end()) {
     Expr leaked = object.exists();
-    for (const Name owner : intended->second) leaked = leaked && !world.live(owner).exists();
+    for (const Name owner : intended->second) leaked = leaked && !lowered.live(owner).exists();
     return leaked;
   }
   Expr leaked = hasAny(object, Part::Owner);
   for (const Slot slot : object.slots(Part::Owner))
-    leaked = leaked && !refersTo(object, slot.key, world.live(slot.key).uid());
+    leaked = leaked && !refersTo(object, slot.key, lowered.live(slot.key).uid());
   return leaked;
 }
 
-Expr namesInvalidOwner(const World& world, Name name) {
+Expr namesInvalidOwner(const LoweredModel& lowered, Name name) {
   Expr invalid;
-  for (const Slot slot : world.live(name).slots(Part::Owner)) {
-    if (!world.catalog().mayOwn(slot.key, name)) invalid = invalid || nonZero(world.live(name)[slot]);
+  for (const Slot slot : lowered.live(name).slots(Part::Owner)) {
+    if (!lowered.catalog().mayOwn(slot.key, name)) invalid = invalid || nonZero(lowered.live(name)[slot]);
   }
   return invalid;
 }
@@ -43,7 +43,7 @@ std::vector<Name> leakCandidates(const Catalog& catalog, std::optional<BuiltInPr
 }
 
 Property addBuiltIn(Problem& problem, BuiltInProperty which) {
-  const World& world = *problem.world;
+  const LoweredModel& lowered = *problem.lowered;
   Property property{std::string(builtInPropertyNames.at(codeOf(which))), which};
   const auto forbid = [&](Goal::Kind kind, const std::vector<Name>& names, const std::function<Expr(Name)>& atFault) {
     Expr any;
@@ -56,28 +56,30 @@ Property addBuiltIn(Problem& problem, BuiltInProperty which) {
   switch (which) {
     case BuiltInProperty::NoOwnedSecretSurvives:
     case BuiltInProperty::NoOwnedObjectSurvives:
-      forbid(Goal::Kind::Linger, leakCandidates(world.catalog(), which),
-             [&](Name name) { return outlivesItsOwners(world, name); });
+      forbid(Goal::Kind::FairCycle, leakCandidates(lowered.catalog(), which),
+             [&](Name name) { return outlivesItsOwners(lowered, name); });
       break;
     case BuiltInProperty::DeletionCompletes:
-      forbid(Goal::Kind::Linger, world.catalog().names(), [&](Name name) { return world.live(name).terminating(); });
+      forbid(Goal::Kind::FairCycle, lowered.catalog().names(),
+             [&](Name name) { return lowered.live(name).terminating(); });
       break;
     case BuiltInProperty::ValidOwnerReferences:
-      forbid(Goal::Kind::Reach, world.catalog().names(), [&](Name name) { return namesInvalidOwner(world, name); });
+      forbid(Goal::Kind::Reach, lowered.catalog().names(), [&](Name name) { return namesInvalidOwner(lowered, name); });
       break;
     case BuiltInProperty::NoForeignFinalizerRemoved:
-      forbidSteps(Goal::Kind::Take, [&](const Step& step, const Fact& fact) {
+      forbidSteps(Goal::Kind::Transition, [&](const Step& step, const Fact& fact) {
         return fact.kind == Fact::Kind::DroppedFinalizer &&
-               !world.agents[step.agent].finalizers.contains(fact.value.constant());
+               !lowered.agents[step.agent].finalizers.contains(fact.value.constant());
       });
       break;
-    case BuiltInProperty::Converges: forbidSteps(Goal::Kind::Linger, isUnrest); break;
+    case BuiltInProperty::Converges: forbidSteps(Goal::Kind::FairCycle, isUnrest); break;
     case BuiltInProperty::Assertions:
-      forbidSteps(Goal::Kind::Take, [](const Step&, const Fact& fact) { return fact.kind == Fact::Kind::Mistake; });
+      forbidSteps(Goal::Kind::Transition,
+                  [](const Step&, const Fact& fact) { return fact.kind == Fact::Kind::Mistake; });
       break;
     case BuiltInProperty::ActorsFinish:
       property.isPossible = true;
-      for (const Agent& agent : world.agents) {
+      for (const Agent& agent : lowered.agents) {
         if (agent.queue) continue;
         property.goals.push_back(
             problem.addGoal(Goal::Kind::Reach, equal(problem.system().threads[agent.thread], finishedPosition)));

@@ -20,15 +20,15 @@ Expr forCommand(Expr condition, const Command& command, const Step& step, Rewrit
 }  // namespace
 
 Property addDeclared(Problem& problem, const PropertyDeclaration& declaration) {
-  const Expr condition = Translator(*problem.world).scalar(declaration.condition);
+  const Expr condition = Translator(*problem.lowered).scalar(declaration.condition);
   int goal = 0;
   Rewriter rewriter;
   switch (declaration.form) {
     case PropertyForm::Always: goal = problem.addGoal(Goal::Kind::Reach, !condition); break;
     case PropertyForm::Possible: goal = problem.addGoal(Goal::Kind::Reach, condition); break;
-    case PropertyForm::Eventually: goal = problem.addGoal(Goal::Kind::Linger, !condition); break;
+    case PropertyForm::Eventually: goal = problem.addGoal(Goal::Kind::FairCycle, !condition); break;
     case PropertyForm::Never:
-      goal = problem.addGoal(Goal::Kind::Take, std::nullopt,
+      goal = problem.addGoal(Goal::Kind::Transition, std::nullopt,
                              problem.addSignal([&](const Command& command, const Step& step) {
                                return forCommand(condition, command, step, rewriter);
                              }));

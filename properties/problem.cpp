@@ -11,12 +11,12 @@
 
 namespace probate {
 
-Outline Problem::outline() const {
+Abstraction Problem::abstraction() const {
   std::set<int> decisive;
   for (const Goal& goal : goals) {
     if (!goal.isProbe) decisive.insert(goal.signal);
   }
-  return outlineOf(*world, decisive);
+  return abstractionOf(*lowered, decisive);
 }
 
 int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal) {
@@ -28,7 +28,7 @@ int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal)
 int Problem::addSignal(const std::function<Expr(const Command&, const Step&)>& raises) const {
   const int signal = system().signalCount++;
   for (Command& command : system().commands) {
-    const Expr when = raises(command, world->transitions.steps[command.origin]);
+    const Expr when = raises(command, lowered->transitions.steps[command.origin]);
     if (!when.isFalse()) command.signals.push_back({signal, when});
   }
   return signal;
@@ -42,8 +42,8 @@ int Problem::addFactSignal(const std::function<Expr(const Step&, const Fact&)>& 
   });
 }
 
-Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties, Capacity capacity,
-             const Meter& meter) {
+Problem buildProblem(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+                     Capacity capacity, const Meter& meter) {
   Problem problem{lower(model, variant, capacity, meter)};
   for (const std::string& name : properties) {
     const auto* builtIn = std::find(builtInPropertyNames.begin(), builtInPropertyNames.end(), name);

@@ -42,7 +42,7 @@ struct OwnershipProbe {
 
 /// One variant and some of its properties, ready for an engine.
 struct Problem {
-  std::unique_ptr<World> world;
+  std::unique_ptr<LoweredModel> lowered;
   std::vector<Property> properties;
   std::vector<Goal> goals;
   /// The goal of reaching each line.
@@ -51,10 +51,10 @@ struct Problem {
   std::map<std::string, std::vector<OwnershipProbe>> ownershipProbes;
 
   /// As lowered. Runs are replayed on this.
-  [[nodiscard]] System& system() const { return world->transitions.system; }
+  [[nodiscard]] System& system() const { return lowered->transitions.system; }
 
   /// Of the system with all its goals. Throws SystemTooLarge.
-  [[nodiscard]] Outline outline() const;
+  [[nodiscard]] Abstraction abstraction() const;
 
   int addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal = Goal::none);
   /// A signal that each command raises when `raises(command, step)` is true.
@@ -64,8 +64,8 @@ struct Problem {
 };
 
 /// Lowers a variant and states the named properties over it. Throws InputError and SystemTooLarge.
-Problem pose(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
-             Capacity capacity = {}, const Meter& meter = {});
+Problem buildProblem(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
+                     Capacity capacity = {}, const Meter& meter = {});
 
 Property addBuiltIn(Problem& problem, BuiltInProperty which);
 Property addDeclared(Problem& problem, const PropertyDeclaration& declaration);

@@ -10,12 +10,13 @@ int asProbe(Problem& problem, int goal) {
 
 void addLineProbes(Problem& problem) {
   System& system = problem.system();
-  for (const int line : problem.world->codeLines) {
-    problem.lineProbes[line] = asProbe(problem, problem.addGoal(Goal::Kind::Take, std::nullopt, system.signalCount++));
+  for (const int line : problem.lowered->codeLines) {
+    problem.lineProbes[line] =
+        asProbe(problem, problem.addGoal(Goal::Kind::Transition, std::nullopt, system.signalCount++));
   }
   for (Command& command : system.commands) {
     std::map<int, Expr> reached;
-    for (const Fact& fact : problem.world->transitions.steps[command.origin].facts) {
+    for (const Fact& fact : problem.lowered->transitions.steps[command.origin].facts) {
       if (fact.kind == Fact::Kind::Reached) reached[fact.line] = reached[fact.line] || fact.when;
     }
     for (const auto& [line, when] : reached)
@@ -24,12 +25,12 @@ void addLineProbes(Problem& problem) {
 }
 
 /// Each possible owner of these objects, and when it has one of them.
-std::map<Name, Expr> ownersOf(const World& world, const std::vector<Name>& dependents) {
+std::map<Name, Expr> ownersOf(const LoweredModel& lowered, const std::vector<Name>& dependents) {
   std::map<Name, Expr> owns;
   for (const Name name : dependents) {
-    const Record& object = world.live(name);
-    if (world.intendedOwners.contains(name)) {
-      for (const Name owner : world.intendedOwners.at(name)) owns[owner] = owns[owner] || object.exists();
+    const Record& object = lowered.live(name);
+    if (lowered.intendedOwners.contains(name)) {
+      for (const Name owner : lowered.intendedOwners.at(name)) owns[owner] = owns[owner] || object.exists();
     } else {
       for (const Slot slot : object.slots(Part::Owner)) owns[slot.key] = owns[slot.key] || nonZero(object[slot]);
     }
@@ -38,7 +39,7 @@ std::map<Name, Expr> ownersOf(const World& world, const std::vector<Name>& depen
 }
 
 int addGoingSignal(const Problem& problem, Name owner) {
-  const Expr exists = problem.world->live(owner).exists();
+  const Expr exists = problem.lowered->live(owner).exists();
   return problem.addSignal([&](const Command& command, const Step&) {
     const Assignment* assigned = command.assignmentTo(exists.variable());
     return assigned == nullptr ? Expr() : exists && !assigned->value;
@@ -55,10 +56,10 @@ void addVacuityProbes(Problem& problem) {
       continue;
     std::vector<OwnershipProbe>& probes = problem.ownershipProbes[property.name];
     for (const auto& [owner, owns] :
-         ownersOf(*problem.world, leakCandidates(problem.world->catalog(), property.builtIn))) {
+         ownersOf(*problem.lowered, leakCandidates(problem.lowered->catalog(), property.builtIn))) {
       probes.push_back(
           {owner, asProbe(problem, problem.addGoal(Goal::Kind::Reach, owns)),
-           asProbe(problem, problem.addGoal(Goal::Kind::Take, std::nullopt, addGoingSignal(problem, owner)))});
+           asProbe(problem, problem.addGoal(Goal::Kind::Transition, std::nullopt, addGoingSignal(problem, owner)))});
     }
   }
 }

@@ -19,7 +19,7 @@ class SwapProof {
     for (int task = 0; task < std::ssize(system_.tasks); ++task) {
       if (!isMoved(task)) turnSignals_.insert(system_.tasks[task].signal);
     }
-    std::set<Form> present;
+    std::set<FormId> present;
     for (const Command& command : system_.commands) present.insert(formOf(command, false));
     for (const Command& command : system_.commands) {
       if (present.contains(formOf(command, true))) {
@@ -39,7 +39,7 @@ class SwapProof {
   }
 
  private:
-  using Form = NormalForms::Form;
+  using FormId = NormalForms::FormId;
 
   [[nodiscard]] bool isMoved(int task) const {
     return std::count(exchange_.movedTasks.begin(), exchange_.movedTasks.end(), task) > 0;
@@ -57,10 +57,10 @@ class SwapProof {
     return !swap_.pairs.empty();
   }
 
-  Form formOf(const Command& command, bool exchanged) {
-    std::vector<Form> effects;
+  FormId formOf(const Command& command, bool exchanged) {
+    std::vector<FormId> effects;
     for (const Assignment& each : command.assignments) effects.push_back(forms_.of(each, exchanged));
-    std::vector<Form> turns;
+    std::vector<FormId> turns;
     for (const auto& [id, when] : command.signals) {
       if (turnSignals_.contains(id)) turns.push_back(forms_.ofList({id, forms_.of(when, exchanged)}));
     }
@@ -70,8 +70,8 @@ class SwapProof {
   }
 
   void noteSignals(const Command& command) {
-    const Form plain = formOf(command, false);
-    const Form exchanged = formOf(command, true);
+    const FormId plain = formOf(command, false);
+    const FormId exchanged = formOf(command, true);
     for (const auto& [id, when] : command.signals) {
       raisings_[id].first.emplace(plain, forms_.of(when, false));
       raisings_[id].second.emplace(exchanged, forms_.of(when, true));
@@ -115,7 +115,7 @@ class SwapProof {
            raisings_[goal.signal].first == raisings_[goal.signal].second;
   }
 
-  using Raisings = std::set<std::pair<Form, Form>>;
+  using Raisings = std::set<std::pair<FormId, FormId>>;
 
   const System& system_;
   const Exchange& exchange_;

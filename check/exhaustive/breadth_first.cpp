@@ -34,9 +34,9 @@ class Search {
         parents_(memory_),
         graph_(system, labels_, memory_),
         best_(goals.size()),
-        crew_(system, labels_, options.threads, memory_) {
+        pool_(system, labels_, options.threads, memory_) {
     for (const Goal& goal : goals) {
-      needsCycles_ = needsCycles_ || goal.kind == Goal::Kind::Linger;
+      needsCycles_ = needsCycles_ || goal.kind == Goal::Kind::FairCycle;
       unmet_ += goal.isProbe ? 0 : 1;
     }
   }
@@ -52,8 +52,8 @@ class Search {
     }
     result.states = states_.size();
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      Finding& finding = result.findings.emplace_back(Finding{best_[goal].has_value()});
-      if (finding.found && !goals_[goal].isProbe && !(options_.isOutline && best_[goal]->tailLoops))
+      GoalResult& finding = result.findings.emplace_back(GoalResult{best_[goal].has_value()});
+      if (finding.found && !goals_[goal].isProbe && !(options_.isAbstraction && best_[goal]->tailLoops))
         finding.proposals.push_back({.run = runOf(*best_[goal], goals_[goal]), .isShortest = true});
     }
     return result;
@@ -67,7 +67,7 @@ class Search {
     StateId end = 0;
   };
   /// The run to `state`, and then `tail`.
-  struct Sighting {
+  struct GoalHit {
     Cost cost;
     StateId state = 0;
     std::vector<int> tail;
@@ -85,7 +85,7 @@ class Search {
     std::size_t source = 0;
     for (std::size_t next = 0, layer = 0; source < levels_.size();) {
       if (next > 0 && unmet_ == 0 && options_.stopsEarly) {
-        if (!options_.isOutline) findLassos();
+        if (!options_.isAbstraction) findLassos();
         return false;
       }
       if (next == levels_.size() && source == layer) {
@@ -131,7 +131,7 @@ class Search {
         for (const StateWord word : states_[state]) *out++ = word;
       }
     };
-    crew_.run((level.end - level.begin + batchSize - 1) / batchSize, fill,
+    pool_.run((level.end - level.begin + batchSize - 1) / batchSize, fill,
               [&](std::size_t index, const Batch& batch) { merge(batch, firstOf(index), level.cost, after); });
   }
 
@@ -170,22 +170,22 @@ class Search {
     if (!isNew(label) && !atRest) return;
     const std::vector<int>& holding = labels_[label].signals;
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      if (best_[goal] || (goals_[goal].kind == Goal::Kind::Linger && !atRest)) continue;
-      if (std::binary_search(holding.begin(), holding.end(), goals_[goal].condition)) sight(goal, {cost, state});
+      if (best_[goal] || (goals_[goal].kind == Goal::Kind::FairCycle && !atRest)) continue;
+      if (std::binary_search(holding.begin(), holding.end(), goals_[goal].condition)) recordHit(goal, {cost, state});
     }
   }
 
   void noteSignals(const EdgeLabel& label, StateId from, Cost cost) {
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      if (best_[goal] || goals_[goal].kind != Goal::Kind::Take) continue;
+      if (best_[goal] || goals_[goal].kind != Goal::Kind::Transition) continue;
       if (std::count(label.signals.begin(), label.signals.end(), goals_[goal].signal) > 0)
-        sight(goal, {cost, from, {label.command}});
+        recordHit(goal, {cost, from, {label.command}});
     }
   }
 
-  void sight(std::size_t goal, const Sighting& sighting) {
+  void recordHit(std::size_t goal, const GoalHit& hit) {
     unmet_ -= goals_[goal].isProbe || best_[goal] ? 0 : 1;
-    best_[goal] = sighting;
+    best_[goal] = hit;
   }
 
   [[nodiscard]] Cost costTo(StateId state) const {
@@ -201,11 +201,11 @@ class Search {
     if (components.empty()) return;
     scratch.charge(graph_.size());
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      if (goals_[goal].kind != Goal::Kind::Linger || (best_[goal] && options_.isOutline)) continue;
+      if (goals_[goal].kind != Goal::Kind::FairCycle || (best_[goal] && options_.isAbstraction)) continue;
       // Few states are on fair cycles, so their conditions are computed again and not stored.
       enum class Known : std::uint8_t { Not, False, True };
       std::vector<Known> known(graph_.size());
-      const auto lingers = [&](StateId state) {
+      const auto meetsGoal = [&](StateId state) {
         if (goals_[goal].condition == Goal::none) return false;
         if (known[state] == Known::Not) {
           stepper_.moveTo(states_[layerBegin_ + state]);
@@ -215,28 +215,28 @@ class Search {
       };
       const LassoQuery query{graph_,
                              components,
-                             lingers,
+                             meetsGoal,
                              goals_[goal].signal,
                              [this](StateId state) { return costTo(layerBegin_ + state); },
                              best_[goal] ? std::optional(best_[goal]->cost) : std::nullopt};
-      if (options_.isOutline) {
-        if (hasLasso(query)) sight(goal, {.tailLoops = true});
+      if (options_.isAbstraction) {
+        if (hasLasso(query)) recordHit(goal, {.tailLoops = true});
       } else if (const std::optional<Lasso> lasso = cheapestLasso(query, limits_)) {
-        sight(goal, {lasso->cost, layerBegin_ + lasso->entry, lasso->cycle, true});
+        recordHit(goal, {lasso->cost, layerBegin_ + lasso->entry, lasso->cycle, true});
       }
     }
   }
 
-  Run runOf(const Sighting& sighting, const Goal& goal) {
+  Run runOf(const GoalHit& hit, const Goal& goal) {
     std::vector<PackedState> path;
-    for (StateId state = sighting.state; state != 0; state = parents_[state]) path.push_back(states_[state]);
+    for (StateId state = hit.state; state != 0; state = parents_[state]) path.push_back(states_[state]);
     path.push_back(states_[0]);
     std::reverse(path.begin(), path.end());
     Run run{commandsAlong(path, stepper_, sorting_)};
-    if (sighting.tailLoops) run.loopStart = run.commands.size();
-    run.commands.insert(run.commands.end(), sighting.tail.begin(), sighting.tail.end());
+    if (hit.tailLoops) run.loopStart = run.commands.size();
+    run.commands.insert(run.commands.end(), hit.tail.begin(), hit.tail.end());
     // The signal was raised from a sorted state. The real one may have another command for it.
-    if (sorting_ != nullptr && goal.kind == Goal::Kind::Take) {
+    if (sorting_ != nullptr && goal.kind == Goal::Kind::Transition) {
       for (const int command : stepper_.enabled()) {
         stepper_.successor(command);
         if (std::count(stepper_.signals().begin(), stepper_.signals().end(), goal.signal) > 0)
@@ -256,7 +256,7 @@ class Search {
   MemoryAccount memory_;
   StateLayout layout_;
   Stepper stepper_;
-  Labels labels_;
+  LabelTable labels_;
   StateSet states_;
   ChunkedArray<StateId> parents_;
   std::vector<Level> levels_;
@@ -265,14 +265,14 @@ class Search {
   StateId layerBegin_ = 0;
   /// The symmetry, once it is in use.
   const Symmetry* sorting_ = nullptr;
-  std::vector<std::optional<Sighting>> best_;
+  std::vector<std::optional<GoalHit>> best_;
   std::vector<std::uint8_t> seen_;
   std::vector<StateId> ids_;
   bool needsCycles_ = false;
   bool memoCharged_ = false;
   /// Goals other than probes that have no run yet.
   int unmet_ = 0;
-  ExpansionCrew crew_;
+  ExpanderPool pool_;
 };
 
 }  // namespace

@@ -7,8 +7,8 @@ namespace probate {
 
 struct SearchOptions {
   int threads = 1;
-  /// Whether the system is an outline. A fair cycle then gets no run, since it may not be a real one.
-  bool isOutline = false;
+  /// Whether the system is an abstraction. A fair cycle then gets no run, since it may not be a real one.
+  bool isAbstraction = false;
   const Symmetry* symmetry = nullptr;
   bool stopsEarly = true;
 };

@@ -7,33 +7,35 @@
 namespace probate {
 namespace {
 
-std::optional<Outline> outlineIfAny(const System& system) {
+std::optional<Abstraction> abstractionIfAny(const System& system) {
   try {
-    return system.outline ? std::optional(system.outline()) : std::nullopt;
+    return system.abstraction ? std::optional(system.abstraction()) : std::nullopt;
   } catch (const SystemTooLarge&) {
     return std::nullopt;
   }
 }
 
-Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limits& limits, SearchOptions options) {
+Exploration searchAbstraction(Abstraction& abstraction, const std::vector<Goal>& goals, Limits& limits,
+                              SearchOptions options) {
   std::vector<Swap> swaps;
   // Each proof reads the whole system, and where a few fail the rest usually do.
   int failuresLeft = 3;
-  for (const Exchange& exchange : outline.exchanges) {
-    std::optional<Swap> swap = provedSwap(outline.system, exchange, goals);
+  for (const Exchange& exchange : abstraction.exchanges) {
+    std::optional<Swap> swap = provedSwap(abstraction.system, exchange, goals);
     if (!swap && --failuresLeft == 0) break;
     if (!swap) continue;
     swaps.push_back(std::move(*swap));
     // Once states are put in order, one tenant's turns can no longer be told from another's.
-    for (const int task : exchange.movedTasks) outline.system.tasks[task].isExcused = true;
+    for (const int task : exchange.movedTasks) abstraction.system.tasks[task].isUnconstrained = true;
   }
-  const Symmetry symmetry(outline.system, swaps);
-  outline.system.pool->meter = nullptr;
-  options.isOutline = true;
+  const Symmetry symmetry(abstraction.system, swaps);
+  abstraction.system.pool->meter = nullptr;
+  options.isAbstraction = true;
   options.symmetry = swaps.empty() ? nullptr : &symmetry;
-  Exploration result = searchBreadthFirst(outline.system, goals, limits, options);
+  Exploration result = searchBreadthFirst(abstraction.system, goals, limits, options);
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-    if (goals[goal].isProbe && outline.raisedAtStart.contains(goals[goal].signal)) result.findings[goal].found = true;
+    if (goals[goal].isProbe && abstraction.raisedAtStart.contains(goals[goal].signal))
+      result.findings[goal].found = true;
   }
   return result;
 }
@@ -41,23 +43,23 @@ Exploration searchOutline(Outline& outline, const std::vector<Goal>& goals, Limi
 }  // namespace
 
 Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads) {
-  std::optional<Outline> outline = outlineIfAny(system);
-  if (!outline) return searchBreadthFirst(system, goals, limits, {threads});
-  Exploration result = searchOutline(*outline, goals, limits, {threads});
+  std::optional<Abstraction> abstraction = abstractionIfAny(system);
+  if (!abstraction) return searchBreadthFirst(system, goals, limits, {threads});
+  Exploration result = searchAbstraction(*abstraction, goals, limits, {threads});
 
   // A lead counts only as a run of the system. A lifted one will do for a witness, and for a violation it stands in if
   // a limit stops the search for the cheapest.
   const auto liftLead = [&](std::size_t goal) {
-    Finding& finding = result.findings[goal];
+    GoalResult& finding = result.findings[goal];
     const std::optional<Run> run =
-        finding.proposals.empty() ? std::nullopt : lift(*outline, finding.proposals[0].run, system, goals[goal]);
-    finding = run ? Finding{.found = true, .proposals = {{*run}}} : Finding{};
+        finding.proposals.empty() ? std::nullopt : lift(*abstraction, finding.proposals[0].run, system, goals[goal]);
+    finding = run ? GoalResult{.found = true, .proposals = {{*run}}} : GoalResult{};
     return run.has_value();
   };
   std::vector<std::size_t> leads;
   std::vector<Goal> leadGoals;
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-    Finding& finding = result.findings[goal];
+    GoalResult& finding = result.findings[goal];
     finding.isExcluded = result.exhausted && !finding.found;
     if (!finding.found || goals[goal].isProbe || (goals[goal].isWitness && liftLead(goal))) continue;
     leads.push_back(goal);
@@ -77,9 +79,9 @@ Exploration searchExhaustively(const System& system, const std::vector<Goal>& go
       liftLead(leads[i]);
     }
   }
-  // The outline was left early for leads that include a false one. A verdict that holds is owed its probes.
+  // The abstraction was left early for leads that include a false one. A verdict that holds is owed its probes.
   if (!result.finished && !result.limit && followed.exhausted) {
-    const Exploration whole = searchOutline(*outline, goals, limits, {.threads = threads, .stopsEarly = false});
+    const Exploration whole = searchAbstraction(*abstraction, goals, limits, {.threads = threads, .stopsEarly = false});
     result.finished = whole.finished;
     result.states += whole.states;
     for (std::size_t goal = 0; goal < goals.size(); ++goal) {

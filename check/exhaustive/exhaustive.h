@@ -4,7 +4,7 @@
 
 namespace probate {
 
-/// Decides each goal, and gives the cheapest run to those that can be met. If the system has an outline, that is
+/// Decides each goal, and gives the cheapest run to those that can be met. If the system has an abstraction, that is
 /// searched first, and the system itself only for the runs that are to be told.
 Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads = 1);
 

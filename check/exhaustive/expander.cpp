@@ -15,7 +15,7 @@ constexpr std::size_t mostMemoWords = std::size_t{1} << 21;
 
 }  // namespace
 
-LabelId Labels::intern(int command, const std::vector<int>& signals) {
+LabelId LabelTable::intern(int command, const std::vector<int>& signals) {
   const std::lock_guard lock(mutex_);
   const auto [entry, added] = ids_.try_emplace({command, signals}, static_cast<LabelId>(labels_.size()));
   if (!added) return entry->second;
@@ -23,14 +23,14 @@ LabelId Labels::intern(int command, const std::vector<int>& signals) {
   if (command == EdgeLabel::noCommand) return entry->second;
   label.task = system_.commands[command].task;
   for (int task = 0; task < std::ssize(system_.tasks); ++task) {
-    if (task == label.task || system_.tasks[task].isExcused ||
+    if (task == label.task || system_.tasks[task].isUnconstrained ||
         std::count(signals.begin(), signals.end(), system_.tasks[task].signal) > 0)
       label.turns.push_back(task);
   }
   return entry->second;
 }
 
-const EdgeLabel& Labels::catchUp(LabelId id) {
+const EdgeLabel& LabelTable::catchUp(LabelId id) {
   const std::lock_guard lock(mutex_);
   while (known_.size() < labels_.size()) known_.push_back(&labels_[known_.size()]);
   return *known_[id];
@@ -38,7 +38,7 @@ const EdgeLabel& Labels::catchUp(LabelId id) {
 
 std::size_t Expander::mostBytes() { return (mostMemoWords + (std::size_t{1} << slotBits)) * sizeof(StateWord); }
 
-Expander::Expander(const System& system, Labels& labels)
+Expander::Expander(const System& system, LabelTable& labels)
     : system_(system),
       labels_(labels),
       layout_(system),
@@ -58,7 +58,7 @@ Expander::Expander(const System& system, Labels& labels)
   }
 }
 
-Expander::Choice Expander::choiceOf(const std::vector<int>& commands, int dispatchedOn) {
+Expander::GroupTest Expander::choiceOf(const std::vector<int>& commands, int dispatchedOn) {
   std::vector<Expr> reads;
   std::map<std::pair<int, int>, std::size_t> required;
   for (const int command : commands) {
@@ -82,7 +82,7 @@ Expander::Choice Expander::choiceOf(const std::vector<int>& commands, int dispat
 Expander::Plan Expander::planFor(bool faults) {
   std::map<int, std::map<int, std::vector<int>>> keyed;
   // By their first command, so that of equally short runs the story tells the one where controllers go first.
-  std::map<int, Dispatch> dispatches;
+  std::map<int, GroupDispatch> dispatches;
   for (int command = 0; command < std::ssize(system_.commands); ++command) {
     if (system_.commands[command].isFault() != faults) continue;
     if (const auto key = dispatchKey(system_, system_.commands[command])) {
@@ -94,8 +94,8 @@ Expander::Plan Expander::planFor(bool faults) {
   }
   for (const auto& [variable, byValue] : keyed) {
     const auto shift = static_cast<std::uint32_t>(std::countr_zero(layout_.bitsOf(variable)));
-    const Dispatch dispatch{static_cast<std::uint32_t>(layout_.wordOf(variable)), shift,
-                            layout_.bitsOf(variable) >> shift, static_cast<std::uint32_t>(choices_.size())};
+    const GroupDispatch dispatch{static_cast<std::uint32_t>(layout_.wordOf(variable)), shift,
+                                 layout_.bitsOf(variable) >> shift, static_cast<std::uint32_t>(choices_.size())};
     choices_.resize(choices_.size() + dispatch.mask + 1);
     for (const auto& [value, commands] : byValue) {
       if (!system_.variables[variable].domain.contains(value)) continue;
@@ -138,11 +138,12 @@ std::size_t Expander::gather(const Batch& batch) {
   const auto states = static_cast<std::uint32_t>(batch.states.size() / words_);
   lookups_.resize(std::max(lookups_.size(), states * plan.size()));
   Lookup* next = lookups_.data();
-  const Choice* choices = choices_.data();
+  const GroupTest* choices = choices_.data();
   const StateWord* state = batch.states.data();
   for (std::uint32_t index = 0; index < states; ++index, state += words_) {
-    for (const Dispatch& dispatch : plan) {
-      const Choice choice = choices[dispatch.firstChoice + ((state[dispatch.word] >> dispatch.shift) & dispatch.mask)];
+    for (const GroupDispatch& dispatch : plan) {
+      const GroupTest choice =
+          choices[dispatch.firstChoice + ((state[dispatch.word] >> dispatch.shift) & dispatch.mask)];
       *next = {index, choice.group};
       next += (state[choice.word] & choice.bits) == choice.value ? 1 : 0;
     }

@@ -25,9 +25,9 @@ struct EdgeLabel {
 };
 
 /// Numbers the labels for all of a search's threads.
-class Labels {
+class LabelTable {
  public:
-  explicit Labels(const System& system) : system_(system) {}
+  explicit LabelTable(const System& system) : system_(system) {}
 
   LabelId intern(int command, const std::vector<int>& signals);
   /// Only for the thread that merges results, which so reads labels without a lock.
@@ -56,18 +56,18 @@ struct Batch {
   std::vector<std::uint32_t> ends;
   /// Each successor's words and step. These two may be longer than what is in use.
   std::vector<StateWord> successors;
-  struct Step {
+  struct Move {
     std::uint32_t from;
     LabelId label;
   };
-  std::vector<Step> steps;
+  std::vector<Move> steps;
 };
 
 /// Finds successors by remembering them. The commands at one position of a thread read only a small part of the state,
 /// and that part has few values, so most steps are one look-up and a few masks.
 class Expander {
  public:
-  Expander(const System& system, Labels& labels);
+  Expander(const System& system, LabelTable& labels);
 
   /// Throws Overflow.
   void expand(Batch& batch);
@@ -83,27 +83,27 @@ class Expander {
     std::vector<int> signals;
   };
   /// A group, and some bits of one word that rule it out unless they have this value.
-  struct Choice {
+  struct GroupTest {
     std::uint32_t group = noGroup;
     std::uint32_t word = 0;
     StateWord bits = 0;
     StateWord value = 1;
   };
   /// Picks a choice by the bits of one variable.
-  struct Dispatch {
+  struct GroupDispatch {
     std::uint32_t word = 0;
     std::uint32_t shift = 0;
     StateWord mask = 0;
     std::uint32_t firstChoice = 0;
   };
-  using Plan = std::vector<Dispatch>;
+  using Plan = std::vector<GroupDispatch>;
   struct Lookup {
     std::uint32_t state;
     std::uint32_t group;
   };
 
   Plan planFor(bool faults);
-  Choice choiceOf(const std::vector<int>& commands, int dispatchedOn);
+  GroupTest choiceOf(const std::vector<int>& commands, int dispatchedOn);
   std::uint32_t addGroup(std::vector<int> commands, const std::vector<Expr>& reads);
   /// Fills `lookups_`, and returns how many there are.
   std::size_t gather(const Batch& batch);
@@ -116,7 +116,7 @@ class Expander {
   void compute(std::uint32_t group, const StateWord* state);
 
   const System& system_;
-  Labels& labels_;
+  LabelTable& labels_;
   StateLayout layout_;
   std::size_t words_;
   Stepper stepper_;
@@ -130,7 +130,7 @@ class Expander {
   std::vector<LastLabel> lastLabels_;
   /// Commands that are looked up together.
   std::vector<std::vector<int>> groups_;
-  std::vector<Choice> choices_;
+  std::vector<GroupTest> choices_;
   std::uint32_t conditionsGroup_;
   Plan steps_;
   Plan faults_;

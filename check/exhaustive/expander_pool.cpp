@@ -11,7 +11,7 @@ constexpr std::size_t slotsForEach = 8;
 
 }  // namespace
 
-ExpansionCrew::ExpansionCrew(const System& system, Labels& labels, int threads, MemoryAccount& memory)
+ExpanderPool::ExpanderPool(const System& system, LabelTable& labels, int threads, MemoryAccount& memory)
     : system_(system),
       labels_(labels),
       memory_(memory),
@@ -19,8 +19,8 @@ ExpansionCrew::ExpansionCrew(const System& system, Labels& labels, int threads, 
       own_(system, labels),
       slots_(threads_ == 1 ? 1 : slotsForEach * threads_) {}
 
-void ExpansionCrew::expandNext(Expander& expander, std::unique_lock<std::mutex>& lock) {
-  Slot& slot = slots_[claimed_++ % slots_.size()];
+void ExpanderPool::expandNext(Expander& expander, std::unique_lock<std::mutex>& lock) {
+  Lot& slot = slots_[claimed_++ % slots_.size()];
   lock.unlock();
   try {
     expander.expand(slot.batch);
@@ -32,13 +32,13 @@ void ExpansionCrew::expandNext(Expander& expander, std::unique_lock<std::mutex>&
   changed_.notify_all();
 }
 
-void ExpansionCrew::help(const std::stop_token& stop, Expander& expander) {
+void ExpanderPool::help(const std::stop_token& stop, Expander& expander) {
   std::unique_lock lock(mutex_);
   while (changed_.wait(lock, stop, [this] { return claimed_ < filled_; })) expandNext(expander, lock);
 }
 
-void ExpansionCrew::run(std::size_t count, const std::function<void(std::size_t, Batch&)>& fill,
-                        const std::function<void(std::size_t, const Batch&)>& merge) {
+void ExpanderPool::run(std::size_t count, const std::function<void(std::size_t, Batch&)>& fill,
+                       const std::function<void(std::size_t, const Batch&)>& merge) {
   // A small search is over before helpers would be of use.
   while (count > slotsForEach && std::ssize(helpers_) + 1 < threads_) {
     memory_.charge(Expander::mostBytes());
@@ -48,14 +48,14 @@ void ExpansionCrew::run(std::size_t count, const std::function<void(std::size_t,
   const std::size_t first = filled_;
   for (std::size_t index = 0; index < count; ++index) {
     while (filled_ - first < std::min(count, index + slots_.size())) {
-      Slot& empty = slots_[filled_ % slots_.size()];
+      Lot& empty = slots_[filled_ % slots_.size()];
       fill(filled_ - first, empty.batch);
       const std::lock_guard lock(mutex_);
       empty.expanded = false;
       ++filled_;
       changed_.notify_all();
     }
-    Slot& slot = slots_[(first + index) % slots_.size()];
+    Lot& slot = slots_[(first + index) % slots_.size()];
     {
       std::unique_lock lock(mutex_);
       while (!slot.expanded && claimed_ < filled_) expandNext(own_, lock);

@@ -12,16 +12,16 @@
 namespace probate {
 
 /// Expands batches on several threads, and hands them back in order. So no result depends on how many there are.
-class ExpansionCrew {
+class ExpanderPool {
  public:
-  ExpansionCrew(const System& system, Labels& labels, int threads, MemoryAccount& memory);
+  ExpanderPool(const System& system, LabelTable& labels, int threads, MemoryAccount& memory);
 
   /// Calls `fill` and then `merge` on this thread for each of `count` batches, with the expansion in between.
   void run(std::size_t count, const std::function<void(std::size_t, Batch&)>& fill,
            const std::function<void(std::size_t, const Batch&)>& merge);
 
  private:
-  struct Slot {
+  struct Lot {
     Batch batch;
     bool expanded = false;
     std::exception_ptr failure;
@@ -32,12 +32,12 @@ class ExpansionCrew {
   void expandNext(Expander& expander, std::unique_lock<std::mutex>& lock);
 
   const System& system_;
-  Labels& labels_;
+  LabelTable& labels_;
   MemoryAccount& memory_;
   int threads_;
   Expander own_;
   /// A ring. Batches are counted from the start of the search.
-  std::vector<Slot> slots_;
+  std::vector<Lot> slots_;
   std::size_t filled_ = 0;
   std::size_t claimed_ = 0;
   std::mutex mutex_;

@@ -91,13 +91,13 @@ class ComponentSearch {
   }
 
   void judge(std::span<const StateId> states) {
-    struct Tally {
+    struct TaskCounts {
       std::size_t statesEnabled = 0;
       StateId lastEnabled = done;
       bool taken = false;
     };
     const std::vector<Task>& tasks = graph_.system().tasks;
-    std::vector<Tally> tallies(tasks.size());
+    std::vector<TaskCounts> tallies(tasks.size());
     for (const StateId state : states) {
       graph_.forEachEdge(state, [&](const Edge& edge, const EdgeLabel& label) {
         if (std::exchange(tallies[label.task].lastEnabled, state) != state) ++tallies[label.task].statesEnabled;

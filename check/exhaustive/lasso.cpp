@@ -23,7 +23,7 @@ class CycleSearch {
     bool found = false;
     for (const StateId state : component_) {
       graph_.forEachEdge(state, [&](const Edge& edge, const EdgeLabel&) {
-        found = found || (lingers(edge) && contains(edge.target));
+        found = found || (meetsGoal(edge) && contains(edge.target));
       });
     }
     return found;
@@ -36,7 +36,7 @@ class CycleSearch {
       const Path more = pathTo(cycle.empty() ? entry : cycle.back().target, arrives);
       cycle.insert(cycle.end(), more.begin(), more.end());
     };
-    extend([&](const Edge& edge) { return lingers(edge); });
+    extend([&](const Edge& edge) { return meetsGoal(edge); });
     while (true) {
       if (const std::optional<int> task = starvedTask(entry, cycle)) {
         const bool strong = graph_.system().tasks[*task].strong;
@@ -54,18 +54,18 @@ class CycleSearch {
   /// earlier state is better entered there, so those are left out.
   std::optional<Path> shortestCycle(StateId entry, std::size_t bound, std::size_t& budget) {
     if (!numberTasks()) return std::nullopt;
-    std::vector<Visit> visits = {{{entry, enabledAt(entry), 0, false}}};
-    std::set<Debts> seen;
+    std::vector<PathNode> visits = {{{entry, enabledAt(entry), 0, false}}};
+    std::set<OwedTasks> seen;
     for (std::size_t next = 0; next < visits.size() && visits[next].length + 1 < bound && budget > 0;
          ++next, --budget) {
-      const Visit visit = visits[next];
-      for (std::size_t i = graph_.firstEdge(visit.debts.state); i < graph_.endEdge(visit.debts.state); ++i) {
+      const PathNode visit = visits[next];
+      for (std::size_t i = graph_.firstEdge(visit.tasks.state); i < graph_.endEdge(visit.tasks.state); ++i) {
         const Edge& edge = graph_.edge(i);
         if (edge.target < entry || !contains(edge.target)) continue;
-        const Debts debts = after(visit.debts, edge);
-        if (!seen.insert(debts).second) continue;
-        visits.push_back({debts, visit.length + 1, next, edge});
-        if (debts.state != entry || debts.owed != 0 || !debts.lingered) continue;
+        const OwedTasks tasks = after(visit.tasks, edge);
+        if (!seen.insert(tasks).second) continue;
+        visits.push_back({tasks, visit.length + 1, next, edge});
+        if (tasks.state != entry || tasks.owed != 0 || !tasks.hasMetGoal) continue;
         Path cycle;
         for (std::size_t at = visits.size() - 1; at != 0; at = visits[at].parent) cycle.push_back(visits[at].edge);
         return Path(cycle.rbegin(), cycle.rend());
@@ -77,16 +77,16 @@ class CycleSearch {
  private:
   using Tasks = std::uint64_t;
 
-  struct Debts {
+  struct OwedTasks {
     StateId state;
     Tasks owed;
     Tasks strongPaid;
-    bool lingered;
+    bool hasMetGoal;
 
-    auto operator<=>(const Debts&) const = default;
+    auto operator<=>(const OwedTasks&) const = default;
   };
-  struct Visit {
-    Debts debts;
+  struct PathNode {
+    OwedTasks tasks;
     std::size_t length = 0;
     std::size_t parent = 0;
     Edge edge;
@@ -96,10 +96,10 @@ class CycleSearch {
     return std::binary_search(component_.begin(), component_.end(), state);
   }
 
-  [[nodiscard]] bool lingers(const Edge& edge) const {
+  [[nodiscard]] bool meetsGoal(const Edge& edge) const {
     const std::vector<int>& signals = graph_.label(edge).signals;
     return std::count(signals.begin(), signals.end(), query_.signal) > 0 ||
-           (edge.target < graph_.size() && query_.lingers(edge.target));
+           (edge.target < graph_.size() && query_.meetsGoal(edge.target));
   }
 
   [[nodiscard]] bool takes(const Edge& edge, int task) const {
@@ -158,14 +158,14 @@ class CycleSearch {
     return enabled;
   }
 
-  [[nodiscard]] Debts after(const Debts& before, const Edge& edge) const {
+  [[nodiscard]] OwedTasks after(const OwedTasks& before, const Edge& edge) const {
     Tasks taken = 0;
     for (const int task : graph_.label(edge).turns) taken |= bits_[task];
     const Tasks enabled = enabledAt(edge.target);
     const Tasks strongPaid = before.strongPaid | (taken & strong_);
     const Tasks weakOwed = before.owed & enabled & ~taken & ~strong_;
     const Tasks strongOwed = (before.owed | enabled) & strong_ & ~strongPaid;
-    return {edge.target, weakOwed | strongOwed, strongPaid, before.lingered || lingers(edge)};
+    return {edge.target, weakOwed | strongOwed, strongPaid, before.hasMetGoal || meetsGoal(edge)};
   }
 
   const LassoQuery& query_;

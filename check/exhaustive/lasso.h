@@ -21,7 +21,7 @@ struct LassoQuery {
   const StateGraph& graph;
   const std::vector<Component>& components;
   /// The cycle must pass through such a state, or raise the signal.
-  std::function<bool(StateId)> lingers;
+  std::function<bool(StateId)> meetsGoal;
   int signal = Goal::none;
   /// The cost of the best run to a state.
   std::function<Cost(StateId)> costTo;

@@ -7,13 +7,13 @@
 
 namespace probate {
 
-std::optional<Run> lift(const Outline& outline, const Run& run, const System& system, const Goal& goal) {
+std::optional<Run> lift(const Abstraction& abstraction, const Run& run, const System& system, const Goal& goal) {
   std::vector<int> origins;
   for (const int command : run.commands) {
-    const int origin = outline.system.commands[command].origin;
-    if (!outline.implied.contains(origin)) origins.push_back(origin);
+    const int origin = abstraction.system.commands[command].origin;
+    if (!abstraction.implied.contains(origin)) origins.push_back(origin);
   }
-  struct Visit {
+  struct LiftNode {
     std::vector<StateWord> state;
     /// How many of `origins` it has taken.
     std::size_t taken = 0;
@@ -22,8 +22,8 @@ std::optional<Run> lift(const Outline& outline, const Run& run, const System& sy
     bool raised = false;
   };
   Stepper stepper(system);
-  const auto meetsGoal = [&](const Visit& visit) {
-    if (goal.kind == Goal::Kind::Take) return visit.raised;
+  const auto meetsGoal = [&](const LiftNode& visit) {
+    if (goal.kind == Goal::Kind::Transition) return visit.raised;
     const bool atRest = std::all_of(stepper.enabled().begin(), stepper.enabled().end(),
                                     [&](int command) { return system.commands[command].isFault(); });
     return goal.condition != Goal::none && stepper.holds(goal.condition) && (atRest || goal.kind == Goal::Kind::Reach);
@@ -31,7 +31,7 @@ std::optional<Run> lift(const Outline& outline, const Run& run, const System& sy
 
   // Depth first, with the run's own next step before any implied one.
   constexpr std::size_t mostVisits = 20'000;
-  std::vector<Visit> visits = {{{stepper.state().begin(), stepper.state().end()}}};
+  std::vector<LiftNode> visits = {{{stepper.state().begin(), stepper.state().end()}}};
   std::set<std::pair<std::size_t, std::vector<StateWord>>> seen;
   for (std::vector<std::size_t> open = {0}; !open.empty() && visits.size() < mostVisits;) {
     const std::size_t at = open.back();
@@ -48,13 +48,13 @@ std::optional<Run> lift(const Outline& outline, const Run& run, const System& sy
     for (const bool own : {false, true}) {
       for (const int command : stepper.enabled()) {
         const int origin = system.commands[command].origin;
-        if (own ? taken == origins.size() || origin != origins[taken] : !outline.implied.contains(origin)) continue;
+        if (own ? taken == origins.size() || origin != origins[taken] : !abstraction.implied.contains(origin)) continue;
         const PackedState next = stepper.successor(command);
-        Visit visit{{next.begin(), next.end()},
-                    taken + (own ? 1 : 0),
-                    at,
-                    command,
-                    std::count(stepper.signals().begin(), stepper.signals().end(), goal.signal) > 0};
+        LiftNode visit{{next.begin(), next.end()},
+                       taken + (own ? 1 : 0),
+                       at,
+                       command,
+                       std::count(stepper.signals().begin(), stepper.signals().end(), goal.signal) > 0};
         if (!seen.emplace(visit.taken, visit.state).second && !visit.raised) continue;
         open.push_back(visits.size());
         visits.push_back(std::move(visit));

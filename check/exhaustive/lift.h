@@ -7,8 +7,8 @@
 
 namespace probate {
 
-/// Fills in the steps that a run of an outline implies, so that it meets the goal in the system itself. Nothing if a
-/// fixed effort finds no way to.
-std::optional<Run> lift(const Outline& outline, const Run& run, const System& system, const Goal& goal);
+/// Fills in the steps that a run of an abstraction implies, so that it meets the goal in the system itself. Nothing if
+/// a fixed effort finds no way to.
+std::optional<Run> lift(const Abstraction& abstraction, const Run& run, const System& system, const Goal& goal);
 
 }  // namespace probate

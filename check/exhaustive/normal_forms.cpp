@@ -11,23 +11,23 @@ constexpr int largestRankedDomain = 64;
 
 }  // namespace
 
-NormalForms::Form NormalForms::intern(int tag, std::vector<int> parts) {
+NormalForms::FormId NormalForms::intern(int tag, std::vector<int> parts) {
   system_.pool->account();
   parts.insert(parts.begin(), tag);
-  const auto [entry, added] = forms_.try_emplace(std::move(parts), static_cast<Form>(keys_.size()));
+  const auto [entry, added] = forms_.try_emplace(std::move(parts), static_cast<FormId>(keys_.size()));
   if (added) keys_.push_back(&entry->first);
   return entry->second;
 }
 
-NormalForms::Form NormalForms::ofSet(std::vector<Form> members) {
+NormalForms::FormId NormalForms::ofSet(std::vector<FormId> members) {
   std::sort(members.begin(), members.end());
   return ofList(members);
 }
 
-NormalForms::Form NormalForms::connected(Op op, const std::vector<Form>& operands) {
-  const Form neutral = constant(op == Op::And ? 1 : 0);
-  std::vector<Form> flat;
-  for (const Form operand : operands) {
+NormalForms::FormId NormalForms::connected(Op op, const std::vector<FormId>& operands) {
+  const FormId neutral = constant(op == Op::And ? 1 : 0);
+  std::vector<FormId> flat;
+  for (const FormId operand : operands) {
     const std::vector<int>& key = *keys_[operand];
     if (op != Op::Add && operand == constant(op == Op::And ? 0 : 1)) return operand;
     if (key[0] == codeOf(op)) {
@@ -53,7 +53,7 @@ bool NormalForms::goesByRank(Expr expr, int depthLeft) const {
          (goesByRank(expr.operand(1), depthLeft - 1) || goesByRank(expr.operand(2), depthLeft - 1));
 }
 
-NormalForms::Form NormalForms::equalTo(Expr expr, int value, bool exchanged, int depthLeft) {
+NormalForms::FormId NormalForms::equalTo(Expr expr, int value, bool exchanged, int depthLeft) {
   if (expr.isConstant() || !expr.values().contains(value)) return constant(expr == Expr(value) ? 1 : 0);
   if (expr.is(Op::WhileLive)) return equalTo(expr.operand(0), value, exchanged, depthLeft);
   if (expr.is(Op::Variable) && expr.values().size() <= largestRankedDomain) {
@@ -62,13 +62,13 @@ NormalForms::Form NormalForms::equalTo(Expr expr, int value, bool exchanged, int
     return intern(rankTag, {exchanged ? partners_[expr.variable()] : expr.variable(), rank});
   }
   if (!expr.is(Op::Choose) || depthLeft == 0) return unique();
-  const Form condition = known(expr.operand(0), exchanged);
-  const Form then = equalTo(expr.operand(1), value, exchanged, depthLeft - 1);
-  const Form otherwise = equalTo(expr.operand(2), value, exchanged, depthLeft - 1);
+  const FormId condition = known(expr.operand(0), exchanged);
+  const FormId then = equalTo(expr.operand(1), value, exchanged, depthLeft - 1);
+  const FormId otherwise = equalTo(expr.operand(2), value, exchanged, depthLeft - 1);
   return then == otherwise ? then : intern(codeOf(Op::Choose), {condition, then, otherwise});
 }
 
-NormalForms::Form NormalForms::combine(const Node& node, bool exchanged) {
+NormalForms::FormId NormalForms::combine(const Node& node, bool exchanged) {
   const auto& [a, b, c] = node.operands;
   if (node.op == Op::Variable) {
     const int variable = a.constant();
@@ -77,29 +77,29 @@ NormalForms::Form NormalForms::combine(const Node& node, bool exchanged) {
   if (node.op == Op::Equal && (goesByRank(a, deepestChoice) || goesByRank(b, deepestChoice))) {
     const ValueSet shared = a.values() & b.values();
     if (shared.size() > largestRankedDomain) return unique();
-    std::vector<Form> ways;
+    std::vector<FormId> ways;
     for (const int value : shared.values()) {
       ways.push_back(connected(
           Op::And, {equalTo(a, value, exchanged, deepestChoice), equalTo(b, value, exchanged, deepestChoice)}));
     }
     return connected(Op::Or, ways);
   }
-  std::vector<Form> operands = {known(a, exchanged), known(b, exchanged)};
+  std::vector<FormId> operands = {known(a, exchanged), known(b, exchanged)};
   if (node.op == Op::And || node.op == Op::Or || node.op == Op::Add) return connected(node.op, operands);
   if (node.op == Op::Equal || node.op == Op::Multiply) std::sort(operands.begin(), operands.end());
   operands.push_back(known(c, exchanged));
   return intern(codeOf(node.op), operands);
 }
 
-NormalForms::Form NormalForms::of(Expr expr, bool exchanged) {
+NormalForms::FormId NormalForms::of(Expr expr, bool exchanged) {
   (exchanged ? exchanged_ : plain_)
       .visit(
-          expr, [](const Node&) { return std::optional<Form>(); },
+          expr, [](const Node&) { return std::optional<FormId>(); },
           [&](const Node& node) { return combine(node, exchanged); });
   return known(expr, exchanged);
 }
 
-NormalForms::Form NormalForms::of(const Assignment& assignment, bool exchanged) {
+NormalForms::FormId NormalForms::of(const Assignment& assignment, bool exchanged) {
   std::vector<int> parts = {exchanged ? partners_[assignment.variable] : assignment.variable,
                             of(assignment.value, exchanged)};
   if (!goesByRank(assignment.variable)) return ofList(parts);

@@ -13,16 +13,16 @@ namespace probate {
 /// UIDs.
 class NormalForms {
  public:
-  using Form = int;
+  using FormId = int;
 
   /// `partners` pairs variables whose domains are of one size.
   NormalForms(const System& system, const std::vector<int>& partners) : system_(system), partners_(partners) {}
 
-  Form of(Expr expr, bool exchanged);
-  Form of(const Assignment& assignment, bool exchanged);
+  FormId of(Expr expr, bool exchanged);
+  FormId of(const Assignment& assignment, bool exchanged);
   /// Of some forms in no order.
-  Form ofSet(std::vector<Form> members);
-  Form ofList(const std::vector<int>& items) { return intern(listTag, items); }
+  FormId ofSet(std::vector<FormId> members);
+  FormId ofList(const std::vector<int>& items) { return intern(listTag, items); }
 
  private:
   static constexpr int constantTag = -1;
@@ -30,26 +30,26 @@ class NormalForms {
   static constexpr int listTag = -3;
   static constexpr int uniqueTag = -4;
 
-  Form intern(int tag, std::vector<int> parts);
-  Form constant(int value) { return intern(constantTag, {value}); }
-  Form unique() { return intern(uniqueTag, {static_cast<int>(keys_.size())}); }
-  Form connected(Op op, const std::vector<Form>& operands);
-  Form combine(const Node& node, bool exchanged);
+  FormId intern(int tag, std::vector<int> parts);
+  FormId constant(int value) { return intern(constantTag, {value}); }
+  FormId unique() { return intern(uniqueTag, {static_cast<int>(keys_.size())}); }
+  FormId connected(Op op, const std::vector<FormId>& operands);
+  FormId combine(const Node& node, bool exchanged);
   [[nodiscard]] bool goesByRank(int variable) const;
   [[nodiscard]] bool goesByRank(Expr expr, int depthLeft) const;
   /// The condition that the expression has this value.
-  Form equalTo(Expr expr, int value, bool exchanged, int depthLeft);
-  Form known(Expr expr, bool exchanged) {
+  FormId equalTo(Expr expr, int value, bool exchanged, int depthLeft);
+  FormId known(Expr expr, bool exchanged) {
     return expr.isConstant() ? constant(expr.constant()) : (exchanged ? exchanged_ : plain_)[*expr.node()];
   }
 
   const System& system_;
   const std::vector<int>& partners_;
   /// A tag or an Op, and then its parts.
-  std::map<std::vector<int>, Form> forms_;
+  std::map<std::vector<int>, FormId> forms_;
   std::vector<const std::vector<int>*> keys_;
-  ExprWalk<Form> plain_;
-  ExprWalk<Form> exchanged_;
+  ExprWalk<FormId> plain_;
+  ExprWalk<FormId> exchanged_;
 };
 
 }  // namespace probate

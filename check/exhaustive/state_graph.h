@@ -14,7 +14,7 @@ struct Edge {
 /// The steps between the states that have been expanded. Faults are left out: their budgets keep them off any cycle.
 class StateGraph {
  public:
-  StateGraph(const System& system, Labels& labels, MemoryAccount& memory)
+  StateGraph(const System& system, LabelTable& labels, MemoryAccount& memory)
       : system_(system), labels_(labels), edges_(memory), ends_(memory) {}
 
   /// Throws LimitReached.
@@ -52,7 +52,7 @@ class StateGraph {
 
  private:
   const System& system_;
-  Labels& labels_;
+  LabelTable& labels_;
   ChunkedArray<Edge> edges_;
   ChunkedArray<std::size_t> ends_;
 };

@@ -44,7 +44,7 @@ StateSet::StateSet(const StateLayout& layout, const std::vector<int>& budgets, M
 }
 
 template <typename Count>
-StateSet::Home StateSet::homeOf(Count words, const StateWord* state) const {
+StateSet::Probe StateSet::homeOf(Count words, const StateWord* state) const {
   std::uint64_t hash = maskedHash(words, state, keyBits_.data());
   hash = (hash ^ (hash >> 32U)) * 0xBF58476D1CE4E5B9U;
   const auto tag = static_cast<std::uint8_t>(hash >> 24U);
@@ -66,9 +66,9 @@ void StateSet::grow(Count words) {
   buckets_ = LargeArray<Bucket>(larger);
   bucketBits_ = bits;
   std::fill_n(buckets_.data(), larger, Bucket{});
-  std::array<Home, lookAhead> homes{};
+  std::array<Probe, lookAhead> homes{};
   for (std::size_t id = 0; id < size() + lookAhead; ++id) {
-    Home& home = homes[id % lookAhead];
+    Probe& home = homes[id % lookAhead];
     if (id >= lookAhead) {
       while (home.bucket->used == Bucket::capacity) home.bucket = after(home.bucket);
       home.bucket->add(home.tag, static_cast<StateId>(id - lookAhead));
@@ -92,7 +92,7 @@ void StateSet::insert(const StateWord* states, std::size_t count, std::vector<St
 template <typename Count>
 void StateSet::placeAll(Count words, const StateWord* states, std::vector<StateId>& ids) {
   const std::size_t count = ids.size();
-  std::array<Home, 4 * lookAhead> homes{};
+  std::array<Probe, 4 * lookAhead> homes{};
   for (std::size_t i = 0; i < count + 2 * lookAhead; ++i) {
     if (i < count) {
       homes[i % homes.size()] = homeOf(words, states + i * words);
@@ -100,7 +100,7 @@ void StateSet::placeAll(Count words, const StateWord* states, std::vector<StateI
     }
     if (const std::size_t soon = i - lookAhead; soon < count) {
       // A place that is not in use holds state 0.
-      const Home& home = homes[soon % homes.size()];
+      const Probe& home = homes[soon % homes.size()];
       const StateWord* known =
           states_.row(home.bucket->ids[std::min(home.bucket->find(home.tag), Bucket::capacity - 1)]);
       __builtin_prefetch(known);
@@ -120,7 +120,7 @@ bool StateSet::covers(Count words, const StateWord* known, const StateWord* stat
 }
 
 template <typename Count>
-StateId StateSet::place(Count words, const StateWord* state, Home home) {
+StateId StateSet::place(Count words, const StateWord* state, Probe home) {
   const unsigned at = home.bucket->find(home.tag);
   if (at < home.bucket->used) {
     const StateId id = home.bucket->ids[at];
@@ -135,7 +135,7 @@ StateId StateSet::place(Count words, const StateWord* state, Home home) {
 }
 
 template <typename Count>
-StateId StateSet::placeAmongOthers(Count words, const StateWord* state, Home home) {
+StateId StateSet::placeAmongOthers(Count words, const StateWord* state, Probe home) {
   for (;; home.bucket = after(home.bucket)) {
     for (unsigned at = home.bucket->find(home.tag); at < home.bucket->used; ++at) {
       const StateId id = home.bucket->ids[at];

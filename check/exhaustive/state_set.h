@@ -39,7 +39,7 @@ class StateSet {
     std::uint8_t used;
     std::array<StateId, capacity> ids;
   };
-  struct Home {
+  struct Probe {
     Bucket* bucket;
     std::uint8_t tag;
   };
@@ -49,14 +49,14 @@ class StateSet {
   };
 
   template <typename Count>
-  [[nodiscard]] Home homeOf(Count words, const StateWord* state) const;
+  [[nodiscard]] Probe homeOf(Count words, const StateWord* state) const;
   [[nodiscard]] Bucket* after(Bucket* bucket) const;
   template <typename Count>
   [[nodiscard]] bool covers(Count words, const StateWord* known, const StateWord* state) const;
   template <typename Count>
-  StateId place(Count words, const StateWord* state, Home home);
+  StateId place(Count words, const StateWord* state, Probe home);
   template <typename Count>
-  StateId placeAmongOthers(Count words, const StateWord* state, Home home);
+  StateId placeAmongOthers(Count words, const StateWord* state, Probe home);
   template <typename Count>
   void placeAll(Count words, const StateWord* states, std::vector<StateId>& ids);
   template <typename Count>

@@ -37,7 +37,7 @@ class PromelaWriter {
  public:
   PromelaWriter(const Problem& problem, const System& system) : system_(system) {
     for (const Property& property : problem.properties) {
-      const bool isSafety = !property.isPossible && problem.goals[property.goals[0]].kind != Goal::Kind::Linger;
+      const bool isSafety = !property.isPossible && problem.goals[property.goals[0]].kind != Goal::Kind::FairCycle;
       if (isSafety) safety_.emplace_back(property.name, problem.goals[property.goals[0]]);
       heading_ += comment((isSafety ? "Asserted: " : "Left out, as it is no safety property: ") + property.name) + "\n";
     }
@@ -116,7 +116,7 @@ class PromelaWriter {
   std::string effectText(const Command& command) {
     std::vector<Expr> asserted = {command.overflow};
     for (const auto& entry : safety_)
-      asserted.push_back(entry.second.kind == Goal::Kind::Take ? raises(command, entry.second.signal) : Expr());
+      asserted.push_back(entry.second.kind == Goal::Kind::Transition ? raises(command, entry.second.signal) : Expr());
     uses_.clear();
     for (const Expr each : asserted) countUses(each);
     for (const Assignment& each : command.assignments) countUses(each.value);
@@ -193,7 +193,7 @@ class PromelaWriter {
 std::string exportPromela(const Model& model, const Variant& variant, const std::vector<std::string>& properties) {
   std::string text;
   withEnoughRoom(model, [&](Capacity capacity) {
-    const Problem problem = pose(model, variant, properties, capacity);
+    const Problem problem = buildProblem(model, variant, properties, capacity);
     text = PromelaWriter(problem, narrowed(problem.system())).write();
   });
   return text;

@@ -14,10 +14,10 @@ namespace {
 Definition definitionOf(const System& system, const Property& property, const Goal& goal, std::size_t number) {
   std::string meaning = "is violated if a reachable state makes this true";
   if (property.isPossible) meaning = "needs a reachable state that makes this true";
-  if (goal.kind == Goal::Kind::Take) meaning = "is violated by a step that is possible where this is true";
-  if (goal.kind == Goal::Kind::Linger && goal.condition == Goal::none)
+  if (goal.kind == Goal::Kind::Transition) meaning = "is violated by a step that is possible where this is true";
+  if (goal.kind == Goal::Kind::FairCycle && goal.condition == Goal::none)
     meaning = "is violated by a fair cycle with a step that is possible where this is true";
-  if (goal.kind == Goal::Kind::Linger && goal.condition != Goal::none)
+  if (goal.kind == Goal::Kind::FairCycle && goal.condition != Goal::none)
     meaning = "is violated if this is true at rest, or anywhere on a fair cycle";
   const Expr condition =
       goal.condition == Goal::none ? canRaise(system, goal.signal) : system.conditions[goal.condition];
@@ -29,7 +29,7 @@ Definition definitionOf(const System& system, const Property& property, const Go
 std::string exportSmtLib(const Model& model, const Variant& variant, const std::vector<std::string>& properties) {
   std::string text;
   withEnoughRoom(model, [&](Capacity capacity) {
-    const Problem problem = pose(model, variant, properties, capacity);
+    const Problem problem = buildProblem(model, variant, properties, capacity);
     const System system = reduced(problem.system());
     std::vector<Definition> definitions;
     for (const Property& property : problem.properties) {

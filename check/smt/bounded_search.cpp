@@ -30,7 +30,7 @@ class Unrolling {
   /// A run of exactly the current depth.
   std::optional<Run> find(const Goal& goal) {
     if (goal.kind == Goal::Kind::Reach) return solve(states_.back().isTrue(system_.conditions[goal.condition]));
-    if (goal.kind == Goal::Kind::Take)
+    if (goal.kind == Goal::Kind::Transition)
       return steps_.empty() ? std::nullopt : solve(raised(steps_.size() - 1, goal.signal));
     if (goal.condition != Goal::none) {
       if (auto run = solve(states_.back().isTrue(isAtRest(system_) && system_.conditions[goal.condition]))) return run;
@@ -69,15 +69,16 @@ class Unrolling {
   /// For each length from 1: whether that many last steps are a fair cycle that meets the goal.
   z3::expr_vector fairLoops(const Goal& goal) {
     z3::expr_vector loops(context_);
-    z3::expr lingers = context_.bool_val(false);
-    std::vector<z3::expr> taken(system_.tasks.size(), lingers);
+    z3::expr meetsGoal = context_.bool_val(false);
+    std::vector<z3::expr> taken(system_.tasks.size(), meetsGoal);
     std::vector<z3::expr> owed;
     for (const Task& task : system_.tasks) owed.push_back(context_.bool_val(!task.strong));
     for (std::size_t start = steps_.size(); start-- > 0;) {
-      lingers = lingers || raised(start, goal.signal);
-      if (goal.condition != Goal::none) lingers = lingers || states_[start].isTrue(system_.conditions[goal.condition]);
+      meetsGoal = meetsGoal || raised(start, goal.signal);
+      if (goal.condition != Goal::none)
+        meetsGoal = meetsGoal || states_[start].isTrue(system_.conditions[goal.condition]);
       z3::expr_vector parts(context_);
-      parts.push_back(lingers);
+      parts.push_back(meetsGoal);
       for (int task = 0; task < std::ssize(system_.tasks); ++task) {
         const z3::expr enabled = states_[start].isTrue(isEnabled(system_, task));
         taken[task] = taken[task] || happens(start, [&](const Command& each) {
@@ -116,7 +117,7 @@ class Unrolling {
 }  // namespace
 
 void searchToDepth(Session& session, const System& system, const std::vector<Goal>& goals, int depth,
-                   std::vector<Finding>& findings) {
+                   std::vector<GoalResult>& findings) {
   Unrolling unrolling(session, system);
   for (int length = 0; length <= depth; ++length) {
     if (length > 0) unrolling.extend();
@@ -129,7 +130,7 @@ void searchToDepth(Session& session, const System& system, const std::vector<Goa
     if (!open) return;
     unrolling.checkRoom();
   }
-  for (Finding& finding : findings) {
+  for (GoalResult& finding : findings) {
     if (!finding.found) finding.partialProof = fmt::format("a bounded search to depth {} found no such run", depth);
   }
 }

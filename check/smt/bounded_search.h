@@ -11,6 +11,6 @@ namespace probate {
 /// Unrolls the system a step at a time, and asks at each depth for every goal that has no run yet, lassos included.
 /// `findings` keeps the runs found if a limit is reached. Throws LimitReached and Overflow.
 void searchToDepth(Session& session, const System& system, const std::vector<Goal>& goals, int depth,
-                   std::vector<Finding>& findings);
+                   std::vector<GoalResult>& findings);
 
 }  // namespace probate

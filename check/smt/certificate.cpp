@@ -28,9 +28,9 @@ std::string defined(const std::string& name, const std::string& meaning, const z
                      flat(body));
 }
 
-class Script {
+class SmtScript {
  public:
-  explicit Script(const System& system)
+  explicit SmtScript(const System& system)
       : system_(system), before_(context_, system, ""), after_(context_, system, "'") {}
 
   std::string systemText(const std::vector<Definition>& definitions) {
@@ -80,12 +80,12 @@ class Script {
 }  // namespace
 
 std::string systemText(const System& system, const std::vector<Definition>& definitions) {
-  return Script(system).systemText(definitions);
+  return SmtScript(system).systemText(definitions);
 }
 
 std::string certificateText(const System& system, const std::vector<Definition>& forbidden,
                             const std::vector<Cube>& lemmas) {
-  Script script(system);
+  SmtScript script(system);
   std::string text = script.systemText(forbidden);
   text += script.invariantText(lemmas);
   text +=

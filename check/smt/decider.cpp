@@ -77,10 +77,10 @@ std::string Decider::certify(const System& system, std::vector<Definition> forbi
 }
 
 /// Whether the commands meet the goal, once a last step or a fair schedule has finished the run.
-bool Decider::accept(const Goal& goal, Commands commands, Finding& finding) {
+bool Decider::accept(const Goal& goal, Commands commands, GoalResult& finding) {
   constexpr std::size_t longestTail = 2000;
   std::erase_if(commands, [this](int command) { return command >= std::ssize(system_.commands); });
-  if (goal.kind == Goal::Kind::Take) commands.push_back(raisingCommandAfter(commands, goal.signal));
+  if (goal.kind == Goal::Kind::Transition) commands.push_back(raisingCommandAfter(commands, goal.signal));
   const Cost bound{costOf(system_, {commands}).first, commands.size() + longestTail};
   const std::optional<Run> run = Rerun(stepper_, goal, limits_).follow(commands, bound);
   if (run) finding = {true, {{*run}}};
@@ -97,7 +97,7 @@ int Decider::raisingCommandAfter(const Commands& commands, int signal) const {
   throw InternalError("Z3 found a step that the system does not have");
 }
 
-void Decider::decideWithoutCycles(const Goal& goal, Finding& finding) {
+void Decider::decideWithoutCycles(const Goal& goal, GoalResult& finding) {
   const Expr meets = conditionOf(goal) || canRaise(system_, goal.signal);
   const Reachability ever = decide(meets);
   if (!ever.run) {
@@ -107,7 +107,7 @@ void Decider::decideWithoutCycles(const Goal& goal, Finding& finding) {
     return;
   }
   if (accept(goal, *ever.run, finding)) return;
-  const Reachability rest = goal.kind == Goal::Kind::Linger ? decide(violationAtRest(goal).condition) : ever;
+  const Reachability rest = goal.kind == Goal::Kind::FairCycle ? decide(violationAtRest(goal).condition) : ever;
   if (rest.run) {
     if (!accept(goal, *rest.run, finding)) throw InternalError("Z3's run does not meet its goal");
     return;
@@ -118,7 +118,7 @@ void Decider::decideWithoutCycles(const Goal& goal, Finding& finding) {
 }
 
 // A run that refutes the hints is a violation, or else leads to better ones.
-void Decider::decideCycles(const Goal& goal, Finding& finding) {
+void Decider::decideCycles(const Goal& goal, GoalResult& finding) {
   constexpr int mostRounds = 64;
   constexpr int mostGuesses = 200;
   constexpr int walksOnMonitor = 200;

@@ -12,22 +12,22 @@ void HintMiner::addRun(const std::vector<int>& commands) {
 
   for (const int command : commands) {
     Observed& step = run.emplace_back();
-    step.lingers = goal_.condition != Goal::none && stepper_.holds(goal_.condition);
+    step.meetsGoal = goal_.condition != Goal::none && stepper_.holds(goal_.condition);
     for (const int each : stepper_.enabled()) {
       const int task = system_.commands[each].task;
       if (task != noTask && std::count(step.waiting.begin(), step.waiting.end(), task) == 0)
         step.waiting.push_back(task);
     }
-    std::vector<Change> changes;
+    std::vector<Difference> changes;
     for (const Assignment& each : system_.commands[command].assignments)
       changes.push_back({each.variable, stepper_.value(each.variable), 0});
     stepper_.take(command);
-    for (Change& change : changes) change.to = stepper_.value(change.variable);
-    std::erase_if(changes, [](const Change& change) { return change.from == change.to; });
+    for (Difference& change : changes) change.to = stepper_.value(change.variable);
+    std::erase_if(changes, [](const Difference& change) { return change.from == change.to; });
     step.changes = changeSets_.try_emplace(std::move(changes), changeSets_.size()).first->second;
 
     const std::vector<int>& raised = stepper_.signals();
-    step.lingers = step.lingers || std::count(raised.begin(), raised.end(), goal_.signal) > 0;
+    step.meetsGoal = step.meetsGoal || std::count(raised.begin(), raised.end(), goal_.signal) > 0;
     std::erase_if(step.waiting,
                   [&](int task) { return std::count(raised.begin(), raised.end(), system_.tasks[task].signal) > 0; });
   }
@@ -40,7 +40,7 @@ void HintMiner::addRun(const std::vector<int>& commands) {
     waiting.insert(waiting.end(), enabledLater.begin(), enabledLater.end());
     std::erase(waiting, system_.commands[commands[index]].task);
   }
-  if (std::any_of(run.begin(), run.end(), [](const Observed& step) { return step.lingers; }))
+  if (std::any_of(run.begin(), run.end(), [](const Observed& step) { return step.meetsGoal; }))
     runs_.push_back(std::move(run));
 }
 
@@ -49,7 +49,7 @@ std::vector<Membership> HintMiner::nextLevel(std::vector<bool>& isProgress) cons
   // By variable and value, the change sets that enter it and those that leave it.
   std::map<std::pair<int, int>, std::pair<std::vector<std::size_t>, std::vector<std::size_t>>> traffic;
   for (const auto& [changes, index] : changeSets_) {
-    for (const Change& change : changes) {
+    for (const Difference& change : changes) {
       if (isProgress[index] || system_.variables[change.variable].domain.size() > fewValues) continue;
       traffic[{change.variable, change.to}].first.push_back(index);
       traffic[{change.variable, change.from}].second.push_back(index);
@@ -81,7 +81,7 @@ HintMiner::Score HintMiner::scoreOf(const std::vector<bool>& isProgress, const s
       if (isProgress[step.changes]) {
         rounds = 0;
         inRound = false;
-      } else if (inRound || step.lingers) {
+      } else if (inRound || step.meetsGoal) {
         if (!inRound) owed = tasks;
         std::erase_if(owed, [&](int task) { return std::count(step.waiting.begin(), step.waiting.end(), task) == 0; });
         inRound = !owed.empty();

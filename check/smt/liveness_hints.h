@@ -10,7 +10,7 @@
 
 namespace probate {
 
-/// A guess at why a Linger goal has no fair cycle. LivenessMonitor turns it into a safety property, so a wrong guess
+/// A guess at why a FairCycle goal has no fair cycle. LivenessMonitor turns it into a safety property, so a wrong guess
 /// costs time and never a verdict.
 struct LivenessHints {
   /// Conditions that become false, and not true again unless one of an earlier level changes. So steps that change any
@@ -32,17 +32,17 @@ class HintMiner {
   [[nodiscard]] LivenessHints guess() const;
 
  private:
-  struct Change {
+  struct Difference {
     int variable;
     int from;
     int to;
 
-    auto operator<=>(const Change&) const = default;
+    auto operator<=>(const Difference&) const = default;
   };
   struct Observed {
     /// Which of `changeSets_` it makes.
     std::size_t changes = 0;
-    bool lingers = false;
+    bool meetsGoal = false;
     /// The tasks that are owed a turn and do not get it.
     std::vector<int> waiting;
   };
@@ -58,8 +58,8 @@ class HintMiner {
   Goal goal_;
   Limits& limits_;
   Stepper stepper_;
-  std::map<std::vector<Change>, std::size_t> changeSets_;
-  /// Only those that linger somewhere.
+  std::map<std::vector<Difference>, std::size_t> changeSets_;
+  /// Only those that meet the goal somewhere.
   std::vector<std::vector<Observed>> runs_;
 };
 

@@ -67,9 +67,9 @@ class MonitorBuilder {
       breaksLevels = breaksLevels || (!progress && rises);
       progress = progress || changes;
     }
-    const Expr lingers =
+    const Expr meetsGoal =
         raises(command, goal_.signal) || (goal_.condition == Goal::none ? Expr() : system_.conditions[goal_.condition]);
-    const Expr inRound = !progress && (inRound_ || lingers);
+    const Expr inRound = !progress && (inRound_ || meetsGoal);
     const auto hadTurn = [&](const Watched& each) {
       const Expr taken = command.task == each.task || raises(command, system_.tasks[each.task].signal);
       return each.hadTurn || taken || (system_.tasks[each.task].strong ? each.waived : !each.enabled);

@@ -102,7 +102,7 @@ Samples::Bits Samples::matching(const Membership& membership) {
     }
     return bits;
   }
-  Index& index = indexes_[membership.variable];
+  ValueIndex& index = indexes_[membership.variable];
   for (; index.indexed < size(); ++index.indexed)
     setBit(index.byValue[valueIn(index.indexed, membership.variable)], index.indexed);
   for (const auto& [value, having] : index.byValue) {

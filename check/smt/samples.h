@@ -64,11 +64,11 @@ class Samples {
   std::vector<Arrival> arrivals_;
   std::unordered_set<Id, ByState, ByState> known_;
   /// For a variable with few values: the samples that have each, among the first `indexed`.
-  struct Index {
+  struct ValueIndex {
     std::size_t indexed = 0;
     std::map<int, Bits> byValue;
   };
-  std::vector<Index> indexes_;
+  std::vector<ValueIndex> indexes_;
   /// Its default seed makes every check repeatable.
   std::mt19937 random_;
 };

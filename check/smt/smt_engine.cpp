@@ -13,7 +13,7 @@ namespace {
 /// Takes random walks to mine lemmas from. A goal that one meets has its run as a first finding.
 std::vector<Decider::Commands> takeWalks(const System& system, const std::vector<Goal>& goals, Limits& limits,
                                          MemoryAccount& memory, const SmtOptions& options,
-                                         std::vector<Finding>& findings) {
+                                         std::vector<GoalResult>& findings) {
   Stepper stepper(system);
   RunMonitor monitor(stepper, goals);
   std::vector<Decider::Commands> walks;
@@ -32,11 +32,11 @@ std::vector<Decider::Commands> takeWalks(const System& system, const std::vector
 
 /// Lets Z3 find a run of its own to each goal that a walk has met, for as long as that is quick enough.
 void findOwnRuns(Session& session, const System& system, const std::vector<Goal>& goals, Limits& limits,
-                 const std::vector<std::size_t>& met, std::vector<Finding>& findings) {
+                 const std::vector<std::size_t>& met, std::vector<GoalResult>& findings) {
   constexpr std::size_t queriesForEach = 8000;
   Decider decider(session, system, limits, {});
   for (const std::size_t goal : met) {
-    Finding own;
+    GoalResult own;
     try {
       session.allowQueries(queriesForEach);
       decider.decideWithoutCycles(goals[goal], own);
@@ -74,7 +74,7 @@ void decideAll(Session& session, const System& system, const std::vector<Goal>& 
 
 Exploration decideWithSmt(const System& system, const std::vector<Goal>& goals, Limits& limits,
                           const SmtOptions& options) {
-  Exploration result{std::vector<Finding>(goals.size())};
+  Exploration result{std::vector<GoalResult>(goals.size())};
   Session session(limits);
   try {
     try {

@@ -29,9 +29,9 @@ std::string describe(const RecordedState& state, const std::string& id) {
   return state.contains(id) ? describe(state.at(id)) : "absent";
 }
 
-class Follower {
+class RecordingMatcher {
  public:
-  Follower(const Recording& recording, Capacity capacity)
+  RecordingMatcher(const Recording& recording, Capacity capacity)
       : recording_(recording),
         script_(recording, capacity),
         interpreter_(script_.system()),
@@ -136,7 +136,7 @@ Conformance conform(const Recording& recording) {
   if (!recording.beyondCore.empty()) return {.kind = Conformance::Kind::Skipped, .detail = recording.beyondCore};
   for (Capacity capacity;;) {
     try {
-      return Follower(recording, capacity).run();
+      return RecordingMatcher(recording, capacity).run();
     } catch (const Overflow& overflow) {
       capacity = capacity.widened(overflow.reason);
     } catch (const SystemTooLarge&) {

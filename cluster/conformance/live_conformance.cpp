@@ -12,26 +12,26 @@ namespace {
 /// Scripts spend their time waiting for the collector, and share each wait.
 constexpr std::size_t scriptsAtOnce = 48;
 
-std::vector<Address> examplesIn(const Scene& scene, const std::vector<Recording>& scripts) {
+std::vector<Address> examplesIn(const Sandbox& sandbox, const std::vector<Recording>& scripts) {
   std::vector<Address> examples;
   for (const Recording& script : scripts) {
-    for (const auto& entry : script.objects) examples.push_back(addressIn(scene, script, entry.first, "0"));
+    for (const auto& entry : script.objects) examples.push_back(addressIn(sandbox, script, entry.first, "0"));
   }
   return examples;
 }
 
 }  // namespace
 
-LiveConformance::LiveConformance(Scene& scene, const std::vector<Recording>& scripts)
-    : scene_(scene), release_(scene.release()), settler_(scene, examplesIn(scene, scripts)) {
+LiveConformance::LiveConformance(Sandbox& sandbox, const std::vector<Recording>& scripts)
+    : sandbox_(sandbox), release_(sandbox.release()), quiescence_(sandbox, examplesIn(sandbox, scripts)) {
   std::set<std::string> shared;
   for (const Recording& script : scripts) {
     for (const auto& [id, name] : script.objects) {
-      if (!name.space.empty() && addressIn(scene, script, id, "0").space == scene.namespaceAddress(name.space).name)
+      if (!name.space.empty() && addressIn(sandbox, script, id, "0").space == sandbox.namespaceAddress(name.space).name)
         shared.insert(name.space);
     }
   }
-  for (const std::string& space : shared) scene.establish(scene.namespaceAddress(space));
+  for (const std::string& space : shared) sandbox.establish(sandbox.namespaceAddress(space));
 }
 
 std::vector<LiveCase> LiveConformance::run(const std::vector<Recording>& scripts, std::atomic<std::size_t>& done) {
@@ -42,7 +42,7 @@ std::vector<LiveCase> LiveConformance::run(const std::vector<Recording>& scripts
   const auto work = [&] {
     try {
       for (std::size_t index = next++; index < scripts.size(); index = next++, ++done) {
-        Recording recording = runScript(scene_, settler_, scripts[index], std::to_string(++tags_));
+        Recording recording = runScript(sandbox_, quiescence_, scripts[index], std::to_string(++tags_));
         recording.release = release_;
         cases[index] = {recording, conform(recording)};
       }
@@ -50,7 +50,7 @@ std::vector<LiveCase> LiveConformance::run(const std::vector<Recording>& scripts
       if (!failed.exchange(true)) failure = std::current_exception();
     }
   };
-  ApiClient& client = scene_.client();
+  ApiClient& client = sandbox_.client();
   const std::function<bool()> wasStopped = client.isStopped;
   client.isStopped = [&] { return failed || (wasStopped && wasStopped()); };
   {

@@ -14,8 +14,8 @@ struct LiveCase {
 /// Runs scripts on a real cluster, side by side, and holds the model to what it does.
 class LiveConformance {
  public:
-  /// Sets the scene for these scripts, and for shorter versions of them.
-  LiveConformance(Scene& scene, const std::vector<Recording>& scripts);
+  /// Sets the sandbox for these scripts, and for shorter versions of them.
+  LiveConformance(Sandbox& sandbox, const std::vector<Recording>& scripts);
 
   /// Counts the scripts in `done`.
   std::vector<LiveCase> run(const std::vector<Recording>& scripts, std::atomic<std::size_t>& done);
@@ -25,9 +25,9 @@ class LiveConformance {
   [[nodiscard]] int release() const { return release_; }
 
  private:
-  Scene& scene_;
+  Sandbox& sandbox_;
   int release_;
-  Settler settler_;
+  QuiescenceDetector quiescence_;
   std::atomic<std::size_t> tags_ = 0;
 };
 

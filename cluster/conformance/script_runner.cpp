@@ -7,12 +7,12 @@ namespace {
 
 class ScriptRunner {
  public:
-  ScriptRunner(Scene& scene, Settler& settler, const Recording& script, const std::string& tag)
-      : scene_(scene),
-        settler_(settler),
+  ScriptRunner(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag)
+      : sandbox_(sandbox),
+        quiescence_(quiescence),
         script_(script),
         recording_{.name = script.name, .release = script.release, .hasGenerations = true} {
-    for (const auto& entry : script.objects) addresses_[entry.first] = addressIn(scene, script, entry.first, tag);
+    for (const auto& entry : script.objects) addresses_[entry.first] = addressIn(sandbox, script, entry.first, tag);
   }
 
   Recording run() {
@@ -21,7 +21,7 @@ class ScriptRunner {
       if (step.declares()) recording_.objects[step.id] = script_.objects.at(step.id);
       if (step.kind == Operation::Kind::Settle) {
         if (!std::exchange(isUnsettled_, false)) continue;
-        step.state = stateOf(settler_.settle(declared()));
+        step.state = stateOf(quiescence_.settle(declared()));
       } else if (step.kind == Operation::Kind::List) {
         list(step);
       } else {
@@ -72,7 +72,7 @@ class ScriptRunner {
     return address;
   }
 
-  [[nodiscard]] RecordedObject recorded(const std::string& id, const SceneObject& object) const {
+  [[nodiscard]] RecordedObject recorded(const std::string& id, const SandboxObject& object) const {
     const Json fields(object.fields);
     RecordedObject result{object.terminating,
                           {object.finalizers.begin(), object.finalizers.end()},
@@ -83,7 +83,7 @@ class ScriptRunner {
                           textAt(fields, {"status.value"}),
                           "",
                           object.generation};
-    for (const SceneOwner& each : object.owners) {
+    for (const SandboxOwner& each : object.owners) {
       for (const auto& entry : addresses_) {
         if (ownerAddress(entry.first) == each.owner) result.owners.insert({entry.first, each.controller, each.blocks});
       }
@@ -91,25 +91,25 @@ class ScriptRunner {
     return result;
   }
 
-  [[nodiscard]] RecordedState stateOf(const Sighting& sighting) const {
+  [[nodiscard]] RecordedState stateOf(const Observation& observation) const {
     RecordedState state;
     for (const auto& [id, address] : addresses_) {
-      if (sighting.contains(address)) state[id] = recorded(id, sighting.at(address));
+      if (observation.contains(address)) state[id] = recorded(id, observation.at(address));
     }
     return state;
   }
 
-  [[nodiscard]] SceneObject edited(const std::string& id, SceneObject object, const Edit& edit) const {
+  [[nodiscard]] SandboxObject edited(const std::string& id, SandboxObject object, const Edit& edit) const {
     if (edit.addFinalizer && std::count(object.finalizers.begin(), object.finalizers.end(), *edit.addFinalizer) == 0)
       object.finalizers.push_back(*edit.addFinalizer);
     if (edit.removeFinalizer) std::erase(object.finalizers, *edit.removeFinalizer);
     if (const auto& added = edit.addOwner) {
-      const SceneOwner owner{ownerAddress(added->id), latestUids_.at(added->id), added->controller, added->blocks};
+      const SandboxOwner owner{ownerAddress(added->id), latestUids_.at(added->id), added->controller, added->blocks};
       if (std::count(object.owners.begin(), object.owners.end(), owner) == 0) object.owners.push_back(owner);
     }
     if (edit.removeOwner)
       std::erase_if(object.owners,
-                    [&](const SceneOwner& each) { return each.owner == ownerAddress(*edit.removeOwner); });
+                    [&](const SandboxOwner& each) { return each.owner == ownerAddress(*edit.removeOwner); });
     if (edit.data) object.fields[fieldPath(id, "data")] = *edit.data;
     if (edit.immutable) object.fields[fieldPath(id, "immutable")] = *edit.immutable;
     if (edit.status) object.fields["status.value"] = *edit.status;
@@ -120,10 +120,10 @@ class ScriptRunner {
     return object;
   }
 
-  [[nodiscard]] SceneObject bodyOf(const Operation& step) const {
+  [[nodiscard]] SandboxObject bodyOf(const Operation& step) const {
     if (step.editsCopy()) return edited(step.id, copies_.at(step.from), step.edit);
     const RecordedObject& wanted = step.content;
-    SceneObject object =
+    SandboxObject object =
         edited(step.id, {.finalizers = {wanted.finalizers.begin(), wanted.finalizers.end()}},
                {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status});
     for (const RecordedOwner& owner : wanted.owners) object = edited(step.id, object, {.addOwner = owner});
@@ -136,27 +136,27 @@ class ScriptRunner {
     return object;
   }
 
-  SceneReply send(const Operation& step) {
+  SandboxReply send(const Operation& step) {
     using Kind = Operation::Kind;
     const Address& address = addresses_.at(step.id);
-    if (step.kind == Kind::Get) return scene_.get(address);
-    if (step.kind == Kind::Create) return scene_.create(address, bodyOf(step));
-    if (step.kind == Kind::Apply) return scene_.apply(address, bodyOf(step), step.manager);
+    if (step.kind == Kind::Get) return sandbox_.get(address);
+    if (step.kind == Kind::Create) return sandbox_.create(address, bodyOf(step));
+    if (step.kind == Kind::Apply) return sandbox_.apply(address, bodyOf(step), step.manager);
     if (step.kind == Kind::JsonPatch)
-      return scene_.jsonPatch(address, bodyOf(step), step.listEdits,
-                              step.uidOf.empty() ? "" : copies_.at(step.uidOf).uid);
+      return sandbox_.jsonPatch(address, bodyOf(step), step.listEdits,
+                                step.uidOf.empty() ? "" : copies_.at(step.uidOf).uid);
     if (step.isPatch())
-      return scene_.patch(address, bodyOf(step), copies_.at(step.base.empty() ? step.from : step.base), step.lock,
-                          step.isForStatus());
-    if (step.kind != Kind::Delete) return scene_.update(address, bodyOf(step), step.isForStatus());
+      return sandbox_.patch(address, bodyOf(step), copies_.at(step.base.empty() ? step.from : step.base), step.lock,
+                            step.isForStatus());
+    if (step.kind != Kind::Delete) return sandbox_.update(address, bodyOf(step), step.isForStatus());
     DeleteRequest request{.policy = step.policy, .force = step.force};
     if (!step.uidOf.empty()) request.uid = copies_.at(step.uidOf).uid;
     if (!step.versionOf.empty()) request.version = copies_.at(step.versionOf).version;
-    return scene_.remove(address, request);
+    return sandbox_.remove(address, request);
   }
 
   void call(Operation& step) {
-    const SceneReply reply = send(step);
+    const SandboxReply reply = send(step);
     step.result = reply.reason;
     step.returned.reset();
     isUnsettled_ = isUnsettled_ || (step.kind != Operation::Kind::Get && reply.reason == "Ok");
@@ -169,40 +169,40 @@ class ScriptRunner {
   void list(Operation& step) {
     step.result = "Ok";
     step.state.clear();
-    std::optional<std::map<std::string, SceneObject>> items;
+    std::optional<std::map<std::string, SandboxObject>> items;
     for (const auto& [id, name] : recording_.objects) {
       if (name != step.listed) continue;
       const Address& address = addresses_.at(id);
       if (!items) {
-        using Labels = std::map<std::string, std::string>;
-        items = scene_.list(address, step.edit.label ? Labels{{recordedLabel, *step.edit.label}} : Labels());
+        using Selector = std::map<std::string, std::string>;
+        items = sandbox_.list(address, step.edit.label ? Selector{{recordedLabel, *step.edit.label}} : Selector());
       }
       if (items->contains(address.name)) step.state[id] = recorded(id, items->at(address.name));
     }
   }
 
-  Scene& scene_;
-  Settler& settler_;
+  Sandbox& sandbox_;
+  QuiescenceDetector& quiescence_;
   const Recording& script_;
   Recording recording_;
   std::map<std::string, Address> addresses_;
   std::map<std::string, std::string> latestUids_;
-  std::map<std::string, SceneObject> copies_;
+  std::map<std::string, SandboxObject> copies_;
   /// Whether a write has succeeded since the last settle.
   bool isUnsettled_ = false;
 };
 
 }  // namespace
 
-Address addressIn(const Scene& scene, const Recording& script, const std::string& id, const std::string& tag) {
+Address addressIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag) {
   const auto& [kind, space] = script.objects.at(id);
   const bool hasOwnNamespace = script.objects.contains(space) && script.objects.at(space).kind == "Namespace";
-  return scene.address(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag,
-                       script.objects.at(id).isOptedInto());
+  return sandbox.address(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag,
+                         script.objects.at(id).isOptedInto());
 }
 
-Recording runScript(Scene& scene, Settler& settler, const Recording& script, const std::string& tag) {
-  return ScriptRunner(scene, settler, script, tag).run();
+Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag) {
+  return ScriptRunner(sandbox, quiescence, script, tag).run();
 }
 
 }  // namespace probate

@@ -8,8 +8,8 @@ namespace probate {
 /// Runs a script's steps on a real cluster, and returns them with what came of them. A step that needs a copy or an
 /// owner that no earlier step has got is left out. `tag` keeps its names apart from those of other scripts, with which
 /// it shares the namespaces that it does not create itself.
-Recording runScript(Scene& scene, Settler& settler, const Recording& script, const std::string& tag);
+Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag);
 
-Address addressIn(const Scene& scene, const Recording& script, const std::string& id, const std::string& tag);
+Address addressIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag);
 
 }  // namespace probate

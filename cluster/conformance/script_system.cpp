@@ -25,7 +25,7 @@ bool isCall(const Operation& step) {
 
 }  // namespace
 
-ScriptSystem::Cast::Cast(const Recording& recording) {
+ScriptSystem::Universe::Universe(const Recording& recording) {
   for (const auto& [id, name] : recording.objects) {
     const std::string& kindName = name.kind;
     auto kind = std::find_if(catalog.kinds.begin(), catalog.kinds.end(),
@@ -56,7 +56,7 @@ ScriptSystem::Cast::Cast(const Recording& recording) {
                     {"spec.claim", TypeTag::Ref, ValueSet::between(0, static_cast<int>(names.size()))}};
 }
 
-void ScriptSystem::Cast::allow(const Operation& step) {
+void ScriptSystem::Universe::allow(const Operation& step) {
   const Name name = names.at(step.id);
   const auto allowText = [&](Part part, const std::string& key) {
     vocabulary.allow(name, part, catalog.strings.intern(key));
@@ -80,18 +80,18 @@ void ScriptSystem::Cast::allow(const Operation& step) {
 }
 
 ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
-    : cast_(recording), plane_(transitions_, cast_.catalog, cast_.vocabulary, capacity) {
+    : universe_(recording), plane_(transitions_, universe_.catalog, universe_.vocabulary, capacity) {
   Store& store = plane_.store;
   // An owner that has never been created has a UID that no object will get.
-  for (const auto& [id, name] : cast_.names)
+  for (const auto& [id, name] : universe_.names)
     latestUids_[name] = store.addUidVariable({id + ".latestUid", store.uids(name), store.firstUid(name)});
   for (std::size_t step = 0; step < recording.steps.size(); ++step) {
     const Operation& operation = recording.steps[step];
     if (operation.saveAs.empty() || operation.result != "Ok") continue;
     const std::string label = fmt::format("{}@{}", operation.saveAs, step);
-    Record& copy = saved_[step] = store.addRecord(label, {cast_.names.at(operation.id)});
+    Record& copy = saved_[step] = store.addRecord(label, {universe_.names.at(operation.id)});
     copy.set(Part::Fresh, transitions_.addFlag(label + ".fresh"));
-    copy.set(Part::Identity, cast_.names.at(operation.id));
+    copy.set(Part::Identity, universe_.names.at(operation.id));
     store.addCopy(copy);
   }
   plane_.addCommands(transitions_);
@@ -99,64 +99,65 @@ ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
   for (std::size_t step = 0; step < recording.steps.size(); ++step) {
     const Operation& operation = recording.steps[step];
     if (!isCall(operation)) continue;
-    Draft draft;
-    const Reply& reply = replies_[step] = perform(operation, draft);
+    PendingUpdate pending;
+    const Reply& reply = replies_[step] = perform(operation, pending);
     if (operation.declares())
-      draft.setIf(reply.succeeded(), latestUids_.at(cast_.names.at(operation.id)), reply.object.uid());
-    if (saved_.contains(step)) draft.set(copies_[operation.saveAs] = saved_.at(step), reply.object);
+      pending.setIf(reply.succeeded(), latestUids_.at(universe_.names.at(operation.id)), reply.object.uid());
+    if (saved_.contains(step)) pending.set(copies_[operation.saveAs] = saved_.at(step), reply.object);
     commands_[step] = static_cast<int>(system().commands.size());
-    transitions_.add({}, {.guard = 1}, draft);
+    transitions_.add({}, {.guard = 1}, pending);
   }
 }
 
-Reply ScriptSystem::perform(const Operation& operation, Draft& draft) const {
+Reply ScriptSystem::perform(const Operation& operation, PendingUpdate& pending) const {
   using Kind = Operation::Kind;
   const ApiServer& server = plane_.server;
-  const Name name = cast_.names.at(operation.id);
+  const Name name = universe_.names.at(operation.id);
   const std::optional<Expr> uid =
       operation.uidOf.empty() ? std::nullopt : std::optional(copies_.at(operation.uidOf).uid());
   if (operation.kind == Kind::Get) return server.get(name);
   if (operation.kind == Kind::Delete) {
     const Record* versioned = operation.versionOf.empty() ? nullptr : &copies_.at(operation.versionOf);
     const Expr isFresh = versioned == nullptr ? Expr() : (*versioned)[Part::Fresh] && equal(versioned->name(), name);
-    return server.remove(draft, name, {codeOf(operation.policy), uid, versioned != nullptr, isFresh, operation.force});
+    return server.remove(pending, name,
+                         {codeOf(operation.policy), uid, versioned != nullptr, isFresh, operation.force});
   }
-  const Record copy =
-      operation.editsCopy() ? edited(copies_.at(operation.from), operation.edit, draft) : contentOf(operation, draft);
-  if (operation.kind == Kind::Create) return server.create(draft, name, copy);
+  const Record copy = operation.editsCopy() ? edited(copies_.at(operation.from), operation.edit, pending)
+                                            : contentOf(operation, pending);
+  if (operation.kind == Kind::Create) return server.create(pending, name, copy);
   if (operation.kind == Kind::Apply)
-    return server.apply(draft, name, copy, uid.value_or(0), cast_.managers.at(operation.manager));
+    return server.apply(pending, name, copy, uid.value_or(0), universe_.managers.at(operation.manager));
   if (operation.kind == Kind::JsonPatch) {
     std::vector<ListEdit> edits;
     for (const FinalizerEdit& edit : operation.listEdits)
-      edits.push_back({edit.kind, edit.index, cast_.catalog.strings.numberOf(edit.finalizer)});
-    return server.jsonPatch(draft, name, copy, edits, uid.value_or(0));
+      edits.push_back({edit.kind, edit.index, universe_.catalog.strings.numberOf(edit.finalizer)});
+    return server.jsonPatch(pending, name, copy, edits, uid.value_or(0));
   }
   const Section section = operation.isForStatus() ? Section::Status : Section::Main;
-  if (!operation.isPatch()) return server.update(draft, name, copy, section);
-  return server.patch(draft, name, copy, copies_.at(operation.base.empty() ? operation.from : operation.base),
+  if (!operation.isPatch()) return server.update(pending, name, copy, section);
+  return server.patch(pending, name, copy, copies_.at(operation.base.empty() ? operation.from : operation.base),
                       operation.lock, section);
 }
 
-Record ScriptSystem::contentOf(const Operation& operation, Draft& draft) const {
+Record ScriptSystem::contentOf(const Operation& operation, PendingUpdate& pending) const {
   const RecordedObject& wanted = operation.content;
   Record copy = edited(
-      plane_.store.live(cast_.names.at(operation.id)).mapped([](Expr) { return Expr(); }),
-      {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status}, draft);
-  for (const std::string& finalizer : wanted.finalizers) copy = edited(copy, {.addFinalizer = finalizer}, draft);
-  for (const RecordedOwner& owner : wanted.owners) addOwner(copy, owner, draft);
+      plane_.store.live(universe_.names.at(operation.id)).mapped([](Expr) { return Expr(); }),
+      {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status}, pending);
+  for (const std::string& finalizer : wanted.finalizers) copy = edited(copy, {.addFinalizer = finalizer}, pending);
+  for (const RecordedOwner& owner : wanted.owners) addOwner(copy, owner, pending);
   copy.set(scheduledSlot, wanted.pod != "unscheduled");
   copy.set(noGraceSlot, wanted.pod.empty());
-  if (cast_.names.contains(wanted.data)) copy.set(claimSlot, cast_.names.at(wanted.data));
+  if (universe_.names.contains(wanted.data)) copy.set(claimSlot, universe_.names.at(wanted.data));
   return copy;
 }
 
-Record ScriptSystem::edited(Record copy, const Edit& edit, Draft& draft) const {
-  const Strings& strings = cast_.catalog.strings;
+Record ScriptSystem::edited(Record copy, const Edit& edit, PendingUpdate& pending) const {
+  const Strings& strings = universe_.catalog.strings;
   if (edit.addFinalizer) setKeyed(copy, Part::Finalizer, strings.numberOf(*edit.addFinalizer), 1);
   if (edit.removeFinalizer) setKeyed(copy, Part::Finalizer, strings.numberOf(*edit.removeFinalizer), 0);
-  if (edit.addOwner) addOwner(copy, *edit.addOwner, draft);
-  if (edit.removeOwner) removeOwner(copy, cast_.names.at(*edit.removeOwner));
+  if (edit.addOwner) addOwner(copy, *edit.addOwner, pending);
+  if (edit.removeOwner) removeOwner(copy, universe_.names.at(*edit.removeOwner));
   if (edit.data) copy.set(dataSlot, strings.numberOf(*edit.data));
   if (edit.immutable) copy.set(immutableSlot, *edit.immutable);
   if (edit.label) setKeyed(copy, Part::Label, strings.numberOf(recordedLabel), strings.numberOf(*edit.label));
@@ -164,14 +165,14 @@ Record ScriptSystem::edited(Record copy, const Edit& edit, Draft& draft) const {
   return copy;
 }
 
-void ScriptSystem::addOwner(Record& copy, const RecordedOwner& owner, Draft& draft) const {
-  const Name name = cast_.names.at(owner.id);
-  draft.overflowIf(appendOwner(copy, {name, latestUids_.at(name), owner.controller, owner.blocks}),
-                   codeOf(Capacity::Shortage::References));
+void ScriptSystem::addOwner(Record& copy, const RecordedOwner& owner, PendingUpdate& pending) const {
+  const Name name = universe_.names.at(owner.id);
+  pending.overflowIf(appendOwner(copy, {name, latestUids_.at(name), owner.controller, owner.blocks}),
+                     codeOf(Capacity::Shortage::References));
 }
 
 RecordedObject ScriptSystem::observe(const Record& record, Interpreter& interpreter) const {
-  const Catalog& catalog = cast_.catalog;
+  const Catalog& catalog = universe_.catalog;
   const Record object = evaluate(record, interpreter);
   RecordedObject seen{
       .terminating = object.terminating().isTrue(),
@@ -193,7 +194,7 @@ RecordedObject ScriptSystem::observe(const Record& record, Interpreter& interpre
 
 RecordedState ScriptSystem::observe(Interpreter& interpreter) const {
   RecordedState state;
-  for (const auto& [id, name] : cast_.names) {
+  for (const auto& [id, name] : universe_.names) {
     if (interpreter.holds(plane_.store.live(name).exists())) state[id] = observe(plane_.store.live(name), interpreter);
   }
   return state;

@@ -28,8 +28,8 @@ class ScriptSystem {
 
  private:
   /// A recording's names, and all that its steps can put on them.
-  struct Cast {
-    explicit Cast(const Recording& recording);
+  struct Universe {
+    explicit Universe(const Recording& recording);
     void allow(const Operation& step);
 
     Catalog catalog;
@@ -38,12 +38,12 @@ class ScriptSystem {
     std::map<std::string, int> managers;
   };
 
-  Reply perform(const Operation& operation, Draft& draft) const;
-  [[nodiscard]] Record contentOf(const Operation& operation, Draft& draft) const;
-  [[nodiscard]] Record edited(Record copy, const Edit& edit, Draft& draft) const;
-  void addOwner(Record& copy, const RecordedOwner& owner, Draft& draft) const;
+  Reply perform(const Operation& operation, PendingUpdate& pending) const;
+  [[nodiscard]] Record contentOf(const Operation& operation, PendingUpdate& pending) const;
+  [[nodiscard]] Record edited(Record copy, const Edit& edit, PendingUpdate& pending) const;
+  void addOwner(Record& copy, const RecordedOwner& owner, PendingUpdate& pending) const;
 
-  Cast cast_;
+  Universe universe_;
   Transitions transitions_;
   ControlPlane plane_;
   /// The UID of each name's latest create, which outlives the object.

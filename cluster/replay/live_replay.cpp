@@ -11,29 +11,29 @@
 namespace probate {
 namespace {
 
-std::vector<Address> realAddresses(const Casting& casting) {
+std::vector<Address> realAddresses(const ObjectMapping& mapping) {
   std::vector<Address> addresses;
-  for (const Name name : casting.realNames()) addresses.push_back(casting.address(name));
+  for (const Name name : mapping.realNames()) addresses.push_back(mapping.address(name));
   return addresses;
 }
 
 class LiveReplay {
  public:
-  LiveReplay(Scene& scene, const Problem& problem, const Trace& trace,
+  LiveReplay(Sandbox& sandbox, const Problem& problem, const Trace& trace,
              const std::function<void(const LiveEvent&)>& tell)
-      : world_(*problem.world),
+      : lowered_(*problem.lowered),
 
         tell_(tell),
-        casting_(world_, scene),
-        addresses_(realAddresses(casting_)),
-        settler_(scene, addresses_),
-        standIn_(world_, scene, casting_),
+        mapping_(lowered_, sandbox),
+        addresses_(realAddresses(mapping_)),
+        quiescence_(sandbox, addresses_),
+        client_(lowered_, sandbox, mapping_),
         run_(problem, problem.goals[problem.properties[0].goals[0]], trace.steps, trace.loopStart) {}
 
   LiveVerdict run() {
     LiveVerdict verdict;
     try {
-      standIn_.setScene(run_.interpreter(), tell_);
+      client_.createStartingState(run_.interpreter(), tell_);
       settle();
       while (const std::optional<int> command = run_.nextCommand()) {
         if (!run_.isPlayingOut()) verdict.step = run_.position() + 1;
@@ -44,31 +44,31 @@ class LiveReplay {
       verdict.kind = LiveVerdict::Kind::Diverged;
       verdict.reason = divergence.what();
     }
-    sighting_ = settler_.look({addresses_.begin(), addresses_.end()});
-    for (const Name name : casting_.realNames()) {
-      verdict.objects.push_back({world_.catalog().describe(name), casting_.describe(seen(name)),
-                                 casting_.describe(evaluate(world_.live(name), run_.interpreter()))});
+    observation_ = quiescence_.look({addresses_.begin(), addresses_.end()});
+    for (const Name name : mapping_.realNames()) {
+      verdict.objects.push_back({lowered_.catalog().describe(name), mapping_.describe(seen(name)),
+                                 mapping_.describe(evaluate(lowered_.live(name), run_.interpreter()))});
     }
     return verdict;
   }
 
  private:
-  [[nodiscard]] std::optional<SceneObject> seen(Name name) const {
-    const auto found = sighting_.find(casting_.address(name));
-    return found == sighting_.end() ? std::nullopt : std::optional(found->second);
+  [[nodiscard]] std::optional<SandboxObject> seen(Name name) const {
+    const auto found = observation_.find(mapping_.address(name));
+    return found == observation_.end() ? std::nullopt : std::optional(found->second);
   }
 
   void play(int command) {
-    const Step& step = world_.transitions.steps[command];
-    const Deed deed = deedOf(world_, step);
-    LiveEvent event{run_.isPlayingOut() ? 0 : run_.position() + 1, deed.by, actionOf(deed)};
+    const Step& step = lowered_.transitions.steps[command];
+    const TraceStep traceStep = traceStepOf(lowered_, step);
+    LiveEvent event{run_.isPlayingOut() ? 0 : run_.position() + 1, traceStep.by, actionOf(traceStep)};
     if (run_.isOnSecondRound() && !std::exchange(hasGoneRound_, true)) tell_({.outcome = "Round the loop again."});
-    Interpreter before(world_.transitions.system);
+    Interpreter before(lowered_.transitions.system);
     before.moveTo(run_.interpreter().state());
     run_.take(command);
     if (step.verb >= Verb::Restart) event.outcome = "FAULT";
     try {
-      if (isRead(step.verb) || isWrite(step.verb)) standIn_.perform(step, before, run_.interpreter(), event);
+      if (isRead(step.verb) || isWrite(step.verb)) client_.perform(step, before, run_.interpreter(), event);
     } catch (const Divergence&) {
       tell_(event);
       throw;
@@ -79,11 +79,11 @@ class LiveReplay {
 
   /// Waits for the real collector, and has the model's come to the same place.
   void settle() {
-    sighting_ = settler_.settle({addresses_.begin(), addresses_.end()});
-    const std::vector<Name> names = casting_.realNames();
+    observation_ = quiescence_.settle({addresses_.begin(), addresses_.end()});
+    const std::vector<Name> names = mapping_.realNames();
     const auto isWhereServerIs = [&](Interpreter& state) {
       return std::all_of(names.begin(), names.end(),
-                         [&](Name name) { return casting_.matches(evaluate(world_.live(name), state), seen(name)); });
+                         [&](Name name) { return mapping_.matches(evaluate(lowered_.live(name), state), seen(name)); });
     };
     const std::optional<std::vector<int>> commands = run_.letCollectorRun(isWhereServerIs);
     if (!commands) {
@@ -93,15 +93,15 @@ class LiveReplay {
     }
     std::map<Name, int> writes;
     for (const int command : *commands) {
-      const Name name = world_.transitions.steps[command].target;
-      const Record before = evaluate(world_.live(name), run_.interpreter());
+      const Name name = lowered_.transitions.steps[command].target;
+      const Record before = evaluate(lowered_.live(name), run_.interpreter());
       run_.take(command);
-      if (before != evaluate(world_.live(name), run_.interpreter())) ++writes[name];
+      if (before != evaluate(lowered_.live(name), run_.interpreter())) ++writes[name];
     }
     for (const auto& [name, count] : writes) {
-      standIn_.noteCollectorWrites(name, count, seen(name));
-      tell_({0, "gc", (seen(name) ? "change " : "delete ") + world_.catalog().object(name).label, "",
-             "on the server it is now " + casting_.describe(seen(name))});
+      client_.noteCollectorWrites(name, count, seen(name));
+      tell_({0, "gc", (seen(name) ? "change " : "delete ") + lowered_.catalog().object(name).label, "",
+             "on the server it is now " + mapping_.describe(seen(name))});
     }
   }
 
@@ -113,28 +113,28 @@ class LiveReplay {
                                  run_.misfit() ? fmt::format("step {}", *run_.misfit() + 1) : "the violation");
   }
 
-  const World& world_;
+  const LoweredModel& lowered_;
 
   const std::function<void(const LiveEvent&)>& tell_;
-  Casting casting_;
+  ObjectMapping mapping_;
   std::vector<Address> addresses_;
-  Settler settler_;
-  StandIn standIn_;
+  QuiescenceDetector quiescence_;
+  ReplayClient client_;
   PromptRun run_;
-  Sighting sighting_;
+  Observation observation_;
   bool hasGoneRound_ = false;
 };
 
 }  // namespace
 
-std::string whyUnplayable(const Problem& problem, const std::vector<Deed>& steps) {
-  if (!problem.world->design.model.denials.empty()) return "the real server does not have the model's 'deny' rules";
-  const Catalog& catalog = problem.world->catalog();
+std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& steps) {
+  if (!problem.lowered->design.model.denials.empty()) return "the real server does not have the model's 'deny' rules";
+  const Catalog& catalog = problem.lowered->catalog();
   for (const Name name : catalog.names()) {
     const KindInfo& kind = catalog.kindOf(name);
     const auto undergoes = [&](Verb verb) {
-      return std::any_of(steps.begin(), steps.end(), [&](const Deed& deed) {
-        return deed.verb == verb && deed.target == catalog.object(name).label;
+      return std::any_of(steps.begin(), steps.end(), [&](const TraceStep& traceStep) {
+        return traceStep.verb == verb && traceStep.target == catalog.object(name).label;
       });
     };
     const auto isStatus = [&](int field) { return catalog.fields[field].isStatus(); };
@@ -150,9 +150,9 @@ std::string whyUnplayable(const Problem& problem, const std::vector<Deed>& steps
   return "";
 }
 
-LiveVerdict replayLive(Scene& scene, const Problem& problem, const Trace& trace,
+LiveVerdict replayLive(Sandbox& sandbox, const Problem& problem, const Trace& trace,
                        const std::function<void(const LiveEvent&)>& tell) {
-  return LiveReplay(scene, problem, trace, tell).run();
+  return LiveReplay(sandbox, problem, trace, tell).run();
 }
 
 }  // namespace probate

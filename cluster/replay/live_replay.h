@@ -8,7 +8,7 @@
 
 namespace probate {
 
-class Scene;
+class Sandbox;
 
 /// One thing that happened in a replay on a real cluster.
 struct LiveEvent {
@@ -26,7 +26,7 @@ struct LiveVerdict {
   enum class Kind { Reproduced, Diverged, Inconclusive };
 
   /// An object as the server has it, and as the model does.
-  struct Standing {
+  struct Comparison {
     std::string object;
     std::string real;
     std::string modelled;
@@ -36,15 +36,15 @@ struct LiveVerdict {
   /// From 1. Zero is the starting state.
   std::size_t step = 0;
   std::string reason;
-  std::vector<Standing> objects;
+  std::vector<Comparison> objects;
 };
 
 /// Why the problem's objects cannot be put on a real cluster, or "".
-std::string whyUnplayable(const Problem& problem, const std::vector<Deed>& steps);
+std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& steps);
 
 /// Plays a trace's controllers and actors against a real server, and lets its collector take its own steps. Every reply
 /// and every settled state must be one that the model allows. Throws Overflow.
-LiveVerdict replayLive(Scene& scene, const Problem& problem, const Trace& trace,
+LiveVerdict replayLive(Sandbox& sandbox, const Problem& problem, const Trace& trace,
                        const std::function<void(const LiveEvent&)>& tell);
 
 }  // namespace probate

@@ -9,25 +9,25 @@
 
 namespace probate {
 
-Casting::Casting(const World& world, const Scene& scene) : catalog_(world.catalog()) {
+ObjectMapping::ObjectMapping(const LoweredModel& lowered, const Sandbox& sandbox) : catalog_(lowered.catalog()) {
   for (const ObjectInfo& object : catalog_.objects)
-    addresses_.push_back(scene.address(catalog_.kinds[object.kind].name, object.space, object.name,
-                                       catalog_.kinds[object.kind].isOptedInto));
+    addresses_.push_back(sandbox.address(catalog_.kinds[object.kind].name, object.space, object.name,
+                                         catalog_.kinds[object.kind].isOptedInto));
   for (const int string : catalog_.strings.all().values()) modelsStrings_.insert(catalog_.strings[string]);
 }
 
-std::vector<Name> Casting::realNames() const {
+std::vector<Name> ObjectMapping::realNames() const {
   std::vector<Name> names = catalog_.names();
   std::erase_if(names, [this](Name name) { return !isReal(name); });
   return names;
 }
 
-std::string Casting::realUid(int uid) const {
+std::string ObjectMapping::realUid(int uid) const {
   if (uid == 0) return "";
   return uids_.contains(uid) ? uids_.at(uid) : fmt::format("outside-{}", uid);
 }
 
-Json Casting::fieldValue(int field, int value) const {
+Json ObjectMapping::fieldValue(int field, int value) const {
   switch (catalog_.fields[field].type) {
     case TypeTag::Bool: return true;
     case TypeTag::String: return catalog_.strings[value];
@@ -38,8 +38,8 @@ Json Casting::fieldValue(int field, int value) const {
   }
 }
 
-SceneObject Casting::realOf(const Record& record) const {
-  SceneObject object{.uid = realUid(record.uid().constant()), .terminating = record.terminating().isTrue()};
+SandboxObject ObjectMapping::realOf(const Record& record) const {
+  SandboxObject object{.uid = realUid(record.uid().constant()), .terminating = record.terminating().isTrue()};
   for (const auto& [slot, value] : record) {
     if (!slot.isContent() || value.isFalse()) continue;
     if (slot.part == Part::Finalizer) object.finalizers.push_back(catalog_.strings[slot.key]);
@@ -62,11 +62,11 @@ SceneObject Casting::realOf(const Record& record) const {
   return object;
 }
 
-std::optional<SceneObject> Casting::presentIn(const Record& record) const {
+std::optional<SandboxObject> ObjectMapping::presentIn(const Record& record) const {
   return record.exists().isTrue() ? std::optional(realOf(record)) : std::nullopt;
 }
 
-SceneObject Casting::comparable(SceneObject object) const {
+SandboxObject ObjectMapping::comparable(SandboxObject object) const {
   object.version.clear();
   object.generation = 0;
   std::sort(object.finalizers.begin(), object.finalizers.end());
@@ -78,21 +78,21 @@ SceneObject Casting::comparable(SceneObject object) const {
   return object;
 }
 
-bool Casting::matches(const Record& record, const std::optional<SceneObject>& real) const {
-  const std::optional<SceneObject> modelled = presentIn(record);
+bool ObjectMapping::matches(const Record& record, const std::optional<SandboxObject>& real) const {
+  const std::optional<SandboxObject> modelled = presentIn(record);
   return modelled && real ? comparable(*modelled) == comparable(*real) : !modelled && !real;
 }
 
-std::string Casting::describe(const Record& record) const { return describe(presentIn(record)); }
+std::string ObjectMapping::describe(const Record& record) const { return describe(presentIn(record)); }
 
-std::string Casting::describe(const std::optional<SceneObject>& real) const {
+std::string ObjectMapping::describe(const std::optional<SandboxObject>& real) const {
   if (!real) return "absent";
   constexpr std::size_t uidShown = 8;
-  const SceneObject object = comparable(*real);
+  const SandboxObject object = comparable(*real);
   std::vector<std::string> parts = {"uid " + object.uid.substr(0, uidShown)};
   if (object.terminating) parts.emplace_back("Terminating");
   for (const std::string& finalizer : object.finalizers) parts.push_back("finalizer " + finalizer);
-  for (const SceneOwner& each : object.owners) {
+  for (const SandboxOwner& each : object.owners) {
     parts.push_back(fmt::format("owner {} {} (uid {}{}{})", each.owner.kind, each.owner.name,
                                 each.uid.substr(0, uidShown), each.controller ? ", controller" : "",
                                 each.blocks ? ", blocking" : ""));

@@ -6,9 +6,9 @@
 namespace probate {
 
 /// Which real object plays each of a model's, and the translation of their values. Records here hold constants.
-class Casting {
+class ObjectMapping {
  public:
-  Casting(const World& world, const Scene& scene);
+  ObjectMapping(const LoweredModel& lowered, const Sandbox& sandbox);
 
   [[nodiscard]] const Address& address(Name name) const { return addresses_[name - 1]; }
   /// Objects of an external kind are in the model only.
@@ -20,17 +20,17 @@ class Casting {
   [[nodiscard]] std::string realUid(int uid) const;
 
   /// With no version.
-  [[nodiscard]] SceneObject realOf(const Record& record) const;
+  [[nodiscard]] SandboxObject realOf(const Record& record) const;
   /// Whether the real object, or its absence, is what the record says, in all that the model can see.
-  [[nodiscard]] bool matches(const Record& record, const std::optional<SceneObject>& real) const;
+  [[nodiscard]] bool matches(const Record& record, const std::optional<SandboxObject>& real) const;
   [[nodiscard]] std::string describe(const Record& record) const;
-  [[nodiscard]] std::string describe(const std::optional<SceneObject>& real) const;
+  [[nodiscard]] std::string describe(const std::optional<SandboxObject>& real) const;
 
  private:
   [[nodiscard]] Json fieldValue(int field, int value) const;
-  [[nodiscard]] std::optional<SceneObject> presentIn(const Record& record) const;
+  [[nodiscard]] std::optional<SandboxObject> presentIn(const Record& record) const;
   /// In one order, and without what only others set.
-  [[nodiscard]] SceneObject comparable(SceneObject object) const;
+  [[nodiscard]] SandboxObject comparable(SandboxObject object) const;
 
   const Catalog& catalog_;
   std::vector<Address> addresses_;

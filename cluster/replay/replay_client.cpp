@@ -21,107 +21,107 @@ bool hasImmutableFields(const Catalog& catalog, Name name) {
   return std::any_of(fields.begin(), fields.end(), [&](int field) { return catalog.fields[field].isImmutable; });
 }
 
-std::string replyText(const Casting& casting, const SceneReply& reply) {
+std::string replyText(const ObjectMapping& mapping, const SandboxReply& reply) {
   if (reply.object)
-    return fmt::format("Ok: resourceVersion {}, {}", reply.object->version, casting.describe(reply.object));
+    return fmt::format("Ok: resourceVersion {}, {}", reply.object->version, mapping.describe(reply.object));
   return reply.message.empty() ? reply.reason : reply.reason + ": " + reply.message;
 }
 
 }  // namespace
 
-void StandIn::setScene(Interpreter& start, const std::function<void(const LiveEvent&)>& tell) {
-  const Catalog& catalog = world_.catalog();
+void ReplayClient::createStartingState(Interpreter& start, const std::function<void(const LiveEvent&)>& tell) {
+  const Catalog& catalog = lowered_.catalog();
   std::vector<Name> present;
   std::set<std::string> undeclared;
-  for (const Name name : casting_.realNames()) {
+  for (const Name name : mapping_.realNames()) {
     versions_[name] = {std::nullopt};
     if (!catalog.object(name).space.empty() && catalog.namespaceOf(name) == 0)
       undeclared.insert(catalog.object(name).space);
-    if (start.holds(world_.live(name).exists()))
-      present.insert(casting_.address(name).isNamespace() ? present.begin() : present.end(), name);
+    if (start.holds(lowered_.live(name).exists()))
+      present.insert(mapping_.address(name).isNamespace() ? present.begin() : present.end(), name);
   }
-  for (const std::string& space : undeclared) scene_.establish(scene_.namespaceAddress(space));
+  for (const std::string& space : undeclared) sandbox_.establish(sandbox_.namespaceAddress(space));
   // Objects can name each other's UIDs in any order, so those are patched in once all exist.
   for (const Name name : present) {
-    const SceneObject wanted = casting_.realOf(evaluate(world_.live(name), start));
+    const SandboxObject wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
     versions_[name] = {
-        scene_.establish(casting_.address(name), {.finalizers = wanted.finalizers, .fields = wanted.fields})};
-    casting_.bindUid(start.value(world_.live(name).uid()), versions_[name][0]->uid);
+        sandbox_.establish(mapping_.address(name), {.finalizers = wanted.finalizers, .fields = wanted.fields})};
+    mapping_.bindUid(start.value(lowered_.live(name).uid()), versions_[name][0]->uid);
   }
   for (const Name name : present) {
-    const Address& address = casting_.address(name);
-    const SceneObject wanted = casting_.realOf(evaluate(world_.live(name), start));
-    SceneReply reply = scene_.patch(address, wanted, *versions_[name][0], false, false);
-    if (reply.object && !address.group.empty()) reply = scene_.patch(address, wanted, *reply.object, false, true);
+    const Address& address = mapping_.address(name);
+    const SandboxObject wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
+    SandboxReply reply = sandbox_.patch(address, wanted, *versions_[name][0], false, false);
+    if (reply.object && !address.group.empty()) reply = sandbox_.patch(address, wanted, *reply.object, false, true);
     if (!reply.object)
-      throw InputError(fmt::format("{} refuses the starting state of {}: {}", scene_.client().server(),
+      throw InputError(fmt::format("{} refuses the starting state of {}: {}", sandbox_.client().server(),
                                    catalog.object(name).label, reply.message));
     versions_[name] = {reply.object};
     tell({0, "start", "create " + catalog.object(name).label, "POST, PATCH " + address.path(),
-          replyText(casting_, reply)});
+          replyText(mapping_, reply)});
   }
 }
 
-void StandIn::expect(const std::string& what, const Record& modelled, const Version& real) const {
-  if (casting_.matches(modelled, real)) return;
+void ReplayClient::expect(const std::string& what, const Record& modelled, const Version& real) const {
+  if (mapping_.matches(modelled, real)) return;
   throw Divergence(
-      fmt::format("{} is {}, and in the model it is {}", what, casting_.describe(real), casting_.describe(modelled)));
+      fmt::format("{} is {}, and in the model it is {}", what, mapping_.describe(real), mapping_.describe(modelled)));
 }
 
-void StandIn::noteCollectorWrites(Name name, int writes, const Version& now) {
+void ReplayClient::noteCollectorWrites(Name name, int writes, const Version& now) {
   std::vector<Version>& versions = versions_.at(name);
-  if (writes > 1 && versions.back() && !world_.processes.empty()) {
+  if (writes > 1 && versions.back() && !lowered_.processes.empty()) {
     // A cache can stop at any of the states in between, and only a watch shows those.
-    const Address& address = casting_.address(name);
+    const Address& address = mapping_.address(name);
     const std::vector<Json> changes =
-        scene_.client().changesSince(address.collection(), address.name, versions.back()->version);
+        sandbox_.client().changesSince(address.collection(), address.name, versions.back()->version);
     for (int i = 0; i + 1 < writes && i < std::ssize(changes); ++i)
       versions.push_back(changes[i].is_null() ? Version() : decode(address, changes[i]));
   }
   if (writes > 0) versions.push_back(now);
 }
 
-const StandIn::Version& StandIn::cached(const Step& step, Name name, Interpreter& before) {
+const ReplayClient::Version& ReplayClient::cached(const Step& step, Name name, Interpreter& before) {
   const std::vector<Version>& versions = versions_.at(name);
-  const auto behind = static_cast<std::size_t>(before.value(world_.caches->eventsBehind(step.process, name)));
+  const auto behind = static_cast<std::size_t>(before.value(lowered_.caches->eventsBehind(step.process, name)));
   if (behind >= versions.size())
     throw Divergence(
-        fmt::format("the server has changed {} less often than the model", world_.catalog().object(name).label));
+        fmt::format("the server has changed {} less often than the model", lowered_.catalog().object(name).label));
   const std::size_t index = versions.size() - 1 - behind;
-  expect("the cached " + world_.catalog().object(name).label,
-         evaluate(world_.caches->get(step.process, name).object, before), versions[index]);
+  expect("the cached " + lowered_.catalog().object(name).label,
+         evaluate(lowered_.caches->get(step.process, name).object, before), versions[index]);
   if (versions[index]) given_[{step.agent, step.request, name}] = {index, versions[index]->version};
   return versions[index];
 }
 
-void StandIn::read(const Step& step, Interpreter& before, LiveEvent& event) {
+void ReplayClient::read(const Step& step, Interpreter& before, LiveEvent& event) {
   const Name name = step.target;
-  if (world_.readsCache(step.process, step.verb, world_.catalog().object(name).kind)) {
+  if (lowered_.readsCache(step.process, step.verb, lowered_.catalog().object(name).kind)) {
     const Version& version = cached(step, name, before);
     event.outcome =
         fmt::format("from the cache{}: {}{}", &version == &versions_.at(name).back() ? "" : ", STALE",
-                    version ? "resourceVersion " + version->version + ", " : "", casting_.describe(version));
+                    version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
     return;
   }
-  const SceneReply reply = scene_.get(casting_.address(name));
+  const SandboxReply reply = sandbox_.get(mapping_.address(name));
   event.request = requestText(reply.request);
-  event.outcome = replyText(casting_, reply);
-  expect("what the server returns", evaluate(world_.live(name), before), reply.object);
+  event.outcome = replyText(mapping_, reply);
+  expect("what the server returns", evaluate(lowered_.live(name), before), reply.object);
   if (reply.object) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, reply.object->version};
 }
 
-void StandIn::list(const Step& step, Interpreter& before, LiveEvent& event) {
-  const Catalog& catalog = world_.catalog();
-  const bool fromCache = world_.readsCache(step.process, step.verb, step.kind);
+void ReplayClient::list(const Step& step, Interpreter& before, LiveEvent& event) {
+  const Catalog& catalog = lowered_.catalog();
+  const bool fromCache = lowered_.readsCache(step.process, step.verb, step.kind);
   const std::string& space = catalog.strings[before.value(step.arguments->space)];
   std::map<std::string, std::string> labels;
   for (const auto& [key, value] : step.arguments->labels)
     labels[catalog.strings[before.value(key)]] = catalog.strings[before.value(value)];
-  std::map<std::string, std::map<std::string, SceneObject>> byCollection;
+  std::map<std::string, std::map<std::string, SandboxObject>> byCollection;
   std::vector<std::string> found;
 
   for (const Name name : catalog.names(step.kind)) {
-    const Address& address = casting_.address(name);
+    const Address& address = mapping_.address(name);
     if (!space.empty() && !address.space.empty() && space != catalog.object(name).space) continue;
     const bool listed = std::any_of(step.facts.begin(), step.facts.end(), [&](const Fact& fact) {
       return fact.kind == Fact::Kind::Listed && fact.subject == name && before.holds(fact.when);
@@ -133,19 +133,19 @@ void StandIn::list(const Step& step, Interpreter& before, LiveEvent& event) {
     }
     const auto [items, isNew] = byCollection.try_emplace(address.collection());
     if (isNew) {
-      items->second = scene_.list(address, labels);
+      items->second = sandbox_.list(address, labels);
       event.request += (event.request.empty() ? "GET " : ", ") + address.collection();
     }
     const Version real = items->second.contains(address.name) ? Version(items->second.at(address.name)) : std::nullopt;
     expect("in the server's list, " + catalog.object(name).label,
-           listed ? evaluate(world_.live(name), before) : Record(), real);
+           listed ? evaluate(lowered_.live(name), before) : Record(), real);
     if (real) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, real->version};
   }
   event.outcome = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
 }
 
-SceneObject StandIn::held(const Step& step, const Record& copy) {
-  SceneObject object = casting_.realOf(copy);
+SandboxObject ReplayClient::held(const Step& step, const Record& copy) {
+  SandboxObject object = mapping_.realOf(copy);
   if (copy.exists().isFalse()) return object;
   const std::vector<Version>& versions = versions_.at(copy.name().constant());
   // The model knows only whether a copy is the latest. Mostly it is the one that its thread was given last.
@@ -163,55 +163,55 @@ SceneObject StandIn::held(const Step& step, const Record& copy) {
   return object;
 }
 
-SceneReply StandIn::send(const Step& step, Interpreter& before) {
+SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
   const Arguments& arguments = *step.arguments;
-  const Address& address = casting_.address(step.target);
-  SceneObject object = held(step, evaluate(arguments.object, before));
+  const Address& address = mapping_.address(step.target);
+  SandboxObject object = held(step, evaluate(arguments.object, before));
   const bool status = step.verb == Verb::UpdateStatus || step.verb == Verb::PatchStatus;
   const bool lock = before.holds(arguments.lock);
   const std::optional<std::string> uid =
-      arguments.uid ? std::optional(casting_.realUid(before.value(*arguments.uid))) : std::nullopt;
-  if (step.verb == Verb::Create) return scene_.create(address, object);
-  if (step.verb == Verb::Update || step.verb == Verb::UpdateStatus) return scene_.update(address, object, status);
+      arguments.uid ? std::optional(mapping_.realUid(before.value(*arguments.uid))) : std::nullopt;
+  if (step.verb == Verb::Create) return sandbox_.create(address, object);
+  if (step.verb == Verb::Update || step.verb == Verb::UpdateStatus) return sandbox_.update(address, object, status);
   if (step.verb == Verb::Apply) {
     object.uid = uid.value_or("");
-    return scene_.apply(address, object, world_.agents[step.agent].declaration.name.text);
+    return sandbox_.apply(address, object, lowered_.agents[step.agent].declaration.name.text);
   }
   if (step.verb == Verb::JsonPatch) {
     std::vector<FinalizerEdit> edits;
     for (const ListEdit& edit : arguments.edits)
-      edits.push_back({edit.kind, before.value(edit.index), world_.catalog().strings[before.value(edit.finalizer)]});
-    return scene_.jsonPatch(address, object, edits, uid.value_or(""));
+      edits.push_back({edit.kind, before.value(edit.index), lowered_.catalog().strings[before.value(edit.finalizer)]});
+    return sandbox_.jsonPatch(address, object, edits, uid.value_or(""));
   }
   if (step.verb != Verb::Delete) {
-    const SceneObject from = held(step, evaluate(arguments.from, before));
+    const SandboxObject from = held(step, evaluate(arguments.from, before));
     if (lock && from.version.empty()) return {.reason = "Failed", .message = "the client has no version to lock with"};
-    return scene_.patch(address, object, from, lock, status);
+    return sandbox_.patch(address, object, from, lock, status);
   }
   auto policy = static_cast<Policy>(before.value(arguments.policy));
   // A custom kind stands in for a Job, and has to be told its default.
-  const Policy kindsDefault = defaultPolicy(world_.catalog().kindOf(step.target));
+  const Policy kindsDefault = defaultPolicy(lowered_.catalog().kindOf(step.target));
   if (policy == Policy::Default && kindsDefault != Policy::Background &&
-      !before.holds(world_.live(step.target).finalizer(Strings::foregroundDeletion)))
+      !before.holds(lowered_.live(step.target).finalizer(Strings::foregroundDeletion)))
     policy = kindsDefault;
-  return scene_.remove(
+  return sandbox_.remove(
       address, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
 }
 
-void StandIn::write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
+void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
   const Name name = step.target;
-  const SceneReply reply = send(step, before);
+  const SandboxReply reply = send(step, before);
   if (!reply.request.method.empty()) event.request = requestText(reply.request);
-  event.outcome = replyText(casting_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
+  event.outcome = replyText(mapping_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
   const std::string expected =
       reasonOf(step.loss == Loss::Reply ? ErrorCode::None : static_cast<ErrorCode>(before.value(step.reply)));
   if (reply.reason != expected)
     throw Divergence(fmt::format("the server replies {}, and the model {}", reply.reason, expected));
   if (expected != "Ok") return;
 
-  const Record was = evaluate(world_.live(name), before);
-  const Record is = evaluate(world_.live(name), after);
-  if (was.exists().isFalse() && reply.object) casting_.bindUid(is.uid().constant(), reply.object->uid);
+  const Record was = evaluate(lowered_.live(name), before);
+  const Record is = evaluate(lowered_.live(name), after);
+  if (was.exists().isFalse() && reply.object) mapping_.bindUid(is.uid().constant(), reply.object->uid);
   // If it is gone, the next look at the cluster shows that.
   const Version stored = is.exists().isTrue() ? reply.object : std::nullopt;
   expect("what the server returns", is, stored);
@@ -220,12 +220,12 @@ void StandIn::write(const Step& step, Interpreter& before, Interpreter& after, L
     given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, stored->version};
 }
 
-void StandIn::perform(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
+void ReplayClient::perform(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
   if (step.loss == Loss::Request) {
     event.outcome = "FAULT, the request is lost";
-  } else if (isList(step.verb) ? world_.catalog().kinds[step.kind].external : !casting_.isReal(step.target)) {
+  } else if (isList(step.verb) ? lowered_.catalog().kinds[step.kind].external : !mapping_.isReal(step.target)) {
     event.outcome = "outside Kubernetes, so in the model only";
-  } else if (isWrite(step.verb) && hasImmutableFields(world_.catalog(), step.target) &&
+  } else if (isWrite(step.verb) && hasImmutableFields(lowered_.catalog(), step.target) &&
              before.value(step.reply) == codeOf(ErrorCode::Invalid)) {
     event.outcome = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
   } else if (isList(step.verb)) {

@@ -11,33 +11,34 @@ struct Divergence : std::runtime_error {
 };
 
 /// Makes the calls of a model's controllers and actors on a real server, and keeps its replies as their caches would.
-class StandIn {
+class ReplayClient {
  public:
-  StandIn(const World& world, Scene& scene, Casting& casting) : world_(world), scene_(scene), casting_(casting) {}
+  ReplayClient(const LoweredModel& lowered, Sandbox& sandbox, ObjectMapping& mapping)
+      : lowered_(lowered), sandbox_(sandbox), mapping_(mapping) {}
 
   /// Creates the model's starting state.
-  void setScene(Interpreter& start, const std::function<void(const LiveEvent&)>& tell);
+  void createStartingState(Interpreter& start, const std::function<void(const LiveEvent&)>& tell);
   /// Makes the call of a step, given the states around it, and fills in the event. Throws Divergence.
   void perform(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event);
   /// The collector has written an object `writes` times, and has left it like this.
-  void noteCollectorWrites(Name name, int writes, const std::optional<SceneObject>& now);
+  void noteCollectorWrites(Name name, int writes, const std::optional<SandboxObject>& now);
 
  private:
-  using Version = std::optional<SceneObject>;
+  using Version = std::optional<SandboxObject>;
 
   void read(const Step& step, Interpreter& before, LiveEvent& event);
   void list(const Step& step, Interpreter& before, LiveEvent& event);
   void write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event);
-  SceneReply send(const Step& step, Interpreter& before);
+  SandboxReply send(const Step& step, Interpreter& before);
   /// What the step's process has in its cache.
   const Version& cached(const Step& step, Name name, Interpreter& before);
   /// A copy as its holder has it, with the resourceVersion that the server gave it.
-  SceneObject held(const Step& step, const Record& copy);
+  SandboxObject held(const Step& step, const Record& copy);
   void expect(const std::string& what, const Record& modelled, const Version& real) const;
 
-  const World& world_;
-  Scene& scene_;
-  Casting& casting_;
+  const LoweredModel& lowered_;
+  Sandbox& sandbox_;
+  ObjectMapping& mapping_;
   /// The real reply for each state that a name has had in the model, the latest last.
   std::map<Name, std::vector<Version>> versions_;
   /// By agent, request and name, the index of the version that a thread has last been given.

@@ -12,7 +12,7 @@ using namespace std::chrono_literals;
 /// The collector looks for new kinds every 30 seconds.
 constexpr std::chrono::seconds patienceWithControllers = 100s;
 
-bool sameVersions(const Sighting& a, const Sighting& b) {
+bool sameVersions(const Observation& a, const Observation& b) {
   return std::equal(a.begin(), a.end(), b.begin(), b.end(), [](const auto& first, const auto& second) {
     return first.first == second.first && first.second.version == second.second.version;
   });
@@ -20,40 +20,41 @@ bool sameVersions(const Sighting& a, const Sighting& b) {
 
 }  // namespace
 
-Settler::Settler(Scene& scene, const std::vector<Address>& examples) : scene_(scene) {
-  const Address home = scene.namespaceAddress("0-sentinels");
-  scene.establish(home);
+QuiescenceDetector::QuiescenceDetector(Sandbox& sandbox, const std::vector<Address>& examples) : sandbox_(sandbox) {
+  const Address home = sandbox.namespaceAddress("0-sentinels");
+  sandbox.establish(home);
   for (const Address& example : examples) {
     if (!example.isNamespace())
       sentinels_.insert({example.group, example.kind, example.space.empty() ? "" : home.name});
   }
   // With only Namespaces to watch, any other kind shows that the collector runs.
   if (sentinels_.empty()) sentinels_.insert({"", "ConfigMap", home.name});
-  for (const Address& kind : sentinels_) scene.defineKind(kind);
+  for (const Address& kind : sentinels_) sandbox.defineKind(kind);
   for (const Address& kind : sentinels_) {
-    if (!scene.client().waitUntil([&] { return scene.client().get(kind.collection()).ok(); }, patienceWithControllers))
-      throw InputError(fmt::format("{} has not come to serve {}", scene.client().server(), kind.collection()));
+    if (!sandbox.client().waitUntil([&] { return sandbox.client().get(kind.collection()).ok(); },
+                                    patienceWithControllers))
+      throw InputError(fmt::format("{} has not come to serve {}", sandbox.client().server(), kind.collection()));
   }
   passBarrier();
 }
 
 // Watches and the collector's queue keep their order. So once it has removed a new object whose owner never was, it
 // has picked up every earlier event of that kind.
-void Settler::collectSentinels(std::size_t round) {
+void QuiescenceDetector::collectSentinels(std::size_t round) {
   std::vector<Address> waiting(sentinels_.begin(), sentinels_.end());
   for (Address& sentinel : waiting) {
     sentinel.name = fmt::format("sentinel.{}", round);
-    scene_.establish(sentinel, {.owners = {{{sentinel.group, sentinel.kind, "", "nobody"}, "none"}}});
+    sandbox_.establish(sentinel, {.owners = {{{sentinel.group, sentinel.kind, "", "nobody"}, "none"}}});
   }
   for (const Address& sentinel : waiting) {
-    if (scene_.client().waitUntil([&] { return !scene_.get(sentinel).object; }, patienceWithControllers)) continue;
+    if (sandbox_.client().waitUntil([&] { return !sandbox_.get(sentinel).object; }, patienceWithControllers)) continue;
     throw InputError(fmt::format("the garbage collector of {} has not collected an ownerless {} in {} seconds",
-                                 scene_.client().server(), sentinel.kind, patienceWithControllers.count()),
+                                 sandbox_.client().server(), sentinel.kind, patienceWithControllers.count()),
                      "is kube-controller-manager running?");
   }
 }
 
-void Settler::passBarrier() {
+void QuiescenceDetector::passBarrier() {
   std::unique_lock lock(mutex_);
   // All who come during one round share the next.
   for (const std::size_t needed = roundsBegun_ + 1; lastRoundPassed_ < needed;) {
@@ -78,26 +79,26 @@ void Settler::passBarrier() {
   }
 }
 
-Sighting Settler::look(const std::set<Address>& addresses) {
-  Sighting sighting;
+Observation QuiescenceDetector::look(const std::set<Address>& addresses) {
+  Observation observation;
   for (const Address& address : addresses) {
-    if (std::optional<SceneObject> object = scene_.get(address).object) sighting[address] = std::move(*object);
+    if (std::optional<SandboxObject> object = sandbox_.get(address).object) observation[address] = std::move(*object);
   }
-  return sighting;
+  return observation;
 }
 
 // The namespace controller works on timers. It is done with a namespace once it has reported on it, and either has
 // let go of it or is waiting for finalizers inside that are not the collector's. Pods go before all else.
-bool Settler::namespacesAreDone(const Sighting& sighting) {
-  for (const auto& [space, object] : sighting) {
+bool QuiescenceDetector::namespacesAreDone(const Observation& observation) {
+  for (const auto& [space, object] : observation) {
     if (!space.isNamespace() || !object.terminating) continue;
-    const Json stored = scene_.client().get(space.path()).body;
+    const Json stored = sandbox_.client().get(space.path()).body;
     if (memberAt(stored, {"status", "conditions"}).empty()) return false;
-    const bool hasPods = std::any_of(sighting.begin(), sighting.end(), [name = space.name](const auto& entry) {
+    const bool hasPods = std::any_of(observation.begin(), observation.end(), [name = space.name](const auto& entry) {
       return entry.first.space == name && entry.first.isPod();
     });
     bool isWaiting = memberAt(stored, {"spec", "finalizers"}).empty();
-    for (const auto& [address, inside] : sighting) {
+    for (const auto& [address, inside] : observation) {
       if (address.space != space.name || (hasPods && !address.isPod())) continue;
       const auto isCollectors = [](const std::string& name) {
         return name == "orphan" || name == "foregroundDeletion";
@@ -111,24 +112,24 @@ bool Settler::namespacesAreDone(const Sighting& sighting) {
   return true;
 }
 
-Sighting Settler::settle(const std::set<Address>& addresses) {
+Observation QuiescenceDetector::settle(const std::set<Address>& addresses) {
   // What a barrier shows to be picked up may still be in a worker's hands, so it takes two with no change.
   constexpr int quietRoundsNeeded = 2;
   const auto deadline = std::chrono::steady_clock::now() + patienceWithControllers;
-  Sighting sighting = look(addresses);
+  Observation observation = look(addresses);
   for (int quietRounds = 0; quietRounds < quietRoundsNeeded;) {
     if (std::chrono::steady_clock::now() > deadline) {
       throw InputError(
-          fmt::format("{} has not settled in {} seconds", scene_.client().server(), patienceWithControllers.count()),
+          fmt::format("{} has not settled in {} seconds", sandbox_.client().server(), patienceWithControllers.count()),
           "is its namespace controller running, and does nothing else write to new namespaces?");
     }
-    const bool waitsForTimer = !namespacesAreDone(sighting);
-    scene_.client().pause(waitsForTimer ? 500ms : 15ms);
+    const bool waitsForTimer = !namespacesAreDone(observation);
+    sandbox_.client().pause(waitsForTimer ? 500ms : 15ms);
     if (!waitsForTimer) passBarrier();
-    const Sighting before = std::exchange(sighting, look(addresses));
-    quietRounds = !waitsForTimer && sameVersions(before, sighting) ? quietRounds + 1 : 0;
+    const Observation before = std::exchange(observation, look(addresses));
+    quietRounds = !waitsForTimer && sameVersions(before, observation) ? quietRounds + 1 : 0;
   }
-  return sighting;
+  return observation;
 }
 
 }  // namespace probate

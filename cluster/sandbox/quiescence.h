@@ -8,26 +8,26 @@
 namespace probate {
 
 /// What is at each of some addresses, leaving out those where nothing is.
-using Sighting = std::map<Address, SceneObject>;
+using Observation = std::map<Address, SandboxObject>;
 
 /// Knows when the garbage collector and the namespace controller have nothing more to do, without trusting a timer.
 /// Any number of threads may use it.
-class Settler {
+class QuiescenceDetector {
  public:
   /// Defines the kinds of these addresses, and waits until the collector watches them, which can take half a minute.
-  Settler(Scene& scene, const std::vector<Address>& examples);
+  QuiescenceDetector(Sandbox& sandbox, const std::vector<Address>& examples);
 
-  Sighting look(const std::set<Address>& addresses);
+  Observation look(const std::set<Address>& addresses);
   /// Waits until the objects have stopped changing. Nobody else may write to them meanwhile.
-  Sighting settle(const std::set<Address>& addresses);
+  Observation settle(const std::set<Address>& addresses);
 
  private:
   /// Returns once the collector has picked up every event from before the call.
   void passBarrier();
   void collectSentinels(std::size_t round);
-  bool namespacesAreDone(const Sighting& sighting);
+  bool namespacesAreDone(const Observation& observation);
 
-  Scene& scene_;
+  Sandbox& sandbox_;
   /// An address of each kind, in a namespace of their own.
   std::set<Address> sentinels_;
   std::mutex mutex_;

@@ -13,12 +13,12 @@ namespace {
 constexpr const char* namespacesPath = "/api/v1/namespaces";
 constexpr const char* definitionsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
-std::vector<Json> labelled(const Scene& scene, const std::string& path) {
-  std::vector<Json> items = scene.client().list(path, fmt::format("{}={}", sceneLabel, scene.id()));
+std::vector<Json> labelled(const Sandbox& sandbox, const std::string& path) {
+  std::vector<Json> items = sandbox.client().list(path, fmt::format("{}={}", sandboxLabel, sandbox.id()));
   // A label can be copied, so the name has to agree.
   std::erase_if(items, [&](const Json& item) {
     const std::string name = textAt(item, {"metadata", "name"});
-    return !name.starts_with(fmt::format("probate-{}-", scene.id())) && !name.ends_with("." + scene.group());
+    return !name.starts_with(fmt::format("probate-{}-", sandbox.id())) && !name.ends_with("." + sandbox.group());
   });
   return items;
 }
@@ -32,32 +32,32 @@ bool isOthers(const Json& object, const std::string& finalizer) {
 }
 
 /// If the object has changed meanwhile the patch fails, and the next pass tries again.
-void release(Scene& scene, Address address, const Json& item) {
+void release(Sandbox& sandbox, Address address, const Json& item) {
   address.name = textAt(item, {"metadata", "name"});
-  const SceneObject held = decode(address, item);
-  SceneObject released = held;
+  const SandboxObject held = decode(address, item);
+  SandboxObject released = held;
   std::erase_if(released.finalizers, [&](const std::string& finalizer) { return !isOthers(item, finalizer); });
-  if (released.finalizers != held.finalizers) scene.patch(address, released, held, true, false);
+  if (released.finalizers != held.finalizers) sandbox.patch(address, released, held, true, false);
   // Its node does not exist, so no kubelet will end its grace period.
   if (address.isPod() && textAt(item, {"spec", "schedulerName"}) == "probate-none")
-    scene.remove(address, {.force = true});
+    sandbox.remove(address, {.force = true});
 }
 
 /// Returns how many namespaces and definitions it found.
-std::size_t removalPass(Scene& scene) {
-  ApiClient& client = scene.client();
-  const std::vector<Json> namespaces = labelled(scene, namespacesPath);
-  const std::vector<Json> definitions = labelled(scene, definitionsPath);
+std::size_t removalPass(Sandbox& sandbox) {
+  ApiClient& client = sandbox.client();
+  const std::vector<Json> namespaces = labelled(sandbox, namespacesPath);
+  const std::vector<Json> definitions = labelled(sandbox, definitionsPath);
   const auto isBeingDeleted = [](const Json& item) { return !textAt(item, {"metadata", "deletionTimestamp"}).empty(); };
   std::vector<Address> collections;
   for (const Json& space : namespaces) {
     const Address address{"", "Namespace", "", textAt(space, {"metadata", "name"})};
-    release(scene, address, space);
+    release(sandbox, address, space);
     for (const char* kind : {"Secret", "ConfigMap", "Pod", "PersistentVolumeClaim"})
       collections.push_back({"", kind, address.name});
   }
   for (const Json& definition : definitions) {
-    collections.push_back({scene.group(), textAt(definition, {"spec", "names", "kind"})});
+    collections.push_back({sandbox.group(), textAt(definition, {"spec", "names", "kind"})});
     // The namespace controller would fail on a kind that goes while it is at work.
     if (namespaces.empty() && !isBeingDeleted(definition))
       client.send({"DELETE", fmt::format("{}/{}", definitionsPath, textAt(definition, {"metadata", "name"}))});
@@ -66,14 +66,14 @@ std::size_t removalPass(Scene& scene) {
     for (const Json& item : client.list(collection.collection())) {
       collection.space = textAt(item, {"metadata", "namespace"});
       const bool isInside =
-          collection.space.empty() || collection.space.starts_with(fmt::format("probate-{}-", scene.id()));
-      if (isInside) release(scene, collection, item);
+          collection.space.empty() || collection.space.starts_with(fmt::format("probate-{}-", sandbox.id()));
+      if (isInside) release(sandbox, collection, item);
     }
   }
   // Last, since a namespace controller that meets a Pod puts off its next try until the grace period may be over.
   for (const Json& space : namespaces) {
     if (!isBeingDeleted(space))
-      scene.remove({"", "Namespace", "", textAt(space, {"metadata", "name"})}, {Policy::Background});
+      sandbox.remove({"", "Namespace", "", textAt(space, {"metadata", "name"})}, {Policy::Background});
   }
   return namespaces.size() + definitions.size();
 }
@@ -85,41 +85,41 @@ std::string shellWord(const std::string& text) {
   return word + "'";
 }
 
-std::string whatIsLeft(const Scene& scene) {
-  const Kubeconfig& config = scene.client().config();
+std::string whatIsLeft(const Sandbox& sandbox) {
+  const Kubeconfig& config = sandbox.client().config();
   return fmt::format(
       "the namespaces probate-{0}-* and the kinds of {1}; to remove them, run: probate conform --kubeconfig {2} "
       "--context {3} --clean {0}",
-      scene.id(), scene.group(), shellWord(config.path), shellWord(config.context));
+      sandbox.id(), sandbox.group(), shellWord(config.path), shellWord(config.context));
 }
 
 }  // namespace
 
-std::size_t removeScene(Scene& scene) {
+std::size_t removeSandbox(Sandbox& sandbox) {
   constexpr std::chrono::seconds patience(120);
   std::size_t most = 0;
   std::size_t fewest = std::numeric_limits<std::size_t>::max();
   const auto hasProgressed = [&] {
-    const std::size_t left = removalPass(scene);
+    const std::size_t left = removalPass(sandbox);
     most = std::max(most, left);
-    if (left > 0) scene.client().pause(std::chrono::milliseconds(500));
+    if (left > 0) sandbox.client().pause(std::chrono::milliseconds(500));
     return left < std::exchange(fewest, std::min(fewest, left));
   };
   while (fewest > 0) {
-    if (!scene.client().waitUntil(hasProgressed, patience))
+    if (!sandbox.client().waitUntil(hasProgressed, patience))
       throw InputError(
-          fmt::format("{} has deleted nothing more in {} seconds", scene.client().server(), patience.count()));
+          fmt::format("{} has deleted nothing more in {} seconds", sandbox.client().server(), patience.count()));
   }
   return most;
 }
 
-void inFreshScene(ApiClient& client, const SceneOptions& options, const std::function<void(Scene&)>& work) {
-  Scene scene(client, Scene::freshId());
+void inFreshSandbox(ApiClient& client, const SandboxOptions& options, const std::function<void(Sandbox&)>& work) {
+  Sandbox sandbox(client, Sandbox::freshId());
   client.isStopped = options.isInterrupted;
   try {
     // These are the requests with which it is removed, so nothing is made if they are refused.
-    scene.release();
-    removalPass(scene);
+    sandbox.release();
+    removalPass(sandbox);
   } catch (const InputError& error) {
     Diagnostic diagnostic = error.diagnostics()[0];
     diagnostic.message += "; nothing was created";
@@ -130,8 +130,8 @@ void inFreshScene(ApiClient& client, const SceneOptions& options, const std::fun
   std::optional<Diagnostic> problem;
   try {
     options.note(fmt::format("Working on {} as {}. Its collector can take half a minute to notice new kinds.",
-                             client.server(), scene.id()));
-    work(scene);
+                             client.server(), sandbox.id()));
+    work(sandbox);
   } catch (const InputError& error) {
     problem = error.diagnostics()[0];
   } catch (...) {
@@ -141,15 +141,15 @@ void inFreshScene(ApiClient& client, const SceneOptions& options, const std::fun
   bool isLeft = options.keep;
   try {
     if (!options.keep && !problem) options.note("Cleaning up.");
-    if (!options.keep) removeScene(scene);
+    if (!options.keep) removeSandbox(sandbox);
   } catch (const InputError& error) {
     isLeft = true;
     if (!problem) problem = error.diagnostics()[0];
   }
-  if (problem && isLeft) problem->hint = "left behind: " + whatIsLeft(scene);
+  if (problem && isLeft) problem->hint = "left behind: " + whatIsLeft(sandbox);
   if (problem && !isLeft) problem->message += "; nothing was left behind";
   if (problem) throw InputError({*problem});
-  if (isLeft) options.note("Kept " + whatIsLeft(scene));
+  if (isLeft) options.note("Kept " + whatIsLeft(sandbox));
   if (failure) std::rethrow_exception(failure);
 }
 

@@ -6,19 +6,19 @@
 
 namespace probate {
 
-/// Deletes the namespaces and definitions that have the scene's label, with all in them, and waits until they are
+/// Deletes the namespaces and definitions that have the sandbox's label, with all in them, and waits until they are
 /// gone. It takes off no finalizer that somebody else has added. Returns how many there were. Throws InputError.
-std::size_t removeScene(Scene& scene);
+std::size_t removeSandbox(Sandbox& sandbox);
 
-struct SceneOptions {
+struct SandboxOptions {
   bool keep = false;
   std::function<bool()> isInterrupted;
   /// Told of what is going on, a line at a time.
   std::function<void(const std::string&)> note;
 };
 
-/// Runs `work` in a fresh scene, and removes the scene however that ends. If it cannot, the InputError says what is
+/// Runs `work` in a fresh sandbox, and removes the sandbox however that ends. If it cannot, the InputError says what is
 /// left and how to remove it. Throws Stopped after an interrupt.
-void inFreshScene(ApiClient& client, const SceneOptions& options, const std::function<void(Scene&)>& work);
+void inFreshSandbox(ApiClient& client, const SandboxOptions& options, const std::function<void(Sandbox&)>& work);
 
 }  // namespace probate

@@ -37,17 +37,17 @@ std::string textOf(const Json& body) { return body.dump(-1, ' ', false, Json::er
 
 }  // namespace
 
-std::string Scene::freshId() {
+std::string Sandbox::freshId() {
   std::random_device random;
   return fmt::format("p{:05x}{:04x}", random() & 0xFFFFFU, random() & 0xFFFFU);
 }
 
-bool Scene::isId(const std::string& text) {
+bool Sandbox::isId(const std::string& text) {
   return text.size() == freshId().size() && text[0] == 'p' &&
          text.find_first_not_of("0123456789abcdef", 1) == std::string::npos;
 }
 
-int Scene::release() {
+int Sandbox::release() {
   const std::string minor = textAt(client_.require({"GET", "/version"}), {"minor"});
   int release = 0;
   std::from_chars(minor.data(), minor.data() + minor.size(), release);
@@ -55,8 +55,8 @@ int Scene::release() {
   return release;
 }
 
-Address Scene::address(const std::string& kind, const std::string& space, const std::string& name,
-                       bool isOptedInto) const {
+Address Sandbox::address(const std::string& kind, const std::string& space, const std::string& name,
+                         bool isOptedInto) const {
   const auto namespaceName = [this](const std::string& text) {
     return fmt::format("probate-{}-{}", id_, acceptable(text, false));
   };
@@ -65,7 +65,7 @@ Address Scene::address(const std::string& kind, const std::string& space, const 
           space.empty() ? "" : namespaceName(space), acceptable(name, false)};
 }
 
-void Scene::defineKind(const Address& example) {
+void Sandbox::defineKind(const Address& example) {
   if (example.group.empty()) return;
   const Json anything = {{"type", "object"}, {"x-kubernetes-preserve-unknown-fields", true}};
   Json version = {{"name", "v1"}, {"served", true}, {"storage", true}};
@@ -75,7 +75,7 @@ void Scene::defineKind(const Address& example) {
   // An empty section and a missing one are different objects to the server, and one to a model.
   version["schema"]["openAPIV3Schema"]["properties"]["spec"]["default"] = Json::object();
   Json definition = {{"apiVersion", "apiextensions.k8s.io/v1"}, {"kind", "CustomResourceDefinition"}};
-  definition["metadata"] = {{"name", example.plural() + "." + group()}, {"labels", {{sceneLabel, id_}}}};
+  definition["metadata"] = {{"name", example.plural() + "." + group()}, {"labels", {{sandboxLabel, id_}}}};
   // The list's kind is one that no model's kind can be.
   definition["spec"] = {
       {"group", group()},
@@ -85,17 +85,17 @@ void Scene::defineKind(const Address& example) {
   client_.require({"POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", textOf(definition)});
 }
 
-Json Scene::bodyOf(const Address& address, SceneObject object) const {
-  if (address.isNamespace()) object.labels[sceneLabel] = id_;
+Json Sandbox::bodyOf(const Address& address, SandboxObject object) const {
+  if (address.isNamespace()) object.labels[sandboxLabel] = id_;
   return encode(address, object);
 }
 
-SceneReply Scene::exchange(const Address& address, HttpRequest request) {
+SandboxReply Sandbox::exchange(const Address& address, HttpRequest request) {
   const std::string& space = address.isNamespace() ? address.name : address.space;
   if (space.empty() ? address.group != group() : !space.starts_with(fmt::format("probate-{}-", id_)))
-    throw InternalError(address.path() + " is outside the scene");
+    throw InternalError(address.path() + " is outside the sandbox");
   const Answer answer = client_.send(request);
-  SceneReply reply{answer.reason};
+  SandboxReply reply{answer.reason};
   if (answer.ok() && textAt(answer.body, {"metadata", "name"}) == address.name)
     reply.object = decode(address, answer.body);
   if (!answer.ok()) reply.message = textAt(answer.body, {"message"});
@@ -103,35 +103,36 @@ SceneReply Scene::exchange(const Address& address, HttpRequest request) {
   return reply;
 }
 
-SceneObject Scene::establish(const Address& address, const SceneObject& object) {
-  const SceneReply reply = create(address, object);
+SandboxObject Sandbox::establish(const Address& address, const SandboxObject& object) {
+  const SandboxReply reply = create(address, object);
   if (!reply.object)
     throw InputError(fmt::format("{} refuses to create {}: {}", client_.server(), address.path(), reply.message));
   return *reply.object;
 }
 
-SceneReply Scene::get(const Address& address) { return exchange(address, {"GET", address.path()}); }
+SandboxReply Sandbox::get(const Address& address) { return exchange(address, {"GET", address.path()}); }
 
-std::map<std::string, SceneObject> Scene::list(const Address& where, const std::map<std::string, std::string>& labels) {
+std::map<std::string, SandboxObject> Sandbox::list(const Address& where,
+                                                   const std::map<std::string, std::string>& labels) {
   std::vector<std::string> selector;
   selector.reserve(labels.size() + 1);
   // In a model, "" is an unset label.
   for (const auto& [key, value] : labels)
     selector.push_back(value.empty() ? "!" + key : fmt::format("{}={}", key, value));
-  if (where.isNamespace()) selector.push_back(fmt::format("{}={}", sceneLabel, id_));
-  std::map<std::string, SceneObject> objects;
+  if (where.isNamespace()) selector.push_back(fmt::format("{}={}", sandboxLabel, id_));
+  std::map<std::string, SandboxObject> objects;
   for (const Json& item : client_.list(where.collection(), join(selector, ",")))
     objects[textAt(item, {"metadata", "name"})] = decode(where, item);
   return objects;
 }
 
-SceneReply Scene::create(const Address& address, const SceneObject& object) {
+SandboxReply Sandbox::create(const Address& address, const SandboxObject& object) {
   Json body = bodyOf(address, object);
   dropEmptyMaps(body);
   return exchange(address, {"POST", address.collection(), textOf(body)});
 }
 
-SceneReply Scene::update(const Address& address, const SceneObject& object, bool status) {
+SandboxReply Sandbox::update(const Address& address, const SandboxObject& object, bool status) {
   Json body = bodyOf(address, object);
   dropEmptyMaps(body);
   // A status cannot have a default as the spec does, so an empty one is sent in the form that the server has.
@@ -140,7 +141,7 @@ SceneReply Scene::update(const Address& address, const SceneObject& object, bool
   return exchange(address, {"PUT", address.path() + (status ? "/status" : ""), textOf(body)});
 }
 
-SceneReply Scene::patch(const Address& address, SceneObject object, SceneObject from, bool lock, bool status) {
+SandboxReply Sandbox::patch(const Address& address, SandboxObject object, SandboxObject from, bool lock, bool status) {
   object.version = lock ? from.version : "";
   from.version.clear();
   if (object.uid.empty()) from.uid.clear();
@@ -149,7 +150,7 @@ SceneReply Scene::patch(const Address& address, SceneObject object, SceneObject 
                    textOf(mergePatch(bodyOf(address, from), bodyOf(address, object))), "application/merge-patch+json"});
 }
 
-SceneReply Scene::apply(const Address& address, const SceneObject& object, const std::string& manager) {
+SandboxReply Sandbox::apply(const Address& address, const SandboxObject& object, const std::string& manager) {
   Json body = bodyOf(address, object);
   body["metadata"].erase("resourceVersion");
   body.erase("status");
@@ -158,8 +159,8 @@ SceneReply Scene::apply(const Address& address, const SceneObject& object, const
                             textOf(body), "application/apply-patch+yaml"});
 }
 
-SceneReply Scene::jsonPatch(const Address& address, const SceneObject& copy, const std::vector<FinalizerEdit>& edits,
-                            const std::string& uid) {
+SandboxReply Sandbox::jsonPatch(const Address& address, const SandboxObject& copy,
+                                const std::vector<FinalizerEdit>& edits, const std::string& uid) {
   const std::string list = "/metadata/finalizers";
   Json body = Json::array();
   const auto add = [&body](const char* op, const std::string& path, const Json& value) {
@@ -181,7 +182,7 @@ SceneReply Scene::jsonPatch(const Address& address, const SceneObject& copy, con
   return exchange(address, {"PATCH", address.path(), textOf(body), "application/json-patch+json"});
 }
 
-SceneReply Scene::remove(const Address& address, const DeleteRequest& options) {
+SandboxReply Sandbox::remove(const Address& address, const DeleteRequest& options) {
   Json body = Json::object();
   if (options.policy != Policy::Default)
     body["propagationPolicy"] = policyNames.at(static_cast<std::size_t>(options.policy));

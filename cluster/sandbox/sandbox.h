@@ -7,11 +7,11 @@
 
 namespace probate {
 
-struct SceneReply {
+struct SandboxReply {
   /// "Ok", or the reason of the server's Status.
   std::string reason;
   /// If it succeeds, though not always for a delete that removes the object.
-  std::optional<SceneObject> object;
+  std::optional<SandboxObject> object;
   /// What was sent, and what the server said if it refused.
   HttpRequest request;
   std::string message;
@@ -26,9 +26,9 @@ struct DeleteRequest {
 
 /// The part of a cluster that one run works in: fresh namespaces and an API group, all named and labelled with a random
 /// id. Every write goes through here, and one to an address outside is an InternalError.
-class Scene {
+class Sandbox {
  public:
-  Scene(ApiClient& client, std::string id) : client_(client), id_(std::move(id)) {}
+  Sandbox(ApiClient& client, std::string id) : client_(client), id_(std::move(id)) {}
   static std::string freshId();
   static bool isId(const std::string& text);
 
@@ -47,25 +47,25 @@ class Scene {
   /// Defines the kind of this address, with its scope, unless it is predeclared.
   void defineKind(const Address& example);
   /// Creates an object that the server has no reason to refuse.
-  SceneObject establish(const Address& address, const SceneObject& object = {});
+  SandboxObject establish(const Address& address, const SandboxObject& object = {});
 
-  SceneReply get(const Address& address);
+  SandboxReply get(const Address& address);
   /// The objects of the address's kind in its namespace, by name.
-  std::map<std::string, SceneObject> list(const Address& where, const std::map<std::string, std::string>& labels);
-  SceneReply create(const Address& address, const SceneObject& object);
-  SceneReply update(const Address& address, const SceneObject& object, bool status);
+  std::map<std::string, SandboxObject> list(const Address& where, const std::map<std::string, std::string>& labels);
+  SandboxReply create(const Address& address, const SandboxObject& object);
+  SandboxReply update(const Address& address, const SandboxObject& object, bool status);
   /// The merge patch between two copies. A lock is the version of `from`.
-  SceneReply patch(const Address& address, SceneObject object, SceneObject from, bool lock, bool status);
+  SandboxReply patch(const Address& address, SandboxObject object, SandboxObject from, bool lock, bool status);
   /// With force. The object's UID, if it has one, is a precondition.
-  SceneReply apply(const Address& address, const SceneObject& object, const std::string& manager);
+  SandboxReply apply(const Address& address, const SandboxObject& object, const std::string& manager);
   /// Of the finalizers, by a client that has this copy. An empty `uid` is not tested.
-  SceneReply jsonPatch(const Address& address, const SceneObject& copy, const std::vector<FinalizerEdit>& edits,
-                       const std::string& uid);
-  SceneReply remove(const Address& address, const DeleteRequest& options = {});
+  SandboxReply jsonPatch(const Address& address, const SandboxObject& copy, const std::vector<FinalizerEdit>& edits,
+                         const std::string& uid);
+  SandboxReply remove(const Address& address, const DeleteRequest& options = {});
 
  private:
-  [[nodiscard]] Json bodyOf(const Address& address, SceneObject object) const;
-  SceneReply exchange(const Address& address, HttpRequest request);
+  [[nodiscard]] Json bodyOf(const Address& address, SandboxObject object) const;
+  SandboxReply exchange(const Address& address, HttpRequest request);
 
   ApiClient& client_;
   std::string id_;

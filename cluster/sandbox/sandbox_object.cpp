@@ -38,7 +38,7 @@ Json workloadSpec(const Address& address, const Json& fields) {
   return spec;
 }
 
-void decodeFields(const Address& address, const Json& json, SceneObject& object) {
+void decodeFields(const Address& address, const Json& json, SandboxObject& object) {
   if (address.group.empty()) {
     if (flagAt(json, {"immutable"})) object.fields["immutable"] = true;
     if (const std::string data = textAt(json, {"data", "value"}); !data.empty())
@@ -64,13 +64,13 @@ std::string Address::collection() const {
          plural();
 }
 
-Json encode(const Address& address, const SceneObject& object) {
+Json encode(const Address& address, const SandboxObject& object) {
   Json metadata = {{"name", address.name}, {"labels", object.labels}, {"annotations", object.annotations}};
   if (!address.space.empty()) metadata["namespace"] = address.space;
   if (!object.uid.empty()) metadata["uid"] = object.uid;
   if (!object.version.empty()) metadata["resourceVersion"] = object.version;
   if (!object.finalizers.empty()) metadata["finalizers"] = object.finalizers;
-  for (const SceneOwner& each : object.owners) {
+  for (const SandboxOwner& each : object.owners) {
     Json reference = {{"apiVersion", each.owner.apiVersion()},
                       {"kind", each.owner.kind},
                       {"name", each.owner.name},
@@ -88,10 +88,10 @@ Json encode(const Address& address, const SceneObject& object) {
   return json;
 }
 
-SceneObject decode(const Address& address, const Json& json) {
+SandboxObject decode(const Address& address, const Json& json) {
   const Json& metadata = memberAt(json, {"metadata"});
-  SceneObject object{textAt(metadata, {"uid"}), textAt(metadata, {"resourceVersion"}),
-                     !textAt(metadata, {"deletionTimestamp"}).empty()};
+  SandboxObject object{textAt(metadata, {"uid"}), textAt(metadata, {"resourceVersion"}),
+                       !textAt(metadata, {"deletionTimestamp"}).empty()};
   for (const Json& finalizer : memberAt(metadata, {"finalizers"})) object.finalizers.push_back(textAt(finalizer, {}));
   for (const Json& each : memberAt(metadata, {"ownerReferences"})) {
     const std::string apiVersion = textAt(each, {"apiVersion"});
@@ -102,7 +102,7 @@ SceneObject decode(const Address& address, const Json& json) {
                              flagAt(each, {"blockOwnerDeletion"})});
   }
   for (const auto& each : memberAt(metadata, {"labels"}).items()) {
-    if (each.key() != sceneLabel && each.key() != "kubernetes.io/metadata.name")
+    if (each.key() != sandboxLabel && each.key() != "kubernetes.io/metadata.name")
       object.labels[each.key()] = textAt(each.value(), {});
   }
   for (const auto& each : memberAt(metadata, {"annotations"}).items()) {

@@ -10,8 +10,9 @@
 
 namespace probate {
 
-/// Marks a scene's namespaces and definitions. Its value is the scene's id.
-inline constexpr const char* sceneLabel = "probate.test/scene";
+/// Marks a sandbox's namespaces and definitions. Its value is the sandbox's id. `conform --clean` finds what
+/// any release has left by it, so it must not change.
+inline constexpr const char* sandboxLabel = "probate.test/scene";
 
 /// Where an object is on the server.
 struct Address {
@@ -33,23 +34,23 @@ struct Address {
   auto operator<=>(const Address&) const = default;
 };
 
-struct SceneOwner {
+struct SandboxOwner {
   /// A reference has no namespace, so this one's is empty.
   Address owner;
   std::string uid;
   bool controller = false;
   bool blocks = false;
 
-  auto operator<=>(const SceneOwner&) const = default;
+  auto operator<=>(const SandboxOwner&) const = default;
 };
 
 /// What Probate reads and writes of a real object. Zero values are left out of the maps.
-struct SceneObject {
+struct SandboxObject {
   std::string uid;
   std::string version;
   bool terminating = false;
   std::vector<std::string> finalizers;
-  std::vector<SceneOwner> owners;
+  std::vector<SandboxOwner> owners;
   std::map<std::string, std::string> labels;
   std::map<std::string, std::string> annotations;
   /// By their paths in a model.
@@ -57,12 +58,12 @@ struct SceneObject {
   /// It is only read.
   int generation = 0;
 
-  bool operator==(const SceneObject&) const = default;
+  bool operator==(const SandboxObject&) const = default;
 };
 
 /// Every map is there even if it is empty, so that a patch names the keys that it removes.
-Json encode(const Address& address, const SceneObject& object);
-SceneObject decode(const Address& address, const Json& json);
+Json encode(const Address& address, const SandboxObject& object);
+SandboxObject decode(const Address& address, const Json& json);
 
 /// The JSON merge patch (RFC 7386) that turns one value into the other.
 Json mergePatch(const Json& from, const Json& to);

@@ -7,7 +7,7 @@
 
 namespace probate {
 
-PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
                      std::optional<std::size_t> loopStart)
     : problem_(problem), goal_(goal), steps_(steps), interpreter_(problem.system()) {
   for (std::size_t index = 0; index < steps.size(); ++index) order_.push_back(index);
@@ -17,22 +17,22 @@ PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector
 }
 
 bool PromptRun::isCollectors(int command) const {
-  return problem_.world->transitions.steps[command].agent == collectorAgent;
+  return problem_.lowered->transitions.steps[command].agent == collectorAgent;
 }
 
 bool PromptRun::takeAndJudge(Interpreter& before, int command) const {
-  const bool raised = goal_.kind == Goal::Kind::Take && before.raises(command, goal_.signal);
+  const bool raised = goal_.kind == Goal::Kind::Transition && before.raises(command, goal_.signal);
   before.take(command);
   return raised || (goal_.kind == Goal::Kind::Reach && before.holds(problem_.system().conditions[goal_.condition]));
 }
 
 void PromptRun::take(int command) {
-  const Step& step = problem_.world->transitions.steps[command];
+  const Step& step = problem_.lowered->transitions.steps[command];
   if (!isCollectors(command)) {
     if (isOnSecondRound() && !takenLoopStart_) takenLoopStart_ = taken_.size();
     ++next_;
   }
-  taken_.push_back(deedOf(*problem_.world, step));
+  taken_.push_back(traceStepOf(*problem_.lowered, step));
   taken_.back().choices = choicesOf(step, interpreter_);
   isMet_ = takeAndJudge(interpreter_, command) || isMet_;
 }
@@ -71,15 +71,15 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
 
 std::optional<int> PromptRun::nextCommand() {
   for (; !isMet_ && !isPlayingOut() && position() < steps_.size(); ++next_) {
-    const Deed& wanted = steps_[position()];
+    const TraceStep& wanted = steps_[position()];
     if (isControlPlanes(wanted.verb)) continue;
-    if (const std::optional<int> command = commandFor(*problem_.world, wanted, interpreter_)) return command;
+    if (const std::optional<int> command = commandFor(*problem_.lowered, wanted, interpreter_)) return command;
     // The collector's early writes may have pushed that event out of the queue already.
     if (wanted.verb == Verb::Deliver) continue;
     misfit_ = position();
     break;
   }
-  return goal_.kind == Goal::Kind::Linger && !secondRound_ ? commandTowardsRest() : std::nullopt;
+  return goal_.kind == Goal::Kind::FairCycle && !secondRound_ ? commandTowardsRest() : std::nullopt;
 }
 
 std::optional<int> PromptRun::commandTowardsRest() {
@@ -99,7 +99,7 @@ bool PromptRun::meetsGoal() const {
   return !(misfit_ && secondRound_) && replay(problem_, goal_, taken_, takenLoopStart_).meetsGoal;
 }
 
-bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
                              std::optional<std::size_t> loopStart) {
   PromptRun run(problem, goal, steps, loopStart);
   while (true) {
@@ -115,8 +115,8 @@ bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std
 System withPromptCollector(const Problem& problem) {
   System system = problem.system();
   for (Command& command : system.commands) {
-    if (problem.world->transitions.steps[command.origin].agent != collectorAgent)
-      command.guard = command.guard && problem.world->plane.idle();
+    if (problem.lowered->transitions.steps[command.origin].agent != collectorAgent)
+      command.guard = command.guard && problem.lowered->plane.idle();
   }
   return system;
 }

@@ -11,7 +11,7 @@ namespace probate {
 /// and the namespace controller do all that they can as soon as they can. A loop is gone round twice.
 class PromptRun {
  public:
-  PromptRun(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+  PromptRun(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
             std::optional<std::size_t> loopStart);
 
   /// Lets the collector run to a rest that `fits`, and returns its commands. Of several ways it takes one that does not
@@ -43,13 +43,13 @@ class PromptRun {
 
   const Problem& problem_;
   const Goal& goal_;
-  const std::vector<Deed>& steps_;
+  const std::vector<TraceStep>& steps_;
   Interpreter interpreter_;
   /// Indices of `steps_`, with the loop twice, and then one past their end.
   std::vector<std::size_t> order_;
   std::optional<std::size_t> secondRound_;
   std::size_t next_ = 0;
-  std::vector<Deed> taken_;
+  std::vector<TraceStep> taken_;
   std::optional<std::size_t> takenLoopStart_;
   bool isMet_ = false;
   std::optional<std::size_t> misfit_;
@@ -59,7 +59,7 @@ class PromptRun {
 };
 
 /// Whether the trace still violates its property if the collector acts promptly. Throws Overflow.
-bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+bool survivesPromptCollector(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
                              std::optional<std::size_t> loopStart);
 
 /// The problem's system with only the runs in which nobody else moves while the collector has work.

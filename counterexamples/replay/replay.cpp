@@ -13,8 +13,8 @@ namespace {
 
 class Replayer {
  public:
-  Replayer(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps)
-      : world_(*problem.world), system_(problem.system()), goal_(goal), steps_(steps), interpreter_(system_) {}
+  Replayer(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps)
+      : lowered_(*problem.lowered), system_(problem.system()), goal_(goal), steps_(steps), interpreter_(system_) {}
 
   Replay run(std::optional<std::size_t> loopStart) {
     result_.states.push_back(interpreter_.state());
@@ -26,11 +26,12 @@ class Replayer {
       interpreter_.take(*command);
       result_.run.commands.push_back(*command);
       result_.states.push_back(interpreter_.state());
-      result_.meetsGoal = goal_.kind == Goal::Kind::Take ? raised : goal_.kind == Goal::Kind::Reach && conditionHolds();
+      result_.meetsGoal =
+          goal_.kind == Goal::Kind::Transition ? raised : goal_.kind == Goal::Kind::Reach && conditionHolds();
     }
     result_.reason = "the property is no longer violated by them";
-    if (goal_.kind == Goal::Kind::Linger && loopStart) judgeLoop(*loopStart);
-    if (goal_.kind == Goal::Kind::Linger && !loopStart) judgeRest();
+    if (goal_.kind == Goal::Kind::FairCycle && loopStart) judgeLoop(*loopStart);
+    if (goal_.kind == Goal::Kind::FairCycle && !loopStart) judgeRest();
     return result_;
   }
 
@@ -40,28 +41,29 @@ class Replayer {
     std::map<int, std::size_t> statesEnabled;
     std::set<int> taken;
     std::size_t states = 0;
-    bool lingers = false;
+    bool meetsGoal = false;
   };
 
   bool conditionHolds() {
     return goal_.condition != Goal::none && interpreter_.holds(system_.conditions[goal_.condition]);
   }
 
-  [[nodiscard]] const Step& stepOf(int command) const { return world_.transitions.steps[command]; }
+  [[nodiscard]] const Step& stepOf(int command) const { return lowered_.transitions.steps[command]; }
 
   std::optional<int> match(std::size_t index) {
-    const Deed& wanted = steps_[index];
-    if (const std::optional<int> command = commandFor(world_, wanted, interpreter_)) return command;
-    const bool otherChoices = commandFor(world_, wanted, interpreter_, true).has_value();
+    const TraceStep& wanted = steps_[index];
+    if (const std::optional<int> command = commandFor(lowered_, wanted, interpreter_)) return command;
+    const bool otherChoices = commandFor(lowered_, wanted, interpreter_, true).has_value();
     result_.misfit = index;
     result_.reason = otherChoices ? "the step now meets other choices of maybe or oneOf" : whyImpossible(wanted);
     return std::nullopt;
   }
 
-  std::string whyImpossible(const Deed& wanted) {
-    const std::vector<Step>& all = world_.transitions.steps;
-    if (wanted.by != "gc" &&
-        std::none_of(all.begin(), all.end(), [&](const Step& step) { return deedOf(world_, step).by == wanted.by; })) {
+  std::string whyImpossible(const TraceStep& wanted) {
+    const std::vector<Step>& all = lowered_.transitions.steps;
+    if (wanted.by != "gc" && std::none_of(all.begin(), all.end(), [&](const Step& step) {
+          return traceStepOf(lowered_, step).by == wanted.by;
+        })) {
       return "the model has no controller, actor or process " + wanted.by;
     }
     if (wanted.loss != Loss::None || wanted.verb >= Verb::Restart)
@@ -76,10 +78,10 @@ class Replayer {
   std::vector<std::string> possibleSteps(const std::string& by) {
     std::vector<std::string> possible;
     for (const int command : interpreter_.enabledCommands()) {
-      const Deed deed = deedOf(world_, stepOf(command));
-      if (system_.commands[command].isFault() || (!by.empty() && deed.by != by)) continue;
-      const std::string text = fmt::format("{} can take the step '{}' ({})", deed.by, actionOf(deed),
-                                           world_.design.model.source.lineText(stepOf(command).line));
+      const TraceStep traceStep = traceStepOf(lowered_, stepOf(command));
+      if (system_.commands[command].isFault() || (!by.empty() && traceStep.by != by)) continue;
+      const std::string text = fmt::format("{} can take the step '{}' ({})", traceStep.by, actionOf(traceStep),
+                                           lowered_.design.model.source.lineText(stepOf(command).line));
       if (std::count(possible.begin(), possible.end(), text) == 0) possible.push_back(text);
     }
     return possible;
@@ -113,7 +115,7 @@ class Replayer {
           fmt::format("the loop is no longer fair: it never lets '{}' take its step", system_.tasks[task].name);
       return;
     }
-    result_.meetsGoal = period.lingers;
+    result_.meetsGoal = period.meetsGoal;
   }
 
   bool goRound(std::size_t loopStart, Round* round) {
@@ -139,20 +141,20 @@ class Replayer {
         round.taken.insert(task);
     }
     ++round.states;
-    round.lingers = round.lingers || conditionHolds() || interpreter_.raises(command, goal_.signal);
+    round.meetsGoal = round.meetsGoal || conditionHolds() || interpreter_.raises(command, goal_.signal);
   }
 
-  const World& world_;
+  const LoweredModel& lowered_;
   const System& system_;
   const Goal& goal_;
-  const std::vector<Deed>& steps_;
+  const std::vector<TraceStep>& steps_;
   Interpreter interpreter_;
   Replay result_;
 };
 
 }  // namespace
 
-Replay replay(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+Replay replay(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
               std::optional<std::size_t> loopStart) {
   return Replayer(problem, goal, steps).run(loopStart);
 }

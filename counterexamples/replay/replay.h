@@ -21,7 +21,7 @@ struct Replay {
 
 /// Takes the steps with the plain interpreter on the unreduced system, and judges the run. It shares no code with the
 /// engines' judgement, of fairness or anything else. Throws Overflow.
-Replay replay(const Problem& problem, const Goal& goal, const std::vector<Deed>& steps,
+Replay replay(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
               std::optional<std::size_t> loopStart);
 
 }  // namespace probate

@@ -4,15 +4,15 @@
 
 namespace probate {
 
-Deed deedOf(const World& world, const Step& step) {
-  const Catalog& catalog = world.catalog();
-  Deed deed{.by = "gc", .verb = step.verb, .loss = step.loss};
-  if (step.agent >= 0) deed.by = world.agents[step.agent].declaration.name.text;
-  if (step.agent == noAgent) deed.by = world.processes[step.process].name;
-  if (step.request != 0) deed.request = catalog.object(step.request).label;
-  if (step.target != 0) deed.target = catalog.object(step.target).label;
-  if (isList(step.verb)) deed.target = catalog.kinds[step.kind].name;
-  return deed;
+TraceStep traceStepOf(const LoweredModel& lowered, const Step& step) {
+  const Catalog& catalog = lowered.catalog();
+  TraceStep traceStep{.by = "gc", .verb = step.verb, .loss = step.loss};
+  if (step.agent >= 0) traceStep.by = lowered.agents[step.agent].declaration.name.text;
+  if (step.agent == noAgent) traceStep.by = lowered.processes[step.process].name;
+  if (step.request != 0) traceStep.request = catalog.object(step.request).label;
+  if (step.target != 0) traceStep.target = catalog.object(step.target).label;
+  if (isList(step.verb)) traceStep.target = catalog.kinds[step.kind].name;
+  return traceStep;
 }
 
 std::vector<int> choicesOf(const Step& step, Interpreter& interpreter) {
@@ -24,49 +24,51 @@ std::vector<int> choicesOf(const Step& step, Interpreter& interpreter) {
   return choices;
 }
 
-std::optional<int> commandFor(const World& world, const Deed& deed, Interpreter& interpreter, bool anyChoices) {
-  for (int command = 0; command < std::ssize(world.transitions.steps); ++command) {
-    const Step& step = world.transitions.steps[command];
-    if (step.verb != deed.verb || !interpreter.isEnabled(command)) continue;
-    Deed candidate = deedOf(world, step);
-    candidate.choices = anyChoices ? deed.choices : choicesOf(step, interpreter);
-    if (candidate == deed) return command;
+std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, Interpreter& interpreter,
+                              bool anyChoices) {
+  for (int command = 0; command < std::ssize(lowered.transitions.steps); ++command) {
+    const Step& step = lowered.transitions.steps[command];
+    if (step.verb != traceStep.verb || !interpreter.isEnabled(command)) continue;
+    TraceStep candidate = traceStepOf(lowered, step);
+    candidate.choices = anyChoices ? traceStep.choices : choicesOf(step, interpreter);
+    if (candidate == traceStep) return command;
   }
   return std::nullopt;
 }
 
-std::string actionOf(const Deed& deed) {
-  switch (deed.verb) {
-    case Verb::Reconcile: return deed.request.empty() ? "reconcile" : "reconcile " + deed.request;
-    case Verb::Deliver: return "cache sees " + deed.target;
-    case Verb::Decide: return "examine " + deed.target;
+std::string actionOf(const TraceStep& traceStep) {
+  switch (traceStep.verb) {
+    case Verb::Reconcile: return traceStep.request.empty() ? "reconcile" : "reconcile " + traceStep.request;
+    case Verb::Deliver: return "cache sees " + traceStep.target;
+    case Verb::Decide: return "examine " + traceStep.target;
     case Verb::Collect:
-    case Verb::Purge: return "delete " + deed.target;
+    case Verb::Purge: return "delete " + traceStep.target;
     case Verb::StripOwners:
     case Verb::Unblock:
     case Verb::Orphan:
     case Verb::FinishForeground:
     case Verb::ProtectClaim:
     case Verb::ReleaseClaim:
-    case Verb::FinishOrphan: return "patch " + deed.target;
-    case Verb::FinishNamespace: return "finalize " + deed.target;
-    default: return fmt::format("{}{}{}", nameOf(deed.verb), deed.target.empty() ? "" : " ", deed.target);
+    case Verb::FinishOrphan: return "patch " + traceStep.target;
+    case Verb::FinishNamespace: return "finalize " + traceStep.target;
+    default:
+      return fmt::format("{}{}{}", nameOf(traceStep.verb), traceStep.target.empty() ? "" : " ", traceStep.target);
   }
 }
 
-std::vector<Deed> deedsOf(const Problem& problem, const System& searched, const Run& run) {
+std::vector<TraceStep> traceStepsOf(const Problem& problem, const System& searched, const Run& run) {
   Interpreter interpreter(problem.system());
-  std::vector<Deed> deeds;
+  std::vector<TraceStep> traceSteps;
   for (const int command : run.commands) {
     const int origin = searched.commands[command].origin;
-    const Step& step = problem.world->transitions.steps[origin];
+    const Step& step = problem.lowered->transitions.steps[origin];
     if (!interpreter.isEnabled(origin))
-      throw InternalError(fmt::format("step {} of an engine's run is not possible", deeds.size() + 1));
-    deeds.push_back(deedOf(*problem.world, step));
-    deeds.back().choices = choicesOf(step, interpreter);
+      throw InternalError(fmt::format("step {} of an engine's run is not possible", traceSteps.size() + 1));
+    traceSteps.push_back(traceStepOf(*problem.lowered, step));
+    traceSteps.back().choices = choicesOf(step, interpreter);
     interpreter.take(origin);
   }
-  return deeds;
+  return traceSteps;
 }
 
 }  // namespace probate

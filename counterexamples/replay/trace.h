@@ -11,7 +11,7 @@
 namespace probate {
 
 /// A step in the model's own words. It has no line or command number, so it outlasts edits that leave the run possible.
-struct Deed {
+struct TraceStep {
   std::string by;
   Verb verb = Verb::Start;
   std::string request;
@@ -21,7 +21,7 @@ struct Deed {
   /// The alternative that each `maybe` and `oneOf` takes, from 0.
   std::vector<int> choices;
 
-  bool operator==(const Deed&) const = default;
+  bool operator==(const TraceStep&) const = default;
 };
 
 /// A counterexample as it is saved.
@@ -31,23 +31,24 @@ struct Trace {
   std::vector<std::pair<std::string, Literal>> options;
   /// The constants and budgets that differ from the model's.
   std::vector<Setting> overrides;
-  std::vector<Deed> steps;
+  std::vector<TraceStep> steps;
   std::optional<std::size_t> loopStart;
 };
 
 /// What a step is, apart from its choices.
-Deed deedOf(const World& world, const Step& step);
+TraceStep traceStepOf(const LoweredModel& lowered, const Step& step);
 
 /// The choices that an enabled command makes in the interpreter's state.
 std::vector<int> choicesOf(const Step& step, Interpreter& interpreter);
 
-/// The enabled command that is this deed.
-std::optional<int> commandFor(const World& world, const Deed& deed, Interpreter& interpreter, bool anyChoices = false);
+/// The enabled command that is this step.
+std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, Interpreter& interpreter,
+                              bool anyChoices = false);
 
 /// "get password", "reconcile db".
-std::string actionOf(const Deed& deed);
+std::string actionOf(const TraceStep& traceStep);
 
 /// Puts a run of `searched`, a reduction of the problem's system, into words. Throws InternalError if it is not a run.
-std::vector<Deed> deedsOf(const Problem& problem, const System& searched, const Run& run);
+std::vector<TraceStep> traceStepsOf(const Problem& problem, const System& searched, const Run& run);
 
 }  // namespace probate

@@ -13,27 +13,29 @@ namespace {
 constexpr int traceFormat = 1;
 constexpr auto lossNames = std::to_array<std::string_view>({"nothing", "request", "reply"});
 
-Json toJson(const Deed& deed, const StoryStep& told) {
-  Json step = {{"by", deed.by}, {"action", nameOf(deed.verb)}};
-  if (!deed.request.empty()) step["request"] = deed.request;
-  if (!deed.target.empty()) step["target"] = deed.target;
-  if (deed.loss != Loss::None) step["loses"] = lossNames.at(codeOf(deed.loss));
-  if (!deed.choices.empty()) step["choices"] = deed.choices;
+Json toJson(const TraceStep& traceStep, const StoryStep& told) {
+  Json step = {{"by", traceStep.by}, {"action", nameOf(traceStep.verb)}};
+  if (!traceStep.request.empty()) step["request"] = traceStep.request;
+  if (!traceStep.target.empty()) step["target"] = traceStep.target;
+  if (traceStep.loss != Loss::None) step["loses"] = lossNames.at(codeOf(traceStep.loss));
+  if (!traceStep.choices.empty()) step["choices"] = traceStep.choices;
   step["line"] = told.line;
   step["text"] = told.text();
   return step;
 }
 
-Deed parseDeed(const JsonInput& step) {
-  Deed deed{step["by"].string(), static_cast<Verb>(step["action"].oneOf({verbNames.begin(), verbNames.end()}))};
-  if (const auto request = step.find("request")) deed.request = request->string();
-  if (const auto target = step.find("target")) deed.target = target->string();
+TraceStep parseTraceStep(const JsonInput& step) {
+  TraceStep traceStep{step["by"].string(),
+                      static_cast<Verb>(step["action"].oneOf({verbNames.begin(), verbNames.end()}))};
+  if (const auto request = step.find("request")) traceStep.request = request->string();
+  if (const auto target = step.find("target")) traceStep.target = target->string();
   if (const auto loss = step.find("loses"))
-    deed.loss = static_cast<Loss>(loss->oneOf({lossNames.begin(), lossNames.end()}));
+    traceStep.loss = static_cast<Loss>(loss->oneOf({lossNames.begin(), lossNames.end()}));
   if (const auto choices = step.find("choices")) {
-    for (const JsonInput& choice : choices->items()) deed.choices.push_back(choice.integer(0, limits::choicesPerStep));
+    for (const JsonInput& choice : choices->items())
+      traceStep.choices.push_back(choice.integer(0, limits::choicesPerStep));
   }
-  return deed;
+  return traceStep;
 }
 
 Literal parseLiteral(const JsonInput& value) {
@@ -69,7 +71,7 @@ Trace parseTrace(const Source& source) {
     trace.options.emplace_back(name, parseLiteral(file["options"][name]));
   for (const std::string& name : file["set"].keys())
     trace.overrides.push_back({name, spell(parseLiteral(file["set"][name]))});
-  for (const JsonInput& step : file["steps"].items()) trace.steps.push_back(parseDeed(step));
+  for (const JsonInput& step : file["steps"].items()) trace.steps.push_back(parseTraceStep(step));
   if (const auto start = file.find("loopStart"))
     trace.loopStart = start->integer(0, static_cast<int>(trace.steps.size()) - 1);
   return trace;

@@ -8,51 +8,51 @@
 namespace probate {
 namespace {
 
-std::string ownerText(const World& world, const Record& object, Slot slot) {
+std::string ownerText(const LoweredModel& lowered, const Record& object, Slot slot) {
   const OwnerReference reference = referenceIn(object, slot);
-  std::string text = world.catalog().object(slot.key).label;
+  std::string text = lowered.catalog().object(slot.key).label;
   if (reference.controller.isTrue()) return text + " (controller)";
   return reference.blocks.isTrue() ? text + " (blocking)" : text;
 }
 
 bool isAssignable(Slot slot) { return slot.isContent() && slot.part >= Part::Label; }
 
-std::string creationText(const World& world, const Record& object) {
+std::string creationText(const LoweredModel& lowered, const Record& object) {
   std::vector<std::string> owners;
   for (const Slot slot : object.slots(Part::Owner)) {
-    if (object[slot].isTrue()) owners.push_back(ownerText(world, object, slot));
+    if (object[slot].isTrue()) owners.push_back(ownerText(lowered, object, slot));
   }
   std::vector<std::string> parts = {"created", owners.empty() ? "with no owner" : "owned by " + enumerate(owners)};
-  for (const std::string& finalizer : finalizersOf(world, object)) parts.push_back("finalizer " + finalizer);
+  for (const std::string& finalizer : finalizersOf(lowered, object)) parts.push_back("finalizer " + finalizer);
   for (const auto& [slot, value] : object) {
-    if (isAssignable(slot) && value.isTrue()) parts.push_back(assignmentText(world, slot, value));
+    if (isAssignable(slot) && value.isTrue()) parts.push_back(assignmentText(lowered, slot, value));
   }
   return join(parts, ", ");
 }
 
-std::string ownerChangeText(const World& world, const Record& before, const Record& after, Slot slot) {
-  const std::string& label = world.catalog().object(slot.key).label;
+std::string ownerChangeText(const LoweredModel& lowered, const Record& before, const Record& after, Slot slot) {
+  const std::string& label = lowered.catalog().object(slot.key).label;
   if (after[slot].isFalse()) return fmt::format("owner {} removed", label);
-  if (before[slot].isFalse()) return fmt::format("owner {} added", ownerText(world, after, slot));
+  if (before[slot].isFalse()) return fmt::format("owner {} added", ownerText(lowered, after, slot));
   if (before[slot] != after[slot]) return fmt::format("owner {} now has another UID", label);
   if (before[slot.as(Part::OwnerBlocks)].isTrue() && after[slot.as(Part::OwnerBlocks)].isFalse())
     return "no longer blocks its owner " + label;
-  return "owner is now " + ownerText(world, after, slot);
+  return "owner is now " + ownerText(lowered, after, slot);
 }
 
-std::string editText(const World& world, const Record& before, const Record& after) {
+std::string editText(const LoweredModel& lowered, const Record& before, const Record& after) {
   std::vector<std::string> parts;
   for (const auto& [slot, value] : after) {
     if (!slot.isContent()) continue;
     const auto differs = [&, slot = slot](Part part) { return before[slot.as(part)] != after[slot.as(part)]; };
     if (slot.part == Part::Owner &&
         (differs(Part::Owner) || differs(Part::OwnerIsController) || differs(Part::OwnerBlocks))) {
-      parts.push_back(ownerChangeText(world, before, after, slot));
+      parts.push_back(ownerChangeText(lowered, before, after, slot));
     } else if (slot.part == Part::Finalizer && value != before[slot]) {
       parts.push_back(
-          fmt::format("finalizer {} {}", world.catalog().strings[slot.key], value.isTrue() ? "added" : "removed"));
+          fmt::format("finalizer {} {}", lowered.catalog().strings[slot.key], value.isTrue() ? "added" : "removed"));
     } else if (isAssignable(slot) && value != before[slot]) {
-      parts.push_back(assignmentText(world, slot, value));
+      parts.push_back(assignmentText(lowered, slot, value));
     }
   }
   if (parts.empty() &&
@@ -68,90 +68,91 @@ Record evaluate(const Record& record, Interpreter& interpreter) {
   return record.mapped([&](Expr value) { return interpreter.value(value); });
 }
 
-std::string valueText(const World& world, TypeTag type, int value) {
+std::string valueText(const LoweredModel& lowered, TypeTag type, int value) {
   switch (type) {
     case TypeTag::Bool: return value != 0 ? "true" : "false";
-    case TypeTag::String: return quote(world.catalog().strings[value]);
+    case TypeTag::String: return quote(lowered.catalog().strings[value]);
     case TypeTag::Error: return std::string(errorNames.at(value));
-    case TypeTag::Ref: return value == 0 ? "nil" : world.catalog().object(value).label;
+    case TypeTag::Ref: return value == 0 ? "nil" : lowered.catalog().object(value).label;
     case TypeTag::Uid:
-      for (const Name name : world.catalog().names()) {
-        if (value != 0 && world.plane.store.uids(name).contains(value))
-          return "a UID of " + world.catalog().object(name).label;
+      for (const Name name : lowered.catalog().names()) {
+        if (value != 0 && lowered.plane.store.uids(name).contains(value))
+          return "a UID of " + lowered.catalog().object(name).label;
       }
       return value == 0 ? "\"\""
                         : fmt::format("fresh value {}",
-                                      value - world.plane.store.firstUid(world.plane.store.freshValues()) + 1);
+                                      value - lowered.plane.store.firstUid(lowered.plane.store.freshValues()) + 1);
     default: return std::to_string(value);
   }
 }
 
-std::string assignmentText(const World& world, Slot slot, Expr value) {
-  const TypeTag type = slot.part == Part::Field ? world.catalog().fields[slot.key].type : TypeTag::String;
-  return fmt::format("{} = {}", world.plane.store.describe(slot), valueText(world, type, value.constant()));
+std::string assignmentText(const LoweredModel& lowered, Slot slot, Expr value) {
+  const TypeTag type = slot.part == Part::Field ? lowered.catalog().fields[slot.key].type : TypeTag::String;
+  return fmt::format("{} = {}", lowered.plane.store.describe(slot), valueText(lowered, type, value.constant()));
 }
 
-std::string variableText(const World& world, std::size_t variable, Interpreter& interpreter) {
+std::string variableText(const LoweredModel& lowered, std::size_t variable, Interpreter& interpreter) {
   const auto oneText = [&](const Value& value, const Type& type) {
-    if (!type.is(TypeTag::Copy)) return valueText(world, type.tag, interpreter.value(value.scalar));
+    if (!type.is(TypeTag::Copy)) return valueText(lowered, type.tag, interpreter.value(value.scalar));
     const Name name = interpreter.value(value.record.name());
-    return name == 0 ? "nil" : "a copy of " + world.catalog().object(name).label;
+    return name == 0 ? "nil" : "a copy of " + lowered.catalog().object(name).label;
   };
-  const Type& type = world.design.model.variables[variable].type;
-  if (!type.is(TypeTag::List)) return oneText(world.variables[variable], type);
+  const Type& type = lowered.design.model.variables[variable].type;
+  if (!type.is(TypeTag::List)) return oneText(lowered.variables[variable], type);
   std::vector<std::string> items;
-  for (const Value& item : world.variables[variable].items) {
+  for (const Value& item : lowered.variables[variable].items) {
     if (interpreter.holds(item.present)) items.push_back(oneText(item, type.elements[0]));
   }
   return "[" + join(items, ", ") + "]";
 }
 
-std::vector<std::string> finalizersOf(const World& world, const Record& object) {
+std::vector<std::string> finalizersOf(const LoweredModel& lowered, const Record& object) {
   std::vector<std::string> names;
   for (const Slot slot : object.slots(Part::Finalizer)) {
-    if (object[slot].isTrue()) names.push_back(world.catalog().strings[slot.key]);
+    if (object[slot].isTrue()) names.push_back(lowered.catalog().strings[slot.key]);
   }
   return names;
 }
 
-ObjectView stateOf(const World& world, Name name, Interpreter& interpreter) {
-  const Catalog& catalog = world.catalog();
+ObjectView stateOf(const LoweredModel& lowered, Name name, Interpreter& interpreter) {
+  const Catalog& catalog = lowered.catalog();
   ObjectView state{catalog.object(name).label, catalog.describe(name)};
-  if (!interpreter.holds(world.live(name).exists())) return state;
-  const Record object = evaluate(world.live(name), interpreter);
+  if (!interpreter.holds(lowered.live(name).exists())) return state;
+  const Record object = evaluate(lowered.live(name), interpreter);
   state.exists = true;
   state.terminating = object.terminating().isTrue();
-  state.finalizers = finalizersOf(world, object);
+  state.finalizers = finalizersOf(lowered, object);
   for (const Slot slot : object.slots(Part::Owner)) {
     if (object[slot].isFalse()) continue;
     const OwnerReference reference = referenceIn(object, slot);
-    const Record& owner = world.live(slot.key);
+    const Record& owner = lowered.live(slot.key);
     const bool isThere = interpreter.holds(owner.exists()) && object[slot] == interpreter.value(owner.uid());
     state.owners.push_back(
         {catalog.object(slot.key).label, reference.controller.isTrue(), reference.blocks.isTrue(), !isThere});
   }
-  if (world.intendedOwners.contains(name)) {
-    for (const Name owner : world.intendedOwners.at(name)) state.belongsTo.push_back(catalog.object(owner).label);
+  if (lowered.intendedOwners.contains(name)) {
+    for (const Name owner : lowered.intendedOwners.at(name)) state.belongsTo.push_back(catalog.object(owner).label);
   }
   for (const auto& [slot, value] : object) {
-    if (isAssignable(slot) && value.isTrue()) state.values.push_back(assignmentText(world, slot, value));
+    if (isAssignable(slot) && value.isTrue()) state.values.push_back(assignmentText(lowered, slot, value));
   }
   return state;
 }
 
-std::string terminatingText(const World& world, const Record& object) {
-  std::vector<std::string> holders = finalizersOf(world, object);
+std::string terminatingText(const LoweredModel& lowered, const Record& object) {
+  std::vector<std::string> holders = finalizersOf(lowered, object);
   if (object[Part::Emptying].isTrue()) holders.emplace_back("what is in it");
   if (object[Part::InGrace].isTrue()) holders.emplace_back("its grace period");
   return "Terminating, held by " + enumerate(holders);
 }
 
-std::string changeText(const World& world, Name name, const Record& before, const Record& after, bool byDelete) {
+std::string changeText(const LoweredModel& lowered, Name name, const Record& before, const Record& after,
+                       bool byDelete) {
   if (before == after) return "no change";
-  if (before.exists().isFalse()) return creationText(world, after);
-  if (after.exists().isTrue()) return byDelete ? terminatingText(world, after) : editText(world, before, after);
-  std::string gone = world.catalog().object(name).label + " is gone";
-  const std::vector<std::string> finalizers = finalizersOf(world, before);
+  if (before.exists().isFalse()) return creationText(lowered, after);
+  if (after.exists().isTrue()) return byDelete ? terminatingText(lowered, after) : editText(lowered, before, after);
+  std::string gone = lowered.catalog().object(name).label + " is gone";
+  const std::vector<std::string> finalizers = finalizersOf(lowered, before);
   if (byDelete || finalizers.empty()) return gone;
   return finalizers.size() == 1 ? "last finalizer removed, " + gone
                                 : fmt::format("finalizers {} removed, {}", enumerate(finalizers), gone);

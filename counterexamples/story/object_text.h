@@ -14,23 +14,24 @@ namespace probate {
 /// The values that a record's expressions have in the interpreter's state.
 Record evaluate(const Record& record, Interpreter& interpreter);
 
-std::string valueText(const World& world, TypeTag type, int value);
+std::string valueText(const LoweredModel& lowered, TypeTag type, int value);
 
 /// A field, label or annotation with its value.
-std::string assignmentText(const World& world, Slot slot, Expr value);
+std::string assignmentText(const LoweredModel& lowered, Slot slot, Expr value);
 
 /// The value of one of the model's `var`s.
-std::string variableText(const World& world, std::size_t variable, Interpreter& interpreter);
+std::string variableText(const LoweredModel& lowered, std::size_t variable, Interpreter& interpreter);
 
-std::vector<std::string> finalizersOf(const World& world, const Record& object);
+std::vector<std::string> finalizersOf(const LoweredModel& lowered, const Record& object);
 
 /// The object as it is on the server in the interpreter's state.
-ObjectView stateOf(const World& world, Name name, Interpreter& interpreter);
+ObjectView stateOf(const LoweredModel& lowered, Name name, Interpreter& interpreter);
 
 /// "Terminating, held by example.com/cleanup".
-std::string terminatingText(const World& world, const Record& object);
+std::string terminatingText(const LoweredModel& lowered, const Record& object);
 
 /// What a write did, such as "created, with no owner".
-std::string changeText(const World& world, Name name, const Record& before, const Record& after, bool byDelete);
+std::string changeText(const LoweredModel& lowered, Name name, const Record& before, const Record& after,
+                       bool byDelete);
 
 }  // namespace probate

@@ -12,7 +12,7 @@ namespace probate {
 /// What one step of a replayed run did. Other steps are named by their index.
 struct Moment {
   const Step& step;
-  Deed deed;
+  TraceStep traceStep;
   ErrorCode reply = ErrorCode::None;
   /// The target on the server, before and after.
   Record before;
@@ -49,9 +49,9 @@ struct Moment {
   }
 };
 
-std::vector<Moment> momentsOf(const World& world, const Replay& replay);
+std::vector<Moment> momentsOf(const LoweredModel& lowered, const Replay& replay);
 
 /// What came of a step, in words. The moments must have their numbers.
-std::string outcomeText(const World& world, const std::vector<Moment>& moments, std::size_t index);
+std::string outcomeText(const LoweredModel& lowered, const std::vector<Moment>& moments, std::size_t index);
 
 }  // namespace probate

@@ -17,11 +17,11 @@ std::string numbersOf(const std::vector<Moment>& moments, const std::vector<std:
   return enumerate(numbers);
 }
 
-std::string foundText(const World& world, const std::vector<Moment>& moments, const Moment& read) {
+std::string foundText(const LoweredModel& lowered, const std::vector<Moment>& moments, const Moment& read) {
   if (read.reply != ErrorCode::None) return errorText(read.reply);
   if (isList(read.step.verb)) {
     std::vector<std::string> labels;
-    for (const Name name : read.listed) labels.push_back(world.catalog().object(name).label);
+    for (const Name name : read.listed) labels.push_back(lowered.catalog().object(name).label);
     return labels.empty() ? "finds nothing" : "finds " + enumerate(labels);
   }
   if (read.seen.terminating().isTrue()) return "found, Terminating";
@@ -29,8 +29,8 @@ std::string foundText(const World& world, const std::vector<Moment>& moments, co
   return newer.terminating().isTrue() ? "found, not yet Terminating" : "found";
 }
 
-std::string readText(const World& world, const std::vector<Moment>& moments, const Moment& read) {
-  const std::string found = foundText(world, moments, read);
+std::string readText(const LoweredModel& lowered, const std::vector<Moment>& moments, const Moment& read) {
+  const std::string found = foundText(lowered, moments, read);
   if (!read.unseen.empty())
     return fmt::format("{}: STALE, the cache has not seen {}", found, numbersOf(moments, read.unseen));
   return read.overtakenBy ? fmt::format("{}: outdated by {}", found, moments[*read.overtakenBy].number) : found;
@@ -65,12 +65,12 @@ std::string controlPlaneText(const std::vector<Moment>& moments, const Moment& m
   }
 }
 
-std::string mainText(const World& world, const std::vector<Moment>& moments, std::size_t index) {
+std::string mainText(const LoweredModel& lowered, const std::vector<Moment>& moments, std::size_t index) {
   const Moment& moment = moments[index];
   const Verb verb = moment.step.verb;
   const std::string unseen = numbersOf(moments, moment.unseen);
   if (moment.step.loss == Loss::Request) return "Unavailable: FAULT, the request is lost";
-  if (isRead(verb)) return readText(world, moments, moment);
+  if (isRead(verb)) return readText(lowered, moments, moment);
   switch (verb) {
     case Verb::Start:
     case Verb::Loop: return "";
@@ -85,23 +85,23 @@ std::string mainText(const World& world, const std::vector<Moment>& moments, std
   }
   if (moment.reply != ErrorCode::None && moment.step.loss == Loss::None) return refusalText(moments, index);
   const bool byDelete = verb == Verb::Delete || verb == Verb::Collect || verb == Verb::Purge;
-  const std::string change = changeText(world, moment.step.target, moment.before, moment.after, byDelete);
+  const std::string change = changeText(lowered, moment.step.target, moment.before, moment.after, byDelete);
   if (moment.step.loss == Loss::Reply) return change + "; Unavailable: FAULT, the reply is lost";
   return controlPlaneText(moments, moment, change);
 }
 
 }  // namespace
 
-std::string outcomeText(const World& world, const std::vector<Moment>& moments, std::size_t index) {
+std::string outcomeText(const LoweredModel& lowered, const std::vector<Moment>& moments, std::size_t index) {
   const Moment& moment = moments[index];
-  std::vector<std::string> parts = {mainText(world, moments, index)};
+  std::vector<std::string> parts = {mainText(lowered, moments, index)};
   // A choice that leads to a call shows in that call.
   const bool choiceShows = !moment.returned && moment.assignments.empty() && moment.mistakes.empty();
   if (!choiceShows) parts.insert(parts.end(), moment.choices.begin(), moment.choices.end());
   if (moment.step.agent >= 0) parts.insert(parts.end(), moment.assignments.begin(), moment.assignments.end());
   for (const Fact* mistake : moment.mistakes)
-    parts.push_back(fmt::format("on {} {}", world.design.model.source.lineText(mistake->line), mistake->text));
-  if (moment.returned && world.agents[moment.step.agent].queue) {
+    parts.push_back(fmt::format("on {} {}", lowered.design.model.source.lineText(mistake->line), mistake->text));
+  if (moment.returned && lowered.agents[moment.step.agent].queue) {
     const bool swallowsError =
         isWrite(moment.step.verb) ? moment.reply != ErrorCode::None : moment.reply == ErrorCode::Unavailable;
     if (*moment.returned != ErrorCode::None || swallowsError) parts.push_back("returns " + errorText(*moment.returned));

@@ -66,10 +66,10 @@ Trouble troubleOf(const Moment& moment) {
   return moment.overtakenBy ? Trouble::Outdated : Trouble::None;
 }
 
-Traffic exchangeOf(const World& world, const Step& step) {
+Traffic exchangeOf(const LoweredModel& lowered, const Step& step) {
   if (isRead(step.verb)) {
-    const int kind = step.target == 0 ? step.kind : world.catalog().object(step.target).kind;
-    return kind != anyKind && world.readsCache(step.process, step.verb, kind) ? Traffic::CachedRead : Traffic::Read;
+    const int kind = step.target == 0 ? step.kind : lowered.catalog().object(step.target).kind;
+    return kind != anyKind && lowered.readsCache(step.process, step.verb, kind) ? Traffic::CachedRead : Traffic::Read;
   }
   if (step.verb == Verb::Deliver) return Traffic::Event;
   if (step.verb == Verb::Examine || step.verb == Verb::Decide) return Traffic::Read;
@@ -79,29 +79,29 @@ Traffic exchangeOf(const World& world, const Step& step) {
 /// Follows the server's objects and the model's variables through a run.
 class Chronicle {
  public:
-  explicit Chronicle(const World& world) : world_(world), interpreter_(world.transitions.system) {}
+  explicit Chronicle(const LoweredModel& lowered) : lowered_(lowered), interpreter_(lowered.transitions.system) {}
 
   StoryChange moveTo(const Valuation& state) {
     interpreter_.moveTo(state);
     StoryChange change;
-    for (const Name name : world_.catalog().names()) {
-      const ObjectView now = stateOf(world_, name, interpreter_);
+    for (const Name name : lowered_.catalog().names()) {
+      const ObjectView now = stateOf(lowered_, name, interpreter_);
       const ObjectView before = std::exchange(objects_[name], now);
       if (now != before && (now.exists || before.exists)) change.objects.push_back(now);
     }
-    for (std::size_t i = 0; i < world_.variables.size(); ++i) {
-      const std::string now = variableText(world_, i, interpreter_);
+    for (std::size_t i = 0; i < lowered_.variables.size(); ++i) {
+      const std::string now = variableText(lowered_, i, interpreter_);
       if (std::exchange(variables_[i], now) == now) continue;
-      const VariableDeclaration& declared = world_.design.model.variables[i];
+      const VariableDeclaration& declared = lowered_.design.model.variables[i];
       const std::string holder =
-          declared.controller ? world_.design.model.agents[*declared.controller].name.text + "." : "";
+          declared.controller ? lowered_.design.model.agents[*declared.controller].name.text + "." : "";
       change.variables[holder + declared.name.text] = now;
     }
     return change;
   }
 
  private:
-  const World& world_;
+  const LoweredModel& lowered_;
   Interpreter interpreter_;
   std::map<Name, ObjectView> objects_;
   std::map<std::size_t, std::string> variables_;
@@ -110,26 +110,26 @@ class Chronicle {
 }  // namespace
 
 Story tell(const Problem& problem, const Property& property, const Replay& replay) {
-  const World& world = *problem.world;
-  std::vector<Moment> moments = momentsOf(world, replay);
+  const LoweredModel& lowered = *problem.lowered;
+  std::vector<Moment> moments = momentsOf(lowered, replay);
   const std::vector<bool> shown =
-      chooseShown(moments, replay.run.loopStart, problem.goals[property.goals[0]].kind != Goal::Kind::Linger);
+      chooseShown(moments, replay.run.loopStart, problem.goals[property.goals[0]].kind != Goal::Kind::FairCycle);
   int number = 0;
   for (std::size_t index = 0; index < moments.size(); ++index) moments[index].number = shown[index] ? ++number : 0;
 
-  Chronicle chronicle(world);
+  Chronicle chronicle(lowered);
   Story story{.start = chronicle.moveTo(replay.states[0]), .loopStart = replay.run.loopStart};
   for (std::size_t index = 0; index < moments.size(); ++index) {
     const Moment& moment = moments[index];
-    story.steps.push_back({moment.deed.by, actionOf(moment.deed), outcomeText(world, moments, index),
+    story.steps.push_back({moment.traceStep.by, actionOf(moment.traceStep), outcomeText(lowered, moments, index),
                            moment.mistakes.empty() ? moment.step.line : moment.mistakes[0]->line, moment.number,
-                           troubleOf(moment), exchangeOf(world, moment.step),
+                           troubleOf(moment), exchangeOf(lowered, moment.step),
                            chronicle.moveTo(replay.states[index + 1])});
     // Which reconcile it is matters only where there can be several.
     const bool several = moment.step.agent >= 0 && moment.step.request != 0 &&
-                         world.catalog().kindOf(moment.step.request).objects.size() > 1;
+                         lowered.catalog().kindOf(moment.step.request).objects.size() > 1;
     if (several && moment.step.verb != Verb::Reconcile && moment.step.target != moment.step.request) {
-      story.steps.back().action += " for " + moment.deed.request;
+      story.steps.back().action += " for " + moment.traceStep.request;
     }
   }
   summarise(problem, property, replay, moments, story);

@@ -25,14 +25,15 @@ void addOnce(std::vector<std::string>& texts, const std::string& text) {
 class Summary {
  public:
   Summary(const Problem& problem, const Property& property, const Replay& replay, const std::vector<Moment>& moments)
-      : world_(*problem.world),
-        catalog_(world_.catalog()),
+      : lowered_(*problem.lowered),
+        catalog_(lowered_.catalog()),
         property_(property),
         goal_(problem.goals[property.goals[0]]),
         moments_(moments),
         loopStart_(replay.run.loopStart),
         interpreter_(problem.system()) {
-    if (!property.builtIn && goal_.kind != Goal::Kind::Take) conditionVariables_ = variablesIn(property.condition);
+    if (!property.builtIn && goal_.kind != Goal::Kind::Transition)
+      conditionVariables_ = variablesIn(property.condition);
     // It speaks of the last state, or in a loop of the last one in which the property is false.
     std::size_t telling = replay.states.size() - 1;
     for (std::size_t state = loopStart_.value_or(telling);
@@ -65,7 +66,7 @@ class Summary {
       case BuiltInProperty::NoForeignFinalizerRemoved: return foreignFinalizerText();
       case BuiltInProperty::Converges: return unrestText();
       default:
-        return fmt::format("On {}, {}.", world_.design.model.source.lineText(moments_.back().mistakes.at(0)->line),
+        return fmt::format("On {}, {}.", lowered_.design.model.source.lineText(moments_.back().mistakes.at(0)->line),
                            moments_.back().mistakes[0]->text);
     }
   }
@@ -73,14 +74,14 @@ class Summary {
   std::string ending() {
     std::vector<std::string> sentences;
     if (loopStart_) sentences.push_back(loopText());
-    if (!loopStart_ && goal_.kind == Goal::Kind::Linger) sentences.emplace_back("Nothing more happens.");
+    if (!loopStart_ && goal_.kind == Goal::Kind::FairCycle) sentences.emplace_back("Nothing more happens.");
     std::vector<std::string> left;
     for (const Name name : culprits_) {
       const Record object = stored(name);
       left.push_back(catalog_.describe(name) +
-                     (object.terminating().isTrue() ? " (" + terminatingText(world_, object) + ")" : ""));
+                     (object.terminating().isTrue() ? " (" + terminatingText(lowered_, object) + ")" : ""));
     }
-    if (goal_.kind == Goal::Kind::Linger && !left.empty() && !comesAndGoes_)
+    if (goal_.kind == Goal::Kind::FairCycle && !left.empty() && !comesAndGoes_)
       sentences.push_back("Left behind: " + enumerate(left) + ".");
     const std::vector<std::string> state = conditionState();
     if (!state.empty()) sentences.push_back((loopStart_ ? "In the loop: " : "At the end: ") + join(state, "; ") + ".");
@@ -107,20 +108,21 @@ class Summary {
                                  writeText(moments_[*read->overtakenBy], *read)));
     }
     for (const Name name : leftOver()) {
-      if (stateOf(world_, name, interpreter_).owners.empty() && !catalog_.kindOf(name).external)
+      if (stateOf(lowered_, name, interpreter_).owners.empty() && !catalog_.kindOf(name).external)
         texts.push_back(catalog_.describe(name) + " has no owner reference, so the garbage collector leaves it.");
     }
     return texts;
   }
 
  private:
-  Record stored(Name name) { return evaluate(world_.live(name), interpreter_); }
+  Record stored(Name name) { return evaluate(lowered_.live(name), interpreter_); }
 
   /// To follow "the".
   [[nodiscard]] std::string agentText(const Moment& moment) const {
     if (moment.step.agent < 0 && moment.step.verb >= Verb::ProtectClaim) return "claim protection controller";
     if (moment.step.agent < 0) return moment.step.verb >= Verb::Purge ? "namespace controller" : "garbage collector";
-    return world_.agents[moment.step.agent].queue ? moment.deed.by + " controller" : "actor " + moment.deed.by;
+    return lowered_.agents[moment.step.agent].queue ? moment.traceStep.by + " controller"
+                                                    : "actor " + moment.traceStep.by;
   }
 
   [[nodiscard]] std::string writeText(const Moment& write, const Moment& read) const {
@@ -156,8 +158,8 @@ class Summary {
   /// Whether the property speaks of this object.
   [[nodiscard]] bool isConcerned(Name name) const {
     if (property_.builtIn) return std::count(culprits_.begin(), culprits_.end(), name) > 0;
-    if (goal_.kind == Goal::Kind::Take) return moments_.back().step.target == name;
-    const Record& object = world_.live(name);
+    if (goal_.kind == Goal::Kind::Transition) return moments_.back().step.target == name;
+    const Record& object = lowered_.live(name);
     return std::any_of(object.begin(), object.end(), [&](const auto& entry) { return conditionReads(entry.second); });
   }
 
@@ -167,7 +169,7 @@ class Summary {
 
   /// What leaks; or, of the several objects of a condition that stays false, the only one that has not gone.
   std::vector<Name> leftOver() {
-    if (goal_.kind != Goal::Kind::Linger || comesAndGoes_) return {};
+    if (goal_.kind != Goal::Kind::FairCycle || comesAndGoes_) return {};
     if (property_.builtIn) return leakCandidates(catalog_, property_.builtIn).empty() ? std::vector<Name>() : culprits_;
     std::vector<Name> left = catalog_.names();
     std::erase_if(left, [&](Name name) { return !isConcerned(name) || stored(name).exists().isFalse(); });
@@ -179,8 +181,8 @@ class Summary {
 
   std::vector<std::string> ownersOf(Name name) {
     std::vector<std::string> owners;
-    if (world_.intendedOwners.contains(name)) {
-      for (const Name owner : world_.intendedOwners.at(name)) addOnce(owners, catalog_.describe(owner));
+    if (lowered_.intendedOwners.contains(name)) {
+      for (const Name owner : lowered_.intendedOwners.at(name)) addOnce(owners, catalog_.describe(owner));
       return owners;
     }
     const Record object = stored(name);
@@ -206,11 +208,11 @@ class Summary {
     const Moment& write = moments_.back();
     std::vector<std::string> dropped;
     for (const Slot slot : write.before.slots(Part::Finalizer)) {
-      const bool own = world_.agents[write.step.agent].finalizers.contains(slot.key);
+      const bool own = lowered_.agents[write.step.agent].finalizers.contains(slot.key);
       if (!own && write.before[slot] != write.after[slot] && write.before[slot].isTrue())
         dropped.push_back(catalog_.strings[slot.key]);
     }
-    return fmt::format("{} removes {} from {}, and does not list {} under finalizers.", write.deed.by,
+    return fmt::format("{} removes {} from {}, and does not list {} under finalizers.", write.traceStep.by,
                        enumerate(dropped), catalog_.describe(write.step.target), dropped.size() == 1 ? "it" : "them");
   }
 
@@ -222,7 +224,7 @@ class Summary {
       if (moment.wrote()) addOnce(written, catalog_.describe(moment.step.target));
       const ErrorCode result = moment.returned.value_or(ErrorCode::None);
       if (result != ErrorCode::None && result != ErrorCode::Requeue) {
-        addOnce(failing, fmt::format("{} fails with {}", moment.deed.by, errorNames.at(codeOf(result))));
+        addOnce(failing, fmt::format("{} fails with {}", moment.traceStep.by, errorNames.at(codeOf(result))));
       }
     }
     return written.empty() ? enumerate(failing) + " for ever." : "The writes to " + enumerate(written) + " never stop.";
@@ -247,15 +249,15 @@ class Summary {
 
   /// The objects and variables that a declared condition reads.
   std::vector<std::string> conditionState() {
-    if (property_.builtIn || goal_.kind == Goal::Kind::Take) return {};
+    if (property_.builtIn || goal_.kind == Goal::Kind::Transition) return {};
     std::vector<std::string> parts;
     for (const Name name : catalog_.names()) {
       if (!isConcerned(name)) continue;
       const Record object = stored(name);
       std::vector<std::string> values;
-      for (const auto& [slot, variable] : world_.live(name)) {
+      for (const auto& [slot, variable] : lowered_.live(name)) {
         if (!conditionReads(variable) || !slot.isContent() || object.exists().isFalse()) continue;
-        if (slot.part >= Part::Label) values.push_back(assignmentText(world_, slot, object[slot]));
+        if (slot.part >= Part::Label) values.push_back(assignmentText(lowered_, slot, object[slot]));
         if (slot.part == Part::Finalizer && object[slot].isTrue())
           values.push_back("finalizer " + catalog_.strings[slot.key]);
         if (slot.part == Part::Owner && object[slot].isTrue())
@@ -266,14 +268,14 @@ class Summary {
       parts.push_back(fmt::format("{} {}{}{}", catalog_.object(name).label, status, values.empty() ? "" : ", with ",
                                   enumerate(values)));
     }
-    for (std::size_t i = 0; i < world_.variables.size(); ++i) {
-      if (conditionReads(world_.variables[i].scalar))
-        parts.push_back(world_.design.model.variables[i].name.text + " = " + variableText(world_, i, interpreter_));
+    for (std::size_t i = 0; i < lowered_.variables.size(); ++i) {
+      if (conditionReads(lowered_.variables[i].scalar))
+        parts.push_back(lowered_.design.model.variables[i].name.text + " = " + variableText(lowered_, i, interpreter_));
     }
     return parts;
   }
 
-  const World& world_;
+  const LoweredModel& lowered_;
   const Catalog& catalog_;
   const Property& property_;
   const Goal& goal_;

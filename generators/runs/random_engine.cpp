@@ -56,7 +56,7 @@ class RunSource {
   int number_ = 0;
 };
 
-struct Outcome {
+struct RunSummary {
   std::size_t steps = 0;
   /// Each goal that the run met, and unless it is a probe the run up to there.
   std::vector<std::pair<int, Run>> met;
@@ -68,10 +68,10 @@ class Runner {
   Runner(const System& system, const std::vector<Goal>& goals, const RandomOptions& options)
       : goals_(goals), stepper_(system), monitor_(stepper_, goals), source_(monitor_, options) {}
 
-  std::vector<Outcome> run(std::size_t most) {
-    std::vector<Outcome> outcomes;
+  std::vector<RunSummary> run(std::size_t most) {
+    std::vector<RunSummary> outcomes;
     while (outcomes.size() < most && source_.next()) {
-      Outcome& outcome = outcomes.emplace_back(Outcome{monitor_.commands().size()});
+      RunSummary& outcome = outcomes.emplace_back(RunSummary{monitor_.commands().size()});
       for (const int goal : monitor_.goalsMet()) {
         outcome.met.emplace_back(goal, goals_[goal].isProbe ? Run() : monitor_.runTo(goal));
         if (goals_[goal].isProbe && goals_[goal].signal != Goal::none) stepper_.mute(goals_[goal].signal);
@@ -90,17 +90,17 @@ class Runner {
 };
 
 /// The next runs of all the runners, in the order of their numbers.
-std::vector<Outcome> nextRound(std::deque<Runner>& runners, int depth) {
+std::vector<RunSummary> nextRound(std::deque<Runner>& runners, int depth) {
   // Long enough to pay for starting a thread, and short enough for a limit to be noticed soon.
   const std::size_t each = runners.size() == 1 ? 1 : 1 + 20'000 / (depth + 200);
-  std::vector<std::future<std::vector<Outcome>>> helping;
+  std::vector<std::future<std::vector<RunSummary>>> helping;
   for (std::size_t i = 1; i < runners.size(); ++i)
     helping.push_back(std::async(std::launch::async, [&runners, i, each] { return runners[i].run(each); }));
-  std::vector<std::vector<Outcome>> shares = {runners[0].run(each)};
+  std::vector<std::vector<RunSummary>> shares = {runners[0].run(each)};
   for (auto& share : helping) shares.push_back(share.get());
-  std::vector<Outcome> round;
+  std::vector<RunSummary> round;
   for (std::size_t i = 0; i < each; ++i) {
-    for (std::vector<Outcome>& share : shares) {
+    for (std::vector<RunSummary>& share : shares) {
       if (i < share.size()) round.push_back(std::move(share[i]));
     }
   }
@@ -127,7 +127,7 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     runners.emplace_back(system, goals, share);
   }
 
-  Exploration result{std::vector<Finding>(goals.size())};
+  Exploration result{std::vector<GoalResult>(goals.size())};
   std::vector<Shortlist> shortlists(goals.size());
   const auto needsMoreRuns = [&] {
     for (std::size_t goal = 0; goal < goals.size(); ++goal) {
@@ -135,7 +135,7 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     }
     return false;
   };
-  const auto takeIn = [&](Outcome& outcome) {
+  const auto takeIn = [&](RunSummary& outcome) {
     ++result.runs;
     result.states += outcome.steps + 1;
     for (auto& [goal, run] : outcome.met) {
@@ -147,7 +147,7 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     return needsMoreRuns();
   };
   try {
-    std::vector<Outcome> round;
+    std::vector<RunSummary> round;
     do {
       round = nextRound(runners, options.depth);
     } while (!round.empty() && std::all_of(round.begin(), round.end(), takeIn));

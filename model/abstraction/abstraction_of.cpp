@@ -32,10 +32,10 @@ std::string exchanged(const std::string& name, const std::set<std::string>& arra
 }
 
 /// Arrays of one length usually belong together, such as each tenant's cluster and its password.
-std::vector<Exchange> guessExchanges(const World& world, const System& system) {
+std::vector<Exchange> guessExchanges(const LoweredModel& lowered, const System& system) {
   std::map<std::size_t, std::set<std::string>> arraysByLength;
-  for (std::size_t i = 0; i < world.design.names.size(); ++i)
-    arraysByLength[world.design.names[i].size()].insert(world.design.model.objects[i].name.text);
+  for (std::size_t i = 0; i < lowered.design.names.size(); ++i)
+    arraysByLength[lowered.design.names[i].size()].insert(lowered.design.model.objects[i].name.text);
   std::map<std::string, int> variables;
   for (int i = 0; i < std::ssize(system.variables); ++i) variables[system.variables[i].name] = i;
 
@@ -60,14 +60,14 @@ std::vector<Exchange> guessExchanges(const World& world, const System& system) {
 
 }  // namespace
 
-Outline outlineOf(World& world, const std::set<int>& decisive) {
-  Fusion fusion{world, decisive, {world.transitions.system}};
+Abstraction abstractionOf(LoweredModel& lowered, const std::set<int>& decisive) {
+  Fusion fusion{lowered, decisive, {lowered.transitions.system}};
   deliverLazily(fusion);
   fuseReconcileStarts(fusion);
   startActorsAtOnce(fusion);
-  fusion.outline.system = reduced(fusion.outline.system);
-  fusion.outline.exchanges = guessExchanges(world, fusion.outline.system);
-  return std::move(fusion.outline);
+  fusion.abstraction.system = reduced(fusion.abstraction.system);
+  fusion.abstraction.exchanges = guessExchanges(lowered, fusion.abstraction.system);
+  return std::move(fusion.abstraction);
 }
 
 }  // namespace probate

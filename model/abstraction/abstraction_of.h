@@ -7,8 +7,8 @@
 
 namespace probate {
 
-/// The reduced outline of a world's system. `decisive` are the signals on which a verdict depends. Throws
+/// The reduced abstraction of a lowered model's system. `decisive` are the signals on which a verdict depends. Throws
 /// SystemTooLarge.
-Outline outlineOf(World& world, const std::set<int>& decisive);
+Abstraction abstractionOf(LoweredModel& lowered, const std::set<int>& decisive);
 
 }  // namespace probate

@@ -22,7 +22,7 @@ void assign(Command& command, Expr variable, Expr value) {
 }
 
 void fuse(Fusion& fusion, const Agent& controller, Name name, std::vector<FusedName>& fused) {
-  System& system = fusion.outline.system;
+  System& system = fusion.abstraction.system;
   const int thread = controller.queue->thread(name);
   const Expr queued = controller.queue->queued(name);
   const Expr couldStart = equal(system.threads[thread], 0) && controller.queue->canTake(name);
@@ -42,7 +42,7 @@ void fuse(Fusion& fusion, const Agent& controller, Name name, std::vector<FusedN
   again.guard = again.guard && twice;
   assign(again, queued, 1);
   std::erase_if(system.commands, [&](const Command& each) { return each.origin == start->origin; });
-  const int threadTask = fusion.world.transitions.system.commands[calls[0].origin].task;
+  const int threadTask = fusion.lowered.transitions.system.commands[calls[0].origin].task;
   for (const Command& call : calls) {
     for (const Command* first : {&once, &again}) {
       Command& both = system.commands.emplace_back(fusion.joined(*first, call));
@@ -51,19 +51,19 @@ void fuse(Fusion& fusion, const Agent& controller, Name name, std::vector<FusedN
       both.signals.push_back({system.tasks[start->task].signal, 1});
     }
   }
-  fusion.outline.implied.insert(start->origin);
+  fusion.abstraction.implied.insert(start->origin);
   fused.push_back({controller, thread, queued, couldStart, twice});
 }
 
 void trackSecondWakes(Fusion& fusion, const FusedName& name) {
-  for (Command& command : fusion.outline.system.commands) {
+  for (Command& command : fusion.abstraction.system.commands) {
     if (command.thread == name.thread) continue;
     const Step& step = fusion.stepOf(command);
     const bool crashes =
         (step.verb == Verb::Restart || step.verb == Verb::Rewind) && step.process == name.controller.process;
     const bool takesTheWorker = command.thread != noThread && command.from == 0 &&
                                 name.controller.queue->isContended() &&
-                                &fusion.world.agents[step.agent] == &name.controller;
+                                &fusion.lowered.agents[step.agent] == &name.controller;
     if (crashes || takesTheWorker) {
       assign(command, name.twice, 0);
     } else if (const Assignment* requeues = command.assignmentTo(name.queued.variable())) {
@@ -79,7 +79,7 @@ void trackSecondWakes(Fusion& fusion, const FusedName& name) {
 
 void fuseReconcileStarts(Fusion& fusion) {
   std::vector<FusedName> fused;
-  for (const Agent& agent : fusion.world.agents) {
+  for (const Agent& agent : fusion.lowered.agents) {
     // With several workers and yet more names, which reconciles could be waiting depends on too much.
     if (!agent.queue || (agent.queue->isContended() && agent.queue->workers() > 1)) continue;
     for (const Name name : agent.queue->names()) fuse(fusion, agent, name, fused);
@@ -88,16 +88,16 @@ void fuseReconcileStarts(Fusion& fusion) {
 }
 
 void startActorsAtOnce(Fusion& fusion) {
-  System& system = fusion.outline.system;
-  for (const Agent& agent : fusion.world.agents) {
+  System& system = fusion.abstraction.system;
+  for (const Agent& agent : fusion.lowered.agents) {
     const Command* start = agent.queue ? nullptr : fusion.soleStartOf(agent.thread);
     if (start == nullptr || start->guard != equal(system.threads[agent.thread], 0) || !fusion.isPrivate(*start))
       continue;
     for (const auto& [variable, value] : start->assignments) system.variables[variable].initial = value.constant();
     for (const Signal& signal : start->signals) {
-      if (signal.when.isTrue()) fusion.outline.raisedAtStart.insert(signal.id);
+      if (signal.when.isTrue()) fusion.abstraction.raisedAtStart.insert(signal.id);
     }
-    fusion.outline.implied.insert(start->origin);
+    fusion.abstraction.implied.insert(start->origin);
   }
 }
 

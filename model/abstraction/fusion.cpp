@@ -10,7 +10,7 @@ bool Fusion::isUnseen(const Command& command) const {
 }
 
 bool Fusion::isPrivate(const Command& command, Expr alsoSets) const {
-  const System& system = outline.system;
+  const System& system = abstraction.system;
   const auto isOwnConstant = [&](const Assignment& each) {
     const Expr variable = system.variable(each.variable);
     return each.value.isConstant() && (system.variables[each.variable].thread == command.thread ||
@@ -23,7 +23,7 @@ bool Fusion::isPrivate(const Command& command, Expr alsoSets) const {
 
 const Command* Fusion::soleStartOf(int thread) const {
   const Command* start = nullptr;
-  for (const Command& command : world.transitions.system.commands) {
+  for (const Command& command : lowered.transitions.system.commands) {
     if (command.thread != thread || command.from != 0) continue;
     if (start != nullptr) return nullptr;
     start = &command;
@@ -33,7 +33,7 @@ const Command* Fusion::soleStartOf(int thread) const {
 
 Command Fusion::joined(const Command& first, Command second) {
   rewriter.forget();
-  for (const auto& [variable, value] : first.assignments) rewriter.assume(outline.system.variable(variable), value);
+  for (const auto& [variable, value] : first.assignments) rewriter.assume(abstraction.system.variable(variable), value);
   const auto afterFirst = [&](Expr& expr) { expr = rewriter.substitute(expr, [](Expr same) { return same; }); };
   afterFirst(second.guard);
   second.guard = first.guard && second.guard;
@@ -43,12 +43,12 @@ Command Fusion::joined(const Command& first, Command second) {
   }
   second.signals.insert(second.signals.end(), first.signals.begin(), first.signals.end());
   constexpr std::size_t bytesOfAPart = 32;
-  outline.system.pool->account((second.assignments.size() + second.signals.size()) * bytesOfAPart);
+  abstraction.system.pool->account((second.assignments.size() + second.signals.size()) * bytesOfAPart);
   return second;
 }
 
 void Fusion::handOver(Command& command, int task) const {
-  command.signals.push_back({outline.system.tasks[command.task].signal, 1});
+  command.signals.push_back({abstraction.system.tasks[command.task].signal, 1});
   command.task = task;
 }
 

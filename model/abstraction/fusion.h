@@ -1,6 +1,6 @@
 #pragma once
 
-// What the reductions that make an outline have in common.
+// What the reductions that make an abstraction have in common.
 
 #include <set>
 
@@ -10,15 +10,15 @@
 
 namespace probate {
 
-/// An outline in the making. It starts as a copy of the world's system, and shares its variables.
+/// An abstraction in the making. It starts as a copy of the lowered system, and shares its variables.
 struct Fusion {
-  World& world;
+  LoweredModel& lowered;
   /// The signals that decide a verdict. A step that can raise one has to stay where it is.
   const std::set<int>& decisive;
-  Outline outline;
+  Abstraction abstraction;
   Rewriter rewriter;
 
-  [[nodiscard]] const Step& stepOf(const Command& command) const { return world.transitions.steps[command.origin]; }
+  [[nodiscard]] const Step& stepOf(const Command& command) const { return lowered.transitions.steps[command.origin]; }
   [[nodiscard]] bool isUnseen(const Command& command) const;
   /// Whether it only moves its thread on and gives constants to that thread's locals, and to `alsoSets`.
   [[nodiscard]] bool isPrivate(const Command& command, Expr alsoSets = {}) const;

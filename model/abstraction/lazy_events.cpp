@@ -6,23 +6,23 @@ namespace probate {
 namespace {
 
 /// Whether nobody is woken by the events ahead of this one.
-Expr isNextToMatter(const Backlog& backlog, const Backlog::Event& event) {
+Expr isNextToMatter(const Backlog& backlog, const Backlog::Item& event) {
   Expr next = nonZero(event.place);
-  for (const Backlog::Event& other : backlog.events) {
+  for (const Backlog::Item& other : backlog.events) {
     if (&other != &event) next = next && !(nonZero(other.place) && other.wakes && less(other.place, event.place));
   }
   return next;
 }
 
 void makeLazy(Fusion& fusion, const Backlog& backlog, int origin) {
-  System& system = fusion.outline.system;
+  System& system = fusion.abstraction.system;
   const Signal turn{system.tasks[backlog.task].signal, 1};
   // A fair run drains every cache, so a read that is repeated for ever comes to see the event.
   const int catchingUp = static_cast<int>(system.tasks.size());
   system.tasks.push_back({system.tasks[backlog.task].name + " read", true, turn.id});
 
   std::vector<Command> added;
-  for (const Backlog::Event& event : backlog.events) {
+  for (const Backlog::Item& event : backlog.events) {
     const Expr isNext = isNextToMatter(backlog, event);
     added.push_back({.guard = isNext && event.wakes,
                      .assignments = event.delivered.assignments(),
@@ -30,11 +30,11 @@ void makeLazy(Fusion& fusion, const Backlog& backlog, int origin) {
                      .task = backlog.task,
                      .origin = origin});
     const Command passing{.guard = isNext && !event.wakes, .assignments = event.passed.assignments()};
-    for (const Command& read : fusion.world.transitions.system.commands) {
+    for (const Command& read : fusion.lowered.transitions.system.commands) {
       const Step& step = fusion.stepOf(read);
       const bool sees = isList(step.verb) ? step.kind == backlog.kind : step.target == event.name;
       if (passing.guard.isFalse() || !sees || step.process != backlog.process ||
-          !fusion.world.readsCache(step.process, step.verb, backlog.kind))
+          !fusion.lowered.readsCache(step.process, step.verb, backlog.kind))
         continue;
       fusion.handOver(added.emplace_back(fusion.joined(passing, read)), catchingUp);
       added.back().signals.push_back(turn);
@@ -46,23 +46,23 @@ void makeLazy(Fusion& fusion, const Backlog& backlog, int origin) {
 
 /// `idle` and a state of rest need the caches empty. So once no controller has work, they may pass what is left.
 void addFlush(Fusion& fusion, const std::vector<Backlog>& lazy, int origin) {
-  System& system = fusion.outline.system;
+  System& system = fusion.abstraction.system;
   Command flush{.guard = 1, .task = system.addTask("caches catch up"), .origin = origin};
-  system.tasks[flush.task].isExcused = true;
-  for (const Agent& agent : fusion.world.agents) {
+  system.tasks[flush.task].isUnconstrained = true;
+  for (const Agent& agent : fusion.lowered.agents) {
     if (agent.queue) flush.guard = flush.guard && agent.queue->idle();
   }
   Expr anyPending;
-  Draft emptied;
+  PendingUpdate emptied;
   for (const Backlog& backlog : lazy) {
-    Expr pending;
-    for (const Backlog::Event& event : backlog.events) {
-      pending = pending || nonZero(event.place);
+    Expr isBehind;
+    for (const Backlog::Item& event : backlog.events) {
+      isBehind = isBehind || nonZero(event.place);
       flush.guard = flush.guard && !(nonZero(event.place) && event.wakes);
     }
-    anyPending = anyPending || pending;
-    flush.signals.push_back({system.tasks[backlog.task].signal, pending});
-    fusion.world.caches->empty(emptied, backlog.process, backlog.kind);
+    anyPending = anyPending || isBehind;
+    flush.signals.push_back({system.tasks[backlog.task].signal, isBehind});
+    fusion.lowered.caches->empty(emptied, backlog.process, backlog.kind);
   }
   flush.guard = flush.guard && anyPending;
   flush.assignments = emptied.assignments();
@@ -73,21 +73,21 @@ void addFlush(Fusion& fusion, const std::vector<Backlog>& lazy, int origin) {
 
 void deliverLazily(Fusion& fusion) {
   // A resync reads all of a process's caches at once.
-  if (fusion.world.design.budgets[Fault::Resyncs] > 0) return;
+  if (fusion.lowered.design.budgets[Fault::Resyncs] > 0) return;
   std::vector<Backlog> lazy;
   int origin = 0;
-  for (Backlog& backlog : fusion.world.caches->backlogs()) {
+  for (Backlog& backlog : fusion.lowered.caches->backlogs()) {
     bool unseen = true;
     std::vector<int> deliveries;
-    for (const Command& command : fusion.world.transitions.system.commands) {
+    for (const Command& command : fusion.lowered.transitions.system.commands) {
       if (command.task != backlog.task) continue;
       unseen = unseen && fusion.isUnseen(command);
       deliveries.push_back(command.origin);
     }
     const bool alwaysWakes = std::all_of(backlog.events.begin(), backlog.events.end(),
-                                         [](const Backlog::Event& event) { return event.wakes.isTrue(); });
+                                         [](const Backlog::Item& event) { return event.wakes.isTrue(); });
     if (!unseen || alwaysWakes) continue;
-    fusion.outline.implied.insert(deliveries.begin(), deliveries.end());
+    fusion.abstraction.implied.insert(deliveries.begin(), deliveries.end());
     origin = deliveries.at(0);
     makeLazy(fusion, backlog, origin);
     lazy.push_back(std::move(backlog));

@@ -108,7 +108,7 @@ void ApiServer::checkNamespace(Refusals& refusals, Name name, Expr creates) cons
   refusals.add(creates && store_.live(space).terminating(), ErrorCode::Forbidden);  // N1
 }
 
-Reply ApiServer::create(Draft& draft, Name name, const Record& copy) const {
+Reply ApiServer::create(PendingUpdate& pending, Name name, const Record& copy) const {
   Record object;
   for (const Slot slot : store_.slots(name)) {
     if (isIn(Section::Main, slot)) object.set(slot, copy[slot]);
@@ -122,13 +122,13 @@ Reply ApiServer::create(Draft& draft, Name name, const Record& copy) const {
   refusals.add(denies(eventBetween(catalog_, name, {}, object)), ErrorCode::Forbidden);
   refusals.add(store_.live(name).exists(), ErrorCode::AlreadyExists);
   Reply reply{refusals.reply()};
-  object.set(Part::Uid, store_.allocateUid(draft, name, reply.succeeded()));
-  store_.commit(draft, name, reply.succeeded(), object);
+  object.set(Part::Uid, store_.allocateUid(pending, name, reply.succeeded()));
+  store_.commit(pending, name, reply.succeeded(), object);
   reply.object = copyFrom(object, name, 1);
   return reply;
 }
 
-Reply ApiServer::update(Draft& draft, Name name, const Record& copy, Section section) const {
+Reply ApiServer::update(PendingUpdate& pending, Name name, const Record& copy, Section section) const {
   Record object = store_.live(name);
   Refusals refusals;  // A5
   refusals.add(!object.exists(), ErrorCode::NotFound);
@@ -137,10 +137,10 @@ Reply ApiServer::update(Draft& draft, Name name, const Record& copy, Section sec
   for (const Slot slot : store_.slots(name)) {
     if (isIn(section, slot)) object.set(slot, copy[slot]);
   }
-  return finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
+  return finishWrite(pending, name, refusals, afterUpdate(store_.live(name), object));
 }
 
-Reply ApiServer::patch(Draft& draft, Name name, const Record& copy, const Record& from, Expr lock,
+Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, const Record& from, Expr lock,
                        Section section) const {
   Record object = store_.live(name);
   Refusals refusals;                                        // A8
@@ -157,10 +157,10 @@ Reply ApiServer::patch(Draft& draft, Name name, const Record& copy, const Record
     if (slot.isFinalizerPart()) sent = sendsFinalizers;
     object.set(slot, choose(sent, copy[slot], object[slot]));
   }
-  return finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
+  return finishWrite(pending, name, refusals, afterUpdate(store_.live(name), object));
 }
 
-Reply ApiServer::apply(Draft& draft, Name name, const Record& copy, Expr uid, int manager) const {
+Reply ApiServer::apply(PendingUpdate& pending, Name name, const Record& copy, Expr uid, int manager) const {
   const Record& stored = store_.live(name);
   Refusals refusals;  // S4
   refusals.add(nonZero(uid) && !stored.exists(), ErrorCode::Conflict);
@@ -172,15 +172,15 @@ Reply ApiServer::apply(Draft& draft, Name name, const Record& copy, Expr uid, in
   }
   Applied applied = afterApply(stored, intent, manager);
   const Expr allowed = equal(refusals.reply(), codeOf(ErrorCode::None));
-  draft.overflowIf(allowed && applied.outOfSlots, codeOf(Capacity::Shortage::References));
+  pending.overflowIf(allowed && applied.outOfSlots, codeOf(Capacity::Shortage::References));
   applied.object.set(Part::Exists, 1);
   applied.object.set(
-      Part::Uid, choose(stored.exists(), stored.uid(), store_.allocateUid(draft, name, allowed && !stored.exists())));
-  return finishWrite(draft, name, refusals, choose(stored.exists(), applied.object, admitted(name, applied.object)));
+      Part::Uid, choose(stored.exists(), stored.uid(), store_.allocateUid(pending, name, allowed && !stored.exists())));
+  return finishWrite(pending, name, refusals, choose(stored.exists(), applied.object, admitted(name, applied.object)));
 }
 
 // A22
-Reply ApiServer::jsonPatch(Draft& draft, Name name, const Record& copy, const std::vector<ListEdit>& edits,
+Reply ApiServer::jsonPatch(PendingUpdate& pending, Name name, const Record& copy, const std::vector<ListEdit>& edits,
                            Expr uid) const {
   Record object = store_.live(name);
   Expr fails = nonZero(uid) && differ(uid, object.uid());
@@ -215,42 +215,42 @@ Reply ApiServer::jsonPatch(Draft& draft, Name name, const Record& copy, const st
   Refusals refusals;
   refusals.add(!object.exists(), ErrorCode::NotFound);
   refusals.add(fails, ErrorCode::Invalid);
-  Reply reply = finishWrite(draft, name, refusals, afterUpdate(store_.live(name), object));
-  draft.note({.kind = Fact::Kind::Mistake,
-              .when = reply.succeeded() && duplicates,
-              .text = "a JSON Patch adds a finalizer that is there already"});
+  Reply reply = finishWrite(pending, name, refusals, afterUpdate(store_.live(name), object));
+  pending.note({.kind = Fact::Kind::Mistake,
+                .when = reply.succeeded() && duplicates,
+                .text = "a JSON Patch adds a finalizer that is there already"});
   return reply;
 }
 
-Reply ApiServer::finishWrite(Draft& draft, Name name, Refusals refusals, const Record& wanted) const {
+Reply ApiServer::finishWrite(PendingUpdate& pending, Name name, Refusals refusals, const Record& wanted) const {
   const Record object = withGeneration(name, wanted);
   refusals.add(isMalformed(name, object) || isForbiddenEdit(name, object), ErrorCode::Invalid);
   checkAdmission(refusals, name, object);
   Reply reply{refusals.reply(), copyFrom(object, name, !isReleased(object))};
   const Record& stored = store_.live(name);
   for (const Slot slot : stored.slots(Part::Finalizer)) {
-    draft.note({Fact::Kind::DroppedFinalizer, reply.succeeded() && (stored[slot] && !object[slot]), name, slot.key});
+    pending.note({Fact::Kind::DroppedFinalizer, reply.succeeded() && (stored[slot] && !object[slot]), name, slot.key});
   }
   const Expr passesLimit =
       less(limits::generation, object[Part::Generation]) && raisesGeneration(catalog_, name, stored, object);
-  draft.note({.kind = Fact::Kind::Mistake,
-              .when = reply.succeeded() && passesLimit,
-              .text = fmt::format("a generation passes the limit of {}", limits::generation)});
-  storeOrRemove(draft, name, reply.succeeded(), object);
+  pending.note({.kind = Fact::Kind::Mistake,
+                .when = reply.succeeded() && passesLimit,
+                .text = fmt::format("a generation passes the limit of {}", limits::generation)});
+  storeOrRemove(pending, name, reply.succeeded(), object);
   return reply;
 }
 
-void ApiServer::rewrite(Draft& draft, Name name, const Record& object) const {
-  draft.denied = store_.live(name).exists() && denies(eventBetween(catalog_, name, store_.live(name), object));
-  storeOrRemove(draft, name, store_.live(name).exists(), afterUpdate(store_.live(name), object));
+void ApiServer::rewrite(PendingUpdate& pending, Name name, const Record& object) const {
+  pending.denied = store_.live(name).exists() && denies(eventBetween(catalog_, name, store_.live(name), object));
+  storeOrRemove(pending, name, store_.live(name).exists(), afterUpdate(store_.live(name), object));
 }
 
 // A12: the write that takes the last finalizer is never stored.
-void ApiServer::storeOrRemove(Draft& draft, Name name, Expr accepted, const Record& object) const {
-  store_.commit(draft, name, accepted, choose(isReleased(object), Record{}, object));
+void ApiServer::storeOrRemove(PendingUpdate& pending, Name name, Expr accepted, const Record& object) const {
+  store_.commit(pending, name, accepted, choose(isReleased(object), Record{}, object));
 }
 
-Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) const {
+Reply ApiServer::remove(PendingUpdate& pending, Name name, const DeleteOptions& options) const {
   const Record& stored = store_.live(name);
   const KindInfo& kind = catalog_.kindOf(name);
   Refusals refusals;  // A14
@@ -259,7 +259,7 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
   refusals.add(options.lock && !options.isFresh, ErrorCode::Conflict);
 
   checkAdmission(refusals, name, {});
-  draft.denied = equal(refusals.reply(), codeOf(ErrorCode::Forbidden));
+  pending.denied = equal(refusals.reply(), codeOf(ErrorCode::Forbidden));
 
   // A15 to A17. Nothing outside Kubernetes would ever take these finalizers off again.
   Record object = stored;
@@ -284,7 +284,7 @@ Reply ApiServer::remove(Draft& draft, Name name, const DeleteOptions& options) c
   }
   refusals.add(options.lock && hasAny(stored, Part::Finalizer) && isReleased(object), ErrorCode::Conflict);  // A21
   Reply reply{refusals.reply()};
-  storeOrRemove(draft, name, reply.succeeded(),
+  storeOrRemove(pending, name, reply.succeeded(),
                 afterServerAdds(stored, stored, afterUpdate(stored, withGeneration(name, object))));
   return reply;
 }

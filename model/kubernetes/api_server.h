@@ -36,17 +36,19 @@ class ApiServer {
   explicit ApiServer(const Store& store) : store_(store), catalog_(store.catalog()) {}
 
   [[nodiscard]] Reply get(Name name) const;
-  Reply create(Draft& draft, Name name, const Record& copy) const;
-  Reply update(Draft& draft, Name name, const Record& copy, Section section) const;
-  Reply patch(Draft& draft, Name name, const Record& copy, const Record& from, Expr lock, Section section) const;
+  Reply create(PendingUpdate& pending, Name name, const Record& copy) const;
+  Reply update(PendingUpdate& pending, Name name, const Record& copy, Section section) const;
+  Reply patch(PendingUpdate& pending, Name name, const Record& copy, const Record& from, Expr lock,
+              Section section) const;
   /// A zero `uid` is no precondition.
-  Reply apply(Draft& draft, Name name, const Record& copy, Expr uid, int manager) const;
+  Reply apply(PendingUpdate& pending, Name name, const Record& copy, Expr uid, int manager) const;
   /// The copy says only which list the client saw. A zero `uid` is no test.
-  Reply jsonPatch(Draft& draft, Name name, const Record& copy, const std::vector<ListEdit>& edits, Expr uid) const;
-  Reply remove(Draft& draft, Name name, const DeleteOptions& options) const;
+  Reply jsonPatch(PendingUpdate& pending, Name name, const Record& copy, const std::vector<ListEdit>& edits,
+                  Expr uid) const;
+  Reply remove(PendingUpdate& pending, Name name, const DeleteOptions& options) const;
 
   /// A write by the control plane, which is always valid.
-  void rewrite(Draft& draft, Name name, const Record& object) const;
+  void rewrite(PendingUpdate& pending, Name name, const Record& object) const;
 
   /// With what admission adds to a new object.
   [[nodiscard]] Record admitted(Name name, Record object) const;
@@ -64,8 +66,8 @@ class ApiServer {
   [[nodiscard]] Record withGeneration(Name name, Record object) const;
   void checkAdmission(Refusals& refusals, Name name, const Record& object) const;
   void checkNamespace(Refusals& refusals, Name name, Expr creates) const;
-  Reply finishWrite(Draft& draft, Name name, Refusals refusals, const Record& wanted) const;
-  void storeOrRemove(Draft& draft, Name name, Expr accepted, const Record& object) const;
+  Reply finishWrite(PendingUpdate& pending, Name name, Refusals refusals, const Record& wanted) const;
+  void storeOrRemove(PendingUpdate& pending, Name name, Expr accepted, const Record& object) const;
 
   const Store& store_;
   const Catalog& catalog_;

@@ -5,8 +5,8 @@
 namespace probate {
 namespace {
 
-void wake(Draft& draft, const std::vector<Wake>& wakes, Expr when) {
-  for (const Wake& each : wakes) draft.setIf(when && each.when, each.queued, 1);
+void wake(PendingUpdate& pending, const std::vector<Wake>& wakes, Expr when) {
+  for (const Wake& each : wakes) pending.setIf(when && each.when, each.queued, 1);
 }
 
 }  // namespace
@@ -49,11 +49,11 @@ const Record& Caches::version(Name name, int age) const {
   return age == 0 ? store_.live(name) : history_.at({name, age});
 }
 
-Record Caches::seen(const Draft& draft, const Cache& cache, Name name) const {
+Record Caches::seen(const PendingUpdate& pending, const Cache& cache, Name name) const {
   Record object = copyFrom(store_.live(name), name, store_.live(name).exists());
   for (int age = 0; age < cache.lag; ++age) {
     object =
-        choose(nonZero(draft.read(cache.places.at({name, age}))), copyFrom(version(name, age + 1), name, 0), object);
+        choose(nonZero(pending.read(cache.places.at({name, age}))), copyFrom(version(name, age + 1), name, 0), object);
   }
   return object;
 }
@@ -81,81 +81,81 @@ Expr Caches::idle() const {
   return idle;
 }
 
-void Caches::deliver(Draft& draft, int process, Version event, Expr when) {
+void Caches::deliver(PendingUpdate& pending, int process, PastVersion event, Expr when) {
   if (process == laggard) return;
   const auto [entry, added] = wakes_.try_emplace({process, event});
   const auto [name, age] = event;
   if (added)
     entry->second = listener_(process, eventBetween(catalog_, name, version(name, age + 1), version(name, age)));
-  wake(draft, entry->second, when);
+  wake(pending, entry->second, when);
 }
 
-void Caches::observe(Draft& draft, const Change& change) {
+void Caches::observe(PendingUpdate& pending, const Change& change) {
   const int kind = catalog_.object(change.name).kind;
   for (const auto& [key, cache] : caches_) {
     if (key.second != kind) continue;
     if (cache.lag > 0) {
-      enqueue(draft, key.first, cache, change.name,
+      enqueue(pending, key.first, cache, change.name,
               key.first == laggard ? change.happened && mayRewind_ : change.happened);
     } else if (key.first != laggard) {
-      wake(draft, listener_(key.first, eventBetween(catalog_, change.name, change.before, change.after)),
+      wake(pending, listener_(key.first, eventBetween(catalog_, change.name, change.before, change.after)),
            change.happened);
     }
   }
   if (!history_.contains({change.name, 1})) return;
   for (int age = 1; age <= catalog_.kinds[kind].lag; ++age) {
     const Record& slot = version(change.name, age);
-    draft.set(slot, choose(change.happened, version(change.name, age - 1), slot));
+    pending.set(slot, choose(change.happened, version(change.name, age - 1), slot));
   }
-  forgetUnneeded(draft, kind);
+  forgetUnneeded(pending, kind);
 }
 
-void Caches::enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when) {
+void Caches::enqueue(PendingUpdate& pending, int process, const Cache& cache, Name name, Expr when) {
   // If the name is `lag` events behind already, the cache first takes everything up to the oldest of them.
   const Expr taken = cache.places.at({name, cache.lag - 1});
-  if (cache.task != noTask) draft.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(taken));
+  if (cache.task != noTask) pending.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(taken));
   Expr length;
   for (const auto& [event, place] : cache.places) {
     const Expr stays = less(taken, place);
-    deliver(draft, process, event, when && nonZero(place) && !stays);
+    deliver(pending, process, event, when && nonZero(place) && !stays);
     length = length + stays;
-    const Version becomes = {event.first, event.second + (event.first == name ? 1 : 0)};
-    if (becomes.second < cache.lag) draft.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
+    const PastVersion becomes = {event.first, event.second + (event.first == name ? 1 : 0)};
+    if (becomes.second < cache.lag) pending.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
   }
-  draft.setIf(when, cache.places.at({name, 0}), length + 1);
+  pending.setIf(when, cache.places.at({name, 0}), length + 1);
 }
 
-void Caches::forgetUnneeded(Draft& draft, int kind) const {
+void Caches::forgetUnneeded(PendingUpdate& pending, int kind) const {
   for (const auto& [key, variables] : history_) {
     if (catalog_.object(key.first).kind != kind) continue;
     Expr needed;
     for (const auto& [owner, cache] : caches_) {
       if (owner.second == kind && cache.lag > 0)
-        needed = needed || nonZero(draft.read(cache.places.at({key.first, key.second - 1})));
+        needed = needed || nonZero(pending.read(cache.places.at({key.first, key.second - 1})));
     }
-    draft.set(variables, choose(needed, draft.read(variables), Record{}));
+    pending.set(variables, choose(needed, pending.read(variables), Record{}));
   }
 }
 
-Draft Caches::advanced(const Cache& cache, int kind, Expr places) const {
-  Draft draft;
+PendingUpdate Caches::advanced(const Cache& cache, int kind, Expr places) const {
+  PendingUpdate pending;
   for (const auto& entry : cache.places)
-    draft.set(entry.second, choose(less(places, entry.second), entry.second - places, 0));
-  forgetUnneeded(draft, kind);
-  return draft;
+    pending.set(entry.second, choose(less(places, entry.second), entry.second - places, 0));
+  forgetUnneeded(pending, kind);
+  return pending;
 }
 
 void Caches::addCommands() {
   for (const auto& [key, cache] : caches_) {
     if (cache.task == noTask) continue;
     const auto [process, kind] = key;
-    const Draft next = advanced(cache, kind, 1);
+    const PendingUpdate next = advanced(cache, kind, 1);
     for (const auto& [event, place] : cache.places) {
-      Draft draft = next;
-      deliver(draft, process, event, 1);
+      PendingUpdate pending = next;
+      deliver(pending, process, event, 1);
       transitions_.add(
           {.verb = Verb::Deliver, .process = process, .target = event.first, .line = processes_[process].line},
-          {.guard = equal(place, 1), .task = cache.task}, draft);
+          {.guard = equal(place, 1), .task = cache.task}, pending);
     }
   }
 }
@@ -166,7 +166,7 @@ std::vector<Backlog> Caches::backlogs() {
     if (cache.task == noTask) continue;
     Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task});
     for (const auto& [version, place] : cache.places) {
-      Backlog::Event event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
+      Backlog::Item event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
       event.delivered = event.passed;
       deliver(event.delivered, key.first, version, 1);
       for (const Wake& each : wakes_.at({key.first, version})) event.wakes = event.wakes || each.when;
@@ -176,42 +176,44 @@ std::vector<Backlog> Caches::backlogs() {
   return all;
 }
 
-void Caches::empty(Draft& draft, int process, int kind) const {
-  for (const auto& entry : caches_.at({process, kind}).places) draft.set(entry.second, 0);
-  forgetUnneeded(draft, kind);
+void Caches::empty(PendingUpdate& pending, int process, int kind) const {
+  for (const auto& entry : caches_.at({process, kind}).places) pending.set(entry.second, 0);
+  forgetUnneeded(pending, kind);
 }
 
-void Caches::announceContents(Draft& draft, int process, EventType type) const {
+void Caches::announceContents(PendingUpdate& pending, int process, EventType type) const {
   for (const auto& [key, cache] : caches_) {
     if (key.first != process) continue;
     for (const Name name : catalog_.names(key.second)) {
-      const Record object = seen(draft, cache, name);
-      wake(draft, listener_(process, {name, codeOf(type), object, object, type == EventType::Created}),
+      const Record object = seen(pending, cache, name);
+      wake(pending, listener_(process, {name, codeOf(type), object, object, type == EventType::Created}),
            object.exists());
     }
   }
 }
 
-void Caches::relist(Draft& draft, int process) const {
+void Caches::relist(PendingUpdate& pending, int process) const {
   for (const auto& entry : caches_) {
-    if (entry.first.first == process) empty(draft, process, entry.first.second);
+    if (entry.first.first == process) empty(pending, process, entry.first.second);
   }
-  announceContents(draft, process, EventType::Created);
+  announceContents(pending, process, EventType::Created);
 }
 
-void Caches::rewind(Draft& draft, int process, Expr mayRewindAgain) const {
+void Caches::rewind(PendingUpdate& pending, int process, Expr mayRewindAgain) const {
   for (const auto& [key, behind] : caches_) {
     if (key.first != laggard) continue;
     const auto cache = caches_.find({process, key.second});
     for (const auto& [event, place] : behind.places) {
-      if (cache != caches_.end()) draft.set(cache->second.places.at(event), place);
-      draft.setIf(!mayRewindAgain, place, 0);
+      if (cache != caches_.end()) pending.set(cache->second.places.at(event), place);
+      pending.setIf(!mayRewindAgain, place, 0);
     }
-    forgetUnneeded(draft, key.second);
+    forgetUnneeded(pending, key.second);
   }
-  announceContents(draft, process, EventType::Created);
+  announceContents(pending, process, EventType::Created);
 }
 
-void Caches::resync(Draft& draft, int process) const { announceContents(draft, process, EventType::Updated); }
+void Caches::resync(PendingUpdate& pending, int process) const {
+  announceContents(pending, process, EventType::Updated);
+}
 
 }  // namespace probate

@@ -25,20 +25,20 @@ struct Process {
 
 /// The events that one cache may have yet to take.
 struct Backlog {
-  struct Event {
+  struct Item {
     Name name = 0;
     /// In the queue, counting from 1, or 0 if it has been taken.
     Expr place;
     Expr wakes;
     /// The cache takes everything up to this event and wakes nobody; or then wakes those that this event does.
-    Draft passed;
-    Draft delivered;
+    PendingUpdate passed;
+    PendingUpdate delivered;
   };
 
   int process = 0;
   int kind = 0;
   int task = noTask;
-  std::vector<Event> events;
+  std::vector<Item> events;
 };
 
 /// The informer caches of all processes: C4, C5 and C7 of docs/kubernetes.md.
@@ -58,25 +58,25 @@ class Caches {
   [[nodiscard]] Expr eventsBehind(int process, Name name) const;
   [[nodiscard]] Expr idle() const;
 
-  void observe(Draft& draft, const Change& change);
+  void observe(PendingUpdate& pending, const Change& change);
   void addCommands();
   std::vector<Backlog> backlogs();
   /// The cache is up to date, and nobody has been woken.
-  void empty(Draft& draft, int process, int kind) const;
+  void empty(PendingUpdate& pending, int process, int kind) const;
 
   /// The process starts again, and everything that it lists arrives as a create event.
-  void relist(Draft& draft, int process) const;
+  void relist(PendingUpdate& pending, int process) const;
   /// The same, from as far back as `lag` allows.
-  void rewind(Draft& draft, int process, Expr mayRewindAgain) const;
-  void resync(Draft& draft, int process) const;
+  void rewind(PendingUpdate& pending, int process, Expr mayRewindAgain) const;
+  void resync(PendingUpdate& pending, int process) const;
 
  private:
   /// The event that made the version of `name` that is `age` changes old.
-  using Version = std::pair<Name, int>;
+  using PastVersion = std::pair<Name, int>;
 
   struct Cache {
     /// Each event's place in the queue, counting from 1, or 0 if it has been taken.
-    std::map<Version, Expr> places;
+    std::map<PastVersion, Expr> places;
     int lag = 0;
     int task = noTask;
   };
@@ -86,13 +86,13 @@ class Caches {
 
   void addCache(int process, int kind);
   [[nodiscard]] const Record& version(Name name, int age) const;
-  [[nodiscard]] Record seen(const Draft& draft, const Cache& cache, Name name) const;
+  [[nodiscard]] Record seen(const PendingUpdate& pending, const Cache& cache, Name name) const;
 
-  [[nodiscard]] Draft advanced(const Cache& cache, int kind, Expr places) const;
-  void deliver(Draft& draft, int process, Version event, Expr when);
-  void enqueue(Draft& draft, int process, const Cache& cache, Name name, Expr when);
-  void announceContents(Draft& draft, int process, EventType type) const;
-  void forgetUnneeded(Draft& draft, int kind) const;
+  [[nodiscard]] PendingUpdate advanced(const Cache& cache, int kind, Expr places) const;
+  void deliver(PendingUpdate& pending, int process, PastVersion event, Expr when);
+  void enqueue(PendingUpdate& pending, int process, const Cache& cache, Name name, Expr when);
+  void announceContents(PendingUpdate& pending, int process, EventType type) const;
+  void forgetUnneeded(PendingUpdate& pending, int kind) const;
 
   Transitions& transitions_;
   Store& store_;
@@ -103,8 +103,8 @@ class Caches {
   Listener listener_;
   /// By process and kind.
   std::map<std::pair<int, int>, Cache> caches_;
-  std::map<Version, Record> history_;
-  std::map<std::pair<int, Version>, std::vector<Wake>> wakes_;
+  std::map<PastVersion, Record> history_;
+  std::map<std::pair<int, PastVersion>, std::vector<Wake>> wakes_;
 };
 
 }  // namespace probate

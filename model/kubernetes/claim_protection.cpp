@@ -27,13 +27,13 @@ void ClaimProtection::addCommands(Transitions& transitions) const {
     for (const bool gains : {true, false}) {
       Record object = store_.live(claim);
       setKeyed(object, Part::Finalizer, catalog.strings.numberOf(claimFinalizer), gains);
-      Draft draft;
-      server_.rewrite(draft, claim, object);
+      PendingUpdate pending;
+      server_.rewrite(pending, claim, object);
       transitions.add({.verb = gains ? Verb::ProtectClaim : Verb::ReleaseClaim,
                        .agent = collectorAgent,
                        .target = claim,
                        .line = catalog.object(claim).line},
-                      {.guard = isDue(claim, gains) && !draft.denied, .task = task}, draft);
+                      {.guard = isDue(claim, gains) && !pending.denied, .task = task}, pending);
     }
   }
 }

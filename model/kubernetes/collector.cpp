@@ -18,7 +18,7 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
   for (const Name name : catalog_.names()) {
     if (catalog_.kindOf(name).external) continue;
     const std::string label = "gc." + catalog_.object(name).label;
-    Node& node = nodes_[name];
+    GraphNode& node = nodes_[name];
     node.queued = transitions.addFlag(label + ".queued");
     if (!store.live(name).finalizer(Strings::foregroundDeletion).isFalse())
       node.marked = transitions.addFlag(label + ".marked");
@@ -32,7 +32,7 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
   for (const auto& entry : nodes_) {
     for (const Slot slot : store.live(entry.first).slots(Part::Owner)) {
       if (slot.repeat > 0 || !nodes_.contains(slot.key)) continue;
-      Node& owner = nodes_.at(slot.key);
+      GraphNode& owner = nodes_.at(slot.key);
       const std::string label =
           "gc." + catalog_.object(slot.key).label + ".toOrphan." + catalog_.object(entry.first).label;
       owner.dependents[entry.first] = owner.orphanPass.isFalse() ? Expr() : transitions.addFlag(label);
@@ -40,39 +40,39 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
   }
 }
 
-void Collector::observe(Draft& draft, const Change& change) const {
+void Collector::observe(PendingUpdate& pending, const Change& change) const {
   if (!nodes_.contains(change.name)) return;
-  const Node& node = nodes_.at(change.name);
+  const GraphNode& node = nodes_.at(change.name);
   const Expr removed = change.before.exists() && !change.after.exists();
   const Expr startsWaiting = change.after.waiting() && !change.before.waiting();
   for (const auto& entry : node.dependents) {
-    const Expr depends = refersTo(draft.read(store_.live(entry.first)), change.name, change.before.uid());
-    draft.setIf((removed || startsWaiting) && depends, nodes_.at(entry.first).queued, 1);  // G1, G2
+    const Expr depends = refersTo(pending.read(store_.live(entry.first)), change.name, change.before.uid());
+    pending.setIf((removed || startsWaiting) && depends, nodes_.at(entry.first).queued, 1);  // G1, G2
   }
-  draft.setIf(startsWaiting, node.queued, 1);
-  draft.setIf(startsWaiting, node.marked, 1);
-  draft.setIf(orphaning(change.after) && !orphaning(change.before), node.orphanQueued, change.after.uid());  // G3
-  observeReferences(draft, change);
+  pending.setIf(startsWaiting, node.queued, 1);
+  pending.setIf(startsWaiting, node.marked, 1);
+  pending.setIf(orphaning(change.after) && !orphaning(change.before), node.orphanQueued, change.after.uid());  // G3
+  observeReferences(pending, change);
 
-  for (const Expr variable : {node.queued, node.marked, node.decided}) draft.setIf(removed, variable, 0);
+  for (const Expr variable : {node.queued, node.marked, node.decided}) pending.setIf(removed, variable, 0);
 }
 
-void Collector::observeReferences(Draft& draft, const Change& change) const {
+void Collector::observeReferences(PendingUpdate& pending, const Change& change) const {
   const Expr removed = !change.after.exists();
   for (const Slot slot : store_.live(change.name).slots(Part::Owner)) {
     if (!nodes_.contains(slot.key)) continue;
-    const Node& owner = nodes_.at(slot.key);
-    const Expr ownerUid = draft.read(store_.live(slot.key).uid());
+    const GraphNode& owner = nodes_.at(slot.key);
+    const Expr ownerUid = pending.read(store_.live(slot.key).uid());
 
     const Expr added = nonZero(change.after[slot]) && !refersTo(change.before, slot.key, change.after[slot]);
     const Expr unknown = differ(change.after[slot], ownerUid) || !catalog_.mayOwn(slot.key, change.name);
-    draft.setIf(added && unknown, nodes_.at(change.name).queued, 1);  // G4
+    pending.setIf(added && unknown, nodes_.at(change.name).queued, 1);  // G4
 
-    draft.setIf(removed, owner.dependents.at(change.name), 0);
+    pending.setIf(removed, owner.dependents.at(change.name), 0);
     const OwnerReference before = referenceIn(change.before, slot);
     const Expr unblocked = before.blocks && !blocks(change.after, slot.key, before.uid);
     const Expr wakes = choose(removed, owner.marked, unblocked);  // G1, G5
-    draft.setIf(wakes && nonZero(before.uid) && equal(before.uid, ownerUid), owner.queued, 1);
+    pending.setIf(wakes && nonZero(before.uid) && equal(before.uid, ownerUid), owner.queued, 1);
   }
 }
 
@@ -112,22 +112,22 @@ Collector::Owners Collector::classifyOwners(Name name) const {
 }
 
 void Collector::addWorkerCommands(Name name) {
-  const Node& node = nodes_.at(name);
+  const GraphNode& node = nodes_.at(name);
   const Record& object = store_.live(name);
   const int task = transitions_.system.addTask("gc " + catalog_.object(name).label);
   const Expr ready = node.queued && !nonZero(node.decided);
 
   // G9
-  Draft waits = dequeued(name);
+  PendingUpdate waits = dequeued(name);
   Expr blocked;
   for (const auto& entry : node.dependents) {
-    const Node& dependent = nodes_.at(entry.first);
+    const GraphNode& dependent = nodes_.at(entry.first);
     const Expr blocking = blocks(store_.live(entry.first), name, object.uid());
     waits.setIf(node.marked && blocking && !dependent.marked, dependent.queued, 1);
     blocked = blocked || blocking;
   }
   const Expr finishes = node.marked && !blocked && object.waiting();
-  Draft finish = dequeued(name);
+  PendingUpdate finish = dequeued(name);
   server_.rewrite(finish, name, without(name, Strings::foregroundDeletion));
   add(Verb::FinishForeground, name, task, ready && finishes, finish);
 
@@ -137,7 +137,7 @@ void Collector::addWorkerCommands(Name name) {
 
   // G11
   const Expr strips = classified && owners.anySolid && differ(object, owners.onlySolid);
-  Draft strip = dequeued(name);
+  PendingUpdate strip = dequeued(name);
   server_.rewrite(strip, name, owners.onlySolid);
   add(Verb::StripOwners, name, task, ready && strips, strip);
 
@@ -147,7 +147,7 @@ void Collector::addWorkerCommands(Name name) {
 }
 
 void Collector::addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiting) {
-  const Node& node = nodes_.at(name);
+  const GraphNode& node = nodes_.at(name);
   const Record& object = store_.live(name);
   Expr hasDependents;
   Expr hasMarkedDependent;
@@ -168,19 +168,19 @@ void Collector::addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiti
   // G16: with a guarded delete, this write defeats the delete that follows it, so the object stays queued.
   Record unblocked = object;
   clear(unblocked, Part::OwnerBlocks);
-  Draft unblock = guarded ? Draft() : dequeued(name);
+  PendingUpdate unblock = guarded ? PendingUpdate() : dequeued(name);
   server_.rewrite(unblock, name, unblocked);
   unblock.set(node.decided, policy);
   add(Verb::Unblock, name, task, guard && unblocks, unblock);
 
-  Draft first = dequeued(name);
+  PendingUpdate first = dequeued(name);
   if (guarded) {
     server_.remove(first, name, {.policy = policy});
     return add(Verb::Collect, name, task, guard && !unblocks, first);
   }
   first.set(node.decided, policy);
   add(Verb::Decide, name, task, guard && !unblocks, first);
-  Draft second;
+  PendingUpdate second;
   second.set(node.decided, 0);
   server_.remove(second, name, {.policy = node.decided});
   add(Verb::Collect, name, task, nonZero(node.decided), second);
@@ -188,11 +188,11 @@ void Collector::addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiti
 
 // G14. The pass takes its list of dependents with its first write.
 void Collector::addOrphanCommands(Name name) {
-  const Node& node = nodes_.at(name);
+  const GraphNode& node = nodes_.at(name);
   const int task = transitions_.system.addTask("gc orphans " + catalog_.object(name).label);
   const Expr underWay = nonZero(node.orphanPass);
   const Expr uid = choose(underWay, node.orphanPass, node.orphanQueued);
-  Draft begun;
+  PendingUpdate begun;
   begun.set(node.orphanPass, uid);
   begun.setIf(!underWay, node.orphanQueued, 0);
   for (const auto& [dependent, remains] : node.dependents) {
@@ -202,23 +202,23 @@ void Collector::addOrphanCommands(Name name) {
   for (const auto& [dependent, remains] : node.dependents) {
     Record stripped = store_.live(dependent);
     for (const Slot slot : stripped.slots(Part::Owner)) setReference(stripped, slot, equal(stripped[slot], uid), {});
-    Draft strip = begun;
+    PendingUpdate strip = begun;
     strip.set(remains, 0);
     server_.rewrite(strip, dependent, stripped);
     add(Verb::Orphan, dependent, task, begun.read(remains), strip, name);
     anyRemains = anyRemains || begun.read(remains);
   }
   const Record& object = store_.live(name);
-  Draft finish = begun;
+  PendingUpdate finish = begun;
   finish.set(node.orphanPass, 0);
   server_.rewrite(finish, name, choose(equal(object.uid(), uid), without(name, Strings::orphan), object));
   add(Verb::FinishOrphan, name, task, nonZero(uid) && !anyRemains, finish);
 }
 
-Draft Collector::dequeued(Name name) const {
-  Draft draft;
-  draft.set(nodes_.at(name).queued, 0);
-  return draft;
+PendingUpdate Collector::dequeued(Name name) const {
+  PendingUpdate pending;
+  pending.set(nodes_.at(name).queued, 0);
+  return pending;
 }
 
 Record Collector::without(Name name, int finalizer) const {
@@ -227,10 +227,10 @@ Record Collector::without(Name name, int finalizer) const {
   return object;
 }
 
-void Collector::add(Verb verb, Name target, int task, Expr guard, const Draft& draft, Name owner) {
+void Collector::add(Verb verb, Name target, int task, Expr guard, const PendingUpdate& pending, Name owner) {
   transitions_.add(
       {.verb = verb, .agent = collectorAgent, .request = owner, .target = target, .line = catalog_.object(target).line},
-      {.guard = guard && !draft.denied, .task = task}, draft);
+      {.guard = guard && !pending.denied, .task = task}, pending);
 }
 
 }  // namespace probate

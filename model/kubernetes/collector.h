@@ -13,12 +13,12 @@ class Collector {
   Collector(Transitions& transitions, Store& store, const ApiServer& server);
 
   /// Queues what an event queues (G1 to G5). Anything else queues nothing (G7).
-  void observe(Draft& draft, const Change& change) const;
+  void observe(PendingUpdate& pending, const Change& change) const;
   void addCommands();
   [[nodiscard]] Expr idle() const;
 
  private:
-  struct Node {
+  struct GraphNode {
     Expr queued;
     /// It has been seen waiting for its dependents.
     Expr marked;
@@ -39,21 +39,21 @@ class Collector {
     Record onlySolid;
   };
 
-  void observeReferences(Draft& draft, const Change& change) const;
+  void observeReferences(PendingUpdate& pending, const Change& change) const;
   [[nodiscard]] Owners classifyOwners(Name name) const;
   void addWorkerCommands(Name name);
   void addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiting);
   void addOrphanCommands(Name name);
-  [[nodiscard]] Draft dequeued(Name name) const;
+  [[nodiscard]] PendingUpdate dequeued(Name name) const;
   [[nodiscard]] Record without(Name name, int finalizer) const;
-  void add(Verb verb, Name target, int task, Expr guard, const Draft& draft, Name owner = 0);
+  void add(Verb verb, Name target, int task, Expr guard, const PendingUpdate& pending, Name owner = 0);
 
   Transitions& transitions_;
   const Store& store_;
   const ApiServer& server_;
   const Catalog& catalog_;
   /// Objects outside Kubernetes have no node.
-  std::map<Name, Node> nodes_;
+  std::map<Name, GraphNode> nodes_;
 };
 
 }  // namespace probate

@@ -14,7 +14,7 @@ struct ControlPlane {
         collector(transitions, store, server),
         namespaces(store, server),
         claims(store, server) {
-    store.addWatcher([this](Draft& draft, const Change& change) { collector.observe(draft, change); });
+    store.addWatcher([this](PendingUpdate& pending, const Change& change) { collector.observe(pending, change); });
   }
   ControlPlane(const ControlPlane&) = delete;
   ControlPlane& operator=(const ControlPlane&) = delete;

@@ -31,32 +31,32 @@ void NamespaceController::planFor(Name space) {
     // Deleting again changes something only if it cancels Orphan or Foreground (A16).
     const Expr deleteMatters = (object.exists() && !object.terminating()) || object.finalizer(Strings::orphan) ||
                                object.finalizer(Strings::foregroundDeletion);
-    chores_.push_back(
+    actions_.push_back(
         {Verb::Purge, name, emptying && deleteMatters && !object.held() && (goesFirst(name) || !podsLeft)});
   }
-  chores_.push_back({Verb::FinishNamespace, space, emptying && !anyLeft});
+  actions_.push_back({Verb::FinishNamespace, space, emptying && !anyLeft});
 }
 
 void NamespaceController::addCommands(Transitions& transitions) const {
-  for (const Chore& chore : chores_) {
-    Draft draft;
-    if (chore.verb == Verb::Purge) {
-      server_.remove(draft, chore.target, {.policy = codeOf(Policy::Background)});
+  for (const Action& action : actions_) {
+    PendingUpdate pending;
+    if (action.verb == Verb::Purge) {
+      server_.remove(pending, action.target, {.policy = codeOf(Policy::Background)});
     } else {
-      Record emptied = store_.live(chore.target);
+      Record emptied = store_.live(action.target);
       emptied.set(Part::Emptying, 0);
-      server_.rewrite(draft, chore.target, emptied);
+      server_.rewrite(pending, action.target, emptied);
     }
-    const ObjectInfo& target = store_.catalog().object(chore.target);
+    const ObjectInfo& target = store_.catalog().object(action.target);
     const int task = transitions.system.addTask("namespace controller " + target.label);
-    transitions.add({.verb = chore.verb, .agent = collectorAgent, .target = chore.target, .line = target.line},
-                    {.guard = chore.due && (chore.verb == Verb::Purge ? !draft.denied : 1), .task = task}, draft);
+    transitions.add({.verb = action.verb, .agent = collectorAgent, .target = action.target, .line = target.line},
+                    {.guard = action.due && (action.verb == Verb::Purge ? !pending.denied : 1), .task = task}, pending);
   }
 }
 
 Expr NamespaceController::idle() const {
   Expr idle = 1;
-  for (const Chore& chore : chores_) idle = idle && !chore.due;
+  for (const Action& action : actions_) idle = idle && !action.due;
   return idle;
 }
 

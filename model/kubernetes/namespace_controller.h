@@ -15,7 +15,7 @@ class NamespaceController {
   [[nodiscard]] Expr idle() const;
 
  private:
-  struct Chore {
+  struct Action {
     Verb verb;
     Name target;
     Expr due;
@@ -25,7 +25,7 @@ class NamespaceController {
 
   const Store& store_;
   const ApiServer& server_;
-  std::vector<Chore> chores_;
+  std::vector<Action> actions_;
 };
 
 }  // namespace probate

@@ -7,17 +7,17 @@
 
 namespace probate {
 
-Expr Draft::read(Expr variable) const {
+Expr PendingUpdate::read(Expr variable) const {
   if (variable.isConstant()) return variable;
   const auto found = values_.find(variable.variable());
   return found == values_.end() ? variable : found->second;
 }
 
-Record Draft::read(const Record& variables) const {
+Record PendingUpdate::read(const Record& variables) const {
   return variables.mapped([this](Expr variable) { return read(variable); });
 }
 
-void Draft::set(Expr variable, Expr value) {
+void PendingUpdate::set(Expr variable, Expr value) {
   if (variable.isConstant()) return;
   if (variable == value) {
     values_.erase(variable.variable());
@@ -26,20 +26,20 @@ void Draft::set(Expr variable, Expr value) {
   }
 }
 
-void Draft::set(const Record& variables, const Record& values) {
+void PendingUpdate::set(const Record& variables, const Record& values) {
   for (const auto& [slot, variable] : variables) set(variable, values[slot]);
 }
 
-void Draft::note(Fact fact) {
+void PendingUpdate::note(Fact fact) {
   if (fact.kind == Fact::Kind::OutOfValues) return overflowIf(fact.when, codeOf(Capacity::Shortage::Uids));
   if (!fact.when.isFalse()) facts_.push_back(std::move(fact));
 }
 
-void Draft::raise(int signal, Expr when) {
+void PendingUpdate::raise(int signal, Expr when) {
   if (!when.isFalse()) signals_.push_back({signal, when});
 }
 
-Expr Draft::wrote() const {
+Expr PendingUpdate::wrote() const {
   Expr any;
   for (const Fact& fact : facts_) {
     if (fact.kind == Fact::Kind::Wrote) any = any || fact.when;
@@ -47,31 +47,31 @@ Expr Draft::wrote() const {
   return any;
 }
 
-std::vector<Assignment> Draft::assignments() const {
+std::vector<Assignment> PendingUpdate::assignments() const {
   std::vector<Assignment> result;
   result.reserve(values_.size());
   for (const auto& [variable, value] : values_) result.push_back({variable, value});
   return result;
 }
 
-void Transitions::add(Step step, Command command, const Draft& draft, const std::vector<int>& choices) {
+void Transitions::add(Step step, Command command, const PendingUpdate& pending, const std::vector<int>& choices) {
   if (command.guard.isFalse()) return;
   constexpr std::size_t partsOfACommand = 8;
   constexpr std::size_t bytesOfAPart = 96;
-  const std::size_t parts = partsOfACommand + draft.values_.size() + draft.facts_.size();
+  const std::size_t parts = partsOfACommand + pending.values_.size() + pending.facts_.size();
   system.pool->account(parts * bytesOfAPart);
   parts_ += parts;
   if (parts_ > limits::systemParts) throw SystemTooLarge();
 
-  std::vector<int> deed = {codeOf(step.verb), step.agent, step.process,     step.request,
-                           step.target,       step.kind,  codeOf(step.loss)};
-  deed.insert(deed.end(), choices.begin(), choices.end());
-  command.action = actions_.try_emplace(std::move(deed), static_cast<int>(actions_.size())).first->second;
+  std::vector<int> traceStep = {codeOf(step.verb), step.agent, step.process,     step.request,
+                                step.target,       step.kind,  codeOf(step.loss)};
+  traceStep.insert(traceStep.end(), choices.begin(), choices.end());
+  command.action = actions_.try_emplace(std::move(traceStep), static_cast<int>(actions_.size())).first->second;
   command.origin = static_cast<int>(system.commands.size());
-  command.assignments = draft.assignments();
-  command.signals = draft.signals_;
-  command.overflow = draft.overflow_;
-  step.facts = draft.facts_;
+  command.assignments = pending.assignments();
+  command.signals = pending.signals_;
+  command.overflow = pending.overflow_;
+  step.facts = pending.facts_;
   for (Fact& fact : step.facts) {
     if (fact.kind == Fact::Kind::Mistake && fact.line == 0) fact.line = step.line;
   }

@@ -11,7 +11,7 @@
 namespace probate {
 
 /// A step in the making: the variables' values so far, as expressions over the state before it.
-class Draft {
+class PendingUpdate {
  public:
   [[nodiscard]] Expr read(Expr variable) const;
   /// The values so far of a record of variables.
@@ -50,9 +50,9 @@ class Transitions {
 
   Expr addFlag(std::string name) { return system.addVariable({std::move(name), ValueSet::boolean()}); }
 
-  /// `command` brings the guard, task and thread, and `draft` the effects. `choices` tells apart deeds that are
+  /// `command` brings the guard, task and thread, and `pending` the effects. `choices` tells apart actions that are
   /// otherwise the same.
-  void add(Step step, Command command, const Draft& draft, const std::vector<int>& choices = {});
+  void add(Step step, Command command, const PendingUpdate& pending, const std::vector<int>& choices = {});
 
  private:
   std::map<std::vector<int>, int> actions_;

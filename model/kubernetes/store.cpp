@@ -97,22 +97,22 @@ std::pair<Expr, Expr> Store::lowestFreeUid(Name name) const {
   return {lowest, allHeld};
 }
 
-Expr Store::allocateUid(Draft& draft, Name name, Expr when) const {
+Expr Store::allocateUid(PendingUpdate& pending, Name name, Expr when) const {
   const auto [lowest, allHeld] = lowestFreeUid(name);
-  draft.overflowIf(when && allHeld, codeOf(Capacity::Shortage::Uids));
+  pending.overflowIf(when && allHeld, codeOf(Capacity::Shortage::Uids));
   return lowest;
 }
 
-void Store::commit(Draft& draft, Name name, Expr accepted, const Record& object) const {
+void Store::commit(PendingUpdate& pending, Name name, Expr accepted, const Record& object) const {
   const Record& before = live(name);
   const Expr changes = differ(before.exists(), object.exists()) ||
                        differIn(before, object, [](Slot slot) { return slot.part != Part::Uid; });
   const Change change{name, accepted && changes, before, choose(accepted, object, before)};
   if (change.happened.isFalse()) return;
-  draft.set(before, change.after);
-  for (const Copy& copy : copies_) draft.setIf(change.happened && equal(copy.name, name), copy.fresh, 0);
-  draft.note({Fact::Kind::Wrote, change.happened, name});
-  for (const Watcher& watcher : watchers_) watcher(draft, change);
+  pending.set(before, change.after);
+  for (const Copy& copy : copies_) pending.setIf(change.happened && equal(copy.name, name), copy.fresh, 0);
+  pending.note({Fact::Kind::Wrote, change.happened, name});
+  for (const Watcher& watcher : watchers_) watcher(pending, change);
 }
 
 std::string Store::describe(Slot slot) const {

@@ -23,10 +23,11 @@ struct Change {
 /// A UID is the lowest number that nothing holds for that name, so an endless loop of deletes and creates closes into
 /// a cycle. A resourceVersion is one bit in each copy, cleared by the next change: a stale copy never becomes current.
 ///
-/// A step makes at most one write, before anything else; so the rules read the variables themselves, not the draft.
+/// A step makes at most one write, before anything else; so the rules read the variables themselves, not the pending
+/// update.
 class Store {
  public:
-  using Watcher = std::function<void(Draft&, const Change&)>;
+  using Watcher = std::function<void(PendingUpdate&, const Change&)>;
 
   Store(Transitions& transitions, const Catalog& catalog, const Vocabulary& vocabulary, Capacity capacity);
 
@@ -54,9 +55,9 @@ class Store {
 
   /// And whether there is none.
   [[nodiscard]] std::pair<Expr, Expr> lowestFreeUid(Name name) const;
-  Expr allocateUid(Draft& draft, Name name, Expr when) const;
+  Expr allocateUid(PendingUpdate& pending, Name name, Expr when) const;
   /// Stores the object if `accepted`. A write that changes nothing is no change (A6).
-  void commit(Draft& draft, Name name, Expr accepted, const Record& object) const;
+  void commit(PendingUpdate& pending, Name name, Expr accepted, const Record& object) const;
 
   /// Such as `labels["tier"]`.
   [[nodiscard]] std::string describe(Slot slot) const;

@@ -29,7 +29,7 @@ class WorkQueue {
   void enqueueOwner(std::vector<Wake>& wakes, Name name, const Record& object, bool everyOwner, Expr when) const;
 
  private:
-  struct Entry {
+  struct QueueItem {
     Expr queued;
     int thread = noThread;
     Expr running;
@@ -38,7 +38,7 @@ class WorkQueue {
   const Catalog& catalog_;
   int kind_;
   int workers_;
-  std::map<Name, Entry> entries_;
+  std::map<Name, QueueItem> entries_;
 };
 
 /// Adds a thread, with a position that starts at 0.

@@ -56,7 +56,7 @@ void Checker::checkModel() {
 void Checker::attempt(const std::function<void()>& check) {
   constexpr std::size_t mostErrors = 20;
   if (errors_.size() >= mostErrors) return;
-  enter(Place::Constant);
+  enter(CodeContext::Constant);
   try {
     check();
   } catch (const InputError& error) {
@@ -75,7 +75,7 @@ void Checker::stopOnErrors() {
   throw InputError(errors_);
 }
 
-void Checker::enter(Place place) { context_ = {.place = place, .scopes = {{}}}; }
+void Checker::enter(CodeContext place) { context_ = {.place = place, .scopes = {{}}}; }
 
 void Checker::provide(ImplicitLocal local, const std::string& name, const Type& type) {
   model_.locals[local] = {name, type};
@@ -83,7 +83,7 @@ void Checker::provide(ImplicitLocal local, const std::string& name, const Type& 
 }
 
 void Checker::enterPredicate(int kind) {
-  enter(Place::Predicate);
+  enter(CodeContext::Predicate);
   provide(SelfLocal, "self", copyOf(kind));
   provide(OldSelfLocal, "oldSelf", copyOf(kind));
   provide(EventLocal, "event", {TypeTag::Event});
@@ -232,7 +232,7 @@ void Checker::checkSettings() {
   }
   for (Expression& condition : model_.skips) {
     attempt([&] {
-      enter(Place::Verdict);
+      enter(CodeContext::Verdict);
       checkAs(condition, TypeTag::Bool);
     });
   }
@@ -255,7 +255,7 @@ void Checker::checkObject(ObjectDeclaration& object) {
   }
   if (object.absent.given()) checkAs(object.absent, TypeTag::Bool);
   for (Expression& owner : object.belongsTo) checkNames(owner, anyKind);
-  context_.place = Place::ObjectBlock;
+  context_.place = CodeContext::ObjectBlock;
   provide(SelfLocal, "self", copyOf(object.kind));
   checkBlock(object.body);
 }
@@ -272,7 +272,7 @@ void Checker::checkFunction(int index, Location usedAt) {
          "write a loop");
   }
   const DepthGuard guard(callDepth_, limits::callDepth, model_.source, usedAt);
-  Context caller = std::exchange(context_, {Place::Function, {{}}, function.results, index});
+  Context caller = std::exchange(context_, {CodeContext::Function, {{}}, function.results, index});
   for (const Parameter& parameter : function.parameters) {
     context_.scopes[0][parameter.name.text] = {Form::Local, parameter.local, parameter.name.where};
   }
@@ -291,7 +291,7 @@ void Checker::checkAgent(int index) {
     convert(finalizer, checkValue(finalizer).is(TypeTag::List) ? listOf({TypeTag::String}) : Type{TypeTag::String});
   }
   if (!agent.isController) {
-    enter(Place::Actor);
+    enter(CodeContext::Actor);
     return checkStatements(agent.body);
   }
   if (agent.workers.given()) checkAs(agent.workers, TypeTag::Int);
@@ -303,7 +303,7 @@ void Checker::checkAgent(int index) {
          "a process restarts and lags as a whole");
   }
   checkWatches(agent);
-  enter(Place::Controller);
+  enter(CodeContext::Controller);
   context_.results = {{TypeTag::Error}};
   for (std::size_t i = 0; i < model_.variables.size(); ++i) {
     if (model_.variables[i].controller == index)
@@ -340,7 +340,7 @@ void Checker::checkRules() {
       if (model_.kinds[denial.kind].external)
         fail(denial.kindName.where, fmt::format("{} is external, so it has no admission", denial.kindName.text));
       enterPredicate(denial.kind);
-      context_.place = Place::Denial;
+      context_.place = CodeContext::Denial;
       checkAs(denial.condition, TypeTag::Bool);
     });
   }
@@ -355,7 +355,7 @@ void Checker::checkProperties() {
     attempt([&] {
       if (property.name.text.empty()) fail(property.name.where, "a property needs a name");
       declare(declared, property.name, Form::Identifier, 0);
-      enter(property.form == PropertyForm::Never ? Place::StepProperty : Place::StateProperty);
+      enter(property.form == PropertyForm::Never ? CodeContext::StepProperty : CodeContext::StateProperty);
       checkAs(property.condition, TypeTag::Bool);
     });
   }
@@ -373,7 +373,7 @@ void Checker::checkProperties() {
         if (expectation.needs && std::any_of(model_.properties.begin(), model_.properties.end(), isThatPossible))
           fail(name.where, "a violated 'possible' has no run, so it needs no faults", "leave out 'needs'");
       }
-      enter(Place::Verdict);
+      enter(CodeContext::Verdict);
       if (expectation.condition.given()) checkAs(expectation.condition, TypeTag::Bool);
     });
   }

@@ -8,42 +8,46 @@
 namespace probate {
 namespace {
 
-struct Rule {
+struct Restriction {
   std::string_view subject;
   std::string_view hint;
 };
 
 /// The rule that forbids an effect in a place, if there is one.
-std::optional<Rule> ruleAgainst(Effect effect, Place place) {
+std::optional<Restriction> ruleAgainst(Effect effect, CodeContext place) {
   const bool computesOnly =
       effect != Effect::Step && effect != Effect::Choice && effect != Effect::Statement && effect != Effect::Assertion;
-  if (place == Place::Function) return std::nullopt;
-  if (effect == Effect::StepPredicate && place != Place::StepProperty) {
-    return Rule{"only a 'never' property can", "old, by, created, deleted and gone describe one step"};
+  if (place == CodeContext::Function) return std::nullopt;
+  if (effect == Effect::StepPredicate && place != CodeContext::StepProperty) {
+    return Restriction{"only a 'never' property can", "old, by, created, deleted and gone describe one step"};
   }
-  if (effect == Effect::Enqueue && place != Place::Controller)
-    return Rule{"only a controller can", "others wake a controller by writing an object"};
+  if (effect == Effect::Enqueue && place != CodeContext::Controller)
+    return Restriction{"only a controller can", "others wake a controller by writing an object"};
   switch (place) {
-    case Place::Constant:
-    case Place::Verdict: return Rule{"a constant expression cannot", "it may use literals, options and constants"};
-    case Place::Predicate:
-      return Rule{"a predicate or mapping cannot", "it reads only the event (self, oldSelf, event) and constants"};
-    case Place::Denial:
+    case CodeContext::Constant:
+    case CodeContext::Verdict:
+      return Restriction{"a constant expression cannot", "it may use literals, options and constants"};
+    case CodeContext::Predicate:
+      return Restriction{"a predicate or mapping cannot",
+                         "it reads only the event (self, oldSelf, event) and constants"};
+    case CodeContext::Denial:
       if (effect == Effect::LiveRead || effect == Effect::VariableRead) return std::nullopt;
-      return Rule{"a 'deny' rule cannot", "it reads the request (self, oldSelf, event), live state and variables"};
-    case Place::StepProperty:
-      if (effect == Effect::Idle) return Rule{"a 'never' property cannot", "use 'always' for a condition on states"};
+      return Restriction{"a 'deny' rule cannot",
+                         "it reads the request (self, oldSelf, event), live state and variables"};
+    case CodeContext::StepProperty:
+      if (effect == Effect::Idle)
+        return Restriction{"a 'never' property cannot", "use 'always' for a condition on states"};
       [[fallthrough]];
-    case Place::StateProperty:
+    case CodeContext::StateProperty:
       if (computesOnly) return std::nullopt;
-      return Rule{"a property cannot",
-                  "read through the name, as in db.exists; a function used here must only return an expression"};
-    case Place::ObjectBlock:
+      return Restriction{"a property cannot",
+                         "read through the name, as in db.exists; a function used here must only return an expression"};
+    case CodeContext::ObjectBlock:
       if (effect != Effect::Step && effect != Effect::Choice && effect != Effect::Idle) return std::nullopt;
-      return Rule{"an object's block cannot", "it sets one starting state; use an option for several"};
-    case Place::Controller:
+      return Restriction{"an object's block cannot", "it sets one starting state; use an option for several"};
+    case CodeContext::Controller:
       if (effect != Effect::LiveRead && effect != Effect::Idle) return std::nullopt;
-      return Rule{"a controller cannot", "a controller knows only what it has read: get(name) gives it a copy"};
+      return Restriction{"a controller cannot", "a controller knows only what it has read: get(name) gives it a copy"};
     default: return std::nullopt;
   }
 }

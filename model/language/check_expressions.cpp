@@ -149,7 +149,7 @@ const Checker::Symbol* Checker::lookUp(const std::string& name) const {
 Type Checker::checkName(Expression& name) {
   const Symbol* symbol = lookUp(name.text);
   const bool settable = symbol != nullptr && (symbol->form == Form::Option || symbol->form == Form::Constant);
-  if (const auto fault = faultNamed(name.text); fault && context_.place == Place::Verdict && !settable) {
+  if (const auto fault = faultNamed(name.text); fault && context_.place == CodeContext::Verdict && !settable) {
     name.form = Form::Budget;
     name.number = static_cast<int>(*fault);
     return {TypeTag::Int};

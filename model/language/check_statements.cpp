@@ -195,8 +195,8 @@ void Checker::checkReturn(Statement& statement) {
   }
   if (given.size() != wanted.size()) {
     std::string hint;
-    if (context_.place == Place::Controller) hint = "a reconcile returns only an error: nil, err or Requeue";
-    if (context_.place == Place::Actor) hint = "an actor returns nothing";
+    if (context_.place == CodeContext::Controller) hint = "a reconcile returns only an error: nil, err or Requeue";
+    if (context_.place == CodeContext::Actor) hint = "an actor returns nothing";
     fail(statement.where,
          fmt::format("this returns {}, and should return {}", counted(given.size(), "value"), wanted.size()), hint);
   }

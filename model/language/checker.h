@@ -28,7 +28,7 @@ class Checker {
   using Scope = std::map<std::string, Symbol>;
 
   struct Context {
-    Place place = Place::Constant;
+    CodeContext place = CodeContext::Constant;
     std::vector<Scope> scopes;
     std::vector<Type> results;
     /// The function being checked, if it is one.
@@ -66,7 +66,7 @@ class Checker {
   void checkRules();
   void checkProperties();
   void checkNames(Expression& names, int kind);
-  void enter(Place place);
+  void enter(CodeContext place);
   void enterPredicate(int kind);
   void provide(ImplicitLocal local, const std::string& name, const Type& type);
   Type resolve(const TypeName& name);

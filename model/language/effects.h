@@ -11,7 +11,7 @@ namespace probate {
 enum class Effect { Step, Choice, Statement, Assertion, LiveRead, Idle, VariableRead, StepPredicate, Enqueue };
 
 /// Where code stands.
-enum class Place {
+enum class CodeContext {
   Constant,
   Verdict,
   Predicate,

@@ -7,9 +7,9 @@
 
 namespace probate {
 
-Coder::Coder(Storage storage) : storage_(std::move(storage)), afterMistake_(newLabel()) {}
+CodeBuilder::CodeBuilder(Storage storage) : storage_(std::move(storage)), afterMistake_(newLabel()) {}
 
-void Coder::emit(Instruction instruction) {
+void CodeBuilder::emit(Instruction instruction) {
   if (auto* assignments = std::get_if<AssignAll>(&instruction)) {
     std::erase_if(*assignments,
                   [](const auto& entry) { return entry.first.isConstant() || entry.first == entry.second; });
@@ -17,41 +17,41 @@ void Coder::emit(Instruction instruction) {
   if (reachable_) program_.code.push_back(std::move(instruction));
 }
 
-CodeLabel Coder::newLabel() {
+CodeLabel CodeBuilder::newLabel() {
   program_.labels.push_back(0);
   jumpedTo_.push_back(false);
   return static_cast<CodeLabel>(jumpedTo_.size()) - 1;
 }
 
-void Coder::place(CodeLabel label) {
+void CodeBuilder::place(CodeLabel label) {
   program_.labels[label] = static_cast<int>(size());
   reachable_ = reachable_ || jumpedTo_[label];
 }
 
-void Coder::jumpIf(Expr condition, CodeLabel target) {
+void CodeBuilder::jumpIf(Expr condition, CodeLabel target) {
   if (!reachable_ || condition.isFalse()) return;
   emit(Jump{condition, target});
   jumpedTo_[target] = true;
   reachable_ = !condition.isTrue();
 }
 
-void Coder::unjump() {
+void CodeBuilder::unjump() {
   jumpedTo_[std::get<Jump>(program_.code.back()).target] = false;
   program_.code.pop_back();
 }
 
-void Coder::repeat(CodeLabel head, int line) {
+void CodeBuilder::repeat(CodeLabel head, int line) {
   emit(Repeat{head, line});
   reachable_ = false;
 }
 
-void Coder::failIf(Expr condition, int line, const std::string& text) {
+void CodeBuilder::failIf(Expr condition, int line, const std::string& text) {
   if (condition.isFalse()) return;
   emit(Fact{.kind = Fact::Kind::Mistake, .when = condition, .line = line, .text = text});
   jumpIf(condition, afterMistake_);
 }
 
-Expr Coder::save(Expr value, const std::string& label, bool holdsUid) {
+Expr CodeBuilder::save(Expr value, const std::string& label, bool holdsUid) {
   if (value.isConstant() || (value.is(Op::Variable) && saved_.contains(value.variable()))) return value;
   const Expr variable = storage_.scalar(label, value.values(), holdsUid);
   assign(variable, value);
@@ -59,7 +59,7 @@ Expr Coder::save(Expr value, const std::string& label, bool holdsUid) {
   return variable;
 }
 
-Value Coder::save(const Value& value, const Type& type, const std::string& label) {
+Value CodeBuilder::save(const Value& value, const Type& type, const std::string& label) {
   Value saved;
   if (value.isView()) {
     saved = copyOf(value.record, type.kind, label);
@@ -81,7 +81,7 @@ Value Coder::save(const Value& value, const Type& type, const std::string& label
   return saved;
 }
 
-Value Coder::copyOf(const Record& contents, int kind, const std::string& label) {
+Value CodeBuilder::copyOf(const Record& contents, int kind, const std::string& label) {
   Value copy = storage_.copyNamed(label, save(contents.name(), label + ".name"), kind);
   AssignAll assignments;
   for (const auto& [slot, variable] : copy.homes[0].variables) assignments.emplace_back(variable, contents[slot]);
@@ -89,7 +89,7 @@ Value Coder::copyOf(const Record& contents, int kind, const std::string& label) 
   return copy;
 }
 
-Program Coder::finish(Expr result) {
+Program CodeBuilder::finish(Expr result) {
   program_.result = storage_.scalar("result", result.values());
   const CodeLabel end = newLabel();
   assign(program_.result, result);
@@ -102,19 +102,19 @@ Program Coder::finish(Expr result) {
 }
 
 void Join::arrive(const Value& value) {
-  if (!coder_.reachable()) return;
+  if (!builder_.reachable()) return;
   if (!type_.is(TypeTag::Void)) {
-    const Value saved = coder_.save(value, type_, "result");
-    if (values_.empty()) path_ = coder_.storage().scalar("path", ValueSet::between(0, limits::unfoldedSyntax));
+    const Value saved = builder_.save(value, type_, "result");
+    if (values_.empty()) path_ = builder_.storage().scalar("path", ValueSet::between(0, limits::unfoldedSyntax));
     auto same = std::find(values_.begin(), values_.end(), saved);
     if (same == values_.end()) same = values_.insert(same, saved);
-    coder_.assign(path_, static_cast<int>(same - values_.begin()));
+    builder_.assign(path_, static_cast<int>(same - values_.begin()));
   }
-  coder_.jumpIf(1, exit_);
+  builder_.jumpIf(1, exit_);
 }
 
 Value Join::finish() {
-  coder_.place(exit_);
+  builder_.place(exit_);
   if (values_.empty())
     return type_.is(TypeTag::Tuple) ? Value{.items = std::vector<Value>(type_.elements.size())} : Value{};
   Value result = values_[0];

@@ -9,9 +9,9 @@
 namespace probate {
 
 /// Writes a Program. Code that nothing jumps or falls into is left out.
-class Coder {
+class CodeBuilder {
  public:
-  explicit Coder(Storage storage);
+  explicit CodeBuilder(Storage storage);
 
   Storage& storage() { return storage_; }
   [[nodiscard]] bool reachable() const { return reachable_; }
@@ -50,7 +50,7 @@ class Coder {
 /// Where several paths, each with a value, meet again: the returns of a function, or the arms of a `?:`.
 class Join {
  public:
-  Join(Coder& coder, Type type) : coder_(coder), type_(std::move(type)), exit_(coder.newLabel()) {}
+  Join(CodeBuilder& builder, Type type) : builder_(builder), type_(std::move(type)), exit_(builder.newLabel()) {}
 
   [[nodiscard]] const Type& type() const { return type_; }
   /// Ends the current path.
@@ -58,7 +58,7 @@ class Join {
   Value finish();
 
  private:
-  Coder& coder_;
+  CodeBuilder& builder_;
   Type type_;
   CodeLabel exit_;
   Expr path_;

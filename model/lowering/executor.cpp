@@ -13,7 +13,7 @@ namespace probate {
 namespace {
 
 /// The choices to make, and how many alternatives each had. Running it past its end takes first alternatives.
-struct Script {
+struct ChoiceScript {
   std::vector<int> choices;
   std::vector<const Choice*> met;
 
@@ -28,7 +28,7 @@ struct Script {
 /// One pass over the code for one script. Paths that meet again are merged, so branches do not multiply.
 class Execution {
  public:
-  Execution(const Program& program, const Draft& before, Rewriter& rewriter, Script& script)
+  Execution(const Program& program, const PendingUpdate& before, Rewriter& rewriter, ChoiceScript& script)
       : program_(program), before_(before), rewriter_(rewriter), script_(script) {
     script.met.clear();
   }
@@ -41,8 +41,8 @@ class Execution {
     }
     for (const auto& [stop, path] : stopped_) {
       Exit exit{path.when && chosen_, stop, before_, script_.choices};
-      for (const auto& entry : path.values) exit.draft.set(entry.second.variable, entry.second.value);
-      for (const std::size_t fact : path.facts) exit.draft.note(facts_[fact]);
+      for (const auto& entry : path.values) exit.pending.set(entry.second.variable, entry.second.value);
+      for (const std::size_t fact : path.facts) exit.pending.note(facts_[fact]);
       if (!exit.when.isFalse()) exits.push_back(std::move(exit));
     }
   }
@@ -54,22 +54,22 @@ class Execution {
 
     bool operator==(const Stored&) const = default;
   };
-  struct Path {
+  struct SymbolicPath {
     Expr when;
     std::map<int, Stored> values;
     std::vector<std::size_t> facts;
   };
 
-  struct Round {
+  struct LoopRound {
     int count = 0;
-    Path path;
+    SymbolicPath path;
     std::size_t choicesMet = 0;
   };
 
   /// Rounds that make no call belong to one step for as long as they could be counting towards an end.
-  bool goesRound(int index, const Path& path) {
+  bool goesRound(int index, const SymbolicPath& path) {
     constexpr int mostRounds = 257;
-    Round& last = rounds_[index];
+    LoopRound& last = rounds_[index];
     const bool spins = last.count > 0 && (last.choicesMet < script_.met.size() ||
                                           (last.path.when == path.when && last.path.values == path.values));
     last = {last.count + 1, path, script_.met.size()};
@@ -77,7 +77,7 @@ class Execution {
   }
 
   /// Goes on until the path stops, or another could join it.
-  void follow(int index, Path path) {
+  void follow(int index, SymbolicPath path) {
     for (; !path.when.isFalse(); ++index) {
       if (open_.contains(index)) return merge(open_, index, std::move(path));
       if (index == std::ssize(program_.code) || std::holds_alternative<Call>(program_.code[index])) {
@@ -92,7 +92,7 @@ class Execution {
     }
   }
 
-  void perform(const Instruction& instruction, Path& path) {
+  void perform(const Instruction& instruction, SymbolicPath& path) {
     if (const auto* assignments = std::get_if<AssignAll>(&instruction)) {
       std::vector<Stored> results;
       for (const auto& [variable, value] : *assignments) results.push_back({variable, evaluate(value, path)});
@@ -117,7 +117,7 @@ class Execution {
     }
   }
 
-  void pick(const Choice& choice, Path& path) {
+  void pick(const Choice& choice, SymbolicPath& path) {
     if (script_.met.size() == script_.choices.size()) script_.choices.push_back(0);
     const int alternative = script_.choices[script_.met.size()];
     script_.met.push_back(&choice);
@@ -127,23 +127,23 @@ class Execution {
       path.values.insert_or_assign(choice.variable.variable(), Stored{choice.variable, alternative});
   }
 
-  [[nodiscard]] Expr read(Expr variable, const Path& path) const {
+  [[nodiscard]] Expr read(Expr variable, const SymbolicPath& path) const {
     const auto found = path.values.find(variable.variable());
     return found == path.values.end() ? before_.read(variable) : found->second.value;
   }
 
-  Expr evaluate(Expr expr, const Path& path) {
+  Expr evaluate(Expr expr, const SymbolicPath& path) {
     return rewriter_.substitute(expr, [&](Expr variable) { return read(variable, path); });
   }
 
-  void merge(std::map<int, Path>& paths, int index, Path path) const {
+  void merge(std::map<int, SymbolicPath>& paths, int index, SymbolicPath path) const {
     if (path.when.isFalse()) return;
     const auto existing = paths.find(index);
     if (existing == paths.end()) {
       paths.emplace(index, std::move(path));
       return;
     }
-    Path& other = existing->second;
+    SymbolicPath& other = existing->second;
     for (const auto& [key, stored] : path.values)
       other.values.try_emplace(key, Stored{stored.variable, before_.read(stored.variable)});
     for (auto& [key, stored] : other.values)
@@ -156,24 +156,24 @@ class Execution {
   }
 
   const Program& program_;
-  const Draft& before_;
+  const PendingUpdate& before_;
   Rewriter& rewriter_;
-  Script& script_;
+  ChoiceScript& script_;
   /// By the index of the next instruction.
-  std::map<int, Path> open_;
-  std::map<int, Path> stopped_;
+  std::map<int, SymbolicPath> open_;
+  std::map<int, SymbolicPath> stopped_;
   /// By the index of a Repeat.
-  std::map<int, Round> rounds_;
+  std::map<int, LoopRound> rounds_;
   std::vector<Fact> facts_;
   Expr chosen_ = 1;
 };
 
 }  // namespace
 
-std::vector<Exit> execute(const Program& program, int start, const Draft& before, const Source& source,
+std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Source& source,
                           Rewriter& rewriter) {
   std::vector<Exit> exits;
-  Script script;
+  ChoiceScript script;
   do {
     Execution(program, before, rewriter, script).run(start, exits);
     double combinations = 1;

@@ -14,14 +14,14 @@ struct Exit {
   Expr when;
   /// The Call or Repeat at which it stops, or the size of the code at the end.
   int stop = 0;
-  Draft draft;
+  PendingUpdate pending;
   /// The alternative taken at each Choice that the step could meet.
   std::vector<int> choices;
 };
 
 /// Runs code on expressions in place of values, from `start` up to the next calls. The exits for one list of choices
 /// exclude each other.
-std::vector<Exit> execute(const Program& program, int start, const Draft& before, const Source& source,
+std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Source& source,
                           Rewriter& rewriter);
 
 }  // namespace probate

@@ -11,53 +11,53 @@
 namespace probate {
 namespace {
 
-Record blankObject(const World& world, Name name) {
+Record blankObject(const LoweredModel& lowered, Name name) {
   Record object;
-  for (const Slot slot : world.plane.store.slots(name)) object.set(slot, 0);
+  for (const Slot slot : lowered.plane.store.slots(name)) object.set(slot, 0);
   object.set(Part::Exists, 1);
-  object.set(Part::Uid, world.plane.store.firstUid(name));
-  if (world.catalog().kindOf(name).countsGenerations) object.set(Part::Generation, 1);
-  return world.plane.server.admitted(name, object);
+  object.set(Part::Uid, lowered.plane.store.firstUid(name));
+  if (lowered.catalog().kindOf(name).countsGenerations) object.set(Part::Generation, 1);
+  return lowered.plane.server.admitted(name, object);
 }
 
-StartingObject translateBlock(World& world, const ObjectDeclaration& declared, Name name) {
-  Coder coder(world.storage("start." + world.catalog().object(name).label + ".", noThread));
-  Translator translator(world, coder, noAgent);
-  const Value self = coder.copyOf(copyFrom(blankObject(world, name), name, 1), declared.kind, "self");
+StartingObject translateBlock(LoweredModel& lowered, const ObjectDeclaration& declared, Name name) {
+  CodeBuilder builder(lowered.storage("start." + lowered.catalog().object(name).label + ".", noThread));
+  Translator translator(lowered, builder, noAgent);
+  const Value self = builder.copyOf(copyFrom(blankObject(lowered, name), name, 1), declared.kind, "self");
   translator.bind(SelfLocal, self);
-  translator.bind(IndexLocal, {world.catalog().object(name).index});
+  translator.bind(IndexLocal, {lowered.catalog().object(name).index});
   translator.body(declared.body, {});
-  return {declared, name, self, coder.finish(0)};
+  return {declared, name, self, builder.finish(0)};
 }
 
 /// Every variable that a block can read, as a constant.
-Draft currentValues(const World& world) {
-  Draft draft;
-  const System& system = world.transitions.system;
+PendingUpdate currentValues(const LoweredModel& lowered) {
+  PendingUpdate pending;
+  const System& system = lowered.transitions.system;
   for (int i = 0; i < std::ssize(system.variables); ++i) {
-    if (system.variables[i].thread == noThread) draft.set(system.variable(i), system.variables[i].initial);
+    if (system.variables[i].thread == noThread) pending.set(system.variable(i), system.variables[i].initial);
   }
-  return draft;
+  return pending;
 }
 
 /// Blocks may read each other's objects in any order, so they are run until the objects stop changing. Each round
 /// starts the model's variables afresh.
-Draft runBlocks(const World& world, const std::vector<StartingObject>& objects) {
-  const Source& source = world.design.model.source;
-  const Draft start = currentValues(world);
+PendingUpdate runBlocks(const LoweredModel& lowered, const std::vector<StartingObject>& objects) {
+  const Source& source = lowered.design.model.source;
+  const PendingUpdate start = currentValues(lowered);
   std::vector<Record> stored;
   stored.reserve(objects.size());
-  for (const StartingObject& object : objects) stored.push_back(blankObject(world, object.name));
+  for (const StartingObject& object : objects) stored.push_back(blankObject(lowered, object.name));
   Rewriter rewriter;
   for (std::size_t round = 0;; ++round) {
-    Draft state = start;
-    for (std::size_t i = 0; i < objects.size(); ++i) state.set(world.live(objects[i].name), stored[i]);
+    PendingUpdate state = start;
+    for (std::size_t i = 0; i < objects.size(); ++i) state.set(lowered.live(objects[i].name), stored[i]);
     const StartingObject* changed = nullptr;
     for (std::size_t i = 0; i < objects.size(); ++i) {
-      state = std::move(execute(objects[i].block, 0, state, source, rewriter).at(0).draft);
+      state = std::move(execute(objects[i].block, 0, state, source, rewriter).at(0).pending);
       const Record result = state.read(objects[i].self.record);
       if (std::exchange(stored[i], result) != result) changed = &objects[i];
-      state.set(world.live(objects[i].name), result);
+      state.set(lowered.live(objects[i].name), result);
       for (const Expr local : objects[i].block.locals) state.set(local, 0);
     }
     if (changed == nullptr) return state;
@@ -66,8 +66,8 @@ Draft runBlocks(const World& world, const std::vector<StartingObject>& objects) 
   }
 }
 
-void checkStart(const World& world, const std::vector<StartingObject>& objects, const Draft& state) {
-  const Source& source = world.design.model.source;
+void checkStart(const LoweredModel& lowered, const std::vector<StartingObject>& objects, const PendingUpdate& state) {
+  const Source& source = lowered.design.model.source;
   for (const Fact& fact : state.facts()) {
     if (fact.kind != Fact::Kind::Mistake) continue;
     const bool absentOwner = fact.text.ends_with("has no UID");
@@ -77,59 +77,59 @@ void checkStart(const World& world, const std::vector<StartingObject>& objects, 
   }
   for (const StartingObject& object : objects) {
     const Location where = object.declaration.name.where;
-    const std::string& label = world.catalog().object(object.name).label;
-    if (world.plane.server.isMalformed(object.name, state.read(world.live(object.name))).isTrue()) {
+    const std::string& label = lowered.catalog().object(object.name).label;
+    if (lowered.plane.server.isMalformed(object.name, state.read(lowered.live(object.name))).isTrue()) {
       source.fail(
           where, fmt::format("the API server would refuse '{}' as Invalid", label),
           "it refuses two controller owners, 'orphan' beside 'foregroundDeletion', and on a Secret, ConfigMap or "
           "Namespace a finalizer with no '/'");
     }
-    const Name space = world.catalog().namespaceOf(object.name);
-    if (space != 0 && state.read(world.live(space).exists()).isFalse()) {
+    const Name space = lowered.catalog().namespaceOf(object.name);
+    if (space != 0 && state.read(lowered.live(space).exists()).isFalse()) {
       source.fail(where, fmt::format("'{}' exists at the start, but its namespace is absent", label));
     }
   }
 }
 
-void makeInitial(System& system, const Draft& draft) {
+void makeInitial(System& system, const PendingUpdate& pending) {
   Interpreter interpreter(system);
-  for (const auto& [variable, value] : draft.assignments())
+  for (const auto& [variable, value] : pending.assignments())
     system.variables[variable].initial = interpreter.value(value);
 }
 
 }  // namespace
 
-std::vector<StartingObject> translateObjects(World& world) {
+std::vector<StartingObject> translateObjects(LoweredModel& lowered) {
   std::vector<StartingObject> objects;
-  for (std::size_t i = 0; i < world.design.names.size(); ++i) {
-    const ObjectDeclaration& declared = world.design.model.objects[i];
-    for (const Name name : world.design.names[i]) {
-      Translator constants(world.design);
-      constants.bind(IndexLocal, {world.catalog().object(name).index});
+  for (std::size_t i = 0; i < lowered.design.names.size(); ++i) {
+    const ObjectDeclaration& declared = lowered.design.model.objects[i];
+    for (const Name name : lowered.design.names[i]) {
+      Translator constants(lowered.design);
+      constants.bind(IndexLocal, {lowered.catalog().object(name).index});
       for (const Expression& owners : declared.belongsTo) {
         for (const Value& owner : constants.oneOrMany(owners)) {
-          if (!owner.scalar.isFalse()) world.intendedOwners[name].push_back(owner.scalar.constant());
+          if (!owner.scalar.isFalse()) lowered.intendedOwners[name].push_back(owner.scalar.constant());
         }
       }
-      if (constants.scalar(declared.absent).isFalse()) objects.push_back(translateBlock(world, declared, name));
+      if (constants.scalar(declared.absent).isFalse()) objects.push_back(translateBlock(lowered, declared, name));
     }
   }
   return objects;
 }
 
-void setInitialState(World& world, const std::vector<StartingObject>& objects) {
-  System& system = world.transitions.system;
-  const Draft stored = runBlocks(world, objects);
-  checkStart(world, objects, stored);
+void setInitialState(LoweredModel& lowered, const std::vector<StartingObject>& objects) {
+  System& system = lowered.transitions.system;
+  const PendingUpdate stored = runBlocks(lowered, objects);
+  checkStart(lowered, objects, stored);
   makeInitial(system, stored);
   for (const Fact& fact : stored.facts()) {
-    if (fact.kind == Fact::Kind::RefusedController) world.refusedControllers.insert(fact.line);
+    if (fact.kind == Fact::Kind::RefusedController) lowered.refusedControllers.insert(fact.line);
   }
 
-  Draft seen;
+  PendingUpdate seen;
   for (const StartingObject& object : objects)
-    world.plane.collector.observe(seen, {object.name, 1, {}, world.live(object.name)});
-  for (int process = 0; process < std::ssize(world.processes); ++process) world.caches->relist(seen, process);
+    lowered.plane.collector.observe(seen, {object.name, 1, {}, lowered.live(object.name)});
+  for (int process = 0; process < std::ssize(lowered.processes); ++process) lowered.caches->relist(seen, process);
   makeInitial(system, seen);
 }
 

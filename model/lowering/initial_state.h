@@ -16,9 +16,9 @@ struct StartingObject {
 };
 
 /// Also records each object's `belongsTo`.
-std::vector<StartingObject> translateObjects(World& world);
+std::vector<StartingObject> translateObjects(LoweredModel& lowered);
 
 /// Runs the blocks, and lets the collector and every process see what they made.
-void setInitialState(World& world, const std::vector<StartingObject>& objects);
+void setInitialState(LoweredModel& lowered, const std::vector<StartingObject>& objects);
 
 }  // namespace probate

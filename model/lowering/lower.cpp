@@ -9,27 +9,27 @@
 namespace probate {
 namespace {
 
-Thread translateThread(World& world, int agent, Name request) {
-  const AgentDeclaration& declared = world.agents[agent].declaration;
-  const int index = declared.isController ? world.agents[agent].queue->thread(request) : world.agents[agent].thread;
+Thread translateThread(LoweredModel& lowered, int agent, Name request) {
+  const AgentDeclaration& declared = lowered.agents[agent].declaration;
+  const int index = declared.isController ? lowered.agents[agent].queue->thread(request) : lowered.agents[agent].thread;
   const std::string prefix = request == 0
                                  ? declared.name.text + "."
-                                 : fmt::format("{}({}).", declared.name.text, world.catalog().object(request).label);
-  Coder coder(world.storage(prefix, index));
-  Translator translator(world, coder, agent);
+                                 : fmt::format("{}({}).", declared.name.text, lowered.catalog().object(request).label);
+  CodeBuilder builder(lowered.storage(prefix, index));
+  Translator translator(lowered, builder, agent);
   if (request != 0) translator.pass(declared.request.local, {request}, declared.request.name.where);
   const Expr result = translator.body(declared.body, {declared.isController ? TypeTag::Error : TypeTag::Void}).scalar;
-  return {agent, request, index, coder.finish(result)};
+  return {agent, request, index, builder.finish(result)};
 }
 
-std::vector<Thread> translateThreads(World& world) {
+std::vector<Thread> translateThreads(LoweredModel& lowered) {
   std::vector<Thread> threads;
-  for (int agent = 0; agent < std::ssize(world.agents); ++agent) {
-    const std::optional<WorkQueue>& queue = world.agents[agent].queue;
+  for (int agent = 0; agent < std::ssize(lowered.agents); ++agent) {
+    const std::optional<WorkQueue>& queue = lowered.agents[agent].queue;
     for (const Name request : queue ? queue->names() : std::vector<Name>{0})
-      threads.push_back(translateThread(world, agent, request));
+      threads.push_back(translateThread(lowered, agent, request));
   }
-  const Store& store = world.plane.store;
+  const Store& store = lowered.plane.store;
   for (Thread& thread : threads) {
     for (Instruction& instruction : thread.program.code) {
       if (auto* fresh = std::get_if<AssignFresh>(&instruction))
@@ -40,58 +40,59 @@ std::vector<Thread> translateThreads(World& world) {
 }
 
 /// A process that has lost its reconciles, queues and variables (C7).
-Draft crashed(const World& world, const std::vector<Thread>& threads, int process) {
-  const System& system = world.transitions.system;
-  Draft draft;
+PendingUpdate crashed(const LoweredModel& lowered, const std::vector<Thread>& threads, int process) {
+  const System& system = lowered.transitions.system;
+  PendingUpdate pending;
   for (const Thread& thread : threads) {
-    const Agent& agent = world.agents[thread.agent];
+    const Agent& agent = lowered.agents[thread.agent];
     if (agent.process != process) continue;
-    draft.set(system.threads[thread.index], 0);
-    draft.set(agent.queue->queued(thread.request), thread.request == 0);
-    for (const Expr local : thread.program.locals) draft.set(local, 0);
-    for (const Expr variable : agent.memory) draft.set(variable, system.variables[variable.variable()].initial);
+    pending.set(system.threads[thread.index], 0);
+    pending.set(agent.queue->queued(thread.request), thread.request == 0);
+    for (const Expr local : thread.program.locals) pending.set(local, 0);
+    for (const Expr variable : agent.memory) pending.set(variable, system.variables[variable.variable()].initial);
   }
-  return draft;
+  return pending;
 }
 
-void addProcessFaults(World& world, const std::vector<Thread>& threads, int process) {
+void addProcessFaults(LoweredModel& lowered, const std::vector<Thread>& threads, int process) {
   for (const auto& [fault, verb] :
        {std::pair(Fault::Restarts, Verb::Restart), {Fault::Rewinds, Verb::Rewind}, {Fault::Resyncs, Verb::Resync}}) {
-    const Expr left = world.faultsLeft.at(fault);
-    if (left.isFalse() || world.processes[process].isReliable) continue;
-    Draft draft = verb == Verb::Resync ? Draft() : crashed(world, threads, process);
-    draft.set(left, left - 1);
-    if (verb == Verb::Restart) world.caches->relist(draft, process);
-    if (verb == Verb::Rewind) world.caches->rewind(draft, process, less(1, left));
-    if (verb == Verb::Resync) world.caches->resync(draft, process);
-    world.transitions.add({.verb = verb, .process = process, .line = world.processes[process].line},
-                          {.guard = nonZero(left)}, draft);
+    const Expr left = lowered.faultsLeft.at(fault);
+    if (left.isFalse() || lowered.processes[process].isReliable) continue;
+    PendingUpdate pending = verb == Verb::Resync ? PendingUpdate() : crashed(lowered, threads, process);
+    pending.set(left, left - 1);
+    if (verb == Verb::Restart) lowered.caches->relist(pending, process);
+    if (verb == Verb::Rewind) lowered.caches->rewind(pending, process, less(1, left));
+    if (verb == Verb::Resync) lowered.caches->resync(pending, process);
+    lowered.transitions.add({.verb = verb, .process = process, .line = lowered.processes[process].line},
+                            {.guard = nonZero(left)}, pending);
   }
 }
 
 }  // namespace
 
-std::unique_ptr<World> lower(const Model& model, const Variant& variant, Capacity capacity, const Meter& meter) {
+std::unique_ptr<LoweredModel> lower(const Model& model, const Variant& variant, Capacity capacity, const Meter& meter) {
   const Design design = resolveDesign(model, variant);
   // The state needs a place for each finalizer, label and owner that the code can set, and only translating the code
   // shows which those are. So it is translated again until it asks for nothing new.
   for (Vocabulary vocabulary;;) {
-    auto world = std::make_unique<World>(design, vocabulary, capacity);
-    world->transitions.system.pool->meter = meter;
-    const std::vector<StartingObject> objects = translateObjects(*world);
-    const std::vector<Thread> threads = translateThreads(*world);
-    world->needed.complete(world->catalog());
-    if (world->needed != vocabulary) {
-      vocabulary = world->needed;
+    auto lowered = std::make_unique<LoweredModel>(design, vocabulary, capacity);
+    lowered->transitions.system.pool->meter = meter;
+    const std::vector<StartingObject> objects = translateObjects(*lowered);
+    const std::vector<Thread> threads = translateThreads(*lowered);
+    lowered->needed.complete(lowered->catalog());
+    if (lowered->needed != vocabulary) {
+      vocabulary = lowered->needed;
       continue;
     }
-    setInitialState(*world, objects);
+    setInitialState(*lowered, objects);
     Rewriter rewriter;
-    for (const Thread& thread : threads) addThreadCommands(*world, thread, rewriter);
-    world->caches->addCommands();
-    world->plane.addCommands(world->transitions);
-    for (int process = 0; process < std::ssize(world->processes); ++process) addProcessFaults(*world, threads, process);
-    return world;
+    for (const Thread& thread : threads) addThreadCommands(*lowered, thread, rewriter);
+    lowered->caches->addCommands();
+    lowered->plane.addCommands(lowered->transitions);
+    for (int process = 0; process < std::ssize(lowered->processes); ++process)
+      addProcessFaults(*lowered, threads, process);
+    return lowered;
   }
 }
 

@@ -7,7 +7,7 @@
 namespace probate {
 
 /// Lowers one variant, with Kubernetes' rules, to a transition system. Throws InputError and SystemTooLarge.
-std::unique_ptr<World> lower(const Model& model, const Variant& variant, Capacity capacity = {},
-                             const Meter& meter = {});
+std::unique_ptr<LoweredModel> lower(const Model& model, const Variant& variant, Capacity capacity = {},
+                                    const Meter& meter = {});
 
 }  // namespace probate

@@ -10,17 +10,17 @@
 namespace probate {
 namespace {
 
-int processOf(World& world, const AgentDeclaration& controller) {
+int processOf(LoweredModel& lowered, const AgentDeclaration& controller) {
   const Word& name = controller.process;
-  auto found = std::find_if(world.processes.begin(), world.processes.end(),
+  auto found = std::find_if(lowered.processes.begin(), lowered.processes.end(),
                             [&](const Process& p) { return p.name == name.text; });
-  if (found == world.processes.end())
-    found = world.processes.insert(found, {name.text, name.where.line, controller.isReliable});
-  return static_cast<int>(found - world.processes.begin());
+  if (found == lowered.processes.end())
+    found = lowered.processes.insert(found, {name.text, name.where.line, controller.isReliable});
+  return static_cast<int>(found - lowered.processes.begin());
 }
 
-void addAgent(World& world, const AgentDeclaration& declared) {
-  Translator constants(world.design);
+void addAgent(LoweredModel& lowered, const AgentDeclaration& declared) {
+  Translator constants(lowered.design);
   Agent agent{declared};
   for (const Expression& finalizer : declared.finalizers) {
     for (const Value& item : constants.oneOrMany(finalizer)) agent.finalizers.insert(item.scalar.constant());
@@ -28,48 +28,49 @@ void addAgent(World& world, const AgentDeclaration& declared) {
   if (declared.isController) {
     const int workers = declared.workers.given() ? constants.scalar(declared.workers).constant() : 1;
     if (workers < 1)
-      world.design.model.source.fail(declared.workers.where,
-                                     fmt::format("a controller cannot have {} workers", workers));
-    agent.process = processOf(world, declared);
-    agent.queue.emplace(world.transitions, world.catalog(), declared.name.text, declared.kind, workers);
-    if (declared.kind != anyKind) world.needed.allowCache(agent.process, declared.kind);
-    for (const Watch& watch : declared.watches) world.needed.allowCache(agent.process, watch.kind);
+      lowered.design.model.source.fail(declared.workers.where,
+                                       fmt::format("a controller cannot have {} workers", workers));
+    agent.process = processOf(lowered, declared);
+    agent.queue.emplace(lowered.transitions, lowered.catalog(), declared.name.text, declared.kind, workers);
+    if (declared.kind != anyKind) lowered.needed.allowCache(agent.process, declared.kind);
+    for (const Watch& watch : declared.watches) lowered.needed.allowCache(agent.process, watch.kind);
   } else {
-    agent.thread = addThread(world.transitions.system, declared.name.text);
+    agent.thread = addThread(lowered.transitions.system, declared.name.text);
   }
-  world.agents.push_back(std::move(agent));
+  lowered.agents.push_back(std::move(agent));
 }
 
-void addVariable(World& world, const VariableDeclaration& declared) {
-  const Source& source = world.design.model.source;
-  const Value initial = declared.initial.given() ? Translator(world.design).value(declared.initial) : Value{};
+void addVariable(LoweredModel& lowered, const VariableDeclaration& declared) {
+  const Source& source = lowered.design.model.source;
+  const Value initial = declared.initial.given() ? Translator(lowered.design).value(declared.initial) : Value{};
   const Type& scalarType = declared.type.is(TypeTag::List) ? declared.type.elements[0] : declared.type;
   for (const Value& each : declared.type.is(TypeTag::List) ? initial.items : std::vector{initial}) {
-    if (scalarType.is(TypeTag::Int) && !rangeOf(world.design, scalarType).contains(each.scalar.constant())) {
+    if (scalarType.is(TypeTag::Int) && !rangeOf(lowered.design, scalarType).contains(each.scalar.constant())) {
       source.fail(
           declared.initial.given() ? declared.initial.where : declared.name.where,
           fmt::format("'{}' starts at {}, which is outside its range", declared.name.text, each.scalar.constant()),
           "a range excludes its end");
     }
   }
-  Storage storage = world.storage(
-      declared.controller ? world.agents[*declared.controller].declaration.name.text + "." : "", noThread);
+  Storage storage = lowered.storage(
+      declared.controller ? lowered.agents[*declared.controller].declaration.name.text + "." : "", noThread);
   AssignAll starts;
-  store(world.variables.emplace_back(storage.variable(declared.name.text, declared.type, initial.items.size())),
+  store(lowered.variables.emplace_back(storage.variable(declared.name.text, declared.type, initial.items.size())),
         initial, starts);
   for (const auto& [variable, value] : starts) {
-    if (!variable.isConstant()) world.transitions.system.variables[variable.variable()].initial = value.constant();
+    if (!variable.isConstant()) lowered.transitions.system.variables[variable.variable()].initial = value.constant();
   }
-  for (const Expr variable : storage.variables()) world.transitions.system.variables[variable.variable()].shown = true;
+  for (const Expr variable : storage.variables())
+    lowered.transitions.system.variables[variable.variable()].shown = true;
   if (!declared.controller) return;
-  std::vector<Expr>& memory = world.agents[*declared.controller].memory;
+  std::vector<Expr>& memory = lowered.agents[*declared.controller].memory;
   memory.insert(memory.end(), storage.variables().begin(), storage.variables().end());
 }
 
-void addWakes(World& world, const Agent& controller, const Event& event, std::vector<Wake>& wakes) {
+void addWakes(LoweredModel& lowered, const Agent& controller, const Event& event, std::vector<Wake>& wakes) {
   const AgentDeclaration& declared = controller.declaration;
-  const int kind = world.catalog().object(event.name).kind;
-  Translator translator(world);
+  const int kind = lowered.catalog().object(event.name).kind;
+  Translator translator(lowered);
   translator.bindEvent(event);
   if (declared.kind == kind) {
     Expr passes = 1;
@@ -96,11 +97,11 @@ void addWakes(World& world, const Agent& controller, const Event& event, std::ve
   }
 }
 
-Expr isDenied(World& world, const Event& event) {
+Expr isDenied(LoweredModel& lowered, const Event& event) {
   Expr denied;
-  for (const Denial& denial : world.design.model.denials) {
-    if (denial.kind != world.catalog().object(event.name).kind) continue;
-    Translator translator(world);
+  for (const Denial& denial : lowered.design.model.denials) {
+    if (denial.kind != lowered.catalog().object(event.name).kind) continue;
+    Translator translator(lowered);
     translator.bindEvent(event);
     denied = denied || translator.scalar(denial.condition);
   }
@@ -109,7 +110,7 @@ Expr isDenied(World& world, const Event& event) {
 
 }  // namespace
 
-World::World(Design resolved, Vocabulary known, Capacity capacity)
+LoweredModel::LoweredModel(Design resolved, Vocabulary known, Capacity capacity)
     : design(std::move(resolved)),
       vocabulary(std::move(known)),
       needed(vocabulary),
@@ -135,7 +136,7 @@ World::World(Design resolved, Vocabulary known, Capacity capacity)
   };
   caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes,
                                     nonZero(faultsLeft[Fault::Rewinds]), listener);
-  plane.store.addWatcher([this](Draft& draft, const Change& change) { caches->observe(draft, change); });
+  plane.store.addWatcher([this](PendingUpdate& pending, const Change& change) { caches->observe(pending, change); });
 
   plane.server.denies = [this](const Event& event) { return isDenied(*this, event); };
 

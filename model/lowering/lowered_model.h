@@ -28,12 +28,12 @@ struct Agent {
 inline constexpr int finishedPosition = 1;
 
 /// One variant of a model, lowered: its transition system, and which of its variables stands for what.
-struct World {
+struct LoweredModel {
   /// Makes the variables of everything but the threads' locals. `lower` does the rest.
-  World(Design resolved, Vocabulary known, Capacity capacity);
-  World(const World&) = delete;
-  World& operator=(const World&) = delete;
-  ~World() = default;
+  LoweredModel(Design resolved, Vocabulary known, Capacity capacity);
+  LoweredModel(const LoweredModel&) = delete;
+  LoweredModel& operator=(const LoweredModel&) = delete;
+  ~LoweredModel() = default;
 
   [[nodiscard]] const Catalog& catalog() const { return design.catalog; }
   [[nodiscard]] const Record& live(Name name) const { return plane.store.live(name); }

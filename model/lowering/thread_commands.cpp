@@ -11,20 +11,20 @@ namespace {
 
 class ThreadLowering {
  public:
-  ThreadLowering(World& world, const Thread& thread, Rewriter& rewriter)
-      : world_(world),
+  ThreadLowering(LoweredModel& lowered, const Thread& thread, Rewriter& rewriter)
+      : lowered_(lowered),
         thread_(thread),
-        agent_(world.agents[thread.agent]),
+        agent_(lowered.agents[thread.agent]),
         code_(thread.program.code),
         rewriter_(rewriter),
-        position_(world.transitions.system.threads[thread.index]),
+        position_(lowered.transitions.system.threads[thread.index]),
         stops_(agent_.queue ? 1 : finishedPosition + 1) {}
 
   void run() {
-    System& system = world_.transitions.system;
+    System& system = lowered_.transitions.system;
     const std::string name = system.variables[position_.variable()].name;
     task_ = system.addTask(name);
-    Draft start;
+    PendingUpdate start;
     if (agent_.queue) {
       start.set(agent_.queue->queued(thread_.request), 0);
       addStep(stepOf(Verb::Reconcile, agent_.declaration.request.name.where.line), 0,
@@ -60,17 +60,17 @@ class ThreadLowering {
       step.kind = call.kind;
       return addRequest(call, call.kind, step, next, command);
     }
-    for (const Name target : world_.catalog().namesAmong(call.name.values(), call.kind)) {
+    for (const Name target : lowered_.catalog().namesAmong(call.name.values(), call.kind)) {
       step.target = target;
       command.guard = equal(call.name, target);
-      addRequest(call, world_.catalog().object(target).kind, step, next, command);
+      addRequest(call, lowered_.catalog().object(target).kind, step, next, command);
     }
   }
 
   /// The call as it goes on a healthy cluster, and then with its request or its reply lost.
   void addRequest(const Call& call, int kind, Step step, int next, const Command& command) {
-    const bool cached = world_.readsCache(agent_.process, call.verb, kind);
-    Draft effect;
+    const bool cached = lowered_.readsCache(agent_.process, call.verb, kind);
+    PendingUpdate effect;
     Reply reply;
     if (isWrite(call.verb)) {
       reply = write(call, step.target, effect);
@@ -80,87 +80,88 @@ class ThreadLowering {
     step.reply = reply.error;
     addStep(step, next, command, withResult(call, reply, cached, effect));
 
-    const Expr errorsLeft = world_.faultsLeft.at(Fault::Errors);
+    const Expr errorsLeft = lowered_.faultsLeft.at(Fault::Errors);
     if (cached || !agent_.queue || agent_.declaration.isReliable || errorsLeft.isFalse()) return;
     step.reply = codeOf(ErrorCode::Unavailable);
     for (const Loss loss : {Loss::Request, Loss::Reply}) {
-      Draft draft = withResult(call, {step.reply}, cached, loss == Loss::Reply ? effect : Draft());
-      draft.set(errorsLeft, errorsLeft - 1);
+      PendingUpdate pending = withResult(call, {step.reply}, cached, loss == Loss::Reply ? effect : PendingUpdate());
+      pending.set(errorsLeft, errorsLeft - 1);
       step.loss = loss;
       const Expr possible = nonZero(errorsLeft) && (loss == Loss::Reply ? effect.wrote() : Expr(1));
-      addStep(step, next, {.guard = command.guard && possible, .from = command.from}, draft);
+      addStep(step, next, {.guard = command.guard && possible, .from = command.from}, pending);
     }
   }
 
   [[nodiscard]] Reply read(Name name, bool cached) const {
-    return cached ? world_.caches->get(agent_.process, name) : world_.plane.server.get(name);
+    return cached ? lowered_.caches->get(agent_.process, name) : lowered_.plane.server.get(name);
   }
 
-  Reply write(const Call& call, Name name, Draft& draft) const {
-    const ApiServer& server = world_.plane.server;
+  Reply write(const Call& call, Name name, PendingUpdate& pending) const {
+    const ApiServer& server = lowered_.plane.server;
     const Record& copy = call.object.record;
     switch (call.verb) {
-      case Verb::Create: return server.create(draft, name, copy);
-      case Verb::Update: return server.update(draft, name, copy, Section::Main);
-      case Verb::UpdateStatus: return server.update(draft, name, copy, Section::Status);
-      case Verb::Patch: return server.patch(draft, name, copy, call.from, call.lock, Section::Main);
-      case Verb::PatchStatus: return server.patch(draft, name, copy, call.from, call.lock, Section::Status);
-      case Verb::Apply: return server.apply(draft, name, copy, *call.uid, thread_.agent + 1);
-      case Verb::JsonPatch: return server.jsonPatch(draft, name, copy, call.edits, *call.uid);
-      default: return server.remove(draft, name, {call.policy, call.uid, call.lock, copy[Part::Fresh], call.force});
+      case Verb::Create: return server.create(pending, name, copy);
+      case Verb::Update: return server.update(pending, name, copy, Section::Main);
+      case Verb::UpdateStatus: return server.update(pending, name, copy, Section::Status);
+      case Verb::Patch: return server.patch(pending, name, copy, call.from, call.lock, Section::Main);
+      case Verb::PatchStatus: return server.patch(pending, name, copy, call.from, call.lock, Section::Status);
+      case Verb::Apply: return server.apply(pending, name, copy, *call.uid, thread_.agent + 1);
+      case Verb::JsonPatch: return server.jsonPatch(pending, name, copy, call.edits, *call.uid);
+      default: return server.remove(pending, name, {call.policy, call.uid, call.lock, copy[Part::Fresh], call.force});
     }
   }
 
   /// Hands the reply to the caller's variables.
-  [[nodiscard]] Draft withResult(const Call& call, const Reply& reply, bool cached, Draft draft) const {
-    draft.set(call.error, reply.error);
+  [[nodiscard]] PendingUpdate withResult(const Call& call, const Reply& reply, bool cached,
+                                         PendingUpdate pending) const {
+    pending.set(call.error, reply.error);
     if (isList(call.verb)) {
-      for (const Value& item : call.object.items) listItem(call, item, reply.succeeded(), cached, draft);
+      for (const Value& item : call.object.items) listItem(call, item, reply.succeeded(), cached, pending);
     } else if (call.verb != Verb::Delete) {
-      refresh(call.object, reply.object, isRead(call.verb) || reply.succeeded(), draft);
+      refresh(call.object, reply.object, isRead(call.verb) || reply.succeeded(), pending);
     }
-    return draft;
+    return pending;
   }
 
-  void listItem(const Call& call, const Value& item, Expr succeeded, bool cached, Draft& draft) const {
+  void listItem(const Call& call, const Value& item, Expr succeeded, bool cached, PendingUpdate& pending) const {
     const Name name = item.record.name().constant();
     const Record object = read(name, cached).object;
-    const int space = world_.catalog().strings.numberOf(world_.catalog().object(name).space);
+    const int space = lowered_.catalog().strings.numberOf(lowered_.catalog().object(name).space);
     Expr listed = succeeded && object.exists() &&
-                  (world_.catalog().kindOf(name).clusterScoped || equal(call.space, 0) || equal(call.space, space));
+                  (lowered_.catalog().kindOf(name).clusterScoped || equal(call.space, 0) || equal(call.space, space));
     for (const auto& [key, value] : call.labels) listed = listed && equal(keyed(object, Part::Label, key), value);
-    draft.set(item.present, listed);
-    refresh(item, choose(listed, object, Record{}), 1, draft);
-    draft.note({Fact::Kind::Listed, listed, name});
+    pending.set(item.present, listed);
+    refresh(item, choose(listed, object, Record{}), 1, pending);
+    pending.note({Fact::Kind::Listed, listed, name});
   }
 
-  static void refresh(const Value& copy, const Record& contents, Expr when, Draft& draft) {
+  static void refresh(const Value& copy, const Record& contents, Expr when, PendingUpdate& pending) {
     for (const Value::Home& home : copy.homes) {
       for (const auto& [slot, variable] : home.variables) {
-        if (slot.part != Part::Identity) draft.setIf(when && home.when, variable, contents[slot]);
+        if (slot.part != Part::Identity) pending.setIf(when && home.when, variable, contents[slot]);
       }
     }
   }
 
-  void addStep(const Step& step, int start, Command command, const Draft& before) {
+  void addStep(const Step& step, int start, Command command, const PendingUpdate& before) {
     if (command.guard.isFalse()) return;
     const Expr guard = equal(position_, command.from) && command.guard;
     command.thread = thread_.index;
-    for (Exit& exit : execute(thread_.program, start, before, world_.design.model.source, rewriter_)) {
+    for (Exit& exit : execute(thread_.program, start, before, lowered_.design.model.source, rewriter_)) {
       command.guard = guard && exit.when;
-      command.to = exit.stop == std::ssize(code_) ? finish(exit.draft) : positionOf(exit.stop);
-      exit.draft.set(position_, command.to);
-      world_.transitions.add(step, command, exit.draft, exit.choices);
+      command.to = exit.stop == std::ssize(code_) ? finish(exit.pending) : positionOf(exit.stop);
+      exit.pending.set(position_, command.to);
+      lowered_.transitions.add(step, command, exit.pending, exit.choices);
     }
   }
 
-  int finish(Draft& draft) const {
-    const Expr result = draft.read(thread_.program.result);
-    draft.note({.kind = Fact::Kind::Returned, .when = 1, .value = result});
-    for (const Expr local : thread_.program.locals) draft.set(local, 0);
+  int finish(PendingUpdate& pending) const {
+    const Expr result = pending.read(thread_.program.result);
+    pending.note({.kind = Fact::Kind::Returned, .when = 1, .value = result});
+    for (const Expr local : thread_.program.locals) pending.set(local, 0);
     if (!agent_.queue) return finishedPosition;
-    draft.setIf(nonZero(result) && differ(result, codeOf(ErrorCode::Terminal)), agent_.queue->queued(thread_.request),
-                1);  // C2
+    pending.setIf(nonZero(result) && differ(result, codeOf(ErrorCode::Terminal)), agent_.queue->queued(thread_.request),
+                  1);  // C2
     return 0;
   }
 
@@ -170,7 +171,7 @@ class ThreadLowering {
     return entry->second;
   }
 
-  World& world_;
+  LoweredModel& lowered_;
   const Thread& thread_;
   const Agent& agent_;
   const std::vector<Instruction>& code_;
@@ -184,8 +185,8 @@ class ThreadLowering {
 
 }  // namespace
 
-void addThreadCommands(World& world, const Thread& thread, Rewriter& rewriter) {
-  ThreadLowering(world, thread, rewriter).run();
+void addThreadCommands(LoweredModel& lowered, const Thread& thread, Rewriter& rewriter) {
+  ThreadLowering(lowered, thread, rewriter).run();
 }
 
 }  // namespace probate

@@ -15,6 +15,6 @@ struct Thread {
 };
 
 /// Adds a command for each way in which the thread can get from one call to the next.
-void addThreadCommands(World& world, const Thread& thread, Rewriter& rewriter);
+void addThreadCommands(LoweredModel& lowered, const Thread& thread, Rewriter& rewriter);
 
 }  // namespace probate

@@ -23,7 +23,7 @@ Value Translator::callFunction(const Expression& call) {
   const std::vector<Value> arguments = operands(call.operands);
   for (std::size_t i = 0; i < arguments.size(); ++i)
     pass(function.parameters[i].local, arguments[i], call.operands[i].where);
-  if (coder_ != nullptr) return body(function.body, call.type);
+  if (builder_ != nullptr) return body(function.body, call.type);
   design_.inlinedLines.insert(function.body[0].where.line);
   return pack(operands(function.body[0].values));
 }
@@ -35,22 +35,22 @@ Value Translator::passError(const Expression& expression) {
   const Value error = results.back();
   results.pop_back();
 
-  const CodeLabel succeeded = coder_->newLabel();
-  coder_->jumpIf(equal(error.scalar, 0), succeeded);
+  const CodeLabel succeeded = builder_->newLabel();
+  builder_->jumpIf(equal(error.scalar, 0), succeeded);
   const std::vector<Type> types = resultsOf(returns_->type());
   std::vector<Value> returned(types.size());
   const auto last =
       std::find_if(types.rbegin(), types.rend(), [](const Type& type) { return type.is(TypeTag::Error); });
   if (last != types.rend()) returned[types.rend() - last - 1] = error;
   returns_->arrive(pack(returned));
-  coder_->place(succeeded);
+  builder_->place(succeeded);
   return pack(results);
 }
 
 Call Translator::callOf(Verb verb, int line) {
   return {.verb = verb,
           .line = line,
-          .error = coder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)))};
+          .error = builder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)))};
 }
 
 Value Translator::callApi(const Expression& expression) {
@@ -58,18 +58,18 @@ Value Translator::callApi(const Expression& expression) {
   if (isList(call.verb)) return callList(expression, std::move(call));
   if (isRead(call.verb)) return callGet(expression, std::move(call));
   prepareWrite(expression, call);
-  coder_->emit(call);
+  builder_->emit(call);
   return {call.error};
 }
 
 void Translator::useCache(Verb verb, int kind) {
-  const int process = world_->agents[agent_].process;
-  if (world_->readsCache(process, verb, kind) && coder_->reachable()) world_->needed.allowCache(process, kind);
+  const int process = lowered_->agents[agent_].process;
+  if (lowered_->readsCache(process, verb, kind) && builder_->reachable()) lowered_->needed.allowCache(process, kind);
 }
 
 Value Translator::callGet(const Expression& expression, Call call) {
   const Expression& name = expression.operands[0];
-  call.name = coder_->save(scalar(name), "name");
+  call.name = builder_->save(scalar(name), "name");
   call.kind = name.type.kind;
   requireObject(call.name, name);
   return read(std::move(call));
@@ -78,26 +78,26 @@ Value Translator::callGet(const Expression& expression, Call call) {
 Value Translator::read(Call call) {
   for (const Name each : catalog_.namesAmong(call.name.values(), call.kind))
     useCache(call.verb, catalog_.object(each).kind);
-  call.object = coder_->storage().copyNamed(fmt::format("read@{}", call.line), call.name, call.kind);
-  coder_->emit(call);
+  call.object = builder_->storage().copyNamed(fmt::format("read@{}", call.line), call.name, call.kind);
+  builder_->emit(call);
   return {.items = {call.object, {call.error}}};
 }
 
 Value Translator::callList(const Expression& expression, Call call) {
   call.kind = expression.operands[0].number;
-  call.space = coder_->save(scalar(expression.operands[1]), "namespace");
+  call.space = builder_->save(scalar(expression.operands[1]), "namespace");
   const std::vector<Value> labels = value(expression.operands[2]).items;
   for (std::size_t i = 0; i < labels.size(); i += 2) {
-    const Expr key = coder_->save(labels[i].scalar, "key");
-    call.labels.emplace_back(key, coder_->save(labels[i + 1].scalar, "label"));
+    const Expr key = builder_->save(labels[i].scalar, "key");
+    call.labels.emplace_back(key, builder_->save(labels[i + 1].scalar, "label"));
   }
   useCache(call.verb, call.kind);
   for (const Name name : catalog_.names(call.kind)) {
     const std::string label = fmt::format("listed@{}.{}", call.line, catalog_.object(name).label);
-    call.object.items.push_back(coder_->storage().copyNamed(label, name, call.kind));
-    call.object.items.back().present = coder_->storage().scalar(label + ".present", ValueSet::boolean());
+    call.object.items.push_back(builder_->storage().copyNamed(label, name, call.kind));
+    call.object.items.back().present = builder_->storage().scalar(label + ".present", ValueSet::boolean());
   }
-  coder_->emit(call);
+  builder_->emit(call);
   return {.items = {call.object, {call.error}}};
 }
 
@@ -107,7 +107,7 @@ void Translator::prepareJsonPatch(const Expression& expression, Call& call) {
     ListEdit& added =
         call.edits.emplace_back(ListEdit{static_cast<ListEdit::Kind>(codeOf(edit.form) - codeOf(Form::TestAt))});
     for (const Expression& operand : edit.operands)
-      (operand.type.is(TypeTag::Int) ? added.index : added.finalizer) = coder_->save(scalar(operand), "argument");
+      (operand.type.is(TypeTag::Int) ? added.index : added.finalizer) = builder_->save(scalar(operand), "argument");
     if (edit.form != Form::AddAtEnd) continue;
     failIf(equal(added.finalizer, 0), edit.where, "a finalizer's name is empty");
     allow(call.object.record, expression.operands[0], Part::Finalizer, added.finalizer);
@@ -120,7 +120,7 @@ void Translator::prepareWrite(const Expression& expression, Call& call) {
       operands(call.verb == Verb::JsonPatch ? std::vector(expression.operands.begin(), expression.operands.end() - 1)
                                             : expression.operands);
   for (std::size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = coder_->save(arguments[i], expression.operands[i].type, "argument");
+    arguments[i] = builder_->save(arguments[i], expression.operands[i].type, "argument");
   const Expression& object = expression.operands[0];
   call.object = arguments[0];
   call.name = object.type.is(TypeTag::Copy) ? call.object.record.name() : call.object.scalar;
@@ -139,15 +139,15 @@ void Translator::prepareWrite(const Expression& expression, Call& call) {
     call.lock = arguments[3].scalar;
     call.force = arguments[4].scalar;
   }
-  if (!coder_->reachable()) return;
+  if (!builder_->reachable()) return;
   for (const Name name : catalog_.namesAmong(call.name.values(), call.kind)) {
     if (call.verb == Verb::Apply && catalog_.kindOf(name).ordersFinalizers) {
       model_.source.fail(expression.where,
                          fmt::format("{} is both applied and given a JSON Patch", catalog_.kindOf(name).name),
                          "the order in which an apply leaves finalizers is not modelled");
     }
-    if (call.verb == Verb::Apply) world_->needed.allowApply(name, agent_ + 1);
-    if (call.verb == Verb::Delete) world_->needed.allowDelete(catalog_, name, call.policy.values());
+    if (call.verb == Verb::Apply) lowered_->needed.allowApply(name, agent_ + 1);
+    if (call.verb == Verb::Delete) lowered_->needed.allowDelete(catalog_, name, call.policy.values());
   }
 }
 

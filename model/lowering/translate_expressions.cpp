@@ -8,10 +8,10 @@
 
 namespace probate {
 
-Translator::Translator(World& world) : Translator(world.design) { world_ = &world; }
+Translator::Translator(LoweredModel& lowered) : Translator(lowered.design) { lowered_ = &lowered; }
 
-Translator::Translator(World& world, Coder& coder, int agent) : Translator(world) {
-  coder_ = &coder;
+Translator::Translator(LoweredModel& lowered, CodeBuilder& builder, int agent) : Translator(lowered) {
+  builder_ = &builder;
   agent_ = agent;
 }
 
@@ -24,7 +24,7 @@ void Translator::bindEvent(const Event& event) {
 }
 
 DepthGuard Translator::unfold(Location where) {
-  if (world_ != nullptr) world_->transitions.system.pool->account();
+  if (lowered_ != nullptr) lowered_->transitions.system.pool->account();
   if (++design_.unfolded > limits::unfoldedSyntax) {
     model_.source.fail(where,
                        fmt::format("the model unfolds beyond the limit of {} expressions", limits::unfoldedSyntax),
@@ -62,11 +62,11 @@ Value Translator::translate(const Expression& expression) {
     case Form::String: return {catalog_.strings.numberOf(expression.text)};
     case Form::List:
     case Form::Map: return {.items = operands(expression.operands)};
-    case Form::Idle: return {world_->idle};
+    case Form::Idle: return {lowered_->idle};
     case Form::Local: return bindings_.at(expression.number).value;
     case Form::Option: return {design_.valueOf(design_.variant.options[expression.number])};
     case Form::Constant: return constant(expression.number);
-    case Form::Variable: return world_->variables[expression.number];
+    case Form::Variable: return lowered_->variables[expression.number];
     case Form::Budget: return {design_.budgets[static_cast<Fault>(expression.number)]};
     case Form::Object:
     case Form::KindNames: return objectNames(expression);
@@ -92,8 +92,8 @@ std::vector<Value> Translator::operands(const std::vector<Expression>& expressio
   std::vector<Value> values;
   for (auto operand = expressions.begin(); operand != expressions.end(); ++operand) {
     values.push_back(value(*operand));
-    if (coder_ != nullptr && operand + 1 < lastToAct && operand->form != Form::Map)
-      values.back() = coder_->save(values.back(), operand->type);
+    if (builder_ != nullptr && operand + 1 < lastToAct && operand->form != Form::Map)
+      values.back() = builder_->save(values.back(), operand->type);
   }
   return values;
 }
@@ -127,27 +127,27 @@ Value Translator::objectNames(const Expression& expression) {
 Value Translator::branch(Expr condition, const Type& type, const std::function<Value()>& then,
                          const std::function<Value()>& otherwise) {
   if (condition.isConstant()) return condition.isTrue() ? then() : otherwise();
-  if (coder_ == nullptr || !coder_->reachable()) {
+  if (builder_ == nullptr || !builder_->reachable()) {
     const Value first = then();
     return choose(condition, first, otherwise());
   }
   // Most arms emit no code, and then the jump round them is taken back.
-  const CodeLabel other = coder_->newLabel();
+  const CodeLabel other = builder_->newLabel();
   const auto emitsCode = [&](Expr skipped, const std::function<Value()>& arm, Value& result) {
-    coder_->jumpIf(skipped, other);
-    const std::size_t size = coder_->size();
+    builder_->jumpIf(skipped, other);
+    const std::size_t size = builder_->size();
     result = arm();
-    if (coder_->size() > size) return true;
-    coder_->unjump();
+    if (builder_->size() > size) return true;
+    builder_->unjump();
     return false;
   };
   Value first;
   Value second;
   const bool firstEmits = emitsCode(!condition, then, first);
   if (!firstEmits && !emitsCode(condition, otherwise, second)) return choose(condition, first, second);
-  Join join(*coder_, type);
+  Join join(*builder_, type);
   join.arrive(firstEmits ? first : second);
-  coder_->place(other);
+  builder_->place(other);
   join.arrive(firstEmits ? otherwise() : first);
   return join.finish();
 }
@@ -239,14 +239,14 @@ Value Translator::element(const Expression& expression, const Value& list, Expr 
          fmt::format("{} is outside {}{}", which, name == "[" || name == ".." ? "the list" : "'" + name + "'",
                      length.isConstant() ? fmt::format(", whose length is {}", length.constant()) : ""));
   if (!result) return {};
-  return coder_ != nullptr ? *result : choose(outside, Value{}, *result);
+  return builder_ != nullptr ? *result : choose(outside, Value{}, *result);
 }
 
 Value Translator::quantifier(const Expression& expression) {
   const Expression& condition = expression.operands[1];
-  const bool saves = coder_ != nullptr && condition.acts;
+  const bool saves = builder_ != nullptr && condition.acts;
   Value list = value(expression.operands[0]);
-  if (saves) list = coder_->save(list, expression.operands[0].type);
+  if (saves) list = builder_->save(list, expression.operands[0].type);
   const Type boolean{TypeTag::Bool};
   Expr result = expression.form == Form::All;
   for (const Value& item : list.items) {
@@ -254,7 +254,7 @@ Value Translator::quantifier(const Expression& expression) {
     const auto test = [&] { return value(condition); };
     if (expression.form == Form::Count) {
       result = result + branch(item.present, boolean, test, [] { return Value{}; }).scalar;
-      if (saves) result = coder_->save(result);
+      if (saves) result = builder_->save(result);
     } else {
       const Expr undecided = expression.form == Form::All ? result : !result;
       result = branch(undecided && item.present, boolean, test, [&] { return Value{result}; }).scalar;
@@ -268,9 +268,9 @@ Value Translator::choice(const Expression& expression) {
   const bool isMaybe = expression.form == Form::Maybe;
   const std::vector<Value> alternatives = isMaybe ? std::vector<Value>{{0}, {1}} : operands(expression.operands);
   const int count = static_cast<int>(alternatives.size());
-  const Expr picked = coder_->storage().scalar("choice", ValueSet::between(0, count - 1));
-  coder_->emit(Choice{picked, count, expression.where});
-  coder_->emit(Fact{
+  const Expr picked = builder_->storage().scalar("choice", ValueSet::between(0, count - 1));
+  builder_->emit(Choice{picked, count, expression.where});
+  builder_->emit(Fact{
       .kind = Fact::Kind::Chose, .when = 1, .value = picked, .line = expression.where.line, .text = expression.text});
   Value result = alternatives[0];
   for (int i = 1; i < count; ++i) result = choose(equal(picked, i), alternatives[i], result);
@@ -278,7 +278,7 @@ Value Translator::choice(const Expression& expression) {
 }
 
 void Translator::failIf(Expr condition, Location where, const std::string& text) {
-  if (coder_ != nullptr) return coder_->failIf(condition, where.line, text);
+  if (builder_ != nullptr) return builder_->failIf(condition, where.line, text);
   // A property that is wrong whatever the state would otherwise pass on zero values. A mapping just queues nothing.
   if (condition.isTrue() && !inPredicate_) model_.source.fail(where, text);
 }

@@ -8,11 +8,11 @@
 namespace probate {
 namespace {
 
-void leaveIf(Coder& coder, Join& join, Expr condition, Expr error) {
-  const CodeLabel otherwise = coder.newLabel();
-  coder.jumpIf(!condition, otherwise);
+void leaveIf(CodeBuilder& builder, Join& join, Expr condition, Expr error) {
+  const CodeLabel otherwise = builder.newLabel();
+  builder.jumpIf(!condition, otherwise);
   join.arrive({error});
-  coder.place(otherwise);
+  builder.place(otherwise);
 }
 
 }  // namespace
@@ -26,30 +26,30 @@ Value Translator::helper(const Expression& expression) {
     case Form::Enqueue: enqueue(expression); return {};
     default: break;
   }
-  const Store& store = world_->plane.store;
-  const Expr variable = coder_->storage().scalar("fresh", store.uids(store.freshValues()), true);
-  coder_->emit(AssignFresh{variable});
+  const Store& store = lowered_->plane.store;
+  const Expr variable = builder_->storage().scalar("fresh", store.uids(store.freshValues()), true);
+  builder_->emit(AssignFresh{variable});
   return {variable};
 }
 
 Expr Translator::callLiteral(const Expression& call) {
-  return coder_->save(body(model_.literals[call.operands.back().number], {TypeTag::Error}).scalar, "err");
+  return builder_->save(body(model_.literals[call.operands.back().number], {TypeTag::Error}).scalar, "err");
 }
 
 Value Translator::retryOnConflict(const Expression& call) {
   // Those of client-go's DefaultRetry.
   constexpr int tries = 5;
-  Join result(*coder_, {TypeTag::Error});
-  for (int done = 1; done <= tries && coder_->reachable(); ++done) {
+  Join result(*builder_, {TypeTag::Error});
+  for (int done = 1; done <= tries && builder_->reachable(); ++done) {
     const Expr error = callLiteral(call);
-    leaveIf(*coder_, result, done == tries ? 1 : differ(error, codeOf(ErrorCode::Conflict)), error);
+    leaveIf(*builder_, result, done == tries ? 1 : differ(error, codeOf(ErrorCode::Conflict)), error);
   }
   return result.finish();
 }
 
 Value Translator::createOrUpdate(const Expression& call) {
   const Expression& argument = call.operands[0];
-  const Value copy = coder_->save(value(argument), argument.type, "argument");
+  const Value copy = builder_->save(value(argument), argument.type, "argument");
   requireObject(copy.record.name(), argument);
   const auto callOn = [&](Verb verb) {
     Call made = callOf(verb, call.where.line);
@@ -58,22 +58,22 @@ Value Translator::createOrUpdate(const Expression& call) {
     made.object = copy;
     return made;
   };
-  Join result(*coder_, {TypeTag::Error});
+  Join result(*builder_, {TypeTag::Error});
   const Value reply = read(callOn(Verb::Get));
   const Record& found = reply.items[0].record;
   const Expr isAbsent = equal(reply.items[1].scalar, codeOf(ErrorCode::NotFound));
-  leaveIf(*coder_, result, nonZero(reply.items[1].scalar) && !isAbsent, reply.items[1].scalar);
-  coder_->emit(changesTo(copy, choose(isAbsent, copy.record, found)));
+  leaveIf(*builder_, result, nonZero(reply.items[1].scalar) && !isAbsent, reply.items[1].scalar);
+  builder_->emit(changesTo(copy, choose(isAbsent, copy.record, found)));
   const Expr refusal = callLiteral(call);
-  leaveIf(*coder_, result, nonZero(refusal), refusal);
-  leaveIf(*coder_, result, !isAbsent && !differIn(copy.record, found, [](Slot slot) { return slot.isContent(); }), 0);
-  const CodeLabel present = coder_->newLabel();
-  coder_->jumpIf(!isAbsent, present);
+  leaveIf(*builder_, result, nonZero(refusal), refusal);
+  leaveIf(*builder_, result, !isAbsent && !differIn(copy.record, found, [](Slot slot) { return slot.isContent(); }), 0);
+  const CodeLabel present = builder_->newLabel();
+  builder_->jumpIf(!isAbsent, present);
   for (const Verb verb : {Verb::Create, Verb::Update}) {
     const Call write = callOn(verb);
-    coder_->emit(write);
+    builder_->emit(write);
     result.arrive({write.error});
-    if (verb == Verb::Create) coder_->place(present);
+    if (verb == Verb::Create) builder_->place(present);
   }
   return result.finish();
 }
@@ -81,10 +81,10 @@ Value Translator::createOrUpdate(const Expression& call) {
 void Translator::enqueue(const Expression& call) {
   const Expression& argument = call.operands[0];
   const Expr name = scalar(argument);
-  const Agent& caller = world_->agents[agent_];
+  const Agent& caller = lowered_->agents[agent_];
   std::vector<Wake> wakes;
   bool isServed = false;
-  for (const Agent& agent : world_->agents) {
+  for (const Agent& agent : lowered_->agents) {
     const int kind = agent.declaration.kind;
     if (agent.process != caller.process || kind == anyKind ||
         (argument.type.kind != anyKind && argument.type.kind != kind))
@@ -97,7 +97,7 @@ void Translator::enqueue(const Expression& call) {
         call.where, fmt::format("no controller in the process '{}' is for this kind", caller.declaration.process.text),
         "a queue is in memory: put both controllers 'in' one process");
   }
-  for (const Wake& wake : wakes) coder_->assign(wake.queued, wake.queued || wake.when);
+  for (const Wake& wake : wakes) builder_->assign(wake.queued, wake.queued || wake.when);
 }
 
 Value Translator::named(const Expression& call) {
@@ -126,7 +126,7 @@ Value Translator::copyTo(const Expression& call) {
         slot.part == Part::Annotation)
       allow(contents, call, slot.part, slot.key);
   }
-  return coder_->copyOf(contents, call.type.kind, "copy");
+  return builder_->copyOf(contents, call.type.kind, "copy");
 }
 
 }  // namespace probate

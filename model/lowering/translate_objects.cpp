@@ -15,7 +15,7 @@ Part partOf(Form form) { return form == Form::Label ? Part::Label : Part::Annota
 
 void Translator::requireObject(Expr name, const Expression& expression) {
   // Outside code, reading through nil gives zero values, like reading an absent object.
-  if (coder_ != nullptr) failIf(equal(name, 0), expression.where, "nil is used as an object");
+  if (builder_ != nullptr) failIf(equal(name, 0), expression.where, "nil is used as an object");
 }
 
 Value Translator::readName(const Expression& expression) {
@@ -30,7 +30,7 @@ Value Translator::readName(const Expression& expression) {
   Value result;
   if (expression.form == Form::New) {
     result.record.set(Part::Identity, name);
-    return coder_ != nullptr ? coder_->copyOf(result.record, operand.type.kind, "new") : result;
+    return builder_ != nullptr ? builder_->copyOf(result.record, operand.type.kind, "new") : result;
   }
   for (const Name each :
        catalog_.namesAmong(name.values(), expression.form == Form::OfKind ? expression.type.kind : operand.type.kind)) {
@@ -38,10 +38,10 @@ Value Translator::readName(const Expression& expression) {
     if (expression.form == Form::Index) read = {catalog_.object(each).index};
     if (expression.form == Form::Namespace) read = {catalog_.strings.numberOf(catalog_.object(each).space)};
     if (expression.form == Form::NameText) read = {catalog_.strings.numberOf(catalog_.object(each).name)};
-    if (expression.form == Form::LiveState) read = {.record = world_->plane.server.get(each).object};
+    if (expression.form == Form::LiveState) read = {.record = lowered_->plane.server.get(each).object};
     result = choose(equal(name, each), read, result);
   }
-  if (expression.form == Form::OfKind && coder_ != nullptr) {
+  if (expression.form == Form::OfKind && builder_ != nullptr) {
     failIf(differ(result.scalar, name), expression.where,
            "a name of another kind is used as a " + catalog_.kinds[expression.type.kind].name);
   }
@@ -66,7 +66,8 @@ Value Translator::readCopy(const Expression& expression) {
     case Form::HasOwners: return {hasAny(object, Part::Owner)};
     case Form::Field: return {object[{Part::Field, expression.number}]};
     case Form::HasFinalizer: return {keyed(object, Part::Finalizer, argument.scalar)};
-    case Form::DeepCopy: return coder_ != nullptr ? coder_->copyOf(object, expression.type.kind, "copy") : values[0];
+    case Form::DeepCopy:
+      return builder_ != nullptr ? builder_->copyOf(object, expression.type.kind, "copy") : values[0];
     case Form::OwnedBy: break;
     default: return {keyed(object, partOf(expression.form), argument.scalar)};
   }
@@ -79,10 +80,10 @@ Value Translator::readCopy(const Expression& expression) {
 }
 
 void Translator::allow(const Record& copy, const Expression& receiver, Part part, Expr key) {
-  if (!coder_->reachable()) return;
+  if (!builder_->reachable()) return;
   for (const Name name : catalog_.namesAmong(copy.name().values(), receiver.type.kind)) {
     for (const int each : key.values().values()) {
-      if (each != 0) world_->needed.allow(name, part, each);
+      if (each != 0) lowered_->needed.allow(name, part, each);
     }
   }
 }
@@ -90,7 +91,7 @@ void Translator::allow(const Record& copy, const Expression& receiver, Part part
 Value Translator::changeCopy(const Expression& expression) {
   const Expression& receiver = expression.operands[0];
   std::vector<Value> arguments = operands(expression.operands);
-  if (arguments[0].isView()) arguments[0] = coder_->save(arguments[0], receiver.type);
+  if (arguments[0].isView()) arguments[0] = builder_->save(arguments[0], receiver.type);
   const Value& copy = arguments[0];
   const Expr argument = arguments.back().scalar;
   requireObject(copy.record.name(), receiver);
@@ -109,8 +110,8 @@ Value Translator::changeCopy(const Expression& expression) {
     default: error = addOwner(expression, arguments, edited);
   }
   const Expr result =
-      coder_->save(expression.form == Form::SetController ? error : differ(edited, copy.record), expression.text);
-  coder_->emit(changesTo(copy, edited));
+      builder_->save(expression.form == Form::SetController ? error : differ(edited, copy.record), expression.text);
+  builder_->emit(changesTo(copy, edited));
   return {result};
 }
 
@@ -125,7 +126,7 @@ Expr Translator::addOwner(const Expression& call, const std::vector<Value>& argu
   }
   const Expr refused = refusesController(catalog_, object, owner.name());
   if (agent_ == noAgent)
-    coder_->emit(Fact{.kind = Fact::Kind::RefusedController, .when = refused, .line = call.where.line});
+    builder_->emit(Fact{.kind = Fact::Kind::RefusedController, .when = refused, .line = call.where.line});
   upsertOwner(object, {choose(refused, 0, owner.name()), owner.uid(), 1, 1});
   return choose(refused, codeOf(ErrorCode::Failed), codeOf(ErrorCode::None));
 }
@@ -145,19 +146,19 @@ void Translator::assignMember(const Expression& target, const std::vector<Value>
     allow(edited, target.operands[0], partOf(target.form), parts[1].scalar);
     setKeyed(edited, partOf(target.form), parts[1].scalar, value.scalar);
   }
-  coder_->emit(changesTo(copy, edited));
+  builder_->emit(changesTo(copy, edited));
 }
 
 Value Translator::stepPredicate(const Expression& expression) {
   const auto old = [](Expr now) { return make(Op::Old, now); };
   if (expression.form == Form::By) {
-    return {world_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
+    return {lowered_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
   }
   const Value operand = value(expression.operands[0]);
   if (expression.form == Form::Old) return mapped(operand, old);
   Expr result;
   for (const Name name : catalog_.namesAmong(operand.scalar.values())) {
-    const Record& object = world_->live(name);
+    const Record& object = lowered_->live(name);
     const Expr alive = object.exists() && !object.terminating();
     Expr happened = old(alive) && !alive;
     if (expression.form == Form::Created) happened = !old(object.exists()) && object.exists();

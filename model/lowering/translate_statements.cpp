@@ -10,7 +10,7 @@
 namespace probate {
 
 Value Translator::body(const Block& block, const Type& result) {
-  Join returns(*coder_, result);
+  Join returns(*builder_, result);
   Join* const caller = std::exchange(returns_, &returns);
   scope(block);
   leave({}, {});
@@ -38,15 +38,15 @@ void Translator::leaveBlock() {
 
 void Translator::statements(const Block& block) {
   for (const Statement& each : block) {
-    if (coder_->reachable()) statement(each);
+    if (builder_->reachable()) statement(each);
   }
 }
 
 void Translator::statement(const Statement& statement) {
   const DepthGuard guard = unfold(statement.where);
   const int line = statement.where.line;
-  (agent_ == noAgent ? design_.inlinedLines : world_->codeLines).insert(line);
-  coder_->emit(Fact{.kind = Fact::Kind::Reached, .when = 1, .line = line});
+  (agent_ == noAgent ? design_.inlinedLines : lowered_->codeLines).insert(line);
+  builder_->emit(Fact{.kind = Fact::Kind::Reached, .when = 1, .line = line});
   switch (statement.form) {
     case StatementForm::Evaluate: value(statement.values[0]); break;
     case StatementForm::Declare:
@@ -62,15 +62,15 @@ void Translator::statement(const Statement& statement) {
       break;
     case StatementForm::ForEach: forEach(statement); break;
     case StatementForm::While: whileLoop(statement); break;
-    case StatementForm::Break: coder_->jumpIf(1, loops_.back().end); break;
-    case StatementForm::Continue: coder_->jumpIf(1, loops_.back().next); break;
+    case StatementForm::Break: builder_->jumpIf(1, loops_.back().end); break;
+    case StatementForm::Continue: builder_->jumpIf(1, loops_.back().next); break;
     case StatementForm::Return: returnStatement(statement); break;
     case StatementForm::Await:
-      coder_->emit(Call{.verb = Verb::Await, .line = line});
-      coder_->emit(Require{scalar(statement.values[0])});
+      builder_->emit(Call{.verb = Verb::Await, .line = line});
+      builder_->emit(Require{scalar(statement.values[0])});
       break;
     case StatementForm::Assert:
-      coder_->emit(Fact{
+      builder_->emit(Fact{
           .kind = Fact::Kind::Mistake, .when = !scalar(statement.values[0]), .line = line, .text = "the assert fails"});
       break;
   }
@@ -84,13 +84,13 @@ void Translator::assignment(const Statement& statement) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     for (const Expression& operand : targets[i].operands) {
       const Value part = value(operand);
-      parts[i].push_back(part.isView() ? part : coder_->save(part, operand.type));
+      parts[i].push_back(part.isView() ? part : builder_->save(part, operand.type));
     }
   }
   std::vector<Value> values = spread ? value(statement.values[0]).items : operands(statement.values);
   for (std::size_t i = 0; i < targets.size() && targets.size() > 1; ++i) {
     const Type& type = spread ? statement.values[0].type.elements[i] : statement.values[i].type;
-    if (targets[i].given()) values[i] = coder_->save(values[i], type, targets[i].text);
+    if (targets[i].given()) values[i] = builder_->save(values[i], type, targets[i].text);
   }
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (!parts[i].empty()) {
@@ -108,43 +108,43 @@ void Translator::define(int local, const Value& value, Location where) {
   const bool points = declared.type.holdsCopies();
   if (declared.reassigned || !declared.type.is(TypeTag::List))
     checkRange(value, declared.type, where, "'" + declared.name + "'");
-  bind(local, declared.reassigned && !points ? Value{} : coder_->save(value, declared.type, declared.name));
+  bind(local, declared.reassigned && !points ? Value{} : builder_->save(value, declared.type, declared.name));
   if (!declared.reassigned) return;
   Binding& binding = bindings_.at(local);
   if (points)
     binding.pointer =
-        coder_->storage().scalar(declared.name + ".pointer", ValueSet::between(0, limits::unfoldedSyntax));
+        builder_->storage().scalar(declared.name + ".pointer", ValueSet::between(0, limits::unfoldedSyntax));
   AssignAll assignments = {{binding.pointer, declared.carried}};
   // A call in a loop fills the same variables each round, so what must outlast the round is kept in a place of its own.
   if (!points || declared.carried) {
-    binding.place = coder_->storage().variable(declared.name, declared.type, value.items.size());
+    binding.place = builder_->storage().variable(declared.name, declared.type, value.items.size());
     binding.value = choose(nonZero(binding.pointer), binding.value, *binding.place);
     if (!points) store(*binding.place, value, assignments);
   }
-  coder_->emit(std::move(assignments));
+  builder_->emit(std::move(assignments));
 }
 
 void Translator::pass(int local, const Value& value, Location where) {
-  if (coder_ == nullptr) return bind(local, value);
+  if (builder_ == nullptr) return bind(local, value);
   define(local, value, where);
   ++bindings_.at(local).depth;
 }
 
 void Translator::repoint(Binding& binding, const Expression& target, const Value& value) {
-  const Value saved = coder_->save(value, target.type, target.text);
+  const Value saved = builder_->save(value, target.type, target.text);
   // In the block that defines the local, every later use comes after this assignment.
   if (binding.depth == blockDepth_) {
     binding.value = saved;
     return;
   }
-  coder_->assign(binding.pointer, ++binding.assignments);
+  builder_->assign(binding.pointer, ++binding.assignments);
   binding.value = choose(equal(binding.pointer, binding.assignments), saved, binding.value);
 }
 
 void Translator::assign(const Expression& target, const Value& value) {
   Binding* binding = target.form == Form::Local ? &bindings_.at(target.number) : nullptr;
   if (binding != nullptr && !binding->place) return repoint(*binding, target, value);
-  const Value& place = binding != nullptr ? *binding->place : world_->variables[target.number];
+  const Value& place = binding != nullptr ? *binding->place : lowered_->variables[target.number];
   if (value.items.size() > place.items.size()) {
     model_.source.fail(target.where,
                        fmt::format("'{}' has room for {} items, and this list can have {}", target.text,
@@ -162,37 +162,37 @@ void Translator::assign(const Expression& target, const Value& value) {
   AssignAll assignments;
   store(place, value, assignments);
   if (binding != nullptr) assignments.emplace_back(binding->pointer, 0);
-  coder_->emit(std::move(assignments));
+  builder_->emit(std::move(assignments));
 }
 
 void Translator::ifStatement(const Statement& statement) {
   statements(statement.setup);
-  if (!coder_->reachable()) return;
-  const CodeLabel otherwise = coder_->newLabel();
-  const CodeLabel end = coder_->newLabel();
-  coder_->jumpIf(!scalar(statement.values[0]), otherwise);
+  if (!builder_->reachable()) return;
+  const CodeLabel otherwise = builder_->newLabel();
+  const CodeLabel end = builder_->newLabel();
+  builder_->jumpIf(!scalar(statement.values[0]), otherwise);
   scope(statement.body);
-  if (!statement.otherwise.empty()) coder_->jumpIf(1, end);
-  coder_->place(otherwise);
+  if (!statement.otherwise.empty()) builder_->jumpIf(1, end);
+  builder_->place(otherwise);
   scope(statement.otherwise);
-  coder_->place(end);
+  builder_->place(end);
 }
 
 void Translator::loopBody(const Block& block, CodeLabel end) {
-  loops_.push_back({coder_->newLabel(), end});
+  loops_.push_back({builder_->newLabel(), end});
   scope(block);
-  coder_->place(loops_.back().next);
+  builder_->place(loops_.back().next);
   loops_.pop_back();
 }
 
 void Translator::forEach(const Statement& statement) {
-  const Value list = coder_->save(value(statement.values[0]), statement.values[0].type, "list");
+  const Value list = builder_->save(value(statement.values[0]), statement.values[0].type, "list");
   const int local = statement.targets[0].number;
-  const CodeLabel end = coder_->newLabel();
+  const CodeLabel end = builder_->newLabel();
   for (Value item : list.items) {
-    const CodeLabel absent = coder_->newLabel();
-    coder_->jumpIf(!std::exchange(item.present, 1), absent);
-    if (coder_->reachable()) {
+    const CodeLabel absent = builder_->newLabel();
+    builder_->jumpIf(!std::exchange(item.present, 1), absent);
+    if (builder_->reachable()) {
       if (model_.locals[local].reassigned) {
         define(local, item, statement.where);
       } else {
@@ -201,19 +201,19 @@ void Translator::forEach(const Statement& statement) {
       ++bindings_.at(local).depth;
       loopBody(statement.body, end);
     }
-    coder_->place(absent);
+    builder_->place(absent);
   }
-  coder_->place(end);
+  builder_->place(end);
 }
 
 void Translator::whileLoop(const Statement& statement) {
-  const CodeLabel head = coder_->newLabel();
-  const CodeLabel end = coder_->newLabel();
-  coder_->place(head);
-  if (!statement.values.empty()) coder_->jumpIf(!scalar(statement.values[0]), end);
+  const CodeLabel head = builder_->newLabel();
+  const CodeLabel end = builder_->newLabel();
+  builder_->place(head);
+  if (!statement.values.empty()) builder_->jumpIf(!scalar(statement.values[0]), end);
   loopBody(statement.body, end);
-  coder_->repeat(head, statement.where.line);
-  coder_->place(end);
+  builder_->repeat(head, statement.where.line);
+  builder_->place(end);
 }
 
 void Translator::returnStatement(const Statement& statement) {

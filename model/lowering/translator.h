@@ -13,18 +13,18 @@
 namespace probate {
 
 struct Event;
-struct World;
+struct LoweredModel;
 
-/// Turns checked syntax into Values and, given a Coder, into instructions. The checker has made sure that constants
-/// need no World, and that properties and predicates need no Coder.
+/// Turns checked syntax into Values and, given a CodeBuilder, into instructions. The checker has made sure that
+/// constants need no LoweredModel, and that properties and predicates need no CodeBuilder.
 ///
 /// A Value is made of expressions over variables, so it means "now". Whoever emits code before using one saves it.
 class Translator {
  public:
   explicit Translator(Design& design) : design_(design), model_(design.model), catalog_(design.catalog) {}
-  explicit Translator(World& world);
+  explicit Translator(LoweredModel& lowered);
   /// For the code of an agent, or with noAgent of an object's block.
-  Translator(World& world, Coder& coder, int agent);
+  Translator(LoweredModel& lowered, CodeBuilder& builder, int agent);
 
   void bind(int local, Value value) {
     bindings_.insert_or_assign(local, Binding{.value = std::move(value), .depth = blockDepth_});
@@ -126,8 +126,8 @@ class Translator {
   Design& design_;
   const Model& model_;
   const Catalog& catalog_;
-  World* world_ = nullptr;
-  Coder* coder_ = nullptr;
+  LoweredModel* lowered_ = nullptr;
+  CodeBuilder* builder_ = nullptr;
   int agent_ = noAgent;
   bool inPredicate_ = false;
   int blockDepth_ = 0;

@@ -14,8 +14,8 @@ struct Exchange {
 };
 
 /// A stand-in for a system, with fewer states. It meets every goal that the system meets, so it can prove that one is
-/// out of reach; a run that it finds is only a lead. docs/search.md has the argument.
-struct Outline {
+/// out of reach; a run that it finds may be spurious. docs/search.md has the argument.
+struct Abstraction {
   System system;
   /// The `origin` of each command that its runs take without saying so.
   std::set<int> implied;

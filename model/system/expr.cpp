@@ -21,7 +21,7 @@ std::int64_t exactly(Op op, std::int64_t a, std::int64_t b) {
 }
 
 ValueSet arithmetic(Op op, const ValueSet& a, const ValueSet& b) {
-  using Limits = std::numeric_limits<int>;
+  using IntLimits = std::numeric_limits<int>;
   if (a.single() && b.single()) return ValueSet::of(compute(op, a.min(), b.min(), 0));
   if (op == Op::Remainder) {
     const std::int64_t largest = std::max<std::int64_t>({b.max(), -std::int64_t{b.min()}, 1}) - 1;
@@ -30,7 +30,7 @@ ValueSet arithmetic(Op op, const ValueSet& a, const ValueSet& b) {
   }
   const auto [low, high] = std::minmax({exactly(op, a.min(), b.min()), exactly(op, a.min(), b.max()),
                                         exactly(op, a.max(), b.min()), exactly(op, a.max(), b.max())});
-  if (low < Limits::min() || high > Limits::max()) return ValueSet::between(Limits::min(), Limits::max());
+  if (low < IntLimits::min() || high > IntLimits::max()) return ValueSet::between(IntLimits::min(), IntLimits::max());
   return ValueSet::between(static_cast<int>(low), static_cast<int>(high));
 }
 

@@ -54,7 +54,7 @@ class ExprWalk {
   void forget() { ++round_; }
 
  private:
-  struct Entry {
+  struct Memo {
     std::uint64_t round = 0;
     Result result{};
   };
@@ -63,7 +63,7 @@ class ExprWalk {
     bool expanded;
   };
 
-  std::vector<Entry> entries_;
+  std::vector<Memo> entries_;
   std::vector<Pending> open_;
   std::uint64_t round_ = 1;
 };

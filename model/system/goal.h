@@ -20,9 +20,9 @@ struct Goal {
     /// Reach a state in which the condition is true.
     Reach,
     /// Take a step that raises the signal.
-    Take,
+    Transition,
     /// Come to rest with the condition true, or go round a fair cycle that meets the condition or raises the signal.
-    Linger,
+    FairCycle,
   };
   static constexpr int none = -1;
 
@@ -60,7 +60,7 @@ struct Proposal {
   bool isFromWalk = false;
 };
 
-struct Finding {
+struct GoalResult {
   bool found = false;
   std::vector<Proposal> proposals;
   /// A search has shown that there is no such run.
@@ -73,7 +73,7 @@ struct Finding {
 
 struct Exploration {
   /// One for each goal.
-  std::vector<Finding> findings;
+  std::vector<GoalResult> findings;
   /// Whether a goal that was not found is proved unreachable.
   bool exhausted = false;
   /// Whether it did all the work that it was given, so that a probe that it missed is worth a warning.

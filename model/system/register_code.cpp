@@ -32,7 +32,7 @@ RegisterCode::Lazy RegisterCode::translate(const Node& node) {
 }
 
 RegisterCode::Lazy RegisterCode::select(Expr condition, Register then, Register otherwise) {
-  const Instruction test = walk_[*condition.node()].instruction;
+  const RegisterOp test = walk_[*condition.node()].instruction;
   if (test.op == Op::Choose && test.ifSame == constant(1) && test.ifNot == constant(0)) {
     return {{Op::Choose, 0, test.left, test.right, then, otherwise}};
   }

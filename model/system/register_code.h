@@ -15,7 +15,7 @@ using Register = std::uint32_t;
 /// is the same branch-free selection, so the processor has no dispatch to mispredict.
 class RegisterCode {
  public:
-  struct Block {
+  struct CodeBlock {
     std::uint32_t begin = 0;
     std::uint32_t end = 0;
   };
@@ -25,11 +25,11 @@ class RegisterCode {
   void beginBlock();
   /// The register that holds the value once the current block has run.
   Register compile(Expr expr);
-  [[nodiscard]] Block endBlock() const { return {begin_, static_cast<std::uint32_t>(instructions_.size())}; }
+  [[nodiscard]] CodeBlock endBlock() const { return {begin_, static_cast<std::uint32_t>(instructions_.size())}; }
 
-  void run(Block block) {
+  void run(CodeBlock block) {
     int* r = registers_.data();
-    for (const Instruction* at = instructions_.data() + block.begin; at != instructions_.data() + block.end; ++at) {
+    for (const RegisterOp* at = instructions_.data() + block.begin; at != instructions_.data() + block.end; ++at) {
       if (at->op == Op::Choose) [[likely]] {
         const int same = -static_cast<int>(r[at->left] == r[at->right]);
         r[at->result] = (r[at->ifSame] & same) | (r[at->ifNot] & ~same);
@@ -43,7 +43,7 @@ class RegisterCode {
   int operator[](Register index) const { return registers_[index]; }
 
  private:
-  struct Instruction {
+  struct RegisterOp {
     Op op = Op::Choose;
     Register result = 0;
     Register left = 0;
@@ -55,7 +55,7 @@ class RegisterCode {
   /// A value that is `ifSame` if two registers are equal and `ifNot` otherwise. It is emitted only if some instruction
   /// needs it in a register; a condition is usually folded into the selection that tests it.
   struct Lazy {
-    Instruction instruction;
+    RegisterOp instruction;
     bool emitted = false;
   };
 
@@ -66,7 +66,7 @@ class RegisterCode {
 
   std::vector<int> registers_;
   std::map<int, Register> constants_;
-  std::vector<Instruction> instructions_;
+  std::vector<RegisterOp> instructions_;
   ExprWalk<Lazy> walk_;
   /// A node keeps one register in all blocks: its value depends only on the variables.
   std::map<int, Register> registerOfNode_;

@@ -28,7 +28,7 @@ void RunMonitor::restart() {
   visits_.clear();
   latestVisit_.assign(firstTableSize, never);
   tasks_.assign(system_.tasks.size(), {});
-  lastLingered_.assign(goals_.size(), never);
+  lastInGoal_.assign(goals_.size(), never);
   meetings_.assign(goals_.size(), std::nullopt);
   goalsMet_.clear();
   observeState();
@@ -46,8 +46,8 @@ void RunMonitor::take(int command) {
   for (const int signal : stepper_.signals()) {
     if (taskBySignal_[signal] != noTask) tasks_[taskBySignal_[signal]].taken = time;
     for (const int goal : goalsBySignal_[signal]) {
-      lastLingered_[goal] = time;
-      if (goals_[goal].kind == Goal::Kind::Take) meet(goal);
+      lastInGoal_[goal] = time;
+      if (goals_[goal].kind == Goal::Kind::Transition) meet(goal);
     }
   }
   observeState();
@@ -64,7 +64,7 @@ void RunMonitor::observeState() {
   }
   for (const int goal : stateGoals_) {
     if (!stepper_.holds(goals_[goal].condition)) continue;
-    lastLingered_[goal] = now();
+    lastInGoal_[goal] = now();
     if (goals_[goal].kind == Goal::Kind::Reach || atRest_) meet(goal);
   }
   recordVisit();
@@ -100,7 +100,7 @@ void RunMonitor::observeCycles() {
     if (!isFairSince(start)) continue;
     closesFairCycle_ = true;
     for (int goal = 0; goal < std::ssize(goals_); ++goal) {
-      if (goals_[goal].kind == Goal::Kind::Linger && lastLingered_[goal] >= start) meet(goal, start);
+      if (goals_[goal].kind == Goal::Kind::FairCycle && lastInGoal_[goal] >= start) meet(goal, start);
     }
   }
 }

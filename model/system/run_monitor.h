@@ -9,7 +9,7 @@
 
 namespace probate {
 
-/// Follows one run step by step, and notices when it meets a goal. A long run is no verdict on a Linger goal: it has
+/// Follows one run step by step, and notices when it meets a goal. A long run is no verdict on a FairCycle goal: it has
 /// to come to rest, or to repeat a state with a fair stretch in between.
 class RunMonitor {
  public:
@@ -74,8 +74,8 @@ class RunMonitor {
   /// Open addressing: the latest time of each state, or `never`.
   std::vector<int> latestVisit_;
   std::vector<TaskHistory> tasks_;
-  /// For a Linger goal, when its condition was last true or its signal last raised.
-  std::vector<int> lastLingered_;
+  /// For a FairCycle goal, when its condition was last true or its signal last raised.
+  std::vector<int> lastInGoal_;
   std::vector<std::optional<Meeting>> meetings_;
   std::vector<int> goalsMet_;
   bool atRest_ = false;

@@ -72,7 +72,7 @@ Stepper::Guards Stepper::compileGuards(const std::vector<int>& commands) {
 
 void Stepper::compileEffect(int command) {
   const Command& source = system_.commands[command];
-  Effect& effect = effects_[command];
+  CompiledEffect& effect = effects_[command];
   code_.beginBlock();
   effect.overflow = code_.compile(source.overflow);
   for (const auto& [variable, value] : source.assignments)
@@ -82,7 +82,7 @@ void Stepper::compileEffect(int command) {
 }
 
 void Stepper::mute(int signal) {
-  for (Effect& effect : effects_)
+  for (CompiledEffect& effect : effects_)
     std::erase_if(effect.signals, [&](const Output& output) { return output.target == signal; });
 }
 
@@ -110,7 +110,7 @@ void Stepper::examineState() {
 }
 
 PackedState Stepper::successor(int command) {
-  const Effect& effect = effects_[command];
+  const CompiledEffect& effect = effects_[command];
   code_.run(effect.code);
   if (code_[effect.overflow] != 0) throw Overflow(code_[effect.overflow]);
   next_ = state_;

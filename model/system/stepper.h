@@ -46,14 +46,14 @@ class Stepper {
     int target;
     Register value;
   };
-  struct Effect {
-    RegisterCode::Block code;
+  struct CompiledEffect {
+    RegisterCode::CodeBlock code;
     Register overflow = 0;
     std::vector<Output> assignments;
     std::vector<Output> signals;
   };
   struct Guards {
-    RegisterCode::Block code;
+    RegisterCode::CodeBlock code;
     std::vector<Output> commands;
   };
   /// The commands that are enabled only at some value of one variable, by that value.
@@ -72,7 +72,7 @@ class Stepper {
   RegisterCode code_;
   Guards undispatched_;
   std::vector<Dispatch> dispatches_;
-  std::vector<Effect> effects_;
+  std::vector<CompiledEffect> effects_;
   std::vector<Register> conditions_;
 
   std::vector<StateWord> initial_;

@@ -44,8 +44,8 @@ struct Task {
   bool strong = false;
   /// Raised by commands of other tasks that count as a turn of this one too.
   int signal = 0;
-  /// In an outline: it is never owed a turn.
-  bool isExcused = false;
+  /// In an abstraction: it is never owed a turn.
+  bool isUnconstrained = false;
 };
 
 struct Command {
@@ -57,7 +57,7 @@ struct Command {
   Expr overflow;
   /// Faults belong to no task.
   int task = noTask;
-  /// Shared by commands that are the same deed and differ only in where a thread comes from or goes on to.
+  /// Shared by commands that are the same action and differ only in where a thread comes from or goes on to.
   int action = 0;
   /// A thread's command moves its position from `from` to `to`.
   int thread = noThread;
@@ -76,7 +76,7 @@ struct Command {
   }
 };
 
-struct Outline;
+struct Abstraction;
 
 struct System {
   std::shared_ptr<ExprPool> pool = std::make_shared<ExprPool>();
@@ -92,8 +92,8 @@ struct System {
   std::optional<int> mostFaults;
   /// Whether a search may skip a state if it has met the same one with larger budgets.
   bool prefersBudgets = false;
-  /// If set, makes an Outline for a search to try first. It may throw SystemTooLarge and what the meter throws.
-  std::function<Outline()> outline;
+  /// If set, makes an Abstraction for a search to try first. It may throw SystemTooLarge and what the meter throws.
+  std::function<Abstraction()> abstraction;
 
   Expr addVariable(Variable added) {
     variables.push_back(std::move(added));

@@ -13,25 +13,25 @@ namespace probate {
 namespace {
 
 std::string variantStressText(const Model& model, const VariantResult& variant, const Style& style) {
-  struct Fate {
+  struct StressGroup {
     std::string text;
     bool breaks;
     std::vector<std::string> properties;
   };
-  std::vector<Fate> fates;
+  std::vector<StressGroup> fates;
   for (const Result& result : variant.results) {
     if (!variant.stress.contains(result.property)) continue;
     const Stress& stress = variant.stress.at(result.property);
     const std::string text = stressText(model, variant, stress);
-    auto same = std::find_if(fates.begin(), fates.end(), [&](const Fate& fate) { return fate.text == text; });
+    auto same = std::find_if(fates.begin(), fates.end(), [&](const StressGroup& fate) { return fate.text == text; });
     if (same == fates.end()) same = fates.insert(same, {text, !stress.breaches.empty()});
     same->properties.push_back(result.property);
   }
   if (fates.empty()) return "";
-  std::stable_partition(fates.begin(), fates.end(), [](const Fate& fate) { return fate.breaks; });
+  std::stable_partition(fates.begin(), fates.end(), [](const StressGroup& fate) { return fate.breaks; });
   const std::string name = variantText(model, variant.variant);
   std::string text = name.empty() ? "" : style.paragraph(name, 2, Tone::Bold);
-  for (const Fate& fate : fates) {
+  for (const StressGroup& fate : fates) {
     text += style.paragraph(enumerate(fate.properties) + ":", 4, Tone::Faint) +
             style.paragraph(fate.text, 6, fate.breaks ? Tone::Caution : Tone::Plain);
   }

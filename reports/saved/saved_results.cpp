@@ -167,9 +167,9 @@ CheckRequest readRequest(const JsonInput& json) {
 }
 
 /// An array with one item for each of some things that the model and the request determine, in their order.
-class Roll {
+class ExpectedItems {
  public:
-  explicit Roll(const JsonInput& array) : array_(array), items_(array.items()) {}
+  explicit ExpectedItems(const JsonInput& array) : array_(array), items_(array.items()) {}
 
   const JsonInput& next(const Json& identity) {
     if (taken_ == items_.size()) array_.fail("lacks the item for " + jsonText(identity, -1), damagedHint);
@@ -225,8 +225,8 @@ ModelResult readPlan(const JsonInput& json, const Model& model, const CheckReque
   return plan;
 }
 
-void readVariants(const JsonInput& json, std::size_t model, std::vector<Report>& parts, Roll& results) {
-  Roll searches(json["searches"]);
+void readVariants(const JsonInput& json, std::size_t model, std::vector<Report>& parts, ExpectedItems& results) {
+  ExpectedItems searches(json["searches"]);
   const ModelResult& plan = parts[0].models[model];
   for (std::size_t variant = 0; variant < plan.variants.size(); ++variant) {
     const Json options = optionsJson(plan.model, plan.variants[variant].variant);
@@ -259,7 +259,7 @@ SavedResults readResults(const Source& source) {
   std::vector<Report> parts;
   for (const std::string& engine : request.engines())
     parts.push_back({engine, request, file["version"].string(), plans});
-  Roll results(file["results"]);
+  ExpectedItems results(file["results"]);
   for (std::size_t model = 0; model < models.size(); ++model) readVariants(models[model], model, parts, results);
   results.finish();
   return {std::move(compiled), compareEngines(std::move(parts))};

@@ -22,26 +22,26 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 Model modelOf(const std::string& text) { return compileModel(Source("m.probate", text)); }
 
-Method exhaustive(bool reduce, int threads) {
+SearchMethod exhaustive(bool reduce, int threads) {
   return {[threads](const System& system, const std::vector<Goal>& goals, Limits& limits) {
             return searchExhaustively(system, goals, limits, threads);
           },
           reduce};
 }
 
-Method randomly(RandomOptions options) {
+SearchMethod randomly(RandomOptions options) {
   return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
     return testRandomly(system, goals, limits, options);
   }};
 }
 
-Method withSmt(SmtOptions options) {
+SearchMethod withSmt(SmtOptions options) {
   return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
     return decideWithSmt(system, goals, limits, options);
   }};
 }
 
-Checked::Checked(const std::string& text, const Selection& selection, const Method& method, int threads)
+Checked::Checked(const std::string& text, const Selection& selection, const SearchMethod& method, int threads)
     : model_(std::make_unique<Model>(modelOf(text))), report_{.engine = "exhaustive"} {
   report_.models.push_back(planCheck(*model_, selection));
   Limits limits;

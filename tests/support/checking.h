@@ -17,14 +17,14 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 Model modelOf(const std::string& text);
 
-Method exhaustive(bool reduce = true, int threads = 1);
-Method randomly(RandomOptions options = {});
-Method withSmt(SmtOptions options = {});
+SearchMethod exhaustive(bool reduce = true, int threads = 1);
+SearchMethod randomly(RandomOptions options = {});
+SearchMethod withSmt(SmtOptions options = {});
 
 /// A model with its results.
 class Checked {
  public:
-  explicit Checked(const std::string& text, const Selection& selection = {}, const Method& method = exhaustive(),
+  explicit Checked(const std::string& text, const Selection& selection = {}, const SearchMethod& method = exhaustive(),
                    int threads = 1);
 
   [[nodiscard]] const Model& model() const { return *model_; }

@@ -8,7 +8,7 @@ namespace probate::audit {
 
 /// Objects that were fetched together. What they were fetched by decides what their absence proves.
 struct Dump {
-  enum class Form {
+  enum class Packaging {
     /// One List.
     List,
     /// A page of one, with more to follow.
@@ -17,7 +17,7 @@ struct Dump {
     Loose,
   };
 
-  Form form = Form::List;
+  Packaging form = Packaging::List;
   std::vector<Object> objects;
 };
 

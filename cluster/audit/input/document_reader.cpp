@@ -5,7 +5,7 @@
 #include "base/input_limits.h"
 #include "base/json_syntax.h"
 #include "base/yaml_to_json.h"
-#include "cluster/audit/input/chatter.h"
+#include "cluster/audit/input/non_data_line.h"
 
 namespace probate::audit {
 namespace {
@@ -40,12 +40,12 @@ bool DocumentReader::advance() {
 }
 
 void DocumentReader::startLine(std::string_view line) {
-  const Chatter chatter = chatterOf(line);
-  if (chatter == Chatter::TableHeading)
+  const NonDataLine nonData = classifyLine(line);
+  if (nonData == NonDataLine::TableHeading)
     throw errorAt(lines_.place(), "this is a table from 'kubectl get', which has no owners or finalizers");
-  if (chatter == Chatter::Failure)
+  if (nonData == NonDataLine::Failure)
     caveats_.push_back({lines_.place(), "kubectl reported an error here, so some objects may not be in the file"});
-  if (chatter != Chatter::None) line = "";
+  if (nonData != NonDataLine::None) line = "";
 
   const std::string_view content = trimmed(line);
   if (brokenLine_ && !content.empty()) {
@@ -62,7 +62,7 @@ void DocumentReader::startLine(std::string_view line) {
   } else if (isLog_ && isLineByLine_ && yaml_.empty() && content.starts_with('{')) {
     brokenLine_ = lines_.place();
   } else if (!content.empty() || !yaml_.empty()) {
-    keepYaml(content.empty() && chatter != Chatter::None ? "" : line);
+    keepYaml(content.empty() && nonData != NonDataLine::None ? "" : line);
   }
 }
 

@@ -8,7 +8,7 @@
 
 namespace probate::audit {
 
-/// Reads a file in which JSON values, YAML documents and kubectl's chatter follow each other in any order.
+/// Reads a file in which JSON values, YAML documents and kubectl's messages follow each other in any order.
 class DocumentReader {
  public:
   /// A value is valid only during the call. A document's `items` come before it, and may be left out of it.

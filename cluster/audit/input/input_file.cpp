@@ -21,7 +21,7 @@ class InputFile::Reading {
   std::optional<Request> next() {
     while (requests_.empty()) {
       if (reader_.advance()) continue;
-      if (!loose_.empty()) intake_.dumps.push_back({Dump::Form::Loose, std::move(loose_)});
+      if (!loose_.empty()) intake_.dumps.push_back({Dump::Packaging::Loose, std::move(loose_)});
       if (isEmpty_) intake_.caveats.push_back({{path_}, "the file holds no objects and no audit events"});
       return std::nullopt;
     }
@@ -88,7 +88,7 @@ class InputFile::Reading {
     const bool isPage = !json.find("metadata").find("continue").view().empty();
     if (isPage)
       intake_.caveats.push_back({json.place(), "this is one page of a longer list, so it proves no owner to be gone"});
-    intake_.dumps.push_back({isPage ? Dump::Form::Page : Dump::Form::List, std::exchange(items_, {})});
+    intake_.dumps.push_back({isPage ? Dump::Packaging::Page : Dump::Packaging::List, std::exchange(items_, {})});
   }
 
   static void requireIdentity(const Object& object) {

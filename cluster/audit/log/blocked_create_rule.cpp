@@ -6,24 +6,24 @@
 
 namespace probate::audit {
 
-BlockedCreates::BlockedCreates(ObjectKey key, const Deed& failed, const Life* terminating)
+BlockedCreates::BlockedCreates(ObjectKey key, const LoggedCall& failed, const Life* terminating)
     : key_(std::move(key)), first_(failed), last_(failed) {
   story_.push_back(failed.told(key_, "AlreadyExists: object is being deleted"));
   if (terminating == nullptr) return;
   terminating->tellDeletion(story_);
-  for (const Hold& hold : terminating->holds) {
+  for (const FinalizerEntry& hold : terminating->holds) {
     holders_.push_back(hold.finalizer.name + (hold.added ? " (added by " + hold.added->by() + ")" : ""));
     if (hold.added) story_.push_back(hold.added->told(key_, "adds " + hold.finalizer.name));
   }
 }
 
-void BlockedCreates::failsAgain(const Deed& failed) {
+void BlockedCreates::failsAgain(const LoggedCall& failed) {
   ++failures_;
   isFailing_ = true;
   last_ = failed;
 }
 
-void BlockedCreates::succeeds(const Deed& created, const Life* previous) {
+void BlockedCreates::succeeds(const LoggedCall& created, const Life* previous) {
   isFailing_ = false;
   if (success_) return;
   success_ = created;

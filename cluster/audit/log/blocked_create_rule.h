@@ -8,20 +8,20 @@ namespace probate::audit {
 class BlockedCreates {
  public:
   /// `terminating` is null if the log has not shown the object.
-  BlockedCreates(ObjectKey key, const Deed& failed, const Life* terminating);
+  BlockedCreates(ObjectKey key, const LoggedCall& failed, const Life* terminating);
 
-  [[nodiscard]] bool isOf(const Deed& deed) const { return deed.caller == first_.caller; }
-  void failsAgain(const Deed& failed);
-  void succeeds(const Deed& created, const Life* previous);
+  [[nodiscard]] bool isOf(const LoggedCall& call) const { return call.caller == first_.caller; }
+  void failsAgain(const LoggedCall& failed);
+  void succeeds(const LoggedCall& created, const Life* previous);
   [[nodiscard]] Finding finding() const;
 
  private:
   ObjectKey key_;
-  Deed first_;
-  Deed last_;
+  LoggedCall first_;
+  LoggedCall last_;
   std::size_t failures_ = 1;
   std::vector<std::string> holders_;
-  std::optional<Deed> success_;
+  std::optional<LoggedCall> success_;
   bool isFailing_ = true;
   std::vector<StoryLine> story_;
 };

@@ -24,16 +24,18 @@ class CausalOrder {
   using Queue = std::multimap<Time, Request>;
   using Queues = std::map<Target, Queue>;
 
-  struct Turn {
+  struct Position {
     Time time;
     std::size_t arrival = 0;
     Queues::iterator queue;
 
-    bool operator>(const Turn& other) const { return time != other.time ? time > other.time : arrival > other.arrival; }
+    bool operator>(const Position& other) const {
+      return time != other.time ? time > other.time : arrival > other.arrival;
+    }
   };
 
   Queues queues_;
-  std::priority_queue<Turn, std::vector<Turn>, std::greater<>> turns_;
+  std::priority_queue<Position, std::vector<Position>, std::greater<>> turns_;
   std::size_t arrivals_ = 0;
 };
 

@@ -24,27 +24,28 @@ bool followsDirectly(const Request& request, const Life& life) {
 
 }  // namespace
 
-void FinalizerRule::follow(const Request& request, const Deed& deed, Life& life, std::vector<Stripping>& strippings) {
+void FinalizerRule::follow(const Request& request, const LoggedCall& call, Life& life,
+                           std::vector<Stripping>& strippings) {
   const Object& after = request.object.value();
   const bool mayBeTheCause = request.edits() && request.mayChangeFinalizers && life.hasBeenShown;
   const bool isDirect = followsDirectly(request, life);
   const bool freesUnseen = request.edits() && request.outcome == Request::Outcome::Removed && !life.hasBeenShown;
-  if (freesUnseen && !isControlPlane(deed.caller->name)) leaveUnjudged(life, {{}, deed});
-  std::erase_if(life.holds, [&](const Hold& hold) {
+  if (freesUnseen && !isControlPlane(call.caller->name)) leaveUnjudged(life, {{}, call});
+  std::erase_if(life.holds, [&](const FinalizerEntry& hold) {
     if (after.hasFinalizer(hold.finalizer.name)) return false;
-    if (mayBeTheCause) judge(life, {hold, deed, isDirect}, strippings);
+    if (mayBeTheCause) judge(life, {hold, call, isDirect}, strippings);
     return true;
   });
   for (const Finalizer& finalizer : after.finalizers) {
-    const auto isSame = [&](const Hold& hold) { return hold.finalizer.name == finalizer.name; };
+    const auto isSame = [&](const FinalizerEntry& hold) { return hold.finalizer.name == finalizer.name; };
     if (std::any_of(life.holds.begin(), life.holds.end(), isSame)) continue;
     if (owners_.contains(finalizer.name)) declaredAndSeen_.insert(finalizer.name);
-    Hold& hold = life.holds.emplace_back(Hold{finalizer});
+    FinalizerEntry& hold = life.holds.emplace_back(FinalizerEntry{finalizer});
     if (!request.creates && !mayBeTheCause) continue;
     const auto& asked = request.askedFinalizers;
-    hold.added = deed;
+    hold.added = call;
     hold.isSure = request.creates ? !asked || std::count(asked->begin(), asked->end(), finalizer.name) > 0 : isDirect;
-    if (hold.isSure && adders_.size() < mostRemembered) adders_.emplace(finalizer.name, deed.caller->name);
+    if (hold.isSure && adders_.size() < mostRemembered) adders_.emplace(finalizer.name, call.caller->name);
   }
 }
 
@@ -68,8 +69,9 @@ void FinalizerRule::judge(const Life& life, const Stripping& removal, std::vecto
   if (std::any_of(declared.begin(), declared.end(), [&](const std::string& name) { return goesBy(remover, name); }))
     return;
   // A cloud's controllers, whatever they are called, stand in for some of Kubernetes' own.
-  const bool isStandIn = !isCollectorsFinalizer(finalizer) && remover.starts_with("system:serviceaccount:kube-system:");
-  if (isBuiltInFinalizer(finalizer) && (isControlPlane(remover) || isStandIn)) return;
+  const bool isPlaceholder =
+      !isCollectorsFinalizer(finalizer) && remover.starts_with("system:serviceaccount:kube-system:");
+  if (isBuiltInFinalizer(finalizer) && (isControlPlane(remover) || isPlaceholder)) return;
   const bool goesByAdder = declared.empty() && !isBuiltInFinalizer(finalizer);
   if (goesByAdder && !removal.hold.added) {
     return leaveUnjudged(life, removal);
@@ -88,8 +90,8 @@ void FinalizerRule::judge(const Life& life, const Stripping& removal, std::vecto
 
 Finding FinalizerRule::findingOn(const Life& life, const Stripping& stripping) const {
   const std::string& finalizer = stripping.hold.finalizer.name;
-  const Deed& removed = stripping.removed;
-  const std::optional<Deed>& added = stripping.hold.added;
+  const LoggedCall& removed = stripping.removed;
+  const std::optional<LoggedCall>& added = stripping.hold.added;
   Finding finding{Rule::NoForeignFinalizerRemoved, "foreign-finalizer-removed",
                   stripping.isSure ? Severity::Error : Severity::Warning, life.key, removed.place};
   std::string owner = enumerate(declaredOwners(finalizer), "or");

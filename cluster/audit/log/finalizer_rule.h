@@ -12,8 +12,8 @@ using FinalizerOwners = std::multimap<std::string, std::string>;
 
 /// A finalizer that someone other than its owner has taken off one object, once or more.
 struct Stripping {
-  Hold hold;
-  Deed removed;
+  FinalizerEntry hold;
+  LoggedCall removed;
   bool isSure = true;
   std::size_t times = 1;
 };
@@ -24,7 +24,7 @@ class FinalizerRule {
   explicit FinalizerRule(const FinalizerOwners& owners) : owners_(owners) {}
 
   /// Brings the life's holds up to date with the request's reply, and judges those that it took off.
-  void follow(const Request& request, const Deed& deed, Life& life, std::vector<Stripping>& strippings);
+  void follow(const Request& request, const LoggedCall& call, Life& life, std::vector<Stripping>& strippings);
   /// Waits for the end of the life or the log, to tell how things went on.
   [[nodiscard]] Finding findingOn(const Life& life, const Stripping& stripping) const;
   /// The removals that could not be judged, and the `--owner`s that were of no use.

@@ -6,23 +6,23 @@
 
 namespace probate::audit {
 
-std::vector<History::Entry> History::entriesIn(const Shelves& shelves, const std::string& space,
-                                               const std::string& resource) {
-  std::vector<Entry> entries;
+std::vector<History::TrackIterator> History::entriesIn(const ObjectIndex& shelves, const std::string& space,
+                                                       const std::string& resource) {
+  std::vector<TrackIterator> entries;
   for (auto shelf = shelves.lower_bound({space, resource});
        shelf != shelves.end() && shelf->first.first == space && (resource.empty() || shelf->first.second == resource);
        ++shelf) {
     for (const auto& member : shelf->second) entries.push_back(member.second);
   }
   // Addresses differ from run to run.
-  std::sort(entries.begin(), entries.end(), [](Entry a, Entry b) { return a->first < b->first; });
+  std::sort(entries.begin(), entries.end(), [](TrackIterator a, TrackIterator b) { return a->first < b->first; });
   return entries;
 }
 
-std::vector<History::Entry> History::contentsOf(Entry container, const Shelves& shelves) {
+std::vector<History::TrackIterator> History::contentsOf(TrackIterator container, const ObjectIndex& shelves) {
   const Target& target = container->first;
   if (target.resource == "namespaces" && target.group.empty()) return entriesIn(shelves, target.name);
-  std::vector<Entry> entries;
+  std::vector<TrackIterator> entries;
   if (target.resource != "customresourcedefinitions" || target.group != "apiextensions.k8s.io") return entries;
   const std::size_t dot = target.name.find('.');
   if (dot == std::string::npos) return entries;
@@ -30,19 +30,19 @@ std::vector<History::Entry> History::contentsOf(Entry container, const Shelves& 
   const std::string group = target.name.substr(dot + 1);
   for (const auto& [where, members] : shelves) {
     if (where.second != resource) continue;
-    for (const Entry entry : entriesIn(shelves, where.first, resource)) {
+    for (const TrackIterator entry : entriesIn(shelves, where.first, resource)) {
       if (entry->first.group == group) entries.push_back(entry);
     }
   }
   return entries;
 }
 
-void History::file(Entry entry) {
+void History::file(TrackIterator entry) {
   Track& track = entry->second;
-  Shelves* shelves = track.life->deletionBegan ? &terminating_ : &staying_;
+  ObjectIndex* shelves = track.life->deletionBegan ? &terminating_ : &staying_;
   if (!track.exists()) shelves = nullptr;
   const std::pair where(entry->first.space, entry->first.resource);
-  if (Shelves* former = std::exchange(track.shelves, shelves)) {
+  if (ObjectIndex* former = std::exchange(track.shelves, shelves)) {
     const auto shelf = former->find(where);
     shelf->second.erase(&track);
     if (shelf->second.empty()) former->erase(shelf);
@@ -61,36 +61,37 @@ ObjectKey History::keyOf(const Target& target) const {
 
 void History::take(const Request& request) {
   end_ = std::max(end_, request.ended);
-  const Deed deed{request.place, request.ended, &*callers_.insert(request.caller).first, request.method, ++turns_};
+  const LoggedCall call{request.place, request.ended, &*callers_.insert(request.caller).first, request.method,
+                        ++turns_};
   showsCollector_ = showsCollector_ || request.caller.name.ends_with(":generic-garbage-collector");
   if (request.outcome > Request::Outcome::Removed) {
-    takeFailure(request, deed);
+    takeFailure(request, call);
   } else if (!request.target.name.empty()) {
-    takeSuccess(request, deed);
+    takeSuccess(request, call);
   } else if (request.deletes()) {
-    deleteUnnamed(request, deed);
+    deleteUnnamed(request, call);
   }
-  for (; graves_.size() > rememberedRemovals; graves_.pop_front()) {
-    Track& track = graves_.front()->second;
-    if (--track.graves > 0 || track.exists()) continue;
+  for (; tombstones_.size() > rememberedRemovals; tombstones_.pop_front()) {
+    Track& track = tombstones_.front()->second;
+    if (--track.tombstones > 0 || track.exists()) continue;
     close(track);
-    tracks_.erase(graves_.front());
+    tracks_.erase(tombstones_.front());
   }
 }
 
 // A deletecollection that does not say which. It is safer to lose sight of a Secret than to call it leaked.
-void History::deleteUnnamed(const Request& request, const Deed& deed) {
-  for (const Entry entry : entriesIn(staying_, request.target.space, request.target.resource)) {
-    if (entry->first.group == request.target.group) noteDeletion(entry, request, deed);
+void History::deleteUnnamed(const Request& request, const LoggedCall& call) {
+  for (const TrackIterator entry : entriesIn(staying_, request.target.space, request.target.resource)) {
+    if (entry->first.group == request.target.group) noteDeletion(entry, request, call);
   }
 }
 
-void History::takeFailure(const Request& request, const Deed& deed) {
+void History::takeFailure(const Request& request, const LoggedCall& call) {
   auto entry = tracks_.find(request.target);
   const Life* life = entry != tracks_.end() ? entry->second.life.get() : nullptr;
   if (life != nullptr && life->removed && !life->isRemovalPresumed) life = nullptr;
   if (request.outcome == Request::Outcome::NotFound) {
-    if (life != nullptr && request.began > life->lastSeen) remove(entry, deed, true);
+    if (life != nullptr && request.began > life->lastSeen) remove(entry, call, true);
     return;
   }
   const bool isKnownTerminating = life != nullptr && life->deletionBegan && !life->removed;
@@ -100,29 +101,29 @@ void History::takeFailure(const Request& request, const Deed& deed) {
     bury(entry);
   }
   for (BlockedCreates& blocked : entry->second.blockedCreates) {
-    if (blocked.isOf(deed)) return blocked.failsAgain(deed);
+    if (blocked.isOf(call)) return blocked.failsAgain(call);
   }
-  entry->second.blockedCreates.emplace_back(keyOf(request.target), deed, life);
+  entry->second.blockedCreates.emplace_back(keyOf(request.target), call, life);
 }
 
-void History::takeSuccess(const Request& request, const Deed& deed) {
-  const Entry entry = tracks_.try_emplace(request.target).first;
+void History::takeSuccess(const Request& request, const LoggedCall& call) {
+  const TrackIterator entry = tracks_.try_emplace(request.target).first;
   Track& track = entry->second;
   const SharedLife before = track.life;
-  if (!findLife(entry, request, deed)) return;
+  if (!findLife(entry, request, call)) return;
   Life& life = *track.life;
   life.lastSeen = std::max(life.lastSeen, request.ended);
-  if (request.method == Method::Get) life.read = deed;
-  update(entry, request, deed);
+  if (request.method == Method::Get) life.read = call;
+  update(entry, request, call);
   for (BlockedCreates& blocked : track.blockedCreates) {
-    if (request.creates) blocked.succeeds(deed, before.get());
+    if (request.creates) blocked.succeeds(call, before.get());
   }
   if (request.creates && before) noteRecreation(entry, before);
   if (!request.namePrefix.empty() && !before) replacements_.created(track.life, request, result_.findings);
-  noteDeletion(entry, request, deed);
+  noteDeletion(entry, request, call);
 }
 
-bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
+bool History::findLife(TrackIterator entry, const Request& request, const LoggedCall& call) {
   Track& track = entry->second;
   if (Life* life = track.life.get()) {
     const bool isKnownOther = !request.uid.empty() && !life->uid.empty() && request.uid != life->uid;
@@ -131,7 +132,7 @@ bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
     if (isKnownOther || request.creates) {
       if ((isOlder && isRecent) || (!isKnownOther && request.version() != 0 && request.version() == life->version))
         return false;
-      if (!life->removed) remove(entry, deed, true);
+      if (!life->removed) remove(entry, call, true);
     } else if (life->removed && life->isRemovalPresumed) {
       if (request.object) life->deleted = std::exchange(life->removed, std::nullopt);
       life->isRemovalPresumed = !request.object;
@@ -147,26 +148,26 @@ bool History::findLife(Entry entry, const Request& request, const Deed& deed) {
   if (request.object && request.object->key.kind.name != partialKind && !request.object->key.kind.name.empty())
     kindNames_.try_emplace({request.target.group, request.target.resource}, request.object->key.kind.name);
   track.life = std::make_shared<Life>(Life{keyOf(request.target)});
-  if (request.creates) track.life->created = deed;
+  if (request.creates) track.life->created = call;
   file(entry);
   return true;
 }
 
-void History::update(Entry entry, const Request& request, const Deed& deed) {
+void History::update(TrackIterator entry, const Request& request, const LoggedCall& call) {
   Track& track = entry->second;
   Life& life = *track.life;
   if (!request.uid.empty()) life.uid = request.uid;
   const bool mayLoop =
       request.edits() && !request.creates && !request.isHeartbeat && request.outcome == Request::Outcome::Done;
   if (!request.object) {
-    if (mayLoop) track.loops.changed(life, deed, request, result_.findings);
+    if (mayLoop) track.loops.changed(life, call, request, result_.findings);
     if (request.edits() && request.mayChangeFinalizers) life.isInSight = false;
     return;
   }
   const Object& object = *request.object;
   if (mayLoop && (object.version != life.version || object.version == 0))
-    track.loops.changed(life, deed, request, result_.findings);
-  finalizerRule_.follow(request, deed, life, track.strippings);
+    track.loops.changed(life, call, request, result_.findings);
+  finalizerRule_.follow(request, call, life, track.strippings);
   if (life.deleted && life.deleted->method == Method::DeleteCollection && !object.deletion && request.edits()) {
     // A deletecollection's selector has passed it by.
     life.deleted.reset();
@@ -180,7 +181,7 @@ void History::update(Entry entry, const Request& request, const Deed& deed) {
   life.labelHashes = object.labelHashes;
 }
 
-void History::noteRecreation(Entry entry, const SharedLife& previous) {
+void History::noteRecreation(TrackIterator entry, const SharedLife& previous) {
   Track& track = entry->second;
   if (!previous->isRemovalIndirect || previous->deleted)
     track.loops.recreated(track.life->key, previous->deletion(), track.life->created.value(), result_.findings);
@@ -202,10 +203,10 @@ bool History::findOwners(Track& secret, const SharedLife& previous) {
   };
   if (auto found = traceRecreation(*secret.life, previous, secret.formerOwners, {livesNamed, deleting_}))
     secret.recreation = std::move(found);
-  return secret.recreation && secret.recreation->tie != Recreation::Tie::Timing;
+  return secret.recreation && secret.recreation->attribution != Recreation::Attribution::Timing;
 }
 
-void History::beginDeletion(Entry entry, Time time) {
+void History::beginDeletion(TrackIterator entry, Time time) {
   entry->second.life->deletionBegan = time;
   file(entry);
   const ObjectKey& key = entry->second.life->key;
@@ -214,17 +215,18 @@ void History::beginDeletion(Entry entry, Time time) {
   // The log may leave out the namespace controller, or end before it has come to them. No log has the deletes of a
   // CRD's objects.
   const bool isNamespace = key.kind.isCore("Namespace");
-  for (const Entry inside : isNamespace ? entriesIn(staying_, key.name, "secrets") : contentsOf(entry, staying_))
+  for (const TrackIterator inside :
+       isNamespace ? entriesIn(staying_, key.name, "secrets") : contentsOf(entry, staying_))
     beginDeletion(inside, time);
 }
 
-void History::noteDeletion(Entry entry, const Request& request, const Deed& deed) {
+void History::noteDeletion(TrackIterator entry, const Request& request, const LoggedCall& call) {
   Life& life = *entry->second.life;
   const bool isRemoved = request.outcome == Request::Outcome::Removed;
   const bool isPresumed = request.deletes() && !isRemoved && !request.object && life.holds.empty();
   if (!life.deletionBegan && request.deletes()) {
     beginDeletion(entry, request.began);
-    if (!isRemoved && !isPresumed) life.deleted = deed;
+    if (!isRemoved && !isPresumed) life.deleted = call;
   } else if (!life.deletionBegan && request.object && request.object->deletion) {
     // Its delete came before the log, so it may own a Secret that has come back since.
     beginDeletion(entry, *request.object->deletion - request.object->grace);
@@ -234,36 +236,36 @@ void History::noteDeletion(Entry entry, const Request& request, const Deed& deed
     });
   }
   if (!isRemoved && !isPresumed) return;
-  remove(entry, deed, false);
+  remove(entry, call, false);
   life.isRemovalPresumed = isPresumed;
   if (!isRemoved) return;
-  for (const Shelves* shelves : {&staying_, &terminating_}) {
-    for (const Entry inside : contentsOf(entry, *shelves)) {
+  for (const ObjectIndex* shelves : {&staying_, &terminating_}) {
+    for (const TrackIterator inside : contentsOf(entry, *shelves)) {
       if (!inside->second.exists()) continue;
-      remove(inside, deed, true);
+      remove(inside, call, true);
       inside->second.life->container = entry->second.life;
     }
   }
 }
 
-void History::remove(Entry entry, const Deed& deed, bool isIndirect) {
+void History::remove(TrackIterator entry, const LoggedCall& call, bool isIndirect) {
   Life& life = *entry->second.life;
   if (life.isRemovalPresumed) life.deleted = life.removed;
   // All that is sure is that it went some time after it was last seen.
   if (!life.deletionBegan) life.deletionBegan = life.lastSeen;
-  life.removed = deed;
+  life.removed = call;
   life.isRemovalPresumed = false;
   life.isRemovalIndirect = isIndirect;
   file(entry);
   bury(entry);
   if (entry->first.isSecret()) return;
   const auto scale = tracks_.find(entry->first.scale());
-  if (scale != tracks_.end() && scale->second.exists()) remove(scale, deed, true);
+  if (scale != tracks_.end() && scale->second.exists()) remove(scale, call, true);
 }
 
-void History::bury(Entry entry) {
-  ++entry->second.graves;
-  graves_.push_back(entry);
+void History::bury(TrackIterator entry) {
+  ++entry->second.tombstones;
+  tombstones_.push_back(entry);
 }
 
 void History::closeLife(Track& track) {

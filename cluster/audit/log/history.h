@@ -25,9 +25,9 @@ class History {
 
   struct Track;
   using Tracks = std::map<Target, Track>;
-  using Entry = Tracks::iterator;
+  using TrackIterator = Tracks::iterator;
   /// Objects that exist, by namespace and resource.
-  using Shelves = std::map<std::pair<std::string, std::string>, std::map<const Track*, Entry>>;
+  using ObjectIndex = std::map<std::pair<std::string, std::string>, std::map<const Track*, TrackIterator>>;
 
   /// All that is known of one name.
   struct Track {
@@ -38,9 +38,9 @@ class History {
     std::unique_ptr<Recreation> recreation;
     std::vector<BlockedCreates> blockedCreates;
     Loops loops;
-    /// How often it stands in `graves_`.
-    std::size_t graves = 0;
-    Shelves* shelves = nullptr;
+    /// How often it stands in `tombstones_`.
+    std::size_t tombstones = 0;
+    ObjectIndex* shelves = nullptr;
 
     [[nodiscard]] bool exists() const { return life && !life->removed; }
   };
@@ -52,37 +52,37 @@ class History {
     SharedLife previous;
   };
 
-  void takeFailure(const Request& request, const Deed& deed);
-  void takeSuccess(const Request& request, const Deed& deed);
+  void takeFailure(const Request& request, const LoggedCall& call);
+  void takeSuccess(const Request& request, const LoggedCall& call);
   /// Finds or starts the life that the request is about. False if that one is over, or the request is out of date.
-  bool findLife(Entry entry, const Request& request, const Deed& deed);
-  void update(Entry entry, const Request& request, const Deed& deed);
-  void noteRecreation(Entry entry, const SharedLife& previous);
+  bool findLife(TrackIterator entry, const Request& request, const LoggedCall& call);
+  void update(TrackIterator entry, const Request& request, const LoggedCall& call);
+  void noteRecreation(TrackIterator entry, const SharedLife& previous);
   /// Whether it found them by more than their timing.
   bool findOwners(Track& secret, const SharedLife& previous);
-  void beginDeletion(Entry entry, Time time);
-  void noteDeletion(Entry entry, const Request& request, const Deed& deed);
-  void remove(Entry entry, const Deed& deed, bool isIndirect);
-  void bury(Entry entry);
+  void beginDeletion(TrackIterator entry, Time time);
+  void noteDeletion(TrackIterator entry, const Request& request, const LoggedCall& call);
+  void remove(TrackIterator entry, const LoggedCall& call, bool isIndirect);
+  void bury(TrackIterator entry);
   void closeLife(Track& track);
   void close(Track& track);
-  void deleteUnnamed(const Request& request, const Deed& deed);
+  void deleteUnnamed(const Request& request, const LoggedCall& call);
   /// Those in a namespace, of one resource or of all.
-  static std::vector<Entry> entriesIn(const Shelves& shelves, const std::string& space,
-                                      const std::string& resource = "");
+  static std::vector<TrackIterator> entriesIn(const ObjectIndex& shelves, const std::string& space,
+                                              const std::string& resource = "");
   /// Those in a Namespace, or of a CustomResourceDefinition. Anything else has none.
-  static std::vector<Entry> contentsOf(Entry container, const Shelves& shelves);
+  static std::vector<TrackIterator> contentsOf(TrackIterator container, const ObjectIndex& shelves);
   /// Moves it to the shelves where it now belongs.
-  void file(Entry entry);
+  void file(TrackIterator entry);
   [[nodiscard]] ObjectKey keyOf(const Target& target) const;
 
   FinalizerRule finalizerRule_;
   Replacements replacements_;
   AuditResult& result_;
   Tracks tracks_;
-  Shelves staying_;
-  Shelves terminating_;
-  std::deque<Entry> graves_;
+  ObjectIndex staying_;
+  ObjectIndex terminating_;
+  std::deque<TrackIterator> tombstones_;
   std::deque<SharedLife> deleting_;
   std::deque<Untraced> untraced_;
   /// The first Secret to come back without its owner, for each kind of owner that the log had not shown.

@@ -6,16 +6,16 @@
 
 namespace probate::audit {
 
-std::string Deed::by() const {
+std::string LoggedCall::by() const {
   const std::string& user = caller->name;
   return isServiceAccount(user) ? user.substr(user.rfind(':') + 1) : user;
 }
 
-std::string Deed::lineText(const Deed& near) const {
+std::string LoggedCall::lineText(const LoggedCall& near) const {
   return fmt::format("line {}{}", place.line, place.path == near.place.path ? "" : fmt::format(" of {}", place.path));
 }
 
-StoryLine Deed::told(const ObjectKey& object, std::string outcome) const {
+StoryLine LoggedCall::told(const ObjectKey& object, std::string outcome) const {
   return {place,
           time,
           by() + (caller->impersonator.empty() ? "" : " (impersonated by " + caller->impersonator + ")"),

@@ -8,7 +8,7 @@
 namespace probate::audit {
 
 /// A request, as much as a story needs.
-struct Deed {
+struct LoggedCall {
   Place place;
   Time time;
   const Caller* caller = nullptr;
@@ -18,14 +18,14 @@ struct Deed {
   /// A service account goes by its last name, as in "db-operator".
   [[nodiscard]] std::string by() const;
   /// "line 6 of audit.log" if `near` is in another file, and otherwise "line 6".
-  [[nodiscard]] std::string lineText(const Deed& near) const;
+  [[nodiscard]] std::string lineText(const LoggedCall& near) const;
   [[nodiscard]] StoryLine told(const ObjectKey& object, std::string outcome) const;
 };
 
-struct Hold {
+struct FinalizerEntry {
   Finalizer finalizer;
   /// Nothing if the log does not show it.
-  std::optional<Deed> added;
+  std::optional<LoggedCall> added;
   /// False if an unlogged write or a webhook may have added it in that caller's place.
   bool isSure = true;
 };
@@ -39,16 +39,16 @@ struct Life {
   /// Whether the log has had the object in a reply, and no write since whose result it does not show.
   bool hasBeenShown = false;
   bool isInSight = false;
-  std::vector<Hold> holds;
+  std::vector<FinalizerEntry> holds;
   std::vector<Reference> owners;
   std::string instance;
   std::vector<std::size_t> labelHashes;
 
-  std::optional<Deed> created;
+  std::optional<LoggedCall> created;
   std::optional<Time> deletionBegan;
   /// The delete that left it Terminating.
-  std::optional<Deed> deleted;
-  std::optional<Deed> removed;
+  std::optional<LoggedCall> deleted;
+  std::optional<LoggedCall> removed;
   /// The log shows a delete, and not whether something held the object.
   bool isRemovalPresumed = false;
   /// `removed` did not remove it, but shows that something had.
@@ -58,10 +58,10 @@ struct Life {
   /// Another object has been created under its name.
   bool hasSuccessor = false;
   /// The latest read that found it.
-  std::optional<Deed> read;
+  std::optional<LoggedCall> read;
 
   /// `deleted`, or else `removed`. There must be one.
-  [[nodiscard]] const Deed& deletion() const { return deleted ? *deleted : removed.value(); }
+  [[nodiscard]] const LoggedCall& deletion() const { return deleted ? *deleted : removed.value(); }
   /// The lines for `deleted` and `removed`, if there are any.
   void tellDeletion(std::vector<StoryLine>& story) const;
 };

@@ -32,32 +32,32 @@ std::string partsText(std::bitset<contentParts.size()> parts) {
 
 }  // namespace
 
-void Loops::Run::add(const Beat& beat) {
+void Loops::Streak::add(const Occurrence& occurrence) {
   ++length;
-  if (beats.size() > toldBeats) beats.pop_back();
-  beats.push_back(beat);
-  parts |= beat.parts;
-  hasOperator = hasOperator || !isControlPlane(beat.deed.caller->name);
+  if (occurrences.size() > toldBeats) occurrences.pop_back();
+  occurrences.push_back(occurrence);
+  parts |= occurrence.parts;
+  hasOperator = hasOperator || !isControlPlane(occurrence.call.caller->name);
 }
 
-bool Loops::Run::goesOnAt(Time time, Duration gap) const {
-  return !beats.empty() && time - beats.back().deed.time <= gap;
+bool Loops::Streak::goesOnAt(Time time, Duration gap) const {
+  return !occurrences.empty() && time - occurrences.back().call.time <= gap;
 }
 
-Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool goesOn) const {
-  const Deed& first = beats.front().deed;
-  const Deed& last = beats.back().deed;
+Finding Loops::Streak::finding(const ObjectKey& key, const std::string& what, bool goesOn) const {
+  const LoggedCall& first = occurrences.front().call;
+  const LoggedCall& last = occurrences.back().call;
   Finding finding{Rule::Converges, "write-loop", goesOn ? Severity::Error : Severity::Warning, key, first.place};
   std::vector<std::string> users;
-  for (const Beat& beat : beats) {
-    const Deed& deed = beat.deed;
-    if (std::count(users.begin(), users.end(), deed.by()) == 0) users.push_back(deed.by());
-    std::string outcome = beat.parts.any() ? "changes its " + partsText(beat.parts) : "accepted";
-    if (deed.method == Method::Create) outcome = "created again";
-    if (deed.method >= Method::Delete) outcome = "deleted";
-    if (&beat == &beats.back() && length > beats.size())
-      outcome += ", after " + counted(length - beats.size(), "more such request");
-    finding.story.push_back(deed.told(key, outcome));
+  for (const Occurrence& occurrence : occurrences) {
+    const LoggedCall& call = occurrence.call;
+    if (std::count(users.begin(), users.end(), call.by()) == 0) users.push_back(call.by());
+    std::string outcome = occurrence.parts.any() ? "changes its " + partsText(occurrence.parts) : "accepted";
+    if (call.method == Method::Create) outcome = "created again";
+    if (call.method >= Method::Delete) outcome = "deleted";
+    if (&occurrence == &occurrences.back() && length > occurrences.size())
+      outcome += ", after " + counted(length - occurrences.size(), "more such request");
+    finding.story.push_back(call.told(key, outcome));
   }
   finding.summary =
       fmt::format("{} {} in {}, by {}, from {} to {}. {}", key.text(), what,
@@ -66,13 +66,14 @@ Finding Loops::Run::finding(const ObjectKey& key, const std::string& what, bool 
   return finding;
 }
 
-void Loops::recreated(const ObjectKey& key, const Deed& deleted, const Deed& created, std::vector<Finding>& findings) {
+void Loops::recreated(const ObjectKey& key, const LoggedCall& deleted, const LoggedCall& created,
+                      std::vector<Finding>& findings) {
   if (!rounds_.goesOnAt(created.time, longestGap)) endRounds(key, false, findings);
   rounds_.add({deleted});
   rounds_.add({created});
 }
 
-bool Loops::compare(const Request& request, Beat& beat) {
+bool Loops::compare(const Request& request, Occurrence& occurrence) {
   if (!request.object) return false;
   const bool isPartial = request.object->key.kind.name == partialKind;
   if (recent_.empty()) {
@@ -84,33 +85,34 @@ bool Loops::compare(const Request& request, Beat& beat) {
   for (std::size_t part = 0; part < (isPartial ? metadataParts : content.size()); ++part) {
     content.at(part) = request.content.at(part);
     const auto isAsNow = [&](const Fingerprint& each) { return each.at(part) == content.at(part); };
-    beat.parts[part] = !isAsNow(recent_.back());
-    undoes = undoes || (beat.parts[part] && std::any_of(recent_.begin(), recent_.end(), isAsNow));
+    occurrence.parts[part] = !isAsNow(recent_.back());
+    undoes = undoes || (occurrence.parts[part] && std::any_of(recent_.begin(), recent_.end(), isAsNow));
   }
   recent_.push_back(content);
   if (recent_.size() > rememberedContents) recent_.erase(recent_.begin());
   // A new version with the old content undoes a write that is not among these, such as one to /scale.
-  return undoes || (beat.parts.none() && !isPartial && request.version() != 0);
+  return undoes || (occurrence.parts.none() && !isPartial && request.version() != 0);
 }
 
-void Loops::changed(const Life& life, const Deed& deed, const Request& request, std::vector<Finding>& findings) {
-  Beat beat{deed};
-  const bool undoes = compare(request, beat);
+void Loops::changed(const Life& life, const LoggedCall& call, const Request& request, std::vector<Finding>& findings) {
+  Occurrence occurrence{call};
+  const bool undoes = compare(request, occurrence);
   // A status that goes to and fro in answer to new orders is doing its job.
   const Parts onlyStatus = Parts().set(statusPart);
-  const bool givesOrders = !undoes && flips_.parts == onlyStatus && (beat.parts & ~onlyStatus).any();
-  if (givesOrders || !flips_.goesOnAt(deed.time, longestGap)) endFlips(life.key, false, findings);
-  if (!burst_.goesOnAt(deed.time, longestBurstGap)) endBurst(life.key, false, findings);
-  if (undoes) flips_.add(beat);
-  const bool answersOrders = std::exchange(awaitsAnswer_, (beat.parts & ~onlyStatus).any()) && beat.parts == onlyStatus;
-  if (!answersOrders) burst_.add(beat);
+  const bool givesOrders = !undoes && flips_.parts == onlyStatus && (occurrence.parts & ~onlyStatus).any();
+  if (givesOrders || !flips_.goesOnAt(call.time, longestGap)) endFlips(life.key, false, findings);
+  if (!burst_.goesOnAt(call.time, longestBurstGap)) endBurst(life.key, false, findings);
+  if (undoes) flips_.add(occurrence);
+  const bool answersOrders =
+      std::exchange(awaitsAnswer_, (occurrence.parts & ~onlyStatus).any()) && occurrence.parts == onlyStatus;
+  if (!answersOrders) burst_.add(occurrence);
   burstHasFlips_ = burstHasFlips_ || flips_.length >= fewestFlips;
 }
 
 void Loops::finish(const ObjectKey& key, bool exists, Time logEnd, std::vector<Finding>& findings) {
   // The writes within each round are part of that loop.
   const bool writesAreInRounds = rounds_.length >= 2 * fewestRecreations && burst_.length > 0 &&
-                                 rounds_.goesOnAt(burst_.beats.back().deed.time, longestGap);
+                                 rounds_.goesOnAt(burst_.occurrences.back().call.time, longestGap);
   endRounds(key, rounds_.goesOnAt(logEnd, longestGap), findings);
   if (writesAreInRounds) return;
   endFlips(key, exists && flips_.goesOnAt(logEnd, longestGap), findings);
@@ -118,7 +120,7 @@ void Loops::finish(const ObjectKey& key, bool exists, Time logEnd, std::vector<F
 }
 
 void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
-  const Run run = std::exchange(rounds_, {});
+  const Streak run = std::exchange(rounds_, {});
   if (run.length < 2 * fewestRecreations || (naming_ == Naming::Generated && !run.hasOperator)) return;
   findings.push_back(run.finding(key, "is deleted and created again " + counted(run.length / 2, "time"), goesOn));
   findings.back().cause = "delete-create-loop";
@@ -128,7 +130,7 @@ void Loops::endRounds(const ObjectKey& key, bool goesOn, std::vector<Finding>& f
 }
 
 void Loops::endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
-  const Run run = std::exchange(flips_, {});
+  const Streak run = std::exchange(flips_, {});
   if (run.length < fewestFlips || !run.hasOperator) return;
   findings.push_back(
       run.finding(key,
@@ -139,7 +141,7 @@ void Loops::endFlips(const ObjectKey& key, bool goesOn, std::vector<Finding>& fi
 }
 
 void Loops::endBurst(const ObjectKey& key, bool goesOn, std::vector<Finding>& findings) {
-  const Run run = std::exchange(burst_, {});
+  const Streak run = std::exchange(burst_, {});
   const bool isReported = std::exchange(burstHasFlips_, false);
   if (isReported || run.length < (goesOn ? fewestBurstWrites : fewestEndedBurstWrites) || !run.hasOperator) return;
   const std::string parts = partsText(run.parts);

@@ -45,9 +45,9 @@ SharedLife deletingAncestorOf(SharedLife life, const Surroundings& around) {
 
 /// For a Secret that the log never shows with an owner reference, from the best evidence that there is.
 void guessOwners(const Life& secret, const Surroundings& around, Recreation& recreation) {
-  const auto settleFor = [&](Recreation::Tie tie, std::vector<SharedLife> lives) {
+  const auto settleFor = [&](Recreation::Attribution attribution, std::vector<SharedLife> lives) {
     if (!recreation.owners.empty()) return;
-    recreation.tie = tie;
+    recreation.attribution = attribution;
     recreation.owners = std::move(lives);
   };
   const auto lastDeleting = [&](const auto& fits) {
@@ -55,13 +55,13 @@ void guessOwners(const Life& secret, const Surroundings& around, Recreation& rec
     return found == around.deleting.rend() ? std::vector<SharedLife>() : std::vector{*found};
   };
   const std::string& instance = secret.instance.empty() ? recreation.previous->instance : secret.instance;
-  if (!instance.empty()) settleFor(Recreation::Tie::Label, customResourcesNamed(secret, instance, around));
+  if (!instance.empty()) settleFor(Recreation::Attribution::Label, customResourcesNamed(secret, instance, around));
   for (std::string name = secret.key.name; !name.empty() && recreation.owners.empty();) {
-    settleFor(Recreation::Tie::Name, customResourcesNamed(secret, name, around));
+    settleFor(Recreation::Attribution::Name, customResourcesNamed(secret, name, around));
     const std::size_t dash = name.rfind('-');
     name.resize(dash == std::string::npos ? 0 : dash);
   }
-  settleFor(Recreation::Tie::Name, lastDeleting([&](const SharedLife& life) {
+  settleFor(Recreation::Attribution::Name, lastDeleting([&](const SharedLife& life) {
               const std::size_t hash = std::hash<std::string_view>()(life->key.name);
               const bool isMentioned =
                   ("-" + secret.key.name + "-").find("-" + life->key.name + "-") != std::string::npos ||
@@ -70,7 +70,7 @@ void guessOwners(const Life& secret, const Surroundings& around, Recreation& rec
             }));
   // The Secret is older than the log, so it may have had an owner that nothing shows.
   if (recreation.previous->created || recreation.previous->hasBeenShown || !instance.empty()) return;
-  settleFor(Recreation::Tie::Timing, lastDeleting([&](const SharedLife& life) {
+  settleFor(Recreation::Attribution::Timing, lastDeleting([&](const SharedLife& life) {
               return life->key.space == secret.key.space && life->deletionBegan <= recreation.previous->deletionBegan;
             }));
 }
@@ -83,10 +83,11 @@ bool wentWith(const Life& secret, const Life& owner) {
 
 /// The owner during whose deletion the Secret came back.
 const Life* ownerBeingDeleted(const Life& secret, const Recreation& recreation) {
-  const Deed& created = secret.created.value();
+  const LoggedCall& created = secret.created.value();
   const auto& before = recreation.previous->created;
-  const bool isAutomatic = isServiceAccount(created.caller->name) ||
-                           (before && before->caller == created.caller && recreation.tie == Recreation::Tie::Reference);
+  const bool isAutomatic =
+      isServiceAccount(created.caller->name) ||
+      (before && before->caller == created.caller && recreation.attribution == Recreation::Attribution::Reference);
   for (const SharedLife& owner : recreation.owners) {
     const bool hadBegun = recreation.ancestor || (owner->deletionBegan && *owner->deletionBegan <= created.time);
     // Once it is gone, a Secret may come ahead of its next owner.
@@ -130,7 +131,7 @@ std::unique_ptr<Recreation> traceRecreation(const Life& secret, SharedLife previ
 }
 
 Finding unseenOwnerNote(const Life& secret, const Kind& kind) {
-  const Deed& created = secret.created.value();
+  const LoggedCall& created = secret.created.value();
   return {Rule::NotChecked,
           "owner-not-logged",
           Severity::Note,
@@ -155,7 +156,7 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
       std::any_of(recreation.owners.begin(), recreation.owners.end(), stays))
     return std::nullopt;
 
-  const Deed& created = secret.created.value();
+  const LoggedCall& created = secret.created.value();
   const bool ownersAreGone = std::all_of(recreation.owners.begin(), recreation.owners.end(),
                                          [](const SharedLife& each) { return each->removed.has_value(); });
   const Time alone = ownersAreGone ? std::max(owner->removed.value().time, created.time) : logEnd;
@@ -176,7 +177,8 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
                               isLate ? "removed" : "being deleted")};
   finding.story = storyOf(secret, recreation, *owner);
   if (!ownersAreGone || !isSureToStay) {
-    if (!ownersAreGone && (!secret.owners.empty() || recreation.tie == Recreation::Tie::Timing)) return std::nullopt;
+    if (!ownersAreGone && (!secret.owners.empty() || recreation.attribution == Recreation::Attribution::Timing))
+      return std::nullopt;
     finding.rule = Rule::NotChecked;
     finding.cause = "log-ends-too-soon";
     finding.severity = Severity::Note;
@@ -186,16 +188,18 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
     finding.command = kubectlGet(secret.key.kind, secret.key.space, secret.key.name);
     return finding;
   }
-  const Deed& gone = owner->removed.value();
+  const LoggedCall& gone = owner->removed.value();
   finding.summary +=
       fmt::format(" The {} went on {}, and the Secret {}.", owner->key.kind.name, gone.lineText(created),
                   secret.deletionBegan ? "stayed for " + durationText(stay) : "survives to the end of the log");
-  if (recreation.tie == Recreation::Tie::Label) finding.summary += " Its instance label ties the two together.";
-  if (recreation.tie == Recreation::Tie::Name)
+  if (recreation.attribution == Recreation::Attribution::Label)
+    finding.summary += " Its instance label ties the two together.";
+  if (recreation.attribution == Recreation::Attribution::Name)
     finding.summary += " Only that name, in the Secret's own or in a label, ties the two together, so this is a guess.";
-  if (secret.deletionBegan || recreation.tie >= Recreation::Tie::Name || owner->isRemovalPresumed || !secret.isInSight)
+  if (secret.deletionBegan || recreation.attribution >= Recreation::Attribution::Name || owner->isRemovalPresumed ||
+      !secret.isInSight)
     finding.severity = Severity::Warning;
-  if (recreation.tie != Recreation::Tie::Timing) return finding;
+  if (recreation.attribution != Recreation::Attribution::Timing) return finding;
   finding.summary += " The log does not show who owned the Secret before, so only their timing ties the two together.";
   if (!wentWith(*recreation.previous, *owner)) {
     finding.rule = Rule::NotChecked;

@@ -19,11 +19,11 @@ struct Surroundings {
 
 struct Recreation {
   /// How its owners are known.
-  enum class Tie { Reference, Label, Name, Timing };
+  enum class Attribution { Reference, Label, Name, Timing };
 
   SharedLife previous;
   std::vector<SharedLife> owners;
-  Tie tie = Tie::Reference;
+  Attribution attribution = Attribution::Reference;
   /// An owner's owner that was being deleted at the time.
   SharedLife ancestor;
 };

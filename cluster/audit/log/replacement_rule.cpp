@@ -4,10 +4,10 @@ namespace probate::audit {
 
 void Replacements::created(const SharedLife& life, const Request& request, std::vector<Finding>& findings) {
   constexpr std::size_t mostFamilies = 10'000;
-  const Deed& deed = life->created.value();
+  const LoggedCall& call = life->created.value();
   while (!families_.empty() && (families_.size() > mostFamilies ||
-                                deed.time - families_.front().newest.back()->created->time > Loops::longestGap))
-    closeOldest(deed.time, findings);
+                                call.time - families_.front().newest.back()->created->time > Loops::longestGap))
+    closeOldest(call.time, findings);
 
   const FamilyName name({life->key.space, request.namePrefix + "*", life->key.kind},
                         life->owners.empty() ? "" : life->owners.front().uid);
@@ -20,7 +20,7 @@ void Replacements::created(const SharedLife& life, const Request& request, std::
     return each->deleted || (each->removed && !each->isRemovalIndirect);
   });
   if (replaced != family.newest.end()) {
-    family.loops.recreated(name.first, (*replaced)->deletion(), deed, findings);
+    family.loops.recreated(name.first, (*replaced)->deletion(), call, findings);
     family.newest.erase(replaced);
   } else if (family.newest.size() == 2) {
     family.newest.erase(family.newest.begin());

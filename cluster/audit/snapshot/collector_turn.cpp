@@ -13,10 +13,10 @@ namespace {
 constexpr const char* holdingFinalizer = "probate.test/held";
 
 /// The situation's objects as a model declares them. The object itself is the first, and its owners come next.
-struct Miniature {
+struct SmallCluster {
   static constexpr Name self = 1;
 
-  explicit Miniature(const Situation& situation) {
+  explicit SmallCluster(const Situation& situation) {
     constexpr int namespaced = 0;
     constexpr int clusterScoped = 1;
     catalog.kinds = {{.name = "Namespaced"}, {.name = "ClusterScoped", .clusterScoped = true}};
@@ -52,13 +52,13 @@ struct Miniature {
     setKeyed(record, Part::Finalizer, Strings::foregroundDeletion, condition.hasForeground);
     setKeyed(record, Part::Finalizer, Strings::orphan, condition.hasOrphan);
     setKeyed(record, Part::Finalizer, held, condition.isHeld);
-    for (const Edge& edge : references) {
+    for (const OwnerEdge& edge : references) {
       if (edge.dependent == name) appendOwner(record, {edge.owner, store.firstUid(edge.owner), 0, edge.blocks});
     }
     return record;
   }
 
-  struct Edge {
+  struct OwnerEdge {
     Name dependent;
     Name owner;
     bool blocks;
@@ -68,12 +68,12 @@ struct Miniature {
   Vocabulary vocabulary;
   int held = 0;
   std::vector<Condition> conditions;
-  std::vector<Edge> references;
+  std::vector<OwnerEdge> references;
 };
 
-void assign(Interpreter& interpreter, const Draft& draft) {
+void assign(Interpreter& interpreter, const PendingUpdate& pending) {
   Valuation state = interpreter.state();
-  for (const auto& [variable, value] : draft.assignments()) state[variable] = interpreter.value(value);
+  for (const auto& [variable, value] : pending.assignments()) state[variable] = interpreter.value(value);
   interpreter.moveTo(std::move(state));
 }
 
@@ -85,12 +85,12 @@ bool Situation::operator<(const Situation& other) const {
 }
 
 Turn collectorsTurn(const Situation& situation) {
-  const Miniature cluster(situation);
+  const SmallCluster cluster(situation);
   Transitions transitions;
   ControlPlane plane(transitions, cluster.catalog, cluster.vocabulary, {});
   plane.addCommands(transitions);
-  Draft stored;
-  Draft listed;
+  PendingUpdate stored;
+  PendingUpdate listed;
   for (const Name name : cluster.catalog.names()) {
     stored.set(plane.store.live(name), cluster.recordOf(name, plane.store));
     // The collector sees it created, and then deleted if it is Terminating.
@@ -106,7 +106,7 @@ Turn collectorsTurn(const Situation& situation) {
   Turn turn;
   const auto isAboutSelf = [&](int command) {
     const Step& step = transitions.steps[command];
-    return (step.verb == Verb::Orphan ? step.request : step.target) == Miniature::self;
+    return (step.verb == Verb::Orphan ? step.request : step.target) == SmallCluster::self;
   };
   for (;;) {
     const std::vector<int> enabled = interpreter.enabledCommands();
@@ -118,11 +118,11 @@ Turn collectorsTurn(const Situation& situation) {
     turn.orphansDependents = turn.orphansDependents || verb == Verb::Orphan;
     interpreter.take(*next);
   }
-  const Record after = evaluate(plane.store.live(Miniature::self), interpreter);
+  const Record after = evaluate(plane.store.live(SmallCluster::self), interpreter);
   turn.condition = {after.exists().isTrue(), after.terminating().isTrue(),
                     after.finalizer(Strings::foregroundDeletion).isTrue(), after.finalizer(Strings::orphan).isTrue(),
                     after.finalizer(cluster.held).isTrue()};
-  Name owner = Miniature::self;
+  Name owner = SmallCluster::self;
   for (const Neighbour& neighbour : situation.owners) {
     if (refersToName(after, ++owner).isTrue()) turn.owners.insert(neighbour);
   }

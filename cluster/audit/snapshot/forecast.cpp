@@ -15,9 +15,9 @@ Fate startOf(const Object& object) {
   const auto holds = [&](const Finalizer& each) {
     return object.deletion ? !isCollectorsFinalizer(each.name) : !isBuiltInFinalizer(each.name);
   };
-  const bool lingers = object.deletion && (object.finalizers.empty() || object.grace.count() > 0);
+  const bool meetsGoal = object.deletion && (object.finalizers.empty() || object.grace.count() > 0);
   fate.condition.isHeld =
-      lingers || object.awaitsEmptying || std::any_of(object.finalizers.begin(), object.finalizers.end(), holds);
+      meetsGoal || object.awaitsEmptying || std::any_of(object.finalizers.begin(), object.finalizers.end(), holds);
   for (const Reference& reference : object.owners)
     fate.ties.push_back(reference.blocks ? Fate::Tie::Blocking : Fate::Tie::Loose);
   return fate;

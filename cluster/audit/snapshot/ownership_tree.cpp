@@ -43,7 +43,7 @@ class TreeDrawing {
     if (object.deletion) marks.emplace_back("Terminating");
     if (survey_.fates[index].isDeleted) marks.emplace_back("to be collected");
     for (const Finalizer& finalizer : object.finalizers) marks.push_back(finalizer.name);
-    const WaitGraph::Node* node = waits_.find(index);
+    const WaitGraph::Waiter* node = waits_.find(index);
     return object.key.text() + (marks.empty() ? "" : "  [" + shortened(join(marks, ", "), 200) + "]") +
            (node != nullptr && !node->hold.empty() && !node->isPassing ? "  <- root cause" : "");
   }
@@ -56,7 +56,7 @@ class TreeDrawing {
     const auto offer = [&](Index child, std::size_t most) {
       if (children.size() < most && drawn_.insert(child).second) children.push_back(child);
     };
-    if (const WaitGraph::Node* node = waits_.find(object)) {
+    if (const WaitGraph::Waiter* node = waits_.find(object)) {
       for (const WaitGraph::Root& root : node->roots) offer(root.next, level < mostLevels ? mostChildren : 0);
       for (std::size_t i = 0; i < std::min(room * 2, node->waitsFor.size()); ++i) offer(node->waitsFor[i], room);
       known = node->waitsFor.size();

@@ -67,7 +67,7 @@ std::optional<Finding> findingOn(const Survey& survey, Index index, bool (Link::
     if (links[i].leads != Link::Leads::ToNothing) continue;
     // No dump says what it was asked for, and a selector or a list of names would look the same.
     finding->command = kubectlGet(reference.kind, object.key.space, reference.name);
-    if (survey.objects.coverageOf(reference.kind, index) == Snapshot::Coverage::Inferred)
+    if (survey.objects.coverageOf(reference.kind, index) == Snapshot::Completeness::Inferred)
       finding->summary +=
           fmt::format(" That takes the {} objects in the input for all that there are.", reference.kind.name);
   }

@@ -28,8 +28,8 @@ std::span<const Object> having(std::span<const Object> objects, Part part, const
 Snapshot::Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKinds)
     : completeKinds_(std::move(completeKinds)) {
   for (const Dump& dump : dumps) {
-    if (dump.form == Dump::Form::List) noteList(dump.objects);
-    if (dump.form != Dump::Form::Loose) continue;
+    if (dump.form == Dump::Packaging::List) noteList(dump.objects);
+    if (dump.form != Dump::Packaging::Loose) continue;
     std::map<KindIn, std::set<std::string>> own;
     for (const Object& object : dump.objects) own[{object.key.kind, object.key.space}].insert(object.key.name);
     for (auto& [kindIn, names] : own) {
@@ -100,18 +100,18 @@ std::optional<bool> Snapshot::isClusterScoped(const Kind& kind) const {
   return found == clusterScoped_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Snapshot::Coverage Snapshot::coverageOf(const Kind& kind, Index dependent) const {
+Snapshot::Completeness Snapshot::coverageOf(const Kind& kind, Index dependent) const {
   const ObjectKey& key = objects_[dependent].key;
   const KindIn wanted(kind, isClusterScoped(kind).value_or(false) ? "" : key.space);
   if (listed_.contains(wanted) || std::any_of(completeKinds_.begin(), completeKinds_.end(),
                                               [&](const std::string& each) { return namesKind(each, kind); }))
-    return Coverage::Listed;
+    return Completeness::Listed;
   const auto others = loose_.find(wanted);
   const auto own = loose_.find({key.kind, key.space});
   const bool isFileForEach =
       others != loose_.end() && others->second.size() > 1 && own != loose_.end() && own->second.contains(key.name);
   const bool isOfAllNamespaces = listedEverywhere_.contains(kind) && listedEverywhere_.contains(key.kind);
-  return isFileForEach || isOfAllNamespaces || streamed_.contains(wanted) ? Coverage::Inferred : Coverage::None;
+  return isFileForEach || isOfAllNamespaces || streamed_.contains(wanted) ? Completeness::Inferred : Completeness::None;
 }
 
 }  // namespace probate::audit

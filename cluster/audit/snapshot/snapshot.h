@@ -19,7 +19,7 @@ class Snapshot {
   explicit Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKinds = {});
 
   /// Whether the dumps hold every object of a kind that some dependent could name.
-  enum class Coverage {
+  enum class Completeness {
     None,
     /// They seem to, but were not asked for as one list of the dependent's namespace.
     Inferred,
@@ -36,9 +36,9 @@ class Snapshot {
 
   /// Nothing if neither the kind nor its objects tell.
   [[nodiscard]] std::optional<bool> isClusterScoped(const Kind& kind) const;
-  [[nodiscard]] Coverage coverageOf(const Kind& kind, Index dependent) const;
+  [[nodiscard]] Completeness coverageOf(const Kind& kind, Index dependent) const;
   [[nodiscard]] bool couldHold(const Kind& kind, Index dependent) const {
-    return coverageOf(kind, dependent) != Coverage::None;
+    return coverageOf(kind, dependent) != Completeness::None;
   }
   /// The snapshot was taken no earlier.
   [[nodiscard]] Time latest() const { return latest_; }

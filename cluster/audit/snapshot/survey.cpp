@@ -31,13 +31,13 @@ std::string keptText(const Survey& survey, Index object) {
     }
   }
   if (cut.empty()) return "The garbage collector will leave it.";
-  const std::string deed = "will keep it, and drop its reference to " + enumerateSome(cut, mostNamedDependents);
-  if (unseen.empty() || hasOwnerInSight) return fmt::format("The garbage collector {}.", deed);
+  const std::string call = "will keep it, and drop its reference to " + enumerateSome(cut, mostNamedDependents);
+  if (unseen.empty() || hasOwnerInSight) return fmt::format("The garbage collector {}.", call);
   return fmt::format("If {} exists, the garbage collector {}; if not, it will delete it.", enumerate(unseen, "or"),
-                     deed);
+                     call);
 }
 
-std::string deedsText(const Survey& survey, Index index) {
+std::string callsText(const Survey& survey, Index index) {
   const Object& object = survey.objects[index];
   const Fate& fate = survey.fates[index];
   std::vector<std::string> deleted;
@@ -46,33 +46,33 @@ std::string deedsText(const Survey& survey, Index index) {
     if (survey.fates[dependent.object].isDeleted && dependent.object != index)
       deleted.push_back(survey.objects[dependent.object].key.text());
   }
-  std::vector<std::string> deeds;
-  if (!deleted.empty()) deeds.push_back("delete " + enumerateSome(deleted, mostNamedDependents));
-  if (fate.orphansDependents) deeds.emplace_back("orphan its dependents");
+  std::vector<std::string> calls;
+  if (!deleted.empty()) calls.push_back("delete " + enumerateSome(deleted, mostNamedDependents));
+  if (fate.orphansDependents) calls.emplace_back("orphan its dependents");
   for (const auto& [finalizer, stays] : {std::pair(foregroundFinalizer, fate.condition.hasForeground),
                                          std::pair(orphanFinalizer, fate.condition.hasOrphan)}) {
     if (object.deletion && !stays && object.hasFinalizer(finalizer))
-      deeds.push_back(fmt::format("remove {}", finalizer));
+      calls.push_back(fmt::format("remove {}", finalizer));
   }
-  return deeds.empty() ? "" : fmt::format("The garbage collector will {}.", join(deeds, ", and "));
+  return calls.empty() ? "" : fmt::format("The garbage collector will {}.", join(calls, ", and "));
 }
 
 std::string goingText(const Survey& survey, Index index) {
   const Object& object = survey.objects[index];
   const Fate& fate = survey.fates[index];
-  const std::string deeds = deedsText(survey, index);
+  const std::string calls = callsText(survey, index);
   if (!object.deletion) {
     const std::vector<std::string> holders = finalizerTexts(object);
-    return deeds +
+    return calls +
            (fate.condition.isHeld && !holders.empty() ? " It will then wait for " + enumerate(holders) + "." : "");
   }
   if (fate.restsOnUnseen && fate.condition.hasForeground)
-    return deeds + (deeds.empty() ? "The garbage collector" : " It") +
+    return calls + (calls.empty() ? "The garbage collector" : " It") +
            " will remove foregroundDeletion once no dependent blocks.";
-  if (deeds.empty()) return "The garbage collector has nothing to do for it.";
-  if (fate.condition.exists) return deeds + " It will still be Terminating then.";
+  if (calls.empty()) return "The garbage collector has nothing to do for it.";
+  if (fate.condition.exists) return calls + " It will still be Terminating then.";
   const bool mayBeBlocked = object.hasFinalizer(foregroundFinalizer);
-  return deeds + " It will be gone then" +
+  return calls + " It will be gone then" +
          (mayBeBlocked ? ", unless something that is not in the input blocks it." : ".");
 }
 

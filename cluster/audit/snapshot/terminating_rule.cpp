@@ -24,7 +24,7 @@ std::string chainText(const Survey& survey, const WaitGraph& waits, Index from, 
 }
 
 void explainHeld(const Survey& survey, const WaitGraph& waits, Index index, Finding& finding) {
-  const WaitGraph::Node& node = waits.at(index);
+  const WaitGraph::Waiter& node = waits.at(index);
   if (node.roots.empty()) {
     finding.cause = "circular-wait";
     finding.summary +=

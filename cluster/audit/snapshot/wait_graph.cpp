@@ -16,14 +16,14 @@ WaitGraph::WaitGraph(const Survey& survey) : survey_(survey) {
     const Object& object = survey.objects[index];
     if (!survey.fates[index].condition.exists) continue;
     if (object.deletion) order.push_back(index);
-    if (!isBuiltInGroup(object.key.kind.group) && lingers(index)) instances_[object.key.kind].push_back(index);
+    if (!isBuiltInGroup(object.key.kind.group) && meetsGoal(index)) instances_[object.key.kind].push_back(index);
     for (const ObjectKey& claim : object.claims) {
       if (object.isScheduled) mounts_[claim].push_back(index);
     }
   }
   for (const Index index : order) nodes_[index];
   for (std::size_t next = 0; next < order.size(); ++next) {
-    const Node& node = nodes_[order[next]] = examine(order[next]);
+    const Waiter& node = nodes_[order[next]] = examine(order[next]);
     for (const Index other : node.waitsFor) {
       if (nodes_.try_emplace(other).second) order.push_back(other);
     }
@@ -33,7 +33,7 @@ WaitGraph::WaitGraph(const Survey& survey) : survey_(survey) {
   spreadRoots(order, true);
 }
 
-const WaitGraph::Node* WaitGraph::find(Index object) const {
+const WaitGraph::Waiter* WaitGraph::find(Index object) const {
   const auto found = nodes_.find(object);
   return found == nodes_.end() ? nullptr : &found->second;
 }
@@ -43,15 +43,15 @@ Index WaitGraph::nextTowards(Index from, Index root) const {
   return std::find_if(roots.begin(), roots.end(), [root](const Root& each) { return each.object == root; })->next;
 }
 
-bool WaitGraph::lingers(Index index) const {
+bool WaitGraph::meetsGoal(Index index) const {
   const Condition& condition = survey_.fates[index].condition;
   return condition.exists && (condition.isTerminating || condition.isHeld);
 }
 
-WaitGraph::Node WaitGraph::examine(Index index) const {
+WaitGraph::Waiter WaitGraph::examine(Index index) const {
   const Object& object = survey_.objects[index];
   const Condition& condition = survey_.fates[index].condition;
-  Node node;
+  Waiter node;
   const auto waitForUsers = [&](const auto& users, const auto& key) {
     if (const auto found = users.find(key); found != users.end()) node.waitsFor = found->second;
   };
@@ -87,9 +87,9 @@ WaitGraph::Node WaitGraph::examine(Index index) const {
   return node;
 }
 
-void WaitGraph::addContents(const Object& space, Node& node) const {
+void WaitGraph::addContents(const Object& space, Waiter& node) const {
   for (const Object& each : survey_.objects.inNamespace(space.key.name)) {
-    if (lingers(survey_.objects.indexOf(each))) node.waitsFor.push_back(survey_.objects.indexOf(each));
+    if (meetsGoal(survey_.objects.indexOf(each))) node.waitsFor.push_back(survey_.objects.indexOf(each));
   }
   if (!node.waitsFor.empty()) return;
   node.hold +=
@@ -99,7 +99,7 @@ void WaitGraph::addContents(const Object& space, Node& node) const {
   node.command = kubectlGetEverything(space.key.name);
 }
 
-void WaitGraph::describeHold(Index index, bool waitsForUsers, Node& node) const {
+void WaitGraph::describeHold(Index index, bool waitsForUsers, Waiter& node) const {
   Object object = survey_.objects[index];
   const bool isMounting = object.isScheduled && !object.claims.empty() && !survey_.fates[index].condition.isTerminating;
   std::erase_if(object.finalizers, [&](const Finalizer& each) {
@@ -132,7 +132,7 @@ void WaitGraph::spreadRoots(const std::vector<Index>& order, bool passing) {
   std::unordered_map<Index, std::vector<Index>> waiters;
   std::deque<std::pair<Index, Root>> arrivals;
   for (const Index index : order) {
-    const Node& node = nodes_.at(index);
+    const Waiter& node = nodes_.at(index);
     for (const Index other : node.waitsFor) waiters[other].push_back(index);
     if (!node.hold.empty() && node.isPassing == passing) arrivals.push_back({index, {index, index}});
   }

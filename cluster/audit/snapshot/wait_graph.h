@@ -16,7 +16,7 @@ class WaitGraph {
     std::size_t distance = 0;
   };
 
-  struct Node {
+  struct Waiter {
     std::vector<Index> waitsFor;
     /// What else holds it, as the rest of a sentence that it is the subject of.
     std::string hold;
@@ -30,20 +30,20 @@ class WaitGraph {
   explicit WaitGraph(const Survey& survey);
 
   /// Null for an object that will be gone, or that nobody waits for.
-  [[nodiscard]] const Node* find(Index object) const;
-  [[nodiscard]] const Node& at(Index object) const { return nodes_.at(object); }
+  [[nodiscard]] const Waiter* find(Index object) const;
+  [[nodiscard]] const Waiter& at(Index object) const { return nodes_.at(object); }
   /// The next object on the way from one to its root.
   [[nodiscard]] Index nextTowards(Index from, Index root) const;
 
  private:
-  [[nodiscard]] Node examine(Index index) const;
-  [[nodiscard]] bool lingers(Index index) const;
-  void addContents(const Object& space, Node& node) const;
-  void describeHold(Index index, bool waitsForUsers, Node& node) const;
+  [[nodiscard]] Waiter examine(Index index) const;
+  [[nodiscard]] bool meetsGoal(Index index) const;
+  void addContents(const Object& space, Waiter& node) const;
+  void describeHold(Index index, bool waitsForUsers, Waiter& node) const;
   void spreadRoots(const std::vector<Index>& order, bool passing);
 
   const Survey& survey_;
-  std::unordered_map<Index, Node> nodes_;
+  std::unordered_map<Index, Waiter> nodes_;
   /// The Pods that mount each claim, and the objects of each custom kind.
   std::map<ObjectKey, std::vector<Index>> mounts_;
   std::map<Kind, std::vector<Index>> instances_;

@@ -12,7 +12,7 @@ bool isModelled(const Object& object, const Finalizer& finalizer) {
          (!needsSlash || finalizer.name.find('/') != std::string::npos);
 }
 
-std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection) {
+std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& ownership, const Subgraph& selection) {
   std::map<std::string, Role> roles;
   for (const Index index : selection.objects) {
     const Object& object = snapshot[index];

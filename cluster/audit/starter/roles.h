@@ -22,6 +22,6 @@ struct Role {
 bool isModelled(const Object& object, const Finalizer& finalizer);
 
 /// By name. Without managedFields, an object's managed-by label stands in.
-std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection);
+std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& ownership, const Subgraph& selection);
 
 }  // namespace probate::audit

@@ -72,7 +72,7 @@ Index likeliestRoot(const Snapshot& snapshot, const Ownership& ownership) {
 }
 
 /// Another owner keeps an object from the collector, so it matters.
-Selection withOtherOwners(Selection selection, const Ownership& ownership) {
+Subgraph withOtherOwners(Subgraph selection, const Ownership& ownership) {
   for (std::size_t member = 1, members = selection.objects.size(); member < members; ++member) {
     for (const Link& link : ownership.linksOf(selection.objects[member])) {
       if (link.leads == Link::Leads::ToOwner && !selection.has(link) && selection.objects.size() < mostObjects)
@@ -84,16 +84,16 @@ Selection withOtherOwners(Selection selection, const Ownership& ownership) {
 
 }  // namespace
 
-std::vector<Selection> selectionsOf(const Snapshot& snapshot, const Ownership& ownership, const std::string& root) {
+std::vector<Subgraph> selectionsOf(const Snapshot& snapshot, const Ownership& ownership, const std::string& root) {
   const Index top = root.empty() ? likeliestRoot(snapshot, ownership) : namedRoot(snapshot, root);
-  std::vector<Selection> selections;
+  std::vector<Subgraph> selections;
   std::vector<Index> part;
   for (const Index member : treeOf(snapshot, ownership, top, mostOfRootsTree, mostSiblingsOfKind)) {
     part.push_back(member);
     selections.push_back(withOtherOwners({top, part}, ownership));
   }
   if (!root.empty() || snapshot.size() > mostObjects) return selections;
-  Selection all = selections.back();
+  Subgraph all = selections.back();
   for (Index index = 0; index < snapshot.size(); ++index) {
     if (!all.has(index)) all.objects.push_back(index);
   }

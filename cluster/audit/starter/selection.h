@@ -5,7 +5,7 @@
 namespace probate::audit {
 
 /// The objects of a snapshot that a starting model has.
-struct Selection {
+struct Subgraph {
   Index root = 0;
   /// The root's tree first.
   std::vector<Index> objects;
@@ -18,6 +18,6 @@ struct Selection {
 
 /// Ever larger ones: the root alone, more and more of its tree with a few of each kind, and at last, unless `root`
 /// names one, all of a small snapshot. Throws InputError if `root` is not empty and names no single object.
-std::vector<Selection> selectionsOf(const Snapshot& snapshot, const Ownership& ownership, const std::string& root);
+std::vector<Subgraph> selectionsOf(const Snapshot& snapshot, const Ownership& ownership, const std::string& root);
 
 }  // namespace probate::audit

@@ -25,7 +25,7 @@ std::string comment(const std::string& text, const std::string& indent = "") {
 /// An owner that the input could not have held is taken to exist.
 Snapshot withUnseenOwners(const Snapshot& snapshot) {
   const Ownership ownership(snapshot);
-  std::vector<Dump> dumps = {{Dump::Form::Page}};
+  std::vector<Dump> dumps = {{Dump::Packaging::Page}};
   std::vector<Object>& objects = dumps[0].objects;
   for (Index index = 0; index < snapshot.size(); ++index) {
     const Object& object = snapshot[index];
@@ -42,7 +42,7 @@ Snapshot withUnseenOwners(const Snapshot& snapshot) {
 
 class StarterWriter {
  public:
-  StarterWriter(const Snapshot& snapshot, const Ownership& ownership, const Selection& selection)
+  StarterWriter(const Snapshot& snapshot, const Ownership& ownership, const Subgraph& selection)
       : snapshot_(snapshot), ownership_(ownership), selection_(selection) {}
 
   std::string write() {
@@ -178,7 +178,7 @@ class StarterWriter {
 
   const Snapshot& snapshot_;
   const Ownership& ownership_;
-  const Selection& selection_;
+  const Subgraph& selection_;
   Identifiers names_;
   Identifiers agents_;
   std::map<Kind, std::string> kinds_;
@@ -193,7 +193,7 @@ std::string starterModelOf(const Snapshot& snapshot, const std::string& root) {
   const Snapshot whole = withUnseenOwners(snapshot);
   const Ownership ownership(whole);
   std::string largest;
-  for (const Selection& selection : selectionsOf(whole, ownership, root)) {
+  for (const Subgraph& selection : selectionsOf(whole, ownership, root)) {
     std::string model = StarterWriter(whole, ownership, selection).write();
     if (!isQuickToCheck(model) && !largest.empty()) break;
     largest = std::move(model);

@@ -8,7 +8,7 @@ namespace probate::audit {
 
 bool isQuickToCheck(const std::string& model) {
   constexpr std::size_t memoryBytes = std::size_t{128} << 20;
-  const Method method{[](const System& system, const std::vector<Goal>& goals, Limits& limits) {
+  const SearchMethod method{[](const System& system, const std::vector<Goal>& goals, Limits& limits) {
     return searchExhaustively(system, goals, limits);
   }};
   try {

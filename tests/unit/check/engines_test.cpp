@@ -25,7 +25,7 @@ void forEachPair(const Checked& a, const Checked& b, const std::function<void(co
 TEST(EnginesProperty, TheStepperOnAReducedSystemFollowsTheInterpreter) {
   forAllModels(60, [](const std::string& text, const Pick& pick) {
     const Model model = modelOf(text);
-    const Problem problem = pose(model, {}, propertyNames(model), {.uids = 15, .references = 2});
+    const Problem problem = buildProblem(model, {}, propertyNames(model), {.uids = 15, .references = 2});
     const System searched = reduced(problem.system());
     Interpreter plain(problem.system());
     Stepper fast(searched);

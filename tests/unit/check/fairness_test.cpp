@@ -60,7 +60,7 @@ struct ToyGraph {
     return false;
   }
 
-  [[nodiscard]] Finding search() const {
+  [[nodiscard]] GoalResult search() const {
     System system;
     const Expr at = system.addVariable({"at", ValueSet::between(0, 7)});
     for (const bool isStrong : strong) system.addTask("task", isStrong);
@@ -68,7 +68,7 @@ struct ToyGraph {
       system.commands.push_back({.guard = equal(at, arc.from), .assignments = {{0, arc.to}}, .task = arc.task});
     system.conditions = {equal(at, bad)};
     Limits limits;
-    return searchExhaustively(system, {{Goal::Kind::Linger, 0}}, limits).findings[0];
+    return searchExhaustively(system, {{Goal::Kind::FairCycle, 0}}, limits).findings[0];
   }
 };
 
@@ -90,7 +90,7 @@ TEST(FairnessProperty, TheSearchFindsTheShortestViolationThatBruteForceDoes) {
   forAllCases(400, [&](const Pick& pick) {
     ToyGraph graph{{}, {pick(2) == 1, pick(2) == 1, false}, pick(4)};
     for (int count = 3 + pick(5); count > 0; --count) graph.arcs.push_back({pick(4), pick(4), pick(3)});
-    const Finding finding = graph.search();
+    const GoalResult finding = graph.search();
     std::vector<Arc> run;
     const std::size_t length = finding.found ? finding.proposals[0].run.commands.size() : longestTried + 1;
     for (std::size_t shorter = 0; shorter < std::min(length, longestTried + 1); ++shorter) {

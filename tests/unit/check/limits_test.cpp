@@ -50,7 +50,7 @@ constexpr const char* endlessModel = R"(
   always "sound": x >= 0 || y > 5
   eventually "settles": y >= 0)";
 
-VariantResult checkUnder(Limits& limits, const Method& method) {
+VariantResult checkUnder(Limits& limits, const SearchMethod& method) {
   return checkVariant(modelOf(endlessModel), {}, {"soon", "sound", "settles"}, method, limits);
 }
 
@@ -72,7 +72,7 @@ TEST(Limits, StopALargeModelWhileItIsLowered) {
 }
 
 TEST(Limits, AnInterruptStopsEachEngine) {
-  for (const Method& method : {exhaustive(), randomly()}) {
+  for (const SearchMethod& method : {exhaustive(), randomly()}) {
     Limits interrupted(std::nullopt, std::size_t{1} << 30, [polls = 0]() mutable { return ++polls > 20; });
     const VariantResult outcome = checkUnder(interrupted, method);
     EXPECT_EQ(outcome.results[0].verdict, Verdict::Violated);

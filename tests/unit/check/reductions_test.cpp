@@ -36,11 +36,11 @@ void requireSameResultsAloneToo(const std::string& text, const Pick& pick) {
 
 std::vector<Swap> swapsOf(const std::string& text, const std::vector<Setting>& settings = {}) {
   const Model model = modelOf(text);
-  const Problem problem = pose(model, expandVariants(model, settings)[0], propertyNames(model));
-  const Outline outline = problem.outline();
+  const Problem problem = buildProblem(model, expandVariants(model, settings)[0], propertyNames(model));
+  const Abstraction abstraction = problem.abstraction();
   std::vector<Swap> swaps;
-  for (const Exchange& exchange : outline.exchanges) {
-    if (std::optional<Swap> swap = provedSwap(outline.system, exchange, problem.goals)) swaps.push_back(*swap);
+  for (const Exchange& exchange : abstraction.exchanges) {
+    if (std::optional<Swap> swap = provedSwap(abstraction.system, exchange, problem.goals)) swaps.push_back(*swap);
   }
   return swaps;
 }
@@ -73,15 +73,15 @@ TEST(Symmetry, IsProvedOnlyWhereNothingTellsTenantsApart) {
   EXPECT_TRUE(tellsApart.at(2) && tellsApart.at(3));
 }
 
-TEST(Outline, ProvesThePerconaFixInATenthOfThePlainStates) {
+TEST(Abstraction, ProvesThePerconaFixInATenthOfThePlainStates) {
   const Checked checked(readText(projectFile("examples/percona.probate")),
                         {{{"design", "fix"}, {"scenario", "running-backup"}, {"restarts", "1"}, {"errors", "1"}}});
   EXPECT_EQ(standingOf(checked.report()), Standing::AsExpected);
   EXPECT_LE(checked.variants()[0].states, 17'760);
 }
 
-TEST(Outline, AFalseLeadIsNoViolation) {
-  // In the outline the caches need never catch up while the clock runs, so `idle` seems to stay false.
+TEST(Abstraction, ASpuriousCounterexampleIsNoViolation) {
+  // In the abstraction the caches need never catch up while the clock runs, so `idle` seems to stay false.
   const Checked checked(R"(
     faults { lag: 1, restarts: 0, errors: 0 }
     kind App

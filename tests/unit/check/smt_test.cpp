@@ -46,7 +46,7 @@ TEST(SmtProperty, TheFormulaAndTheInterpreterGiveTheSameSuccessors) {
   std::size_t steps = 0;
   forAllModels(40, [&](const std::string& text, const Pick& pick) {
     const Model model = modelOf(text);
-    const Problem problem = pose(model, {}, propertyNames(model));
+    const Problem problem = buildProblem(model, {}, propertyNames(model));
     const System system = reduced(problem.system());
     // Proofs meet states that no run reaches, so every variable gets any of its values.
     Valuation state;
@@ -131,7 +131,7 @@ TEST(Certificate, OfTheFixIsRefusedForTheBug) {
     always "in-order": used implies key.exists)";
   const std::string proof = Checked(text, {{}, {"in-order"}}, withSmt()).result("in-order").certificate;
   const Model model = modelOf(text);
-  const Problem problem = pose(model, expandVariants(model, {})[1], {"in-order"});
+  const Problem problem = buildProblem(model, expandVariants(model, {})[1], {"in-order"});
   const System bug = reduced(problem.system());
   const std::string transplanted =
       systemText(bug, {{"goal", "", bug.conditions[0]}, {"overflow", "", canOverflow(bug)}}) +
@@ -251,8 +251,8 @@ TEST(AllEngines, StandSideBySideAndAContradictionIsNamed) {
                                 "no-owned-secret-survives +violated / violated / violated +holds / not-found / holds"));
 
   const std::string text = readText(projectFile("examples/quickstart.probate"));
-  const Method blind{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{std::vector<Finding>(goals.size()), true};
+  const SearchMethod blind{[](const System&, const std::vector<Goal>& goals, Limits&) {
+    return Exploration{std::vector<GoalResult>(goals.size()), true};
   }};
   const Selection leak{{}, {"no-owned-secret-survives"}};
   const Checked honest(text, leak);

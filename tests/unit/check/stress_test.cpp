@@ -34,7 +34,7 @@ constexpr const char* faultCounter = R"(
   always "not-both": failures < 1 || starts < 2
   always "never-starts": starts == 0)";
 
-Report stressed(const Checked& checked, const Method& method = exhaustive(), int threads = 1) {
+Report stressed(const Checked& checked, const SearchMethod& method = exhaustive(), int threads = 1) {
   Report report = checked.report();
   Limits limits;
   stress(report.models, method, limits, threads);

@@ -173,16 +173,16 @@ TEST(ApiClient, AsksThePluginAgainWhenItsTokenIsRefused) {
               testing::ContainsRegex("cannot run the credential plugin.*\n.*Get it"));
 }
 
-TEST(Scene, SendsNothingToAnAddressOutsideIt) {
+TEST(Sandbox, SendsNothingToAnAddressOutsideIt) {
   const MockServer server([](const httplib::Request&, httplib::Response& response) { respond(response, 200, "{}"); });
   ApiClient client({.server = server.url()});
-  Scene scene(client, Scene::freshId());
+  Sandbox sandbox(client, Sandbox::freshId());
   for (const Address& outside :
        {Address{"", "Secret", "default", "s"}, {"", "Namespace", "", "default"}, {"apps", "Thing", "", "t"}})
-    EXPECT_THROW(scene.create(outside, {}), InternalError);
+    EXPECT_THROW(sandbox.create(outside, {}), InternalError);
   EXPECT_EQ(server.requests, 0);
   EXPECT_THAT(
-      scene.address("Odd_Kind", "../kube-system", "../../A?b").path(),
+      sandbox.address("Odd_Kind", "../kube-system", "../../A?b").path(),
       testing::MatchesRegex("/apis/p[0-9a-f]+.probate.test/v1/namespaces/probate-[-a-z0-9]+/[a-z0-9]+/[a-z0-9]+"));
 }
 

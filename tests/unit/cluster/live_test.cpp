@@ -27,22 +27,23 @@ class ClusterLive : public testing::Test {
     if (plane.empty()) GTEST_SKIP() << "run scripts/test --live";
   }
 
-  static std::string sceneOf(const Finished& run) {
+  static std::string sandboxOf(const Finished& run) {
     const std::string text = run.out + run.err;
     std::smatch match;
     EXPECT_TRUE(std::regex_search(text, match, std::regex(" as (p[0-9a-f]+)\\."))) << text;
     return match[1];
   }
 
-  static std::size_t partsLeft(const std::string& config, const std::string& scene) {
+  static std::size_t partsLeft(const std::string& config, const std::string& sandbox) {
     ApiClient client(loadKubeconfig(config));
-    return client.list("/api/v1/namespaces", "probate.test/scene=" + scene).size() +
-           client.list("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "probate.test/scene=" + scene).size();
+    return client.list("/api/v1/namespaces", "probate.test/scene=" + sandbox).size() +
+           client.list("/apis/apiextensions.k8s.io/v1/customresourcedefinitions", "probate.test/scene=" + sandbox)
+               .size();
   }
 
-  /// Nothing is left, and the server's audit log shows that no write by the tests' user was outside a scene.
+  /// Nothing is left, and the server's audit log shows that no write by the tests' user was outside a sandbox.
   void expectTidy(const Finished& run) const {
-    EXPECT_EQ(partsLeft(kubeconfig, sceneOf(run)), 0);
+    EXPECT_EQ(partsLeft(kubeconfig, sandboxOf(run)), 0);
     EXPECT_THAT(run.out + run.err, testing::Not(testing::HasSubstr(loadKubeconfig(kubeconfig).credentials.token)));
     std::istringstream log(readText(plane + "/audit.log"));
     std::size_t writes = 0;
@@ -109,12 +110,12 @@ TEST_F(ClusterLive, AWrongRuleGivesAShrunkMismatch) {
 
 TEST_F(ClusterLive, TheQuickstartsLeakIsReproducedAndCanBeKept) {
   const Finished run = replay("examples/quickstart.probate", "no-owned-secret-survives", {}, {"--keep"});
-  const std::string scene = sceneOf(run);
+  const std::string sandbox = sandboxOf(run);
   EXPECT_TRUE(ApiClient(loadKubeconfig(kubeconfig))
-                  .get("/api/v1/namespaces/probate-" + scene + "-shop/secrets/orders-password")
+                  .get("/api/v1/namespaces/probate-" + sandbox + "-shop/secrets/orders-password")
                   .ok());
-  EXPECT_THAT(run.err, testing::HasSubstr("--clean " + scene));
-  EXPECT_EQ(runProbate({"conform", "--kubeconfig", kubeconfig, "--clean", scene}).status, 0);
+  EXPECT_THAT(run.err, testing::HasSubstr("--clean " + sandbox));
+  EXPECT_EQ(runProbate({"conform", "--kubeconfig", kubeconfig, "--clean", sandbox}).status, 0);
   expectEnd(run, 0, "\nreproduced: ");
 }
 
@@ -279,13 +280,13 @@ TEST_F(ClusterLive, AServerThatStopsIsReportedWithWhatIsLeft) {
   EXPECT_EQ(run.status, 2);
   EXPECT_THAT(run.err,
               testing::ContainsRegex("error: (cannot reach|lost the connection to) .*\n.*left behind: .* --clean " +
-                                     sceneOf(run)));
+                                     sandboxOf(run)));
   EXPECT_THAT(runProbate(conform).err,
               testing::MatchesRegex("probate: error: cannot reach [^\n]*nothing was created\n"));
   control("up");
-  EXPECT_GT(partsLeft(own, sceneOf(run)), 0);
-  EXPECT_EQ(runProbate({"conform", "--kubeconfig", own, "--clean", sceneOf(run)}).status, 0);
-  EXPECT_EQ(partsLeft(own, sceneOf(run)), 0);
+  EXPECT_GT(partsLeft(own, sandboxOf(run)), 0);
+  EXPECT_EQ(runProbate({"conform", "--kubeconfig", own, "--clean", sandboxOf(run)}).status, 0);
+  EXPECT_EQ(partsLeft(own, sandboxOf(run)), 0);
   control("down");
 }
 

@@ -9,7 +9,7 @@ namespace probate::test {
 namespace {
 
 bool isReplayable(const Checked& checked, const std::string& property) {
-  const Problem problem = pose(checked.model(), checked.variants()[0].variant, {property});
+  const Problem problem = buildProblem(checked.model(), checked.variants()[0].variant, {property});
   const Trace& trace = checked.result(property).counterexample.value().trace;
   return survivesPromptCollector(problem, problem.goals[0], trace.steps, trace.loopStart);
 }

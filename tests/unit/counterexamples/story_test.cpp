@@ -91,7 +91,7 @@ constexpr const char* longWayRound = R"(
   always "intact": !broken)";
 
 TEST(Needs, FewerFaultsComeBeforeFewerSteps) {
-  for (const Method& method : {exhaustive(), randomly()}) {
+  for (const SearchMethod& method : {exhaustive(), randomly()}) {
     const Checked checked(longWayRound, {}, method);
     EXPECT_EQ(checked.result("intact").counterexample->faults, 0);
     EXPECT_EQ(checked.story("intact").steps.size(), 7);
@@ -101,7 +101,7 @@ TEST(Needs, FewerFaultsComeBeforeFewerSteps) {
 
 TEST(Needs, BudgetsAreZeroedInTheirOrder) {
   // A restart or an error will do, and restarts are zeroed first.
-  for (const Method& method : {exhaustive(), randomly()}) {
+  for (const SearchMethod& method : {exhaustive(), randomly()}) {
     EXPECT_THAT(Checked(longWayRound, {{{"healthyWay", "false"}}}, method).result("intact").needs,
                 ElementsAre(Fault::Errors));
     EXPECT_THAT(Checked(longWayRound, {{{"healthyWay", "false"}, {"errors", "0"}}}, method).result("intact").needs,

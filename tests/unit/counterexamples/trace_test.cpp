@@ -75,8 +75,8 @@ TEST(Replay, RefusesALoopThatIsNotFair) {
 }
 
 TEST(Replay, AnEnginesFalseRunIsNeverShown) {
-  const Method lying{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{std::vector<Finding>(goals.size(), {true, {{{{0}}}}})};
+  const SearchMethod lying{[](const System&, const std::vector<Goal>& goals, Limits&) {
+    return Exploration{std::vector<GoalResult>(goals.size(), {true, {{{{0}}}}})};
   }};
   EXPECT_THROW(Checked(readText(projectFile("examples/quickstart.probate")), {}, lying), InternalError);
 }

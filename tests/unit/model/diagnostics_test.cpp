@@ -200,8 +200,9 @@ TEST(ParserProperty, MutatedModelsAreAcceptedOrRefusedWithAPlace) {
     }
     try {
       const Model model = modelOf(text);
-      withEnoughRoom(model,
-                     [&](Capacity) { pose(model, planCheck(model, {}).variants[0].variant, propertyNames(model)); });
+      withEnoughRoom(model, [&](Capacity) {
+        buildProblem(model, planCheck(model, {}).variants[0].variant, propertyNames(model));
+      });
       ++accepted;
     } catch (const InputError& error) {
       require(error.diagnostics().at(0).where.line > 0, error.what());

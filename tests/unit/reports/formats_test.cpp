@@ -89,8 +89,9 @@ ignore "converges" because "it is slow")";
 TEST(Conclusion, NeverCallsWhatIsNotProvedSafe) {
   EXPECT_THAT(conclusionOf(Checked(threeDesigns, {}, randomly({1, 20})).report()).headline,
               ElementsAre("Not proved: good and untried.", "Not safe: bad and fair."));
-  const Method stopped{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{.findings = std::vector<Finding>(goals.size()), .limit = LimitReached(LimitReached::Kind::Time)};
+  const SearchMethod stopped{[](const System&, const std::vector<Goal>& goals, Limits&) {
+    return Exploration{.findings = std::vector<GoalResult>(goals.size()),
+                       .limit = LimitReached(LimitReached::Kind::Time)};
   }};
   const Checked unknown(threeDesigns, {{}, {"stays"}}, stopped);
   EXPECT_THAT(conclusionOf(unknown.report()).headline, ElementsAre("Not proved: bad, fair, good and untried."));
@@ -99,8 +100,8 @@ TEST(Conclusion, NeverCallsWhatIsNotProvedSafe) {
   const Checked nothing("object s: Secret \"ns/s\"\nignore \"converges\" because \"slow\"", {{}, {"converges"}});
   EXPECT_THAT(conclusionOf(nothing.report()).headline, ElementsAre("Not proved."));
 
-  const Method blind{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{std::vector<Finding>(goals.size()), true};
+  const SearchMethod blind{[](const System&, const std::vector<Goal>& goals, Limits&) {
+    return Exploration{std::vector<GoalResult>(goals.size()), true};
   }};
   const Checked wrong(threeDesigns, {{}, {"stays"}}, blind);
   const Checked honest(threeDesigns, {{}, {"stays"}});

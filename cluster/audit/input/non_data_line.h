@@ -5,7 +5,7 @@
 namespace probate::audit {
 
 /// What gets into a file beside the data, when standard error is saved too or a terminal is copied.
-enum class Chatter {
+enum class NonDataLine {
   None,
   /// A warning, a log line, a prompt or a Markdown fence.
   Harmless,
@@ -15,6 +15,6 @@ enum class Chatter {
   TableHeading,
 };
 
-Chatter chatterOf(std::string_view line);
+NonDataLine classifyLine(std::string_view line);
 
 }  // namespace probate::audit

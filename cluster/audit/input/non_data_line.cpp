@@ -1,4 +1,4 @@
-#include "cluster/audit/input/chatter.h"
+#include "cluster/audit/input/non_data_line.h"
 
 #include <algorithm>
 #include <array>
@@ -18,9 +18,9 @@ bool isKlogLine(std::string_view line) {
 
 }  // namespace
 
-Chatter chatterOf(std::string_view line) {
+NonDataLine classifyLine(std::string_view line) {
   // Nearly every line is within a value, and this must be quick for those.
-  if (line.empty() || line[0] == ' ' || line[0] == '{' || line[0] == '-') return Chatter::None;
+  if (line.empty() || line[0] == ' ' || line[0] == '{' || line[0] == '-') return NonDataLine::None;
   // kubectl colours its warnings on a terminal.
   while (line.starts_with("\x1b[")) line.remove_prefix(std::min(line.find('m'), line.size() - 1) + 1);
   constexpr auto harmless = std::to_array<std::string_view>({"Warning:", "WARNING:", "warning:", "No resources found",
@@ -29,9 +29,9 @@ Chatter chatterOf(std::string_view line) {
   constexpr auto failures = std::to_array<std::string_view>(
       {"Error from server", "error: ", "Error: ", "Unable to connect", "The connection to the server"});
   constexpr auto headings = std::to_array<std::string_view>({"NAME ", "NAMESPACE ", "NAME\t", "NAMESPACE\t"});
-  if (startsWithAny(line, harmless) || isKlogLine(line)) return Chatter::Harmless;
-  if (startsWithAny(line, failures)) return Chatter::Failure;
-  return startsWithAny(line, headings) ? Chatter::TableHeading : Chatter::None;
+  if (startsWithAny(line, harmless) || isKlogLine(line)) return NonDataLine::Harmless;
+  if (startsWithAny(line, failures)) return NonDataLine::Failure;
+  return startsWithAny(line, headings) ? NonDataLine::TableHeading : NonDataLine::None;
 }
 
 }  // namespace probate::audit
