@@ -3,7 +3,7 @@ probate_add_component(cluster FOLDERS client sandbox conformance replay BATCH 10
 # It waits for a server, so optimising it would only make the build longer.
 target_compile_options(probate_cluster PRIVATE $<$<CONFIG:Release>:-O1>)
 
-# Only the input sees simdjson, and with it an object's data.
+# Of the audit, only the input sees simdjson, and with it an object's data.
 probate_add_component(audit_input FOLDERS audit/input LIBRARIES simdjson::simdjson ZLIB::ZLIB)
 probate_add_component(audit FOLDERS audit audit/data audit/log audit/snapshot audit/starter audit/report BATCH 19
   LIBRARIES nlohmann_json::nlohmann_json)
