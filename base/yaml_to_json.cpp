@@ -1,3 +1,9 @@
+// Writes libfyaml's events as JSON text. Start at YamlReader::run(); value() is the recursion. An anchor keeps the JSON
+// of its value, which an alias or a merge key (<<) copies.
+//
+// libfyaml resolves aliases and merges only on a whole document's tree, and with no limit. That would hold a List in
+// memory at many times its size, and let a few lines of aliases expand without bound.
+
 #include "base/yaml_to_json.h"
 
 #include <fmt/core.h>
@@ -90,7 +96,7 @@ class YamlReader {
     // libfyaml would take it for the end.
     if (const std::size_t zero = input_.text.find('\0'); zero != std::string_view::npos) {
       line_ += static_cast<int>(std::count(input_.text.begin(), input_.text.begin() + zero, '\n'));
-      fail("there is a zero byte here, as where UTF-16 was appended to UTF-8");
+      fail("there is a zero byte here, as where gzip data or UTF-16 was appended to UTF-8");
     }
     while (advance() != FYET_STREAM_END) {
       if (event_->type != FYET_DOCUMENT_START) continue;

@@ -1,7 +1,14 @@
+// zlib's inflate() reads each gzip member, with its header and checksum. This file only looks at what comes next:
+// another member, or plain bytes to the end. Start at read().
+//
+// gzread() cannot do that. It drops plain text that follows a member, as from `cat audit.log.gz audit.log`, and then
+// gzerror(), gzeof() and gzoffset() all say what they say at the end of a whole gzip file.
+
 #include "cluster/audit/input/byte_stream.h"
 
 #include <cerrno>
 #include <system_error>
+#include <utility>
 
 namespace probate::audit {
 namespace {
@@ -19,48 +26,38 @@ int closeUnlessStandard(std::FILE* file) { return file == stdin ? 0 : std::fclos
 
 ByteStream::ByteStream(std::string_view path)
     : path_(path),
-      file_(path == standardInput ? stdin : std::fopen(std::string(path).c_str(), "rb"), closeUnlessStandard) {
+      file_(path == standardInput ? stdin : std::fopen(std::string(path).c_str(), "rb"), closeUnlessStandard),
+      block_(blockBytes, '\0') {
   if (!file_) throw readingError(path);
   constexpr int gzipWindow = MAX_WBITS + 16;
   if (inflateInit2(&gzip_, gzipWindow) != Z_OK) throw std::bad_alloc();
 }
 
-bool ByteStream::refill() {
-  const std::size_t kept = unread_.size();
-  block_.erase(0, block_.size() - kept);
-  block_.resize(kept + blockBytes);
-  block_.resize(kept + std::fread(block_.data() + kept, 1, blockBytes, file_.get()));
-  if (std::ferror(file_.get()) != 0) throw readingError(path_);
-  unread_ = block_;
-  return block_.size() > kept;
-}
-
-bool ByteStream::read(std::string& bytes) {
+std::string_view ByteStream::read() {
   constexpr std::string_view gzipMark = "\x1F\x8B";
-  const std::size_t before = bytes.size();
-  while (bytes.size() == before) {
-    const bool hasInput = unread_.size() >= gzipMark.size() || refill() || !unread_.empty();
+  while (true) {
+    if (unread_.size() < gzipMark.size()) refill();
+    const bool hasInput = !unread_.empty();
     if (hasInput && state_ == State::Between) state_ = unread_.starts_with(gzipMark) ? State::Packed : State::Plain;
-    if (state_ == State::Packed) {
-      unpack(bytes);
-    } else {
-      bytes += unread_;
-      unread_ = {};
-    }
-    if (!hasInput) break;
+    const std::string_view bytes = state_ == State::Packed ? unpack() : std::exchange(unread_, {});
+    if (!bytes.empty() || !hasInput) return bytes;
   }
-  return bytes.size() > before;
 }
 
-void ByteStream::unpack(std::string& bytes) {
-  const std::size_t before = bytes.size();
-  bytes.resize(before + blockBytes);
-  gzip_.next_in = reinterpret_cast<Bytef*>(block_.data() + block_.size() - unread_.size());
+void ByteStream::refill() {
+  const std::size_t kept = unread_.size();
+  block_.replace(0, kept, unread_);
+  unread_ = {block_.data(), kept + std::fread(block_.data() + kept, 1, blockBytes - kept, file_.get())};
+  if (std::ferror(file_.get()) != 0) throw readingError(path_);
+}
+
+std::string_view ByteStream::unpack() {
+  unpacked_.resize(blockBytes);
+  gzip_.next_in = reinterpret_cast<const Bytef*>(unread_.data());
   gzip_.avail_in = unread_.size();
-  gzip_.next_out = reinterpret_cast<Bytef*>(bytes.data() + before);
+  gzip_.next_out = reinterpret_cast<Bytef*>(unpacked_.data());
   gzip_.avail_out = blockBytes;
   const int status = inflate(&gzip_, Z_NO_FLUSH);
-  bytes.resize(bytes.size() - gzip_.avail_out);
   unread_.remove_prefix(unread_.size() - gzip_.avail_in);
   if (status == Z_STREAM_END) {
     inflateReset(&gzip_);
@@ -68,6 +65,7 @@ void ByteStream::unpack(std::string& bytes) {
   } else if (status != Z_OK && status != Z_BUF_ERROR) {
     throw errorAt({path_}, "its gzip data is damaged", "fetch the file again; `gzip --test` checks it");
   }
+  return {unpacked_.data(), blockBytes - gzip_.avail_out};
 }
 
 }  // namespace probate::audit

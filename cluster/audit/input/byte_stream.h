@@ -1,5 +1,6 @@
 #pragma once
 
+#define ZLIB_CONST
 #include <zlib.h>
 
 #include <cstdio>
@@ -18,23 +19,23 @@ class ByteStream {
   ByteStream& operator=(const ByteStream&) = delete;
   ~ByteStream() { inflateEnd(&gzip_); }
 
-  /// Appends some more. False at the end.
-  bool read(std::string& bytes);
+  /// Some more, valid until the next call. Empty at the end.
+  std::string_view read();
   /// Whether it ended in the middle of gzip's data.
   [[nodiscard]] bool isCutOff() const { return state_ == State::Packed; }
 
  private:
-  // zlib's own gzread would silently drop a plain log that follows a packed one, as from `cat audit*`.
   enum class State { Between, Packed, Plain };
 
   /// Reads on, behind what is unread.
-  bool refill();
-  void unpack(std::string& bytes);
+  void refill();
+  std::string_view unpack();
 
   std::string_view path_;
   std::unique_ptr<std::FILE, int (*)(std::FILE*)> file_;
   std::string block_;
   std::string_view unread_;
+  std::string unpacked_;
   z_stream gzip_{};
   State state_ = State::Between;
 };

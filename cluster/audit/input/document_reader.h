@@ -23,6 +23,7 @@ class DocumentReader {
   bool advance();
   /// From now on, a line that starts a value and does not end it is a log's broken line.
   void expectLogLines() { isLog_ = true; }
+  [[nodiscard]] std::optional<Caveat> decodingCaveat() const { return lines_.decodingCaveat(); }
 
  private:
   void startLine(std::string_view line);

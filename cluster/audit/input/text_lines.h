@@ -1,14 +1,13 @@
 #pragma once
 
-#include <iconv.h>
-
 #include <optional>
 
+#include "base/decoder.h"
 #include "cluster/audit/input/byte_stream.h"
 
 namespace probate::audit {
 
-/// A file's lines as valid UTF-8, however it was saved, without ever holding more than a line and a block.
+/// A file's lines as valid UTF-8, without ever holding more than a line and a block.
 class TextLines {
  public:
   explicit TextLines(std::string_view path);
@@ -18,23 +17,20 @@ class TextLines {
   /// Of the line last given.
   [[nodiscard]] Place place() const { return place_; }
   [[nodiscard]] bool isCutOff() const { return bytes_.isCutOff(); }
+  /// About the invalid bytes so far.
+  [[nodiscard]] std::optional<Caveat> decodingCaveat() const;
 
  private:
+  /// False at the end.
   bool readBlock();
-  void chooseEncoding();
-  /// Takes from `undecoded_` all but half a character at its end.
-  std::string decodeWide();
-  void appendWithLineFeeds(std::string_view block);
 
   ByteStream bytes_;
+  Decoder decoder_;
   Place place_;
   bool hasBegun_ = false;
-  std::unique_ptr<void, int (*)(iconv_t)> fromWide_{nullptr, iconv_close};
-  std::string undecoded_;
+  bool hasEnded_ = false;
   std::string text_;
   std::size_t start_ = 0;
-  bool isAfterReturn_ = false;
-  std::string mended_;
 };
 
 }  // namespace probate::audit

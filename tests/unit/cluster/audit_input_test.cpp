@@ -33,7 +33,8 @@ TEST(AuditInput, FilesAsPeopleSaveThemGiveTheSameFindings) {
     const Texts forms = {
         fromWindows(text) + fromWindows(text),
         throughShell(fromWindows(text), "iconv -f UTF-8 -t UTF-16LE"),
-        throughShell(text, "iconv -f UTF-8 -t UTF-16BE"),
+        throughShell("\uFEFF" + text, "iconv -f UTF-8 -t UTF-16BE"),
+        throughShell("\uFEFF" + text, "iconv -f UTF-8 -t UTF-32LE | gzip"),
         throughShell(text, "iconv -c -f UTF-8 -t WINDOWS-1252"),
         throughShell(text, "tr '\\n' '\\r'"),
         text.substr(0, text.size() - 1),
@@ -47,6 +48,21 @@ TEST(AuditInput, FilesAsPeopleSaveThemGiveTheSameFindings) {
       EXPECT_EQ(Audited({forms[form]}).found(), expected) << name << " " << form;
     EXPECT_EQ(Audited({text, "", text}).found(), expected);
   }
+}
+
+TEST(AuditInput, InvalidBytesGiveOneWarningAndChangeNothingElse) {
+  std::string dump = "# Secrets\n";
+  for (const char* name : {"caf\xE9", "caf\xE8", "café"}) {
+    dump += fmt::format(
+        "--- # \xFF\nkind: Secret\nmetadata: {{name: {}, deletionTimestamp: 2026-01-01T10:00:00Z, finalizers: "
+        "[x/y]}}\n",
+        name);
+  }
+  const Audited audit({replaced(dump, "café,", "café, uid: \xFF,")});
+  EXPECT_THAT(audit.found(), testing::UnorderedElementsAre("error held Secret caf\uFFFDE9",
+                                                           "error held Secret caf\uFFFDE8", "error held Secret café"));
+  EXPECT_THAT(audit.run.err, testing::MatchesRegex(
+                                 "[^\n]*0:2: warning: this line and 5 others have bytes that are not UTF-8[^\n]*\n"));
 }
 
 TEST(AuditInput, OutputsMayBeJoinedInAnyWay) {
@@ -109,6 +125,31 @@ TEST(AuditInput, ReadsStandardInput) {
               HasSubstr("<stdin>:3: error: deletion-completes"));
 }
 
+TEST(AuditInput, LosesNothingThatFollowsGzipData) {
+  const std::string log = sample("audit.jsonl");
+  const std::size_t last = log.rfind('\n', log.size() - 2) + 1;
+  const std::string head = throughShell(log.substr(0, last), "gzip");
+  const std::string tail = log.substr(last);
+  const auto countEvents = [](const std::string& report) { return Json::parse(report)["events"]; };
+  const Json expected = countEvents(Audited({log}).run.out);
+  for (const std::string& bytes :
+       {head + tail, head + throughShell(tail, "gzip"), head + tail + std::string(512, '\0')}) {
+    EXPECT_EQ(countEvents(Audited({bytes}).run.out), expected);
+    EXPECT_EQ(countEvents(throughShell(bytes, "cat | " PROBATE_PROGRAM " audit - --format json")), expected);
+  }
+  const Finished packedAfterPlain = Audited({tail + head}).run;
+  EXPECT_EQ(packedAfterPlain.status, 2);
+  EXPECT_THAT(packedAfterPlain.err, HasSubstr("0:2: error: there is a zero byte here, as where gzip"));
+}
+
+TEST(AuditInput, RefusesADumpWhoseGzipDataIsDamagedOrCutOff) {
+  std::string packed = throughShell(sample("shop.yaml"), "gzip");
+  EXPECT_THAT(Audited({packed.substr(0, packed.size() - 1)}).run.err, HasSubstr("error: the file is cut off here"));
+  constexpr std::size_t checksumFromEnd = 8;
+  ++packed[packed.size() - checksumFromEnd];
+  EXPECT_THAT(Audited({packed}).run.err, HasSubstr("0: error: its gzip data is damaged"));
+}
+
 TEST(AuditInput, ALogsCutOffLastLineIsAWarning) {
   const std::string log = sample("audit.jsonl");
   const std::size_t last = log.rfind('\n', log.size() - 2) + 1;
@@ -141,6 +182,9 @@ TEST(AuditInput, WhatIsUnreadableGetsItsPlaceAndACommand) {
       {"error: the server doesn't have a resource type \"db\"\n", "0:1: error: kubectl reported an error"},
       {R"({"kind": "Status", "message": "CANARY"})", "report of an error"},
       {std::string("PK\3\4\0\0\0", 7), "neither text nor gzip"},
+      {throughShell(yaml, "iconv -f UTF-8 -t UTF-16LE"), "UTF-16 without a byte order mark"},
+      {throughShell(json, "iconv -f UTF-8 -t UTF-16BE"), "convert it to UTF-8"},
+      {"# caf\xE9\n", "0: error: the file holds no objects"},
       {yaml.substr(0, yaml.find("  kind: ConfigMap")), "the List is cut off"},
       {json.substr(0, json.size() / 2), "cut off here"},
       {replaced(json, "\"postgres\"", "CANARY"), "0:21: error: this is not JSON"},
