@@ -43,7 +43,9 @@ ApiClient::ApiClient(Kubeconfig config, std::chrono::milliseconds timeout)
 Credentials ApiClient::credentials(const Credentials* refused) {
   if (!config_.plugin) return config_.credentials;
   const std::lock_guard lock(mutex_);
-  if (!fromPlugin_ || (fromPlugin_->expiry && *fromPlugin_->expiry <= std::chrono::system_clock::now()) ||
+  // In the clock's own nanoseconds, an expiry after 2262 would overflow.
+  const Time now = std::chrono::floor<Duration>(std::chrono::system_clock::now());
+  if (!fromPlugin_ || (fromPlugin_->expiry && *fromPlugin_->expiry <= now) ||
       (refused != nullptr && refused->token == fromPlugin_->token && refused->key == fromPlugin_->key))
     fromPlugin_ = runPlugin(*config_.plugin);
   return *fromPlugin_;

@@ -90,9 +90,13 @@ Credentials runPlugin(const ExecPlugin& plugin) {
                           textAt(reply, {"status", "clientKeyData"})};
   if ((credentials.token.empty() && credentials.key.empty()) || printable(credentials.token) != credentials.token)
     throw InputError(name + " printed no ExecCredential with a token or a client certificate");
-  const std::string expiry = textAt(reply, {"status", "expirationTimestamp"});
-  if (std::tm time{}; strptime(expiry.c_str(), "%Y-%m-%dT%H:%M:%SZ", &time) != nullptr)
-    credentials.expiry = std::chrono::system_clock::from_time_t(timegm(&time));
+  if (const std::string expiry = textAt(reply, {"status", "expirationTimestamp"}); !expiry.empty()) {
+    credentials.expiry = parseTime(expiry);
+    if (!credentials.expiry)
+      throw InputError(name + " printed an expirationTimestamp that is no time such as 2026-01-31T10:00:00Z");
+    // Go writes this for a time that was never set.
+    if (credentials.expiry == parseTime("0001-01-01T00:00:00Z")) credentials.expiry.reset();
+  }
   return credentials;
 }
 

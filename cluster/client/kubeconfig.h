@@ -1,9 +1,10 @@
 #pragma once
 
-#include <chrono>
 #include <optional>
 #include <string>
 #include <vector>
+
+#include "base/time.h"
 
 namespace probate {
 
@@ -12,7 +13,7 @@ struct Credentials {
   /// In PEM.
   std::string certificate;
   std::string key;
-  std::optional<std::chrono::system_clock::time_point> expiry;
+  std::optional<Time> expiry;
 };
 
 /// A program that prints credentials.

@@ -173,6 +173,19 @@ TEST(ApiClient, AsksThePluginAgainWhenItsTokenIsRefused) {
               testing::ContainsRegex("cannot run the credential plugin.*\n.*Get it"));
 }
 
+ExecPlugin pluginExpiringAt(const std::string& time) {
+  return {{"echo", R"({"status": {"token": "t", "expirationTimestamp": ")" + time + "\"}}"}};
+}
+
+TEST(ExecPlugin, ItsExpiryIsAnyValidTime) {
+  EXPECT_EQ(exactTimeText(runPlugin(pluginExpiringAt("2026-01-01T12:00:00.5+02:00")).expiry.value()),
+            "2026-01-01T10:00:00.500Z");
+  EXPECT_EQ(timeText(runPlugin(pluginExpiringAt("9999-12-31T23:59:59Z")).expiry.value()), "9999-12-31T23:59:59Z");
+  EXPECT_FALSE(runPlugin(pluginExpiringAt("0001-01-01T00:00:00Z")).expiry);
+  EXPECT_THAT(refusalOf([] { runPlugin(pluginExpiringAt("2026-01-01x99:99:99")); }),
+              HasSubstr("expirationTimestamp that is no time"));
+}
+
 TEST(Sandbox, SendsNothingToAnAddressOutsideIt) {
   const MockServer server([](const httplib::Request&, httplib::Response& response) { respond(response, 200, "{}"); });
   ApiClient client({.server = server.url()});
