@@ -1,5 +1,5 @@
 # The installed library. It stands alone, with fmt compiled in, so that its users need no other package.
-add_library(probate_api STATIC check.cpp ../../base/text.cpp)
+add_library(probate_api STATIC check.cpp ../../base/process.cpp ../../base/text.cpp)
 add_library(Probate::api ALIAS probate_api)
 probate_warn(probate_api)
 set_target_properties(probate_api PROPERTIES

@@ -1,10 +1,5 @@
-#include <fcntl.h>
 #include <nlohmann/json.hpp>
-#include <spawn.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include <algorithm>
 #include <array>
 #include <cerrno>
 #include <cstdio>
@@ -12,6 +7,7 @@
 #include <ostream>
 #include <system_error>
 
+#include "base/process.h"
 #include "base/text.h"
 #include "probate/probate.h"
 
@@ -40,23 +36,12 @@ std::string contentsOf(const File& file) {
   return text;
 }
 
-/// Gives the wait status.
-int runInto(std::vector<std::string> words, const File& out, const File& errors) {
-  std::vector<char*> pointers(words.size() + 1);
-  std::transform(words.begin(), words.end(), pointers.begin(), [](std::string& word) { return word.data(); });
-  posix_spawn_file_actions_t actions;
-  posix_spawn_file_actions_init(&actions);
-  posix_spawn_file_actions_adddup2(&actions, fileno(out.get()), STDOUT_FILENO);
-  posix_spawn_file_actions_adddup2(&actions, fileno(errors.get()), STDERR_FILENO);
-  pid_t child = 0;
-  const int error = posix_spawnp(&child, pointers[0], &actions, nullptr, pointers.data(), environ);
-  posix_spawn_file_actions_destroy(&actions);
-  if (error != 0) failWith("cannot run " + words[0], error);
-  int status = 0;
-  while (waitpid(child, &status, 0) < 0) {
-    if (errno != EINTR) failWith("cannot wait for " + words[0], errno);
+ChildExit runInto(const std::vector<std::string>& words, const File& out, const File& errors) {
+  try {
+    return ChildProcess(words, {.output = fileno(out.get()), .errors = fileno(errors.get())}).wait();
+  } catch (const std::system_error& error) {
+    failWith("cannot run " + words[0], error.code().value());
   }
-  return status;
 }
 
 std::string storyOf(const nlohmann::json& result) {
@@ -111,9 +96,9 @@ CheckResult check(const std::string& modelPath, const CheckOptions& options) {
   words.insert(words.end(), options.arguments.begin(), options.arguments.end());
   const File out = temporaryFile();
   const File errors = temporaryFile();
-  const int ended = runInto(words, out, errors);
-  if (!WIFEXITED(ended)) throw CheckError("probate: error: ended by signal " + std::to_string(WTERMSIG(ended)));
-  const int status = WEXITSTATUS(ended);
+  const ChildExit ended = runInto(words, out, errors);
+  if (!ended.code) throw CheckError("probate: error: ended by signal " + std::to_string(ended.signal));
+  const int status = *ended.code;
   if (status != 0 && status != 1 && status != 3) throw CheckError(contentsOf(errors));
   try {
     return {status, resultsOf(nlohmann::json::parse(contentsOf(out)))};

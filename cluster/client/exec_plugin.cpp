@@ -1,84 +1,67 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <poll.h>
-#include <spawn.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
-#include <csignal>
-#include <ctime>
+#include <system_error>
 
+#include "base/file_descriptor.h"
 #include "base/input_limits.h"
 #include "base/json_access.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "cluster/client/kubeconfig.h"
 
 namespace probate {
 namespace {
 
-std::vector<char*> nullTerminated(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
-}
-
-/// It keeps standard error, where it may tell the user how to sign in. Returns an errno.
-int spawn(ExecPlugin plugin, int output, pid_t& child) {
-  const std::size_t own = plugin.environment.size();
+/// The plugin's own variables, and those of this process that they do not override.
+std::vector<std::string> environmentOf(const ExecPlugin& plugin) {
+  std::vector<std::string> environment = plugin.environment;
   for (char** entry = environ; *entry != nullptr; ++entry) {
     const std::string_view inherited = *entry;
-    const auto overrides = [&](const std::string& each) {
-      return each.starts_with(inherited.substr(0, inherited.find('=') + 1));
+    const auto overrides = [&](const std::string& own) {
+      return own.starts_with(inherited.substr(0, inherited.find('=') + 1));
     };
-    if (std::none_of(plugin.environment.begin(), plugin.environment.begin() + static_cast<std::ptrdiff_t>(own),
-                     overrides))
-      plugin.environment.emplace_back(inherited);
+    if (std::none_of(plugin.environment.begin(), plugin.environment.end(), overrides))
+      environment.emplace_back(inherited);
   }
-  posix_spawn_file_actions_t files;
-  posix_spawn_file_actions_init(&files);
-  posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-  posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  // This process holds Ctrl-C back, and the plugin should not.
-  posix_spawnattr_t attributes;
-  posix_spawnattr_init(&attributes);
-  sigset_t none;
-  sigemptyset(&none);
-  posix_spawnattr_setsigmask(&attributes, &none);
-  posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
-  const int failure = posix_spawnp(&child, plugin.command[0].c_str(), &files, &attributes,
-                                   nullTerminated(plugin.command).data(), nullTerminated(plugin.environment).data());
-  posix_spawnattr_destroy(&attributes);
-  posix_spawn_file_actions_destroy(&files);
-  return failure;
+  return environment;
 }
 
-std::string outputOf(const ExecPlugin& plugin, const std::string& name) {
+/// Nothing if the writer stays silent for too long, or writes too much.
+std::optional<std::string> readToEnd(const FileDescriptor& pipe) {
   // Long enough to sign in with a browser.
   constexpr int patienceMilliseconds = 180'000;
-  std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw InputError("cannot run " + name);
-  pid_t child = 0;
-  const int failure = spawn(plugin, ends[1], child);
-  close(ends[1]);
   std::string output;
   std::array<char, 4096> block{};
-  ssize_t size = 1;
-  for (pollfd readable{ends[0], POLLIN};
-       size > 0 && output.size() < limits::modelBytes && poll(&readable, 1, patienceMilliseconds) > 0;) {
-    size = read(ends[0], block.data(), block.size());
-    output.append(block.data(), std::max<ssize_t>(size, 0));
+  pollfd readable{pipe.get(), POLLIN};
+  while (output.size() < limits::modelBytes && poll(&readable, 1, patienceMilliseconds) > 0) {
+    const ssize_t size = read(pipe.get(), block.data(), block.size());
+    if (size <= 0) return output;
+    output.append(block.data(), size);
   }
-  close(ends[0]);
-  if (failure != 0)
-    throw InputError(fmt::format("cannot run {}: {}", name, std::generic_category().message(failure)),
-                     plugin.installHint);
-  if (size > 0) kill(child, SIGKILL);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (size > 0) throw InputError(name + " did not finish");
-  if (status != 0) throw InputError(name + " failed");
-  return output;
+  return std::nullopt;
+}
+
+std::string outputOf(const ExecPlugin& plugin, const std::string& name) try {
+  const FileDescriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
+  std::array<int, 2> ends{};
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw std::system_error(errno, std::generic_category());
+  const FileDescriptor readingEnd(ends[0]);
+  FileDescriptor writingEnd(ends[1]);
+  // It keeps standard error, where it may tell the user how to sign in.
+  ChildProcess child(plugin.command,
+                     {.environment = environmentOf(plugin), .input = nothing.get(), .output = writingEnd.get()});
+  writingEnd.close();
+  const std::optional<std::string> output = readToEnd(readingEnd);
+  if (!output) throw InputError(name + " did not finish");
+  if (child.wait().code != 0) throw InputError(name + " failed");
+  return *output;
+} catch (const std::system_error& error) {
+  throw InputError(fmt::format("cannot run {}: {}", name, error.code().message()), plugin.installHint);
 }
 
 }  // namespace

@@ -1,24 +1,21 @@
 #include "tests/support/process.h"
 
 #include <fcntl.h>
-#include <pty.h>
-#include <sys/wait.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include <array>
 #include <csignal>
+#include <cstdlib>
 #include <fstream>
 #include <sstream>
 #include <stdexcept>
 
+#include "base/file_descriptor.h"
+#include "base/process.h"
+
 namespace probate::test {
 namespace {
-
-std::vector<char*> pointersTo(std::vector<std::string>& words) {
-  std::vector<char*> pointers(words.size() + 1);
-  for (std::size_t i = 0; i < words.size(); ++i) pointers[i] = words[i].data();
-  return pointers;
-}
 
 std::string contentsOf(const std::string& path) {
   std::ostringstream text;
@@ -26,17 +23,39 @@ std::string contentsOf(const std::string& path) {
   return text.str();
 }
 
-std::string readTerminal(int terminal, pid_t child, std::string interruptAfter) {
+std::string readTerminal(const FileDescriptor& terminal, const ChildProcess& child, std::string interruptAfter) {
   std::string text;
   std::array<char, 4096> block{};
-  for (ssize_t size = 0; (size = read(terminal, block.data(), block.size())) > 0;) {
+  for (ssize_t size = 0; (size = read(terminal.get(), block.data(), block.size())) > 0;) {
     text.append(block.data(), size);
     if (interruptAfter.empty() || text.find(interruptAfter) == std::string::npos) continue;
-    kill(child, SIGINT);
+    child.signal(SIGINT);
     interruptAfter.clear();
   }
-  close(terminal);
   return text;
+}
+
+Finished runOnTerminal(std::vector<std::string> command, ChildOptions options, const std::string& interruptAfter) {
+  constexpr int flags = O_RDWR | O_NOCTTY | O_CLOEXEC;
+  const FileDescriptor terminal(posix_openpt(flags));
+  if (unlockpt(terminal.get()) != 0) throw std::runtime_error("cannot open a pseudo-terminal");
+  FileDescriptor childsEnd(ioctl(terminal.get(), TIOCGPTPEER, flags));
+  options.input = options.output = options.errors = childsEnd.get();
+  ChildProcess child(std::move(command), std::move(options));
+  childsEnd.close();
+  std::string out = readTerminal(terminal, child, interruptAfter);
+  return {child.wait().code.value_or(-1), std::move(out)};
+}
+
+Finished runIntoFiles(std::vector<std::string> command, ChildOptions options) {
+  const Scratch scratch;
+  constexpr int flags = O_WRONLY | O_CREAT | O_CLOEXEC;
+  const FileDescriptor out(open(scratch.path("out").c_str(), flags, S_IRUSR | S_IWUSR));
+  const FileDescriptor err(open(scratch.path("err").c_str(), flags, S_IRUSR | S_IWUSR));
+  options.output = out.get();
+  options.errors = err.get();
+  const ChildExit status = ChildProcess(std::move(command), std::move(options)).wait();
+  return {status.code.value_or(-1), contentsOf(scratch.path("out")), contentsOf(scratch.path("err"))};
 }
 
 }  // namespace
@@ -58,31 +77,9 @@ std::string Scratch::write(const std::string& name, const std::string& bytes) {
 }
 
 Finished runProgram(std::vector<std::string> command, const Launch& launch) {
-  const Scratch scratch;
-  std::vector<std::string> environment = launch.environment;
-  // The child must not allocate: a mock server's thread may hold the allocator's lock at the fork.
-  const std::string outPath = scratch.path("out");
-  const std::string errPath = scratch.path("err");
-  const std::vector<char*> arguments = pointersTo(command);
-  const std::vector<char*> variables = pointersTo(environment);
-  int terminal = -1;
-  const pid_t child = launch.onTerminal ? forkpty(&terminal, nullptr, nullptr, nullptr) : fork();
-  if (child == 0) {
-    if (!launch.onTerminal) {
-      dup2(creat(outPath.c_str(), S_IRUSR | S_IWUSR), STDOUT_FILENO);
-      dup2(creat(errPath.c_str(), S_IRUSR | S_IWUSR), STDERR_FILENO);
-    }
-    if (chdir(PROBATE_ROOT) == 0) execvpe(arguments[0], arguments.data(), variables.data());
-    _exit(127);
-  }
-  Finished finished;
-  if (launch.onTerminal) finished.out = readTerminal(terminal, child, launch.interruptAfter);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (WIFEXITED(status)) finished.status = WEXITSTATUS(status);
-  if (!launch.onTerminal) finished.out = contentsOf(outPath);
-  finished.err = contentsOf(errPath);
-  return finished;
+  const ChildOptions options{.environment = launch.environment, .directory = PROBATE_ROOT};
+  return launch.onTerminal ? runOnTerminal(std::move(command), options, launch.interruptAfter)
+                           : runIntoFiles(std::move(command), options);
 }
 
 Finished runProbate(std::vector<std::string> arguments, const Launch& launch) {

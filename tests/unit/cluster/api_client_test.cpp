@@ -186,6 +186,11 @@ TEST(ExecPlugin, ItsExpiryIsAnyValidTime) {
               HasSubstr("expirationTimestamp that is no time"));
 }
 
+TEST(ExecPlugin, OneThatFailsOrNeverStopsIsRefused) {
+  EXPECT_THAT(refusalOf([] { runPlugin({{"false"}}); }), HasSubstr("\"false\" failed"));
+  EXPECT_THAT(refusalOf([] { runPlugin({{"yes"}}); }), HasSubstr("\"yes\" did not finish"));
+}
+
 TEST(Sandbox, SendsNothingToAnAddressOutsideIt) {
   const MockServer server([](const httplib::Request&, httplib::Response& response) { respond(response, 200, "{}"); });
   ApiClient client({.server = server.url()});
