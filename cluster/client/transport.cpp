@@ -38,20 +38,18 @@ std::size_t collect(char* bytes, std::size_t /*size*/, std::size_t count, void* 
 }
 
 std::string failureText(CURLcode code, const std::string& server, const std::string& detail) {
-  switch (code) {
-    case CURLE_PEER_FAILED_VERIFICATION:
-      return fmt::format("the certificate of {} is not one that the kubeconfig trusts ({})", server, detail);
-    case CURLE_SSL_CACERT_BADFILE: return "the kubeconfig's certificate-authority is no certificate in PEM";
-    case CURLE_SSL_CERTPROBLEM:
-    case CURLE_BAD_FUNCTION_ARGUMENT: return "the kubeconfig's client certificate and key cannot be used together";
-    case CURLE_OPERATION_TIMEDOUT: return fmt::format("{} did not answer in time ({})", server, detail);
-    case CURLE_COULDNT_CONNECT:
-    case CURLE_COULDNT_RESOLVE_HOST: return fmt::format("cannot reach {} ({})", server, curl_easy_strerror(code));
-    // What curl says of a proxy can quote its password.
-    case CURLE_UNSUPPORTED_PROTOCOL:
-    case CURLE_COULDNT_RESOLVE_PROXY: return fmt::format("cannot reach {} through its proxy", server);
-    default: return fmt::format("lost the connection to {} ({})", server, detail);
-  }
+  if (code == CURLE_PEER_FAILED_VERIFICATION)
+    return fmt::format("the certificate of {} is not one that the kubeconfig trusts ({})", server, detail);
+  if (code == CURLE_SSL_CACERT_BADFILE) return "the kubeconfig's certificate-authority is no certificate in PEM";
+  if (code == CURLE_SSL_CERTPROBLEM || code == CURLE_BAD_FUNCTION_ARGUMENT)
+    return "the kubeconfig's client certificate and key cannot be used together";
+  if (code == CURLE_OPERATION_TIMEDOUT) return fmt::format("{} did not answer in time ({})", server, detail);
+  if (code == CURLE_COULDNT_CONNECT || code == CURLE_COULDNT_RESOLVE_HOST)
+    return fmt::format("cannot reach {} ({})", server, curl_easy_strerror(code));
+  // What curl says of a proxy can quote its password.
+  if (code == CURLE_UNSUPPORTED_PROTOCOL || code == CURLE_COULDNT_RESOLVE_PROXY)
+    return fmt::format("cannot reach {} through its proxy", server);
+  return fmt::format("lost the connection to {} ({})", server, detail);
 }
 
 }  // namespace

@@ -1,3 +1,7 @@
+// Sorts a file's lines into JSON, YAML and kubectl's messages. Start at startLine(), which decides for each line. JSON
+// that fits on a line, as in a log, is parsed at once, and other JSON goes through the splitter, an item at a time.
+// YAML lines are kept until JSON starts or the file ends, or up to a separator once they are many, and then converted.
+
 #include "cluster/audit/input/document_reader.h"
 
 #include <fmt/core.h>

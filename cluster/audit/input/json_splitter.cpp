@@ -1,3 +1,6 @@
+// Counts brackets outside strings, a line at a time. Start at take(), which is in one of three places: in the document,
+// between two of its items, or in an item. The document and the current item each collect their own text.
+
 #include "cluster/audit/input/json_splitter.h"
 
 #include <fmt/core.h>

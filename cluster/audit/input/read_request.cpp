@@ -1,3 +1,7 @@
+// Turns an audit event into requests: none if it tells nothing about an object's life, one for each object that a
+// deletecollection lists, and otherwise one. Start at readRequests(), which reads what every level logs; readReply()
+// and readAsked() add what the bodies show.
+
 #include "cluster/audit/input/read_request.h"
 
 #include "cluster/audit/data/well_known.h"
@@ -5,6 +9,16 @@
 
 namespace probate::audit {
 namespace {
+
+std::optional<Method> methodNamed(std::string_view verb) {
+  if (verb == "get") return Method::Get;
+  if (verb == "create") return Method::Create;
+  if (verb == "update") return Method::Update;
+  if (verb == "patch") return Method::Patch;
+  if (verb == "delete") return Method::Delete;
+  if (verb == "deletecollection") return Method::DeleteCollection;
+  return std::nullopt;
+}
 
 bool mentions(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
@@ -132,12 +146,12 @@ bool isAuditEvent(const JsonValue& json) {
 
 bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
   if (event["stage"].view() != "ResponseComplete") return false;
-  const auto* const verb = std::find(methodNames.begin(), methodNames.end(), event["verb"].view());
-  if (verb == methodNames.end()) return true;
+  const std::optional<Method> method = methodNamed(event["verb"].view());
+  if (!method) return true;
   const JsonValue named = event["objectRef"];
   Request request{
       .place = event.place(),
-      .method = static_cast<Method>(verb - methodNames.begin()),
+      .method = *method,
       .target = {named["namespace"].text(), named["name"].text(), named["resource"].text(), named["apiGroup"].text()}};
   const std::string_view subresource = named["subresource"].view();
   if (!isFollowed(request.target, subresource)) return true;
