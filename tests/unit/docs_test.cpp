@@ -4,6 +4,7 @@
 //   go file=NAME    is appended to a model; diff file=NAME edits one
 //   ... from=PATH   has lines of a file that other tests use
 //   ... unrun       needs a cluster, a CI system or a build, so only its flags are checked
+//   text, json, ebnf and go reconciler are not tested
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -38,6 +39,15 @@ std::vector<std::string> matchesIn(const std::string& text, const std::string& p
   return groups;
 }
 
+/// README.md and every page in docs/.
+std::vector<fs::path> manualPages() {
+  std::vector<fs::path> pages = {projectFile("README.md")};
+  for (const fs::path& page : fs::directory_iterator(projectFile("docs"))) {
+    if (page.extension() == ".md") pages.push_back(page);
+  }
+  return pages;
+}
+
 void expectLinesOf(const std::string& part, const std::string& whole) {
   std::size_t at = 0;
   for (const std::string& line : linesIn(part)) {
@@ -50,14 +60,15 @@ class Reader {
  public:
   Reader() {
     fs::create_directory_symlink(projectFile("examples"), scratch_.path("examples"));
+    fs::create_directory_symlink(projectFile("tests"), scratch_.path("tests"));
     fs::create_directory(scratch_.path("scripts"));
     fs::create_symlink(PROBATE_PROGRAM, scratch_.path("scripts/probate"));
   }
 
-  void follow(const std::string& page) {
+  void follow(const fs::path& page) {
     std::optional<std::string> heading;
     std::string body;
-    for (const std::string& line : linesIn(readText(projectFile(page)))) {
+    for (const std::string& line : linesIn(readText(page))) {
       if (!line.starts_with("```")) {
         body += line + "\n";
       } else if (heading) {
@@ -116,19 +127,14 @@ class Reader {
 };
 
 TEST(DocsSlow, TheModelsAndCommandsDoWhatThePagesSay) {
-  for (const std::string page : {"../README", "tutorial", "language", "properties", "command-line", "reports", "ci",
-                                 "installation", "traces", "proofs", "examples", "cluster"}) {
-    SCOPED_TRACE(page);
-    Reader().follow("docs/" + page + ".md");
+  for (const fs::path& page : manualPages()) {
+    SCOPED_TRACE(page.string());
+    Reader().follow(page);
   }
 }
 
 TEST(Docs, LinksLeadSomewhere) {
-  std::vector<fs::path> pages = {projectFile("README.md")};
-  for (const fs::path& page : fs::directory_iterator(projectFile("docs"))) {
-    if (page.extension() == ".md") pages.push_back(page);
-  }
-  for (const fs::path& page : pages) {
+  for (const fs::path& page : manualPages()) {
     for (const std::string& link : matchesIn(readText(page), R"re((?:\]\(|src=")([^)":]+)[)"])re")) {
       const std::size_t hash = std::min(link.find('#'), link.size());
       const fs::path target = hash == 0 ? page : page.parent_path() / link.substr(0, hash);
