@@ -9,7 +9,9 @@ namespace probate {
 /// Counts one level of a recursive walk, and refuses input that would exhaust the stack.
 class DepthGuard {
  public:
-  DepthGuard(int& depth, int limit, const Source& source, Location where) : depth_(depth) {
+  /// `source` is a Source or Sources.
+  template <typename Files>
+  DepthGuard(int& depth, int limit, const Files& source, Span where) : depth_(depth) {
     if (depth_ >= limit) refuse(limit, source, where);
     ++depth_;
   }
@@ -17,7 +19,8 @@ class DepthGuard {
   DepthGuard(const DepthGuard&) = delete;
   DepthGuard& operator=(const DepthGuard&) = delete;
 
-  [[noreturn]] static void refuse(int limit, const Source& source, Location where) {
+  template <typename Files>
+  [[noreturn]] static void refuse(int limit, const Files& source, Span where) {
     source.fail(where, "this is nested beyond the limit of " + std::to_string(limit) + " levels",
                 "each operator of a chain counts as one: name some of the parts with constants or functions");
   }

@@ -13,7 +13,7 @@ namespace {
 /// The source line and its caret; of a very long line, only the part around the caret.
 std::string excerpt(const Diagnostic& diagnostic) {
   constexpr int window = 160;
-  const Location& where = diagnostic.where;
+  const Span& where = diagnostic.where;
   const int first = where.column > window - 20 ? where.column - window / 2 : 1;
   std::string shown = first > 1 ? "..." : "";
   const auto indent = static_cast<std::size_t>(where.column - first) + shown.size();
@@ -27,7 +27,7 @@ std::string excerpt(const Diagnostic& diagnostic) {
     if (column >= first) shown += byte;
   }
   const int tildes = std::clamp(where.length - 1, 0, first + window - where.column);
-  return fmt::format("{:>5} | {}\n      | {}^{}\n", where.line, shown, std::string(indent, ' '),
+  return fmt::format("{:>5} | {}\n      | {}^{}\n", where.line.number, shown, std::string(indent, ' '),
                      std::string(tildes, '~'));
 }
 
@@ -44,9 +44,9 @@ std::string renderAll(const std::vector<Diagnostic>& diagnostics) {
 
 std::string render(const Diagnostic& diagnostic) {
   std::string text = diagnostic.path.empty() ? "probate" : printable(diagnostic.path);
-  if (diagnostic.where.line > 0) text += fmt::format(":{}", diagnostic.where.line);
+  if (diagnostic.where.line.isKnown()) text += fmt::format(":{}", diagnostic.where.line.number);
   if (diagnostic.where.column > 0) text += fmt::format(":{}", diagnostic.where.column);
-  text += fmt::format(": error: {}\n", brief(diagnostic.message));
+  text += fmt::format(": {}: {}\n", diagnostic.isWarning ? "warning" : "error", brief(diagnostic.message));
   if (diagnostic.where.column > 0) text += excerpt(diagnostic);
   if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", brief(diagnostic.hint));
   return text;

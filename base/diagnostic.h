@@ -4,21 +4,17 @@
 #include <string>
 #include <vector>
 
-namespace probate {
+#include "base/place.h"
 
-/// Lines and columns count from 1, in characters. Zero means that there is none.
-struct Location {
-  int line = 0;
-  int column = 0;
-  int length = 1;
-};
+namespace probate {
 
 struct Diagnostic {
   std::string path;
-  Location where;
+  Span where;
   std::string message;
   std::string hint;
   std::string sourceLine;
+  bool isWarning = false;
 };
 
 /// `file:line:column: error: ...`, then the line, a caret and the hint.

@@ -1,24 +1,2 @@
 #pragma once
-
-#include <string>
-#include <string_view>
-#include <vector>
-
-namespace probate {
-
-/// "did you mean 'x'?" for the closest candidate, or "" if none is close.
-std::string didYouMean(std::string_view word, const std::vector<std::string>& candidates);
-
-/// The closest candidate if there is one, and otherwise all of them after `introduction`.
-std::string suggest(std::string_view word, const std::vector<std::string>& candidates, std::string_view introduction);
-
-/// What to write in place of a word or symbol from Go or controller-runtime, or "".
-std::string goHabitHint(std::string_view word);
-
-/// The same for a field or method of a Go object.
-std::string goMemberHint(std::string_view member);
-
-/// "YAML", "JSON" or "Go" if the text is plainly that, and otherwise "".
-std::string_view foreignFormat(std::string_view text);
-
-}  // namespace probate
+#include "base/suggestions.h"

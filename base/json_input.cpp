@@ -6,9 +6,9 @@
 #include <sstream>
 
 #include "base/depth_guard.h"
-#include "base/hints.h"
 #include "base/input_limits.h"
 #include "base/json_syntax.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 
 namespace probate {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "base/source.h"
+#include "base/table.h"
 
 namespace probate {
 
@@ -32,6 +33,12 @@ class JsonInput {
   [[nodiscard]] std::vector<std::string> strings() const;
   /// Which of these strings it is.
   [[nodiscard]] int oneOf(const std::vector<std::string>& words) const;
+
+  /// The key of the table's row that has this name.
+  template <typename Table>
+  [[nodiscard]] auto keyIn(const Table& table) const {
+    return table.at(oneOf(namesIn(table))).key;
+  }
 
   [[noreturn]] void fail(const std::string& problem, const std::string& hint = "") const;
 

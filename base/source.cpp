@@ -1,97 +1,26 @@
 #include "base/source.h"
 
 #include <fmt/core.h>
-#include <iconv.h>
 
 #include <algorithm>
 #include <array>
 #include <cerrno>
 #include <filesystem>
 #include <fstream>
-#include <optional>
 #include <system_error>
 #include <utility>
 
+#include "base/decoder.h"
 #include "base/text.h"
 
 namespace probate {
-namespace {
-
-constexpr std::string_view sectionMark = "\n//probate:imported ";
-
-std::optional<std::string> convert(std::string bytes, const char* from, const char* to) {
-  iconv_t converter = iconv_open(to, from);
-  std::string result(bytes.size() * 3, '\0');
-  char* input = bytes.data();
-  char* output = result.data();
-  std::size_t inputLeft = bytes.size();
-  std::size_t outputLeft = result.size();
-  iconv(converter, &input, &inputLeft, &output, &outputLeft);
-  iconv_close(converter);
-  if (inputLeft > 0) return std::nullopt;
-  result.resize(result.size() - outputLeft);
-  return result;
-}
-
-std::optional<std::string> decode(const std::string& bytes) {
-  if (const char* encoding = wideEncodingOf(bytes)) return convert(bytes, encoding, "UTF-8");
-  // Only a conversion to UTF-16 refuses everything that is not Unicode.
-  if (convert(bytes, "UTF-8", "UTF-16LE")) return bytes;
-  return convert(bytes, "WINDOWS-1252", "UTF-8");
-}
-
-}  // namespace
-
-const char* wideEncodingOf(std::string_view bytes) {
-  if (bytes.size() < 2) return nullptr;
-  if (bytes.starts_with("\xFF\xFE") || bytes[1] == '\0') return "UTF-16LE";
-  return bytes.starts_with("\xFE\xFF") || bytes[0] == '\0' ? "UTF-16BE" : nullptr;
-}
 
 Source::Source(std::string path, std::string_view bytes) : path_(std::move(path)) {
-  const std::optional<std::string> decoded = decode(std::string(bytes));
-  if (!decoded || decoded->find('\0') != std::string::npos) {
-    fail({.line = 1}, "this is not a text file", "save it as UTF-8 or UTF-16 text");
-  }
-  std::string_view rest = *decoded;
-  constexpr std::string_view byteOrderMark = "\uFEFF";
-  while (rest.starts_with(byteOrderMark)) rest.remove_prefix(byteOrderMark.size());
-  for (std::size_t i = 0; i < rest.size(); ++i) {
-    if (rest[i] != '\r') {
-      text_ += rest[i];
-    } else if (!rest.substr(i + 1).starts_with('\n')) {
-      text_ += '\n';
-    }
-  }
-  findSections();
-}
-
-void Source::findSections() {
-  sections_.clear();
-  int line = 2;
-  for (std::size_t counted = 0, at = 0; (at = text_.find(sectionMark, at)) != std::string::npos; ++at) {
-    const std::string_view between = std::string_view(text_).substr(counted, at - counted);
-    line += static_cast<int>(std::count(between.begin(), between.end(), '\n'));
-    counted = at;
-    const std::size_t start = at + sectionMark.size();
-    sections_[line] = text_.substr(start, text_.find('\n', start) - start);
-  }
-}
-
-void Source::append(const Source& imported) {
-  text_ += fmt::format("{}{}\n{}", sectionMark, printable(imported.path()), imported.text());
-  findSections();
-}
-
-std::string Source::lineText(int line) const {
-  const auto [path, number] = originOf(line);
-  return fmt::format("line {}{}", number, isImported(line) ? " of " + path : "");
-}
-
-std::pair<std::string, int> Source::originOf(int line) const {
-  const auto after = sections_.lower_bound(line);
-  if (after == sections_.begin()) return {path_, line};
-  return {std::prev(after)->second, line - std::prev(after)->first};
+  DecodedText decoded = decodeText(path_, bytes);
+  text_ = std::move(decoded.text);
+  if (decoded.warning)
+    warnings_.push_back(
+        {.path = path_, .where = {decoded.warning->line}, .message = decoded.warning->message, .isWarning = true});
 }
 
 Source Source::read(const std::string& path, std::size_t maxBytes) {
@@ -121,17 +50,24 @@ std::string Source::line(int number) const {
   return text_.substr(start, text_.find('\n', start) - start);
 }
 
-Location Source::locate(std::size_t offset) const {
+Span Source::locate(std::size_t offset) const {
   const std::string_view before = std::string_view(text_).substr(0, offset);
   const std::size_t lineStart = before.rfind('\n') + 1;
   return {.line = 1 + static_cast<int>(std::count(before.begin(), before.end(), '\n')),
           .column = 1 + static_cast<int>(displayWidth(before.substr(lineStart)))};
 }
 
-void Source::fail(Location where, const std::string& message, const std::string& hint) const {
-  const auto [path, number] = originOf(where.line);
-  throw InputError(
-      std::vector<Diagnostic>{{path, {number, where.column, where.length}, message, hint, line(where.line)}});
+Diagnostic Source::diagnose(Span where, const std::string& message, const std::string& hint) const {
+  return {path_, where, message, hint, line(where.line.number)};
+}
+
+void Source::fail(Span where, const std::string& message, const std::string& hint) const {
+  throw InputError(std::vector{diagnose(where, message, hint)});
+}
+
+int Sources::add(Source imported) {
+  files_.push_back(std::move(imported));
+  return static_cast<int>(files_.size()) - 1;
 }
 
 }  // namespace probate

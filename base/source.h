@@ -1,18 +1,15 @@
 #pragma once
 
 #include <cstddef>
-#include <map>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "base/diagnostic.h"
 
 namespace probate {
 
-/// iconv's name for the UTF-16 that a file starts in, or null.
-const char* wideEncodingOf(std::string_view bytes);
-
-/// A user's file as valid UTF-8 with "\n" line ends, however it was saved.
+/// A user's file as valid UTF-8 with "\n" line ends, as base/decoder.h reads it.
 class Source {
  public:
   Source(std::string path, std::string_view bytes);
@@ -21,26 +18,41 @@ class Source {
   [[nodiscard]] const std::string& path() const { return path_; }
   [[nodiscard]] const std::string& text() const { return text_; }
   [[nodiscard]] std::string line(int number) const;
-  [[nodiscard]] Location locate(std::size_t offset) const;
+  [[nodiscard]] Span locate(std::size_t offset) const;
 
-  /// Adds an imported file's text, under a comment that names it. Lines are numbered straight through.
-  void append(const Source& imported);
-  [[nodiscard]] bool hasImportedText() const { return !sections_.empty(); }
-  [[nodiscard]] bool isImported(int line) const { return hasImportedText() && line >= sections_.begin()->first; }
-  /// The file that a line is from, and its number there.
-  [[nodiscard]] std::pair<std::string, int> originOf(int line) const;
+  /// What is odd about the way that it was saved.
+  [[nodiscard]] const std::vector<Diagnostic>& warnings() const { return warnings_; }
 
-  /// "line 3", or "line 3 of helpers.probate".
-  [[nodiscard]] std::string lineText(int line) const;
-
-  [[noreturn]] void fail(Location where, const std::string& message, const std::string& hint = "") const;
+  [[nodiscard]] Diagnostic diagnose(Span where, const std::string& message, const std::string& hint = "") const;
+  [[noreturn]] void fail(Span where, const std::string& message, const std::string& hint = "") const;
 
  private:
-  void findSections();
   std::string path_;
   std::string text_;
-  /// The path of each imported file, by the line of its comment.
-  std::map<int, std::string> sections_;
+  std::vector<Diagnostic> warnings_;
+};
+
+/// A file and those that it imports, which a `SourceLine` tells apart by their index.
+class Sources {
+ public:
+  explicit Sources(Source main) : files_{std::move(main)} {}
+
+  /// Returns its index.
+  int add(Source imported);
+  [[nodiscard]] const std::vector<Source>& files() const { return files_; }
+  [[nodiscard]] const Source& main() const { return files_.front(); }
+  [[nodiscard]] const std::string& path() const { return main().path(); }
+
+  [[nodiscard]] Place placeOf(SourceLine line) const { return {files_.at(line.file).path(), line.number}; }
+  /// "line 3", or "line 3 of helpers.probate".
+  [[nodiscard]] std::string lineText(SourceLine line) const { return placeOf(line).lineText(path()); }
+
+  [[noreturn]] void fail(Span where, const std::string& message, const std::string& hint = "") const {
+    files_.at(where.line.file).fail(where, message, hint);
+  }
+
+ private:
+  std::vector<Source> files_;
 };
 
 }  // namespace probate

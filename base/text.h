@@ -21,6 +21,9 @@ std::string counted(std::size_t count, std::string_view noun);
 /// The text as a string literal of the language.
 std::string quote(std::string_view text);
 
+/// Quoted for a shell, if it has to be.
+std::string shellWord(const std::string& word);
+
 /// Replaces control characters, so that a user's text cannot drive the terminal, and whatever else XML cannot hold.
 std::string printable(std::string_view text);
 

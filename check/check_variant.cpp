@@ -1,3 +1,6 @@
+// Checks one variant, and then works out what each violation needs: `findNeeds` checks again with one budget after
+// another at zero, and keeps each zero that the violation survives.
+
 #include "check/check_variant.h"
 
 #include <fmt/core.h>
@@ -6,6 +9,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "model/lowering/design.h"
 
 namespace probate {
 namespace {
@@ -46,12 +50,12 @@ void findNeeds(const Model& model, VariantResult& outcome, const SearchMethod& m
   for (Result& result : outcome.results) {
     if (result.counterexample) inquiries.push_back({result, outcome.variant.budgets, *result.counterexample});
   }
-  for (const Fault fault : allFaults) {
+  for (const Fault fault : faultsRarestFirst) {
     if (outcome.budgets[fault] == 0) continue;
     std::map<std::map<Fault, int>, std::vector<Inquiry*>> byBudgets;
     for (Inquiry& inquiry : inquiries) {
-      // A run that has no such fault is a run without that budget already. Lag is no step, so it has to be tried.
-      if (fault != Fault::Lag && !inquiry.run.uses.contains(fault)) {
+      // A run that has no such fault is a run without that budget already. A bound is no step, so it has to be tried.
+      if (isCounted(fault) && !inquiry.run.uses.contains(fault)) {
         inquiry.budgets[fault] = 0;
       } else {
         byBudgets[inquiry.budgets].push_back(&inquiry);
@@ -62,7 +66,7 @@ void findNeeds(const Model& model, VariantResult& outcome, const SearchMethod& m
   // A limit can stop the search without one fault, and a later run then turn out not to use it.
   for (Inquiry& inquiry : inquiries) {
     std::erase_if(inquiry.result.needs,
-                  [&](Fault fault) { return fault != Fault::Lag && !inquiry.run.uses.contains(fault); });
+                  [&](Fault fault) { return isCounted(fault) && !inquiry.run.uses.contains(fault); });
     if (inquiry.result.needs.empty()) inquiry.result.needsAreMinimal = true;
   }
 }

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/hints.h"
+#include "base/suggestions.h"
 #include "base/text.h"
-#include "check/attempt.h"
+#include "check/judge.h"
 #include "counterexamples/replay/replay.h"
 #include "model/language/model_file.h"
 
@@ -23,7 +23,7 @@ std::vector<Variant> variantsFor(const Model& model, const Trace& trace, const s
   const std::vector<std::string> known = settableNames(model);
   for (const Setting& setting : saved) {
     const std::string misfit = fmt::format("the trace is for {} = {}, which {} does not have", setting.name,
-                                           setting.value, model.source.path());
+                                           setting.value, model.sources.path());
     if (std::count(known.begin(), known.end(), setting.name) == 0)
       throw fileError(tracePath, misfit, "it was saved from " + trace.model);
     try {
@@ -61,7 +61,7 @@ TraceOutcome replayTrace(const Model& model, const Trace& trace, const std::stri
     const std::string closest = didYouMean(trace.property, properties);
     throw fileError(tracePath,
                     fmt::format("the trace is for the property {}, which {} does not have", quote(trace.property),
-                                model.source.path()),
+                                model.sources.path()),
                     closest.empty() ? "it was saved from " + trace.model : closest);
   }
   std::optional<TraceOutcome> furthest;

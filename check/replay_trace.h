@@ -1,5 +1,6 @@
 #pragma once
 
+#include "model/language/syntax.h"
 #include "reports/results/results.h"
 
 namespace probate {

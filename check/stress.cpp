@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <exception>
 #include <mutex>
-#include <thread>
 
-#include "base/input_limits.h"
+#include "base/parallel.h"
 #include "check/check_variant.h"
+#include "model/lowering/design.h"
 
 namespace probate {
 namespace {
@@ -29,9 +29,9 @@ class StressSchedule {
 
   void runNextTrial(const SearchMethod& method, Limits& limits) {
     const int round = trial_ / faults;
-    const Fault fault = faultsInReadingOrder.at(trial_++ % faults);
+    const Fault fault = faultsInSentenceOrder.at(trial_++ % faults);
     const int amount = outcome_.budgets[fault] + std::max(round, 1);
-    if (amount > (fault == Fault::Lag ? limits::lag : limits::faultBudget)) return;
+    if (amount > infoOf(fault).most) return;
     std::map<Budgets, std::vector<std::string>> trials;
     for (const Result& result : outcome_.results) {
       const auto found = outcome_.stress.find(result.property);
@@ -98,38 +98,32 @@ class StressSchedule {
 
 }  // namespace
 
-void stress(std::vector<ModelResult>& checked, const SearchMethod& method, Limits& limits, int threads) {
+void stress(const std::vector<Model>& models, std::vector<ModelResult>& checked, const SearchMethod& method,
+            Limits& limits, int threads) {
   // The cheapest trial goes first, so that one large variant does not take all the time.
   std::multimap<std::size_t, StressSchedule> waiting;
-  for (ModelResult& each : checked) {
-    for (VariantResult& outcome : each.variants) {
-      const StressSchedule schedule(each.model, outcome);
+  for (std::size_t model = 0; model < checked.size(); ++model) {
+    for (VariantResult& outcome : checked[model].variants) {
+      const StressSchedule schedule(models[model], outcome);
       if (!schedule.isFinished()) waiting.emplace(schedule.cost(), schedule);
     }
   }
   std::mutex mutex;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    for (std::unique_lock lock(mutex); !waiting.empty() && !failure;) {
+  bool hasFailed = false;
+  const auto work = [&](std::size_t /*worker*/) {
+    for (std::unique_lock lock(mutex); !waiting.empty() && !hasFailed;) {
       StressSchedule schedule = waiting.extract(waiting.begin()).mapped();
       lock.unlock();
-      std::exception_ptr thrown;
-      try {
-        schedule.runNextTrial(method, limits);
-      } catch (...) {
-        thrown = std::current_exception();
-        limits.abandon();
-      }
+      schedule.runNextTrial(method, limits);
       lock.lock();
-      if (thrown) failure = thrown;
       if (!schedule.isFinished()) waiting.emplace(schedule.cost(), schedule);
     }
   };
-  {
-    std::vector<std::jthread> workers(std::min<std::size_t>(threads, waiting.size()));
-    for (std::jthread& worker : workers) worker = std::jthread(work);
-  }
-  if (failure) std::rethrow_exception(failure);
+  parallelFor(std::min<std::size_t>(threads, waiting.size()), threads, work, [&] {
+    limits.abandon();
+    const std::lock_guard lock(mutex);
+    hasFailed = true;
+  });
 }
 
 }  // namespace probate

@@ -1,12 +1,8 @@
-#include <fmt/core.h>
 
 #include "cli/commands.h"
-#include "cli/files.h"
-#include "cli/machine.h"
 #include "cli/options.h"
 #include "cli/publishing.h"
 #include "cluster/audit/audit.h"
-#include "cluster/audit/report/audit_report.h"
 
 namespace probate {
 namespace {
@@ -17,16 +13,8 @@ struct AuditArguments {
 };
 
 ExitStatus runAuditCommand(const AuditArguments& arguments) {
-  const Publication& publication = arguments.publication;
-  requirePublishable(publication, arguments.options.paths, "input");
-  const audit::AuditResult result = audit::auditFiles(arguments.options);
-  for (const audit::Caveat& caveat : result.caveats) fmt::print(stderr, "{}\n", audit::caveatText(caveat));
-  if (publication.output.empty()) {
-    writeStandardOutput(audit::formatAudit(result, publication.format, standardOutputStyle()));
-  } else {
-    writeFile(publication.output, audit::formatAudit(result, publication.format, {}));
-  }
-  return result.fails() ? ExitStatus::Unexpected : ExitStatus::AsExpected;
+  requirePublishable(arguments.publication, arguments.options.paths, "input");
+  return publish(arguments.publication, {.audit = audit::auditFiles(arguments.options)});
 }
 
 }  // namespace
@@ -53,8 +41,8 @@ Subcommand addAuditCommand(CLI::App& app) {
       ->type_name("KIND")
       ->allow_extra_args(false);
   addChoice(
-      command, "--fail-on", {audit::severityNames.begin(), audit::severityNames.end()},
-      [&options](std::size_t index) { options.failOn = static_cast<audit::Severity>(index); },
+      command, "--fail-on", namesIn(severityTable),
+      [&options](std::size_t index) { options.failOn = severityTable.at(index).key; },
       "Exit with 1 on a finding of this severity or worse (default error)");
   addFormatAndOutput(command, arguments->publication);
   return {&command, [arguments] { return runAuditCommand(*arguments); }};

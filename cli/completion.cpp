@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cli/help.h"
-#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {
@@ -35,8 +34,10 @@ std::string bashAction(const Operand& operand) {
     case Operand::Kind::Choice: return fmt::format("words='{}'", operand.choices);
     case Operand::Kind::File: return "compopt -o default";
     case Operand::Kind::Directory: return "compopt -o dirnames";
-    default: return ":";
+    case Operand::Kind::Nothing:
+    case Operand::Kind::Word: break;
   }
+  return ":";
 }
 
 std::string zshSpecification(const CLI::Option& option) {
@@ -58,8 +59,10 @@ std::string fishAction(const Operand& operand) {
     case Operand::Kind::Choice: return " -a " + shellWord(operand.choices);
     case Operand::Kind::File: return " -F";
     case Operand::Kind::Directory: return " -a '(__fish_complete_directories)'";
-    default: return "";
+    case Operand::Kind::Nothing:
+    case Operand::Kind::Word: break;
   }
+  return "";
 }
 
 }  // namespace

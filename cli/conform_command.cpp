@@ -2,13 +2,14 @@
 
 #include <map>
 
+#include "base/files.h"
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "cli/cluster_options.h"
-#include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
 #include "cli/progress.h"
+#include "cli/publishing.h"
 #include "cluster/conformance/live_conformance.h"
 #include "generators/scripts/script_generator.h"
 
@@ -70,7 +71,7 @@ class Tally {
 std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<std::string>& paths) {
   std::vector<std::pair<std::string, Recording>> cases;
   for (const std::string& path : paths) {
-    for (Recording& recording : parseRecordings(Source::read(path, limits::dataBytes))) {
+    for (Recording& recording : parseRecordings(readInput(path, limits::dataBytes))) {
       std::string place = fmt::format("{}:{}: {}", path, recording.line, recording.name);
       cases.emplace_back(std::move(place), std::move(recording));
     }

@@ -1,12 +1,13 @@
 #include <fmt/core.h>
 
+#include "base/files.h"
 #include "base/text.h"
-#include "check/check_model.h"
 #include "check/export/promela.h"
 #include "check/export/smtlib.h"
+#include "check/plan.h"
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cli/options.h"
+#include "cli/publishing.h"
 #include "model/language/model_file.h"
 #include "model/lowering/design.h"
 #include "reports/wording/phrases.h"
@@ -23,19 +24,20 @@ struct ExportArguments {
 ExitStatus runExportCommand(const ExportArguments& arguments) {
   const std::vector<Model> models = {loadModel(arguments.model)};
   const Model& model = models[0];
+  printWarnings(model.sources.files());
   requireKnown(models, arguments.selection);
   const ModelResult plan = planCheck(model, arguments.selection);
   const Variant& variant = plan.variants[0].variant;
   if (plan.variants.size() > 1) {
     std::string flags;
-    for (const auto& [name, value] : namedOptions(model, variant))
-      flags += " --set " + shellWord(name + "=" + spell(value));
+    for (const auto& [name, value] : variant.options) flags += " --set " + shellWord(name + "=" + spell(value));
     throw fileError(arguments.model, fmt::format("export takes one variant, and {} are left", plan.variants.size()),
                     "choose one, as with" + flags);
   }
   const bool promela = arguments.format == "promela";
-  writeStandardOutput(scriptHeading(model, variant, resolveDesign(model, variant).budgets, promela ? "//" : ";") +
-                      "\n" + (promela ? exportPromela : exportSmtLib)(model, variant, plan.properties));
+  writeStandardOutput(
+      scriptHeading(arguments.model, variant, resolveDesign(model, variant).budgets, promela ? "//" : ";") + "\n" +
+      (promela ? exportPromela : exportSmtLib)(model, variant, plan.properties));
   return ExitStatus::AsExpected;
 }
 

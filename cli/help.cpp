@@ -4,7 +4,7 @@
 
 #include <map>
 
-#include "base/provenance.h"
+#include "base/version.h"
 
 namespace probate {
 namespace {

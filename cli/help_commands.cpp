@@ -1,5 +1,5 @@
+#include "base/files.h"
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cli/help.h"
 #include "cli/options.h"
 

@@ -2,13 +2,11 @@
 
 #include <filesystem>
 
+#include "base/files.h"
 #include "base/text.h"
 #include "cli/commands.h"
-#include "cli/files.h"
 #include "cluster/audit/audit.h"
-#include "cluster/audit/report/audit_report.h"
 #include "embedded/starter.probate.h"
-#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {
@@ -22,7 +20,7 @@ struct InitArguments {
 std::string modelFor(const InitArguments& arguments) {
   if (arguments.from.empty()) return std::string(starterModel);
   audit::Starter starter = audit::starterFromFiles(arguments.from, arguments.root);
-  for (const audit::Caveat& caveat : starter.caveats) fmt::print(stderr, "{}\n", audit::caveatText(caveat));
+  for (const Warning& warning : starter.warnings) fmt::print(stderr, "{}\n", printable(warning.text()));
   return std::move(starter.model);
 }
 

@@ -3,8 +3,8 @@
 #include <iostream>
 
 #include "base/diagnostic.h"
-#include "base/hints.h"
-#include "base/provenance.h"
+#include "base/suggestions.h"
+#include "base/version.h"
 #include "cli/commands.h"
 #include "cli/help.h"
 

@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "base/hints.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 
 namespace probate {

@@ -5,7 +5,7 @@
 #include <charconv>
 
 #include "base/diagnostic.h"
-#include "model/lowering/variant.h"
+#include "model/tables/variant.h"
 
 namespace probate {
 

@@ -4,17 +4,21 @@
 
 #include <filesystem>
 
+#include "base/files.h"
 #include "base/text.h"
-#include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
+#include "reports/wording/evidence.h"
 
 namespace probate {
 
+constexpr auto storiesTable =
+    std::to_array<Named<Stories>>({{Stories::None, "none"}, {Stories::One, "one"}, {Stories::All, "all"}});
+
 void addFormatAndOutput(CLI::App& command, Publication& publication) {
   addChoice(
-      command, "--format", {formatNames.begin(), formatNames.end()},
-      [&publication](std::size_t index) { publication.format = static_cast<Format>(index); },
+      command, "--format", namesIn(formatTable),
+      [&publication](std::size_t index) { publication.format = formatTable.at(index); },
       "The report's format (default text)");
   command.add_option("--output", publication.output, "Write the report to a file")->type_name("FILE");
 }
@@ -22,8 +26,8 @@ void addFormatAndOutput(CLI::App& command, Publication& publication) {
 void addPublication(CLI::App& command, Publication& publication) {
   addFormatAndOutput(command, publication);
   addChoice(
-      command, "--stories", {"none", "one", "all"},
-      [&publication](std::size_t index) { publication.text.stories = static_cast<Stories>(index); },
+      command, "--stories", namesIn(storiesTable),
+      [&publication](std::size_t index) { publication.text.stories = storiesTable.at(index).key; },
       "How many different stories to tell for each property (default one)");
   command.add_flag("--all-steps", publication.text.everyStep, "Show the steps that a story folds away");
 }
@@ -39,13 +43,26 @@ void requirePublishable(const Publication& publication, const std::vector<std::s
   requireWritableFile(publication.output);
 }
 
+void printWarnings(const std::vector<Source>& files) {
+  for (const Source& file : files) {
+    for (const Diagnostic& warning : file.warnings()) fmt::print(stderr, "{}", render(warning));
+  }
+}
+
+Source readInput(const std::string& path, std::size_t maxBytes) {
+  Source source = Source::read(path, maxBytes);
+  for (const Diagnostic& warning : source.warnings()) fmt::print(stderr, "{}", render(warning));
+  return source;
+}
+
 ExitStatus publish(const Publication& publication, const Report& report) {
+  for (const Warning& warning : warningsOf(report)) fmt::print(stderr, "{}\n", printable(warning.text()));
   TextOptions options = publication.text;
   if (publication.output.empty()) {
     options.style = standardOutputStyle();
-    writeStandardOutput(formatReport(report, publication.format, options));
+    writeStandardOutput(publication.format.write(report, options));
   } else {
-    writeFile(publication.output, formatReport(report, publication.format, options));
+    writeFile(publication.output, publication.format.write(report, options));
   }
   for (const std::string& contradiction : report.contradictions)
     fmt::print(stderr, "probate: internal error: {}\n", printable(contradiction));

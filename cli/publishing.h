@@ -3,12 +3,12 @@
 // What `check`, `report` and `audit` share: the flags that shape a report, writing it, and its exit status.
 
 #include "cli/commands.h"
-#include "reports/formats/formats.h"
+#include "reports/formats/writers.h"
 
 namespace probate {
 
 struct Publication {
-  Format format = Format::Text;
+  Format format = formatTable.front();
   std::string output;
   TextOptions text;
 };
@@ -20,6 +20,12 @@ void addPublication(CLI::App& command, Publication& publication);
 /// Throws InputError if the output cannot be written, or is one of the inputs, which are each a `noun`.
 void requirePublishable(const Publication& publication, const std::vector<std::string>& inputs,
                         const std::string& noun);
+
+/// On standard error.
+void printWarnings(const std::vector<Source>& files);
+
+/// Reads a file of data, and prints its warnings.
+Source readInput(const std::string& path, std::size_t maxBytes);
 
 ExitStatus publish(const Publication& publication, const Report& report);
 

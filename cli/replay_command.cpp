@@ -1,15 +1,16 @@
 #include <fmt/core.h>
 
+#include "base/files.h"
 #include "base/input_limits.h"
 #include "base/text.h"
-#include "check/check_model.h"
+#include "check/plan.h"
 #include "check/replay_trace.h"
 #include "cli/cluster_options.h"
-#include "cli/files.h"
 #include "cli/machine.h"
 #include "cli/options.h"
+#include "cli/publishing.h"
 #include "cluster/replay/live_replay.h"
-#include "counterexamples/replay/trace_file.h"
+#include "counterexamples/trace/trace_file.h"
 #include "model/language/model_file.h"
 #include "reports/formats/story_text.h"
 #include "reports/wording/phrases.h"
@@ -26,38 +27,13 @@ struct ReplayArguments {
   bool isLive = false;
 };
 
-std::string eventText(const LiveEvent& event, const Style& style) {
-  constexpr std::size_t indent = 7;
-  const auto line = [&](const std::string& text, Tone tone) {
-    return text.empty() ? "" : std::string(indent, ' ') + style.paint(text, tone) + "\n";
-  };
-  if (event.by.empty()) return style.paint(event.outcome, Tone::Bold) + "\n";
-  const bool isBookkeeping = event.request.empty() && event.outcome.empty();
-  return style.paint(
-             fmt::format("{:>4}  {}: {}", event.step == 0 ? "" : std::to_string(event.step), event.by, event.action),
-             isBookkeeping ? Tone::Faint : Tone::Bold) +
-         "\n" + line(event.request.empty() ? "" : "> " + event.request, Tone::Faint) +
-         line((event.request.empty() ? "" : "< ") + event.outcome, Tone::Plain);
-}
-
-ExitStatus publish(const LiveVerdict& verdict, const std::string& violation, const Style& style) {
-  using Kind = LiveVerdict::Kind;
-  std::string text = verdict.objects.empty() ? "" : "\nOn the server:\n";
-  for (const LiveVerdict::Comparison& each : verdict.objects)
-    text += style.paint("  " + each.object + ": " + each.real) + "\n";
-  if (verdict.kind == Kind::Diverged) {
-    text += "In the model:\n";
-    for (const LiveVerdict::Comparison& each : verdict.objects)
-      text +=
-          style.paint("  " + each.object + ": " + each.modelled, each.modelled == each.real ? Tone::Plain : Tone::Bad) +
-          "\n";
+ExitStatus statusOf(LiveVerdict::Kind kind) {
+  switch (kind) {
+    case LiveVerdict::Kind::Reproduced: return ExitStatus::AsExpected;
+    case LiveVerdict::Kind::Diverged: return ExitStatus::Unexpected;
+    case LiveVerdict::Kind::Inconclusive: break;
   }
-  std::string conclusion = "reproduced: " + violation;
-  if (verdict.kind == Kind::Diverged) conclusion = fmt::format("diverged at step {}: {}", verdict.step, verdict.reason);
-  if (verdict.kind == Kind::Inconclusive) conclusion = "inconclusive: " + verdict.reason;
-  writeStandardOutput(text + "\n" + style.paint(conclusion, Tone::Bold) + "\n");
-  if (verdict.kind == Kind::Inconclusive) return ExitStatus::Undecided;
-  return verdict.kind == Kind::Reproduced ? ExitStatus::AsExpected : ExitStatus::Unexpected;
+  return ExitStatus::Undecided;
 }
 
 ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, const TraceOutcome& outcome) {
@@ -77,30 +53,33 @@ ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, 
         note(fmt::format("The model is of Kubernetes 1.{}, and the server is 1.{}.", problem.lowered->catalog().release,
                          release));
       verdict = replayLive(sandbox, problem, trace,
-                           [&](const LiveEvent& event) { writeStandardOutput(eventText(event, style)); });
+                           {[&](const StoryStep& step) { writeStandardOutput(stepText(step, style)); },
+                            [&] { writeStandardOutput(style.paint("Round the loop again.", Tone::Bold) + "\n"); }});
     });
   });
   if (!verdict) return ExitStatus::Undecided;
-  return publish(*verdict,
-                 fmt::format("{} is violated on Kubernetes 1.{}{}. {}", trace.property, release,
-                             variantSuffix(model, outcome.variant), outcome.counterexample->story.summary),
-                 style);
+  const std::string violation = fmt::format("{} is violated on Kubernetes 1.{}{}. {}", trace.property, release,
+                                            variantSuffix(outcome.variant), outcome.counterexample->story.summary);
+  writeStandardOutput(listingsText(verdict->states, style) + "\n" + style.paint(verdict->text(violation), Tone::Bold) +
+                      "\n");
+  return statusOf(verdict->kind);
 }
 
 ExitStatus runReplayCommand(const ReplayArguments& arguments) {
   const std::vector<Model> models = {loadModel(arguments.model)};
+  printWarnings(models[0].sources.files());
   requireKnown(models, {arguments.settings});
-  const Trace trace = parseTrace(Source::read(arguments.trace, limits::dataBytes));
+  const Trace trace = parseTrace(readInput(arguments.trace, limits::dataBytes));
   const TraceOutcome outcome = replayTrace(models[0], trace, arguments.trace, arguments.settings);
 
   if (outcome.counterexample && arguments.isLive) return replayOnCluster(arguments.cluster, models[0], outcome);
   const Style style = standardOutputStyle();
-  const std::string inVariant = variantSuffix(models[0], outcome.variant);
+  const std::string inVariant = variantSuffix(outcome.variant);
   if (outcome.counterexample) {
     const Story& story = outcome.counterexample->story;
     writeStandardOutput(style.paragraph(trace.property + " is still violated" + inVariant, 0, Tone::Bold) +
                         style.paragraph(story.summary) + "\n" +
-                        storyText(story, models[0].source, style, arguments.everyStep));
+                        storyText(story, arguments.model, style, arguments.everyStep));
     return ExitStatus::AsExpected;
   }
   std::string why = fmt::format("All {} of it still fit, but {}.", counted(trace.steps.size(), "step"), outcome.reason);

@@ -1,4 +1,3 @@
-#include <deque>
 
 #include "base/input_limits.h"
 #include "cli/commands.h"
@@ -16,12 +15,9 @@ struct ReportArguments {
 
 ExitStatus runReportCommand(const ReportArguments& arguments) {
   requirePublishable(arguments.publication, arguments.files, "file of results");
-  std::deque<SavedResults> saved;
   std::vector<ShardReport> shards;
-  for (const std::string& path : arguments.files) {
-    saved.push_back(readResults(Source::read(path, limits::resultsBytes)));
-    shards.push_back({path, saved.back().report});
-  }
+  shards.reserve(arguments.files.size());
+  for (const std::string& path : arguments.files) shards.push_back(readResults(readInput(path, limits::resultsBytes)));
   return publish(arguments.publication, mergeShards(shards));
 }
 

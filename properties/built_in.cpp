@@ -34,7 +34,7 @@ Expr isUnrest(const Step& /*step*/, const Fact& fact) {
 }  // namespace
 
 std::vector<Name> leakCandidates(const Catalog& catalog, std::optional<BuiltInProperty> which) {
-  if (which != BuiltInProperty::NoOwnedSecretSurvives && which != BuiltInProperty::NoOwnedObjectSurvives) return {};
+  if (!which || !infoOf(*which).isAboutLeaks) return {};
   std::vector<Name> names = catalog.names();
   std::erase_if(names, [&](Name name) {
     return (catalog.kindOf(name).name == "Secret") != (which == BuiltInProperty::NoOwnedSecretSurvives);
@@ -44,7 +44,7 @@ std::vector<Name> leakCandidates(const Catalog& catalog, std::optional<BuiltInPr
 
 Property addBuiltIn(Problem& problem, BuiltInProperty which) {
   const LoweredModel& lowered = *problem.lowered;
-  Property property{std::string(builtInPropertyNames.at(codeOf(which))), which};
+  Property property{std::string(infoOf(which).name), which};
   const auto forbid = [&](Goal::Kind kind, const std::vector<Name>& names, const std::function<Expr(Name)>& atFault) {
     Expr any;
     for (const Name name : names) any = any || property.culprits.emplace_back(Culprit{name, atFault(name)}).when;

@@ -46,13 +46,11 @@ Problem buildProblem(const Model& model, const Variant& variant, const std::vect
                      Capacity capacity, const Meter& meter) {
   Problem problem{lower(model, variant, capacity, meter)};
   for (const std::string& name : properties) {
-    const auto* builtIn = std::find(builtInPropertyNames.begin(), builtInPropertyNames.end(), name);
     const auto declared = std::find_if(model.properties.begin(), model.properties.end(),
                                        [&](const PropertyDeclaration& each) { return each.name.text == name; });
-    problem.properties.push_back(
-        declared != model.properties.end()
-            ? addDeclared(problem, *declared)
-            : addBuiltIn(problem, static_cast<BuiltInProperty>(builtIn - builtInPropertyNames.begin())));
+    problem.properties.push_back(declared != model.properties.end()
+                                     ? addDeclared(problem, *declared)
+                                     : addBuiltIn(problem, keyNamed(builtInPropertyTable, name).value()));
     for (const int goal : problem.properties.back().goals)
       problem.goals[goal].isWitness = problem.properties.back().isPossible;
   }
@@ -68,10 +66,10 @@ void withEnoughRoom(const Model& model, const std::function<void(Capacity)>& wor
     } catch (const SystemTooLarge&) {
       const auto array = std::find_if(model.objects.begin(), model.objects.end(),
                                       [](const ObjectDeclaration& each) { return each.count.given(); });
-      model.source.fail((array == model.objects.end() ? model.objects[0] : *array).name.where,
-                        fmt::format("the model is too large: its transition system has more than the limit of {}",
-                                    counted(limits::systemParts, "part")),
-                        "use fewer objects, shorter loops or a lower lag");
+      model.sources.fail((array == model.objects.end() ? model.objects[0] : *array).name.where,
+                         fmt::format("the model is too large: its transition system has more than the limit of {}",
+                                     counted(limits::systemParts, "part")),
+                         "use fewer objects, shorter loops or a lower lag");
     }
   }
 }

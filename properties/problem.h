@@ -9,7 +9,7 @@
 #include "model/lowering/lowered_model.h"
 #include "model/system/abstraction.h"
 #include "model/system/goal.h"
-#include "model/tables/built_in_properties.h"
+#include "model/tables/properties.h"
 
 namespace probate {
 
@@ -46,7 +46,7 @@ struct Problem {
   std::vector<Property> properties;
   std::vector<Goal> goals;
   /// The goal of reaching each line.
-  std::map<int, int> lineProbes;
+  std::map<SourceLine, int> lineProbes;
   /// By the name of a leak property.
   std::map<std::string, std::vector<OwnershipProbe>> ownershipProbes;
 

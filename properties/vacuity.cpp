@@ -10,12 +10,12 @@ int asProbe(Problem& problem, int goal) {
 
 void addLineProbes(Problem& problem) {
   System& system = problem.system();
-  for (const int line : problem.lowered->codeLines) {
+  for (const SourceLine line : problem.lowered->codeLines) {
     problem.lineProbes[line] =
         asProbe(problem, problem.addGoal(Goal::Kind::Transition, std::nullopt, system.signalCount++));
   }
   for (Command& command : system.commands) {
-    std::map<int, Expr> reached;
+    std::map<SourceLine, Expr> reached;
     for (const Fact& fact : problem.lowered->transitions.steps[command.origin].facts) {
       if (fact.kind == Fact::Kind::Reached) reached[fact.line] = reached[fact.line] || fact.when;
     }
@@ -51,9 +51,7 @@ int addGoingSignal(const Problem& problem, Name owner) {
 void addVacuityProbes(Problem& problem) {
   addLineProbes(problem);
   for (const Property& property : problem.properties) {
-    if (property.builtIn != BuiltInProperty::NoOwnedSecretSurvives &&
-        property.builtIn != BuiltInProperty::NoOwnedObjectSurvives)
-      continue;
+    if (!property.builtIn || !infoOf(*property.builtIn).isAboutLeaks) continue;
     std::vector<OwnershipProbe>& probes = problem.ownershipProbes[property.name];
     for (const auto& [owner, owns] :
          ownersOf(*problem.lowered, leakCandidates(problem.lowered->catalog(), property.builtIn))) {

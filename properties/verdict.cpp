@@ -2,15 +2,7 @@
 
 namespace probate {
 
-std::string_view nameOf(Verdict verdict) {
-  switch (verdict) {
-    case Verdict::Holds: return "holds";
-    case Verdict::Violated: return "violated";
-    case Verdict::NotFound: return "not-found";
-    case Verdict::Unknown: break;
-  }
-  return "unknown";
-}
+Standing worseOf(Standing a, Standing b) { return a == Standing::AsExpected || b == Standing::Unexpected ? b : a; }
 
 Standing standingOf(Verdict verdict, bool expectedViolated, bool isPossible) {
   if (verdict == Verdict::Unknown) return Standing::Open;

@@ -42,19 +42,21 @@ class Search {
   }
 
   Exploration run() {
-    Exploration result;
+    Exploration result{std::vector<GoalOutcome>(goals_.size())};
     try {
-      result.exhausted = result.finished = explore();
+      result.finished = explore();
     } catch (const LimitReached& limit) {
-      result.limit = limit;
+      result.stopAt(limit);
     } catch (const std::bad_alloc&) {
-      result.limit = LimitReached(LimitReached::Kind::Memory);
+      result.stopAt(LimitReached(LimitReached::Kind::Memory));
     }
     result.states = states_.size();
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
-      GoalResult& finding = result.findings.emplace_back(GoalResult{best_[goal].has_value()});
-      if (finding.found && !goals_[goal].isProbe && !(options_.isAbstraction && best_[goal]->tailLoops))
-        finding.proposals.push_back({.run = runOf(*best_[goal], goals_[goal]), .isShortest = true});
+      if (result.finished) result.outcomes[goal] = Proved{};
+      if (!best_[goal]) continue;
+      RunFound& found = result.outcomes[goal].emplace<RunFound>();
+      if (!goals_[goal].isProbe && !(options_.isAbstraction && best_[goal]->tailLoops))
+        found.proposals.push_back({.run = runOf(*best_[goal], goals_[goal]), .isShortest = true});
     }
     return result;
   }
@@ -227,12 +229,12 @@ class Search {
     }
   }
 
-  Run runOf(const GoalHit& hit, const Goal& goal) {
+  Path runOf(const GoalHit& hit, const Goal& goal) {
     std::vector<PackedState> path;
     for (StateId state = hit.state; state != 0; state = parents_[state]) path.push_back(states_[state]);
     path.push_back(states_[0]);
     std::reverse(path.begin(), path.end());
-    Run run{commandsAlong(path, stepper_, sorting_)};
+    Path run{commandsAlong(path, stepper_, sorting_)};
     if (hit.tailLoops) run.loopStart = run.commands.size();
     run.commands.insert(run.commands.end(), hit.tail.begin(), hit.tail.end());
     // The signal was raised from a sorted state. The real one may have another command for it.

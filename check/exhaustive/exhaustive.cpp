@@ -7,14 +7,6 @@
 namespace probate {
 namespace {
 
-std::optional<Abstraction> abstractionIfAny(const System& system) {
-  try {
-    return system.abstraction ? std::optional(system.abstraction()) : std::nullopt;
-  } catch (const SystemTooLarge&) {
-    return std::nullopt;
-  }
-}
-
 Exploration searchAbstraction(Abstraction& abstraction, const std::vector<Goal>& goals, Limits& limits,
                               SearchOptions options) {
   std::vector<Swap> swaps;
@@ -35,57 +27,62 @@ Exploration searchAbstraction(Abstraction& abstraction, const std::vector<Goal>&
   Exploration result = searchBreadthFirst(abstraction.system, goals, limits, options);
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
     if (goals[goal].isProbe && abstraction.raisedAtStart.contains(goals[goal].signal))
-      result.findings[goal].found = true;
+      result.outcomes[goal] = RunFound{};
   }
   return result;
 }
 
+/// An abstract counterexample counts only as a run of the system itself.
+std::optional<RunFound> lifted(const Abstraction& abstraction, const GoalOutcome& outcome, const System& system,
+                               const Goal& goal) {
+  const std::vector<Proposal>& proposals = std::get<RunFound>(outcome).proposals;
+  const std::optional<Path> run = proposals.empty() ? std::nullopt : lift(abstraction, proposals[0].run, system, goal);
+  return run ? std::optional(RunFound{{{*run}}}) : std::nullopt;
+}
+
 }  // namespace
 
-Exploration searchExhaustively(const System& system, const std::vector<Goal>& goals, Limits& limits, int threads) {
-  std::optional<Abstraction> abstraction = abstractionIfAny(system);
+Exploration searchExhaustively(const System& system, std::optional<Abstraction> abstraction,
+                               const std::vector<Goal>& goals, Limits& limits, int threads) {
   if (!abstraction) return searchBreadthFirst(system, goals, limits, {threads});
   Exploration result = searchAbstraction(*abstraction, goals, limits, {threads});
 
-  // A lead counts only as a run of the system. A lifted one will do for a witness, and for a violation it stands in if
-  // a limit stops the search for the cheapest.
-  const auto liftLead = [&](std::size_t goal) {
-    GoalResult& finding = result.findings[goal];
-    const std::optional<Run> run =
-        finding.proposals.empty() ? std::nullopt : lift(*abstraction, finding.proposals[0].run, system, goals[goal]);
-    finding = run ? GoalResult{.found = true, .proposals = {{*run}}} : GoalResult{};
-    return run.has_value();
-  };
-  std::vector<std::size_t> leads;
-  std::vector<Goal> leadGoals;
+  // Any run will do for a witness. The other goals that the abstraction meets are searched for in the system.
+  std::vector<std::size_t> unconfirmed;
+  std::vector<Goal> unconfirmedGoals;
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-    GoalResult& finding = result.findings[goal];
-    finding.isExcluded = result.exhausted && !finding.found;
-    if (!finding.found || goals[goal].isProbe || (goals[goal].isWitness && liftLead(goal))) continue;
-    leads.push_back(goal);
-    leadGoals.push_back(goals[goal]);
-  }
-  if (leads.empty()) return result;
-
-  Exploration followed = searchBreadthFirst(system, leadGoals, limits, {threads});
-  result.states += followed.states;
-  result.exhausted = false;
-  if (!result.limit) result.limit = followed.limit;
-  for (std::size_t i = 0; i < leads.size(); ++i) {
-    if (followed.findings[i].found || followed.exhausted) {
-      result.findings[leads[i]] = std::move(followed.findings[i]);
-      result.findings[leads[i]].isExcluded = !result.findings[leads[i]].found;
-    } else {
-      liftLead(leads[i]);
+    GoalOutcome& outcome = result.outcomes[goal];
+    if (!isFound(outcome) || goals[goal].isProbe) continue;
+    if (goals[goal].isWitness) {
+      const std::optional<RunFound> witness = lifted(*abstraction, outcome, system, goals[goal]);
+      outcome = witness.value_or(RunFound{});
+      if (witness) continue;
     }
+    unconfirmed.push_back(goal);
+    unconfirmedGoals.push_back(goals[goal]);
   }
-  // The abstraction was left early for leads that include a false one. A verdict that holds is owed its probes.
-  if (!result.finished && !result.limit && followed.exhausted) {
+  if (unconfirmed.empty()) return result;
+
+  Exploration concrete = searchBreadthFirst(system, unconfirmedGoals, limits, {threads});
+  result.states += concrete.states;
+  if (!result.limit) result.limit = concrete.limit;
+  for (std::size_t i = 0; i < unconfirmed.size(); ++i) {
+    GoalOutcome& outcome = result.outcomes[unconfirmed[i]];
+    // If a limit stops the search for the cheapest run, a lifted one stands in.
+    const std::optional<RunFound> standIn = std::holds_alternative<StoppedByLimit>(concrete.outcomes[i])
+                                                ? lifted(*abstraction, outcome, system, unconfirmedGoals[i])
+                                                : std::nullopt;
+    outcome = standIn ? *standIn : std::move(concrete.outcomes[i]);
+  }
+
+  // The abstraction was left early, for counterexamples of which one is spurious. A verdict that holds needs its
+  // probes.
+  if (!result.finished && !result.limit && concrete.finished) {
     const Exploration whole = searchAbstraction(*abstraction, goals, limits, {.threads = threads, .stopsEarly = false});
     result.finished = whole.finished;
     result.states += whole.states;
     for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-      if (goals[goal].isProbe) result.findings[goal] = whole.findings[goal];
+      if (goals[goal].isProbe) result.outcomes[goal] = whole.outcomes[goal];
     }
   }
   return result;

@@ -11,7 +11,7 @@
 namespace probate {
 namespace {
 
-using Path = std::vector<Edge>;
+using EdgePath = std::vector<Edge>;
 
 class CycleSearch {
  public:
@@ -30,10 +30,10 @@ class CycleSearch {
   }
 
   /// Some fair cycle: it goes to what the query asks for, and then pays its debts to fairness one at a time.
-  [[nodiscard]] Path anyCycle(StateId entry) const {
-    Path cycle;
+  [[nodiscard]] EdgePath anyCycle(StateId entry) const {
+    EdgePath cycle;
     const auto extend = [&](const std::function<bool(const Edge&)>& arrives) {
-      const Path more = pathTo(cycle.empty() ? entry : cycle.back().target, arrives);
+      const EdgePath more = pathTo(cycle.empty() ? entry : cycle.back().target, arrives);
       cycle.insert(cycle.end(), more.begin(), more.end());
     };
     extend([&](const Edge& edge) { return meetsGoal(edge); });
@@ -52,7 +52,7 @@ class CycleSearch {
 
   /// The shortest fair cycle of fewer than `bound` steps, by a search over states paired with debts. A cycle through an
   /// earlier state is better entered there, so those are left out.
-  std::optional<Path> shortestCycle(StateId entry, std::size_t bound, std::size_t& budget) {
+  std::optional<EdgePath> shortestCycle(StateId entry, std::size_t bound, std::size_t& budget) {
     if (!numberTasks()) return std::nullopt;
     std::vector<PathNode> visits = {{{entry, enabledAt(entry), 0, false}}};
     std::set<OwedTasks> seen;
@@ -66,9 +66,9 @@ class CycleSearch {
         if (!seen.insert(tasks).second) continue;
         visits.push_back({tasks, visit.length + 1, next, edge});
         if (tasks.state != entry || tasks.owed != 0 || !tasks.hasMetGoal) continue;
-        Path cycle;
+        EdgePath cycle;
         for (std::size_t at = visits.size() - 1; at != 0; at = visits[at].parent) cycle.push_back(visits[at].edge);
-        return Path(cycle.rbegin(), cycle.rend());
+        return EdgePath(cycle.rbegin(), cycle.rend());
       }
     }
     return std::nullopt;
@@ -107,7 +107,7 @@ class CycleSearch {
     return std::count(turns.begin(), turns.end(), task) > 0;
   }
 
-  [[nodiscard]] Path pathTo(StateId from, const std::function<bool(const Edge&)>& arrives) const {
+  [[nodiscard]] EdgePath pathTo(StateId from, const std::function<bool(const Edge&)>& arrives) const {
     std::unordered_map<StateId, std::pair<StateId, Edge>> cameBy = {{from, {}}};
     std::vector<StateId> queue = {from};
     for (std::size_t next = 0; next < queue.size(); ++next) {
@@ -116,7 +116,7 @@ class CycleSearch {
         if (!contains(edge.target)) continue;
         if (cameBy.try_emplace(edge.target, queue[next], edge).second) queue.push_back(edge.target);
         if (!arrives(edge)) continue;
-        Path path = {edge};
+        EdgePath path = {edge};
         for (StateId at = queue[next]; at != from; at = cameBy.at(at).first) path.push_back(cameBy.at(at).second);
         return {path.rbegin(), path.rend()};
       }
@@ -124,7 +124,7 @@ class CycleSearch {
     throw InternalError("a fair component has no fair cycle");
   }
 
-  [[nodiscard]] std::optional<int> starvedTask(StateId entry, const Path& path) const {
+  [[nodiscard]] std::optional<int> starvedTask(StateId entry, const EdgePath& path) const {
     for (int task = 0; task < std::ssize(graph_.system().tasks); ++task) {
       const auto enabled = [&](const Edge& edge) { return graph_.isEnabled(edge.target, task); };
       const bool owed = graph_.system().tasks[task].strong
@@ -202,7 +202,7 @@ std::optional<Lasso> cheapestLasso(const LassoQuery& query, Limits& limits) {
   std::sort(entries.begin(), entries.end());
 
   std::optional<Lasso> best;
-  const auto consider = [&](StateId entry, const Path& cycle) {
+  const auto consider = [&](StateId entry, const EdgePath& cycle) {
     const Cost cost{faults, query.costTo(entry).second + cycle.size()};
     if (bound && cost >= *bound) return;
     bound = cost;

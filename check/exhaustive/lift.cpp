@@ -7,7 +7,7 @@
 
 namespace probate {
 
-std::optional<Run> lift(const Abstraction& abstraction, const Run& run, const System& system, const Goal& goal) {
+std::optional<Path> lift(const Abstraction& abstraction, const Path& run, const System& system, const Goal& goal) {
   std::vector<int> origins;
   for (const int command : run.commands) {
     const int origin = abstraction.system.commands[command].origin;
@@ -38,7 +38,7 @@ std::optional<Run> lift(const Abstraction& abstraction, const Run& run, const Sy
     open.pop_back();
     stepper.moveTo(visits[at].state);
     if (meetsGoal(visits[at])) {
-      Run lifted;
+      Path lifted;
       for (std::size_t step = at; step != 0; step = visits[step].parent)
         lifted.commands.push_back(visits[step].command);
       std::reverse(lifted.commands.begin(), lifted.commands.end());

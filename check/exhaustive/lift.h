@@ -9,6 +9,6 @@ namespace probate {
 
 /// Fills in the steps that a run of an abstraction implies, so that it meets the goal in the system itself. Nothing if
 /// a fixed effort finds no way to.
-std::optional<Run> lift(const Abstraction& abstraction, const Run& run, const System& system, const Goal& goal);
+std::optional<Path> lift(const Abstraction& abstraction, const Path& run, const System& system, const Goal& goal);
 
 }  // namespace probate

@@ -3,7 +3,7 @@
 #include <string>
 #include <vector>
 
-#include "model/lowering/variant.h"
+#include "model/lowering/variants.h"
 
 namespace probate {
 

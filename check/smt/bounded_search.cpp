@@ -28,7 +28,7 @@ class Unrolling {
   }
 
   /// A run of exactly the current depth.
-  std::optional<Run> find(const Goal& goal) {
+  std::optional<Path> find(const Goal& goal) {
     if (goal.kind == Goal::Kind::Reach) return solve(states_.back().isTrue(system_.conditions[goal.condition]));
     if (goal.kind == Goal::Kind::Transition)
       return steps_.empty() ? std::nullopt : solve(raised(steps_.size() - 1, goal.signal));
@@ -36,7 +36,7 @@ class Unrolling {
       if (auto run = solve(states_.back().isTrue(isAtRest(system_) && system_.conditions[goal.condition]))) return run;
     }
     const z3::expr_vector loops = fairLoops(goal);
-    std::optional<Run> run = solve(anyOf(loops));
+    std::optional<Path> run = solve(anyOf(loops));
     for (unsigned length = 1; run && !run->loopStart; ++length) {
       if (solver_.get_model().eval(loops[static_cast<int>(length) - 1], true).is_true())
         run->loopStart = steps_.size() - length;
@@ -45,7 +45,7 @@ class Unrolling {
   }
 
   void checkRoom() {
-    const std::optional<Run> run = solve(states_.back().isTrue(canOverflow(system_)));
+    const std::optional<Path> run = solve(states_.back().isTrue(canOverflow(system_)));
     if (!run) return;
     Interpreter interpreter(system_);
     for (const int command : run->commands) interpreter.take(command);
@@ -94,12 +94,12 @@ class Unrolling {
     return loops;
   }
 
-  std::optional<Run> solve(const z3::expr& wanted) {
+  std::optional<Path> solve(const z3::expr& wanted) {
     z3::expr_vector assumptions(context_);
     assumptions.push_back(context_.constant(context_.int_symbol(++questions_), context_.bool_sort()));
     solver_.add(z3::implies(assumptions[0], wanted));
     if (!session_.check(solver_, assumptions)) return std::nullopt;
-    Run run;
+    Path run;
     const z3::model model = solver_.get_model();
     for (const SymbolicStep& step : steps_) run.commands.push_back(step.commandIn(model).value());
     return run;
@@ -117,21 +117,21 @@ class Unrolling {
 }  // namespace
 
 void searchToDepth(Session& session, const System& system, const std::vector<Goal>& goals, int depth,
-                   std::vector<GoalResult>& findings) {
+                   std::vector<GoalOutcome>& outcomes) {
   Unrolling unrolling(session, system);
   for (int length = 0; length <= depth; ++length) {
     if (length > 0) unrolling.extend();
     bool open = false;
     for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-      if (goals[goal].isProbe || findings[goal].found) continue;
-      if (const std::optional<Run> run = unrolling.find(goals[goal])) findings[goal] = {true, {{*run}}};
-      open = open || !findings[goal].found;
+      if (goals[goal].isProbe || isFound(outcomes[goal])) continue;
+      if (const std::optional<Path> run = unrolling.find(goals[goal])) outcomes[goal] = RunFound{{{*run}}};
+      open = open || !isFound(outcomes[goal]);
     }
     if (!open) return;
     unrolling.checkRoom();
   }
-  for (GoalResult& finding : findings) {
-    if (!finding.found) finding.partialProof = fmt::format("a bounded search to depth {} found no such run", depth);
+  for (GoalOutcome& outcome : outcomes) {
+    if (!isFound(outcome)) outcome = NotFound{depth};
   }
 }
 

@@ -9,8 +9,8 @@
 namespace probate {
 
 /// Unrolls the system a step at a time, and asks at each depth for every goal that has no run yet, lassos included.
-/// `findings` keeps the runs found if a limit is reached. Throws LimitReached and Overflow.
+/// `outcomes` keeps the runs found if a limit is reached. Throws LimitReached and Overflow.
 void searchToDepth(Session& session, const System& system, const std::vector<Goal>& goals, int depth,
-                   std::vector<GoalResult>& findings);
+                   std::vector<GoalOutcome>& outcomes);
 
 }  // namespace probate

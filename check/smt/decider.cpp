@@ -77,13 +77,13 @@ std::string Decider::certify(const System& system, std::vector<Definition> forbi
 }
 
 /// Whether the commands meet the goal, once a last step or a fair schedule has finished the run.
-bool Decider::accept(const Goal& goal, Commands commands, GoalResult& finding) {
+bool Decider::accept(const Goal& goal, Commands commands, GoalOutcome& outcome) {
   constexpr std::size_t longestTail = 2000;
   std::erase_if(commands, [this](int command) { return command >= std::ssize(system_.commands); });
   if (goal.kind == Goal::Kind::Transition) commands.push_back(raisingCommandAfter(commands, goal.signal));
   const Cost bound{costOf(system_, {commands}).first, commands.size() + longestTail};
-  const std::optional<Run> run = Rerun(stepper_, goal, limits_).follow(commands, bound);
-  if (run) finding = {true, {{*run}}};
+  const std::optional<Path> run = Rerun(stepper_, goal, limits_).follow(commands, bound);
+  if (run) outcome = RunFound{{{*run}}};
   samples_.addRun(runs_.emplace_back(std::move(commands)));
   return run.has_value();
 }
@@ -97,28 +97,28 @@ int Decider::raisingCommandAfter(const Commands& commands, int signal) const {
   throw InternalError("Z3 found a step that the system does not have");
 }
 
-void Decider::decideWithoutCycles(const Goal& goal, GoalResult& finding) {
+void Decider::decideWithoutCycles(const Goal& goal, GoalOutcome& outcome) {
   const Expr meets = conditionOf(goal) || canRaise(system_, goal.signal);
   const Reachability ever = decide(meets);
   if (!ever.run) {
-    finding.certificate =
+    outcome = Proved{
         certify(system_, {{"goal", "The state that was looked for, or one in which such a step is possible.", meets}},
-                ever.invariant);
+                ever.invariant)};
     return;
   }
-  if (accept(goal, *ever.run, finding)) return;
+  if (accept(goal, *ever.run, outcome)) return;
   const Reachability rest = goal.kind == Goal::Kind::FairCycle ? decide(violationAtRest(goal).condition) : ever;
   if (rest.run) {
-    if (!accept(goal, *rest.run, finding)) throw InternalError("Z3's run does not meet its goal");
+    if (!accept(goal, *rest.run, outcome)) throw InternalError("Z3's run does not meet its goal");
     return;
   }
   // With no condition there is nothing to prove of runs at rest.
   if (goal.condition != Goal::none) certify(system_, {violationAtRest(goal)}, rest.invariant);
-  finding.partialProof = "it is proved only for runs that come to rest, and not for fair cycles";
+  outcome = ProvedAtRest{};
 }
 
 // A run that refutes the hints is a violation, or else leads to better ones.
-void Decider::decideCycles(const Goal& goal, GoalResult& finding) {
+void Decider::decideCycles(const Goal& goal, GoalOutcome& outcome) {
   constexpr int mostRounds = 64;
   constexpr int mostGuesses = 200;
   constexpr int walksOnMonitor = 200;
@@ -136,7 +136,7 @@ void Decider::decideCycles(const Goal& goal, GoalResult& finding) {
     Prover prover(session_, monitor.system, allCommands(monitor.system), samples, exploring_);
     prover.suggest(lemmas_);
     Reachability answer = prover.decide(monitor.hintsFail);
-    if (answer.run && accept(goal, *answer.run, finding)) return;
+    if (answer.run && accept(goal, *answer.run, outcome)) return;
     if (answer.run) continue;
     const Definition atRest = violationAtRest(goal);
     const Definition cycle{
@@ -145,7 +145,7 @@ void Decider::decideCycles(const Goal& goal, GoalResult& finding) {
         "allows. A fair cycle that violated the property would lead here.",
         monitor.hintsFail};
     addLemmas(answer.invariant, decide(atRest.condition).invariant);
-    finding = {.certificate = certify(monitor.system, {atRest, cycle}, answer.invariant)};
+    outcome = Proved{certify(monitor.system, {atRest, cycle}, answer.invariant)};
     return;
   }
 }

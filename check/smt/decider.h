@@ -19,10 +19,10 @@ class Decider {
   /// With no walks it takes none of its own either, so that Z3 finds every step of every run.
   Decider(Session& session, const System& system, Limits& limits, std::vector<Commands> walks);
 
-  /// Gives the finding a run, a certificate, or for a FairCycle goal a proof that covers only runs that come to rest.
-  void decideWithoutCycles(const Goal& goal, GoalResult& finding);
+  /// Gives the outcome a run, a certificate, or for a FairCycle goal a proof that covers only runs that come to rest.
+  void decideWithoutCycles(const Goal& goal, GoalOutcome& outcome);
   /// Goes on from such a partial proof, which stays if the search for a whole one is given up.
-  void decideCycles(const Goal& goal, GoalResult& finding);
+  void decideCycles(const Goal& goal, GoalOutcome& outcome);
 
   [[nodiscard]] std::size_t samples() const { return samples_.size(); }
 
@@ -30,7 +30,7 @@ class Decider {
   Reachability decide(Expr bad);
   const std::vector<Cube>& roomLemmas();
   std::string certify(const System& system, std::vector<Definition> forbidden, std::vector<Cube> lemmas);
-  bool accept(const Goal& goal, Commands commands, GoalResult& finding);
+  bool accept(const Goal& goal, Commands commands, GoalOutcome& outcome);
   [[nodiscard]] int raisingCommandAfter(const Commands& commands, int signal) const;
   [[nodiscard]] Expr conditionOf(const Goal& goal) const;
   [[nodiscard]] Definition violationAtRest(const Goal& goal) const;

@@ -55,7 +55,7 @@ std::string storyOf(const nlohmann::json& result) {
     if (trace.contains("loopStart") && trace.at("loopStart") == index++) lines.emplace_back("  The loop:");
     if (!step.contains("number")) continue;
     lines.push_back("  " + step.at("number").dump() + ". " + step.value("by", "") + ": " + step.value("text", "") +
-                    "  (" + result.value("model", "") + ":" + step.at("line").dump() + ")");
+                    "  (" + step.value("file", result.value("model", "")) + ":" + step.at("line").dump() + ")");
   }
   lines.push_back(trace.value("ending", ""));
   for (std::string& line : lines) line = printable(line);

@@ -46,7 +46,8 @@ void readAll(const std::vector<std::string_view>& paths, Intake& intake, Take&& 
   }
   if (intake.dumps.empty() && intake.events == 0) {
     if (intake.caveats.empty()) throw errorAt({paths.front()}, "the file holds no objects and no audit events");
-    throw errorAt(intake.caveats.front().place, intake.caveats.front().message);
+    const Warning& first = intake.caveats.front();
+    throw errorAt({first.place.path, first.place.line}, first.message);
   }
 }
 
@@ -63,19 +64,22 @@ void warnOfUnusedKinds(const Snapshot& snapshot, const std::vector<std::string>&
 
 /// A long log that is there twice tells each story twice.
 void dropRepeats(std::vector<Finding>& findings) {
-  std::set<std::tuple<ObjectKey, std::string_view, Time, std::size_t>> told;
+  std::set<std::tuple<ObjectKey, std::string, Time, std::size_t>> told;
   std::erase_if(findings, [&](const Finding& each) {
-    if (each.story.empty()) return false;
+    if (each.story.steps.empty()) return false;
     std::string steps;
-    for (const StoryLine& line : each.story) steps += line.user + line.outcome;
-    return !told.emplace(each.object, each.cause, each.story.front().time, std::hash<std::string>()(steps)).second;
+    for (const StoryStep& line : each.story.steps) steps += line.user + line.outcome;
+    return !told.emplace(each.object, each.cause, each.story.steps.front().time.value(),
+                         std::hash<std::string>()(steps))
+                .second;
   });
 }
 
 }  // namespace
 
 AuditResult auditFiles(const AuditOptions& options) {
-  AuditResult result{.paths = inputsOf(options.paths), .failOn = options.failOn};
+  const std::vector<std::string_view> inputs = inputsOf(options.paths);
+  AuditResult result{.paths = {inputs.begin(), inputs.end()}, .failOn = options.failOn};
   Intake intake;
   CausalOrder order;
   BlindSpots blindSpots;
@@ -85,12 +89,12 @@ AuditResult auditFiles(const AuditOptions& options) {
     blindSpots.take(request);
     history.take(request);
   };
-  readAll(result.paths, intake, [&](Request&& request) {
+  readAll(inputs, intake, [&](Request&& request) {
     order.add(std::move(request));
     if (order.isFull()) takeNext();
   });
   while (!order.isEmpty()) takeNext();
-  result.caveats = std::move(intake.caveats);
+  result.warnings = std::move(intake.caveats);
   history.finish();
   dropRepeats(result.findings);
   if (intake.events > 0) {
@@ -101,7 +105,7 @@ AuditResult auditFiles(const AuditOptions& options) {
     const Snapshot snapshot(std::move(intake.dumps), options.completeKinds);
     const Survey survey(snapshot);
     result.objects = snapshot.size();
-    warnOfUnusedKinds(snapshot, options.completeKinds, result.caveats);
+    warnOfUnusedKinds(snapshot, options.completeKinds, result.warnings);
     auditReferences(survey, result.findings);
     auditOwnerlessSecrets(survey, result.findings);
     auditTerminating(survey, result.findings);

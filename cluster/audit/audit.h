@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "cluster/audit/data/finding.h"
+#include "reports/results/finding.h"
 
 namespace probate::audit {
 
@@ -18,12 +18,12 @@ struct AuditOptions {
   Severity failOn = Severity::Error;
 };
 
-/// Reads snapshots and logs, all of one cluster. The result points into `options`. Throws InputError.
+/// Reads snapshots and logs, all of one cluster. Throws InputError.
 AuditResult auditFiles(const AuditOptions& options);
 
 struct Starter {
   std::string model;
-  std::vector<Caveat> caveats;
+  std::vector<Warning> warnings;
 };
 
 /// A model of a snapshot's objects. `root` is "KIND/NAME" or "KIND/NAMESPACE/NAME", or empty for the object that owns

@@ -83,7 +83,7 @@ class RecordingMatcher {
       interpreter_.moveTo(state);
       Valuation after = interpreter_.successor(script_.commandOf(step));
       const int code = interpreter_.value(script_.replyOf(step).error);
-      const std::string_view reply = code == codeOf(ErrorCode::None) ? "Ok" : errorNames.at(code);
+      const std::string_view reply = code == codeOf(ErrorCode::None) ? "Ok" : nameOf(static_cast<ErrorCode>(code));
       if (reply != recorded.result) {
         otherOutcomes.insert(fmt::format("the server replied {}, and the model replies {}", recorded.result, reply));
       } else if (const RecordedObject ours = script_.observe(script_.replyOf(step).object, interpreter_);

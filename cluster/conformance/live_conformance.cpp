@@ -1,9 +1,10 @@
 #include "cluster/conformance/live_conformance.h"
 
 #include <algorithm>
-#include <thread>
 
+#include "base/parallel.h"
 #include "cluster/conformance/script_runner.h"
+#include "counterexamples/shrinking/shrinker.h"
 #include "generators/scripts/script_generator.h"
 
 namespace probate {
@@ -19,6 +20,43 @@ std::vector<Address> examplesIn(const Sandbox& sandbox, const std::vector<Record
   }
   return examples;
 }
+
+LiveCase upToMismatch(LiveCase mismatch) {
+  mismatch.recording.steps.resize(mismatch.outcome.step + 1);
+  return mismatch;
+}
+
+/// Effort is counted in scripts.
+class ScriptReruns : public Reruns<LiveCase> {
+ public:
+  explicit ScriptReruns(LiveConformance& cluster) : cluster_(cluster) {}
+
+  std::vector<LiveCase> run(const std::vector<LiveCase>& candidates, const LiveCase& best) override {
+    std::vector<Recording> scripts;
+    scripts.reserve(candidates.size());
+    for (const LiveCase& candidate : candidates) scripts.push_back(candidate.recording);
+    std::vector<LiveCase> mismatches;
+    for (LiveCase& each : cluster_.run(scripts, done_)) {
+      if (each.outcome.kind == Conformance::Kind::Unreachable && each.outcome.step <= best.outcome.step)
+        mismatches.push_back(upToMismatch(std::move(each)));
+    }
+    return mismatches;
+  }
+  [[nodiscard]] bool isSmaller(const LiveCase& a, const LiveCase& b) const override { return sizeOf(a) < sizeOf(b); }
+  [[nodiscard]] bool isRepeatable() const override { return false; }
+  [[nodiscard]] std::size_t effort() const override { return done_; }
+
+ private:
+  /// Its steps, and then the finalizers that they bring.
+  static std::pair<std::size_t, std::size_t> sizeOf(const LiveCase& mismatch) {
+    std::size_t finalizers = 0;
+    for (const Operation& step : mismatch.recording.steps) finalizers += step.content.finalizers.size();
+    return {mismatch.recording.steps.size(), finalizers};
+  }
+
+  LiveConformance& cluster_;
+  std::atomic<std::size_t> done_ = 0;
+};
 
 }  // namespace
 
@@ -36,41 +74,36 @@ LiveConformance::LiveConformance(Sandbox& sandbox, const std::vector<Recording>&
 
 std::vector<LiveCase> LiveConformance::run(const std::vector<Recording>& scripts, std::atomic<std::size_t>& done) {
   std::vector<LiveCase> cases(scripts.size());
-  std::atomic<std::size_t> next = 0;
   std::atomic<bool> failed = false;
-  std::exception_ptr failure;
-  const auto work = [&] {
-    try {
-      for (std::size_t index = next++; index < scripts.size(); index = next++, ++done) {
-        Recording recording = runScript(sandbox_, quiescence_, scripts[index], std::to_string(++tags_));
-        recording.release = release_;
-        cases[index] = {recording, conform(recording)};
-      }
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  };
   ApiClient& client = sandbox_.client();
   const std::function<bool()> wasStopped = client.isStopped;
   client.isStopped = [&] { return failed || (wasStopped && wasStopped()); };
-  {
-    std::vector<std::jthread> workers;
-    while (workers.size() < std::min(scriptsAtOnce, scripts.size())) workers.emplace_back(work);
+  const auto runOne = [&](std::size_t index) {
+    Recording recording = runScript(sandbox_, quiescence_, scripts[index], std::to_string(++tags_));
+    recording.release = release_;
+    cases[index] = {recording, conform(recording)};
+    ++done;
+  };
+  try {
+    parallelFor(scripts.size(), scriptsAtOnce, runOne, [&] { failed = true; });
+  } catch (...) {
+    client.isStopped = wasStopped;
+    throw;
   }
   client.isStopped = wasStopped;
-  if (failure) std::rethrow_exception(failure);
   return cases;
 }
 
 LiveCase LiveConformance::shrink(LiveCase mismatch) {
-  for (std::atomic<std::size_t> done = 0;;) {
-    mismatch.recording.steps.resize(mismatch.outcome.step + 1);
-    std::vector<LiveCase> shorter = run(shorterScripts(mismatch.recording), done);
-    std::erase_if(shorter, [](const LiveCase& each) { return each.outcome.kind != Conformance::Kind::Unreachable; });
-    if (shorter.empty()) return mismatch;
-    mismatch = *std::min_element(shorter.begin(), shorter.end(),
-                                 [](const LiveCase& a, const LiveCase& b) { return a.outcome.step < b.outcome.step; });
-  }
+  constexpr std::size_t mostScripts = 2000;
+  ScriptReruns reruns(*this);
+  Shrinker<LiveCase> shrinker(reruns, upToMismatch(std::move(mismatch)), mostScripts);
+  shrinker.descend([](const LiveCase& best) {
+    std::vector<LiveCase> candidates;
+    for (Recording& script : shorterScripts(best.recording)) candidates.push_back({std::move(script)});
+    return candidates;
+  });
+  return shrinker.best();
 }
 
 }  // namespace probate

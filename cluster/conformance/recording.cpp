@@ -4,9 +4,9 @@
 
 #include <algorithm>
 
-#include "base/hints.h"
 #include "base/input_limits.h"
 #include "base/json_input.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 
 namespace probate {
@@ -147,14 +147,16 @@ class CaseParser {
     result.force = flag(step, "force");
     for (const JsonInput& each : optionalItems(step, "ops")) {
       const auto index = each.find("index");
-      result.listEdits.push_back(
-          {static_cast<ListEdit::Kind>(each["op"].oneOf({listEditNames.begin(), listEditNames.end()})),
-           index ? index->integer(-limits::listLength, limits::listLength) : 0,
-           optionalString(each, "finalizer").value_or("")});
+      result.listEdits.push_back({each["op"].keyIn(listOperationTable),
+                                  index ? index->integer(-limits::listLength, limits::listLength) : 0,
+                                  optionalString(each, "finalizer").value_or("")});
     }
     if (result.kind == Kind::Apply) result.manager = step["manager"].string();
-    if (const auto policy = step.find("policy"))
-      result.policy = static_cast<Policy>(1 + policy->oneOf({policyNames.begin() + 1, policyNames.end()}));
+    if (const auto policy = step.find("policy")) {
+      std::vector<std::string> policies = namesIn(policyTable);
+      std::erase(policies, nameOf(Policy::Default));
+      result.policy = keyNamed(policyTable, policies[policy->oneOf(policies)]).value();
+    }
     if (result.kind == Kind::Delete) return;
     if (const auto returned = step.find("object")) result.returned = object(*returned);
     result.saveAs = result.kind == Kind::Get ? step["as"].string() : optionalString(step, "as").value_or("");

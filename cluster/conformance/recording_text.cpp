@@ -58,11 +58,11 @@ Json jsonOf(const Recording& recording, const Operation& step) {
   if (step.sendsContent()) addContent(json, step.content);
   addEdit(json, step.edit);
   if (step.isPatch()) json["optimisticLock"] = step.lock;
-  if (step.policy != Policy::Default) json["policy"] = policyNames.at(static_cast<std::size_t>(step.policy));
+  if (step.policy != Policy::Default) json["policy"] = nameOf(step.policy);
   if (step.force) json["force"] = true;
   for (const FinalizerEdit& edit : step.listEdits)
     json["ops"].push_back(
-        {{"op", listEditNames.at(codeOf(edit.kind))}, {"index", edit.index}, {"finalizer", edit.finalizer}});
+        {{"op", rowOf(listOperationTable, edit.kind).name}, {"index", edit.index}, {"finalizer", edit.finalizer}});
   add("preconditionUid", step.uidOf);
   add("preconditionVersion", step.versionOf);
   add("as", step.saveAs);

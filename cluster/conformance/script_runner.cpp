@@ -40,7 +40,7 @@ class ScriptRunner {
     // The model cannot hold a finalizer twice.
     for (const FinalizerEdit& edit : step.listEdits) {
       const std::vector<std::string>& seen = copies_.at(step.from).finalizers;
-      if (edit.kind == ListEdit::Kind::Add && std::count(seen.begin(), seen.end(), edit.finalizer) > 0) return false;
+      if (edit.kind == ListOperation::Add && std::count(seen.begin(), seen.end(), edit.finalizer) > 0) return false;
     }
     const auto hasUid = [this](const RecordedOwner& owner) { return latestUids_.contains(owner.id); };
     const auto isDeclared = [this](const std::string& id) { return id.empty() || recording_.objects.contains(id); };

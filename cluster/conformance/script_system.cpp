@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "counterexamples/story/object_text.h"
 #include "model/kubernetes/metadata.h"
+#include "model/system/interpreter.h"
 
 namespace probate {
 namespace {

@@ -5,8 +5,9 @@
 #include <algorithm>
 
 #include "cluster/replay/replay_client.h"
+#include "counterexamples/replay/model_objects.h"
+#include "counterexamples/replay/model_run.h"
 #include "counterexamples/replay/prompt_run.h"
-#include "counterexamples/story/object_text.h"
 
 namespace probate {
 namespace {
@@ -19,11 +20,11 @@ std::vector<Address> realAddresses(const ObjectMapping& mapping) {
 
 class LiveReplay {
  public:
-  LiveReplay(Sandbox& sandbox, const Problem& problem, const Trace& trace,
-             const std::function<void(const LiveEvent&)>& tell)
+  LiveReplay(Sandbox& sandbox, const Problem& problem, const Trace& trace, const ReplayObserver& observer)
       : lowered_(*problem.lowered),
 
-        tell_(tell),
+        observer_(observer),
+        names_(runAtStart(lowered_)),
         mapping_(lowered_, sandbox),
         addresses_(realAddresses(mapping_)),
         quiescence_(sandbox, addresses_),
@@ -33,7 +34,7 @@ class LiveReplay {
   LiveVerdict run() {
     LiveVerdict verdict;
     try {
-      client_.createStartingState(run_.interpreter(), tell_);
+      client_.createStartingState(run_.interpreter(), [this](const RunStep& step) { show(step, 0); });
       settle();
       while (const std::optional<int> command = run_.nextCommand()) {
         if (!run_.isPlayingOut()) verdict.step = run_.position() + 1;
@@ -45,10 +46,16 @@ class LiveReplay {
       verdict.reason = divergence.what();
     }
     observation_ = quiescence_.look({addresses_.begin(), addresses_.end()});
+    Listing real{"On the server"};
+    Listing modelled{"In the model"};
     for (const Name name : mapping_.realNames()) {
-      verdict.objects.push_back({lowered_.catalog().describe(name), mapping_.describe(seen(name)),
-                                 mapping_.describe(evaluate(lowered_.live(name), run_.interpreter()))});
+      const std::string object = lowered_.catalog().describe(name) + ": ";
+      real.items.push_back({object + mapping_.describe(seen(name))});
+      const std::string text = object + mapping_.describe(evaluate(lowered_.live(name), run_.interpreter()));
+      modelled.items.push_back({text, text != real.items.back().text});
     }
+    if (!real.items.empty()) verdict.states.push_back(std::move(real));
+    if (verdict.kind == LiveVerdict::Kind::Diverged) verdict.states.push_back(std::move(modelled));
     return verdict;
   }
 
@@ -58,22 +65,26 @@ class LiveReplay {
     return found == observation_.end() ? std::nullopt : std::optional(found->second);
   }
 
+  void show(const RunStep& step, std::size_t number) const {
+    observer_.onStep(tell(names_, step, static_cast<int>(number)));
+  }
+
   void play(int command) {
     const Step& step = lowered_.transitions.steps[command];
-    const TraceStep traceStep = traceStepOf(lowered_, step);
-    LiveEvent event{run_.isPlayingOut() ? 0 : run_.position() + 1, traceStep.by, actionOf(traceStep)};
-    if (run_.isOnSecondRound() && !std::exchange(hasGoneRound_, true)) tell_({.outcome = "Round the loop again."});
+    RunStep played = runStepOf(lowered_, step);
+    const std::size_t number = run_.isPlayingOut() ? 0 : run_.position() + 1;
+    if (run_.isOnSecondRound() && !std::exchange(hasGoneRound_, true)) observer_.onSecondRound();
     Interpreter before(lowered_.transitions.system);
     before.moveTo(run_.interpreter().state());
     run_.take(command);
-    if (step.verb >= Verb::Restart) event.outcome = "FAULT";
+    if (infoOf(step.verb).fault) played.remark = "FAULT";
     try {
-      if (isRead(step.verb) || isWrite(step.verb)) client_.perform(step, before, run_.interpreter(), event);
+      if (isRead(step.verb) || isWrite(step.verb)) client_.perform(step, before, run_.interpreter(), played);
     } catch (const Divergence&) {
-      tell_(event);
+      show(played, number);
       throw;
     }
-    tell_(event);
+    show(played, number);
     if (isWrite(step.verb)) settle();
   }
 
@@ -100,8 +111,11 @@ class LiveReplay {
     }
     for (const auto& [name, count] : writes) {
       client_.noteCollectorWrites(name, count, seen(name));
-      tell_({0, "gc", (seen(name) ? "change " : "delete ") + lowered_.catalog().object(name).label, "",
-             "on the server it is now " + mapping_.describe(seen(name))});
+      show({.by = {"gc", Role::Collector},
+            .verb = seen(name) ? Verb::ObservedChange : Verb::Collect,
+            .target = keyOf(lowered_.catalog(), name),
+            .remark = "on the server it is now " + mapping_.describe(seen(name))},
+           0);
     }
   }
 
@@ -115,7 +129,9 @@ class LiveReplay {
 
   const LoweredModel& lowered_;
 
-  const std::function<void(const LiveEvent&)>& tell_;
+  const ReplayObserver& observer_;
+  /// Says what the steps call the objects.
+  Run names_;
   ObjectMapping mapping_;
   std::vector<Address> addresses_;
   QuiescenceDetector quiescence_;
@@ -126,6 +142,15 @@ class LiveReplay {
 };
 
 }  // namespace
+
+std::string LiveVerdict::text(const std::string& violation) const {
+  switch (kind) {
+    case Kind::Diverged: return fmt::format("diverged at step {}: {}", step, reason);
+    case Kind::Inconclusive: return "inconclusive: " + reason;
+    case Kind::Reproduced: break;
+  }
+  return "reproduced: " + violation;
+}
 
 std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& steps) {
   if (!problem.lowered->design.model.denials.empty()) return "the real server does not have the model's 'deny' rules";
@@ -150,9 +175,8 @@ std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& 
   return "";
 }
 
-LiveVerdict replayLive(Sandbox& sandbox, const Problem& problem, const Trace& trace,
-                       const std::function<void(const LiveEvent&)>& tell) {
-  return LiveReplay(sandbox, problem, trace, tell).run();
+LiveVerdict replayLive(Sandbox& sandbox, const Problem& problem, const Trace& trace, const ReplayObserver& observer) {
+  return LiveReplay(sandbox, problem, trace, observer).run();
 }
 
 }  // namespace probate

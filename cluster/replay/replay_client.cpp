@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
-#include "counterexamples/story/object_text.h"
+#include "counterexamples/replay/model_objects.h"
 
 namespace probate {
 namespace {
@@ -12,9 +12,7 @@ std::string requestText(const HttpRequest& request) {
   return fmt::format("{} {}{}{}", request.method, request.path, request.body.empty() ? "" : " ", request.body);
 }
 
-std::string reasonOf(ErrorCode code) {
-  return code == ErrorCode::None ? "Ok" : std::string(errorNames.at(codeOf(code)));
-}
+std::string reasonOf(ErrorCode code) { return code == ErrorCode::None ? "Ok" : std::string(nameOf(code)); }
 
 bool hasImmutableFields(const Catalog& catalog, Name name) {
   const std::vector<int>& fields = catalog.kindOf(name).fields;
@@ -29,7 +27,7 @@ std::string replyText(const ObjectMapping& mapping, const SandboxReply& reply) {
 
 }  // namespace
 
-void ReplayClient::createStartingState(Interpreter& start, const std::function<void(const LiveEvent&)>& tell) {
+void ReplayClient::createStartingState(Interpreter& start, const std::function<void(const RunStep&)>& show) {
   const Catalog& catalog = lowered_.catalog();
   std::vector<Name> present;
   std::set<std::string> undeclared;
@@ -57,8 +55,11 @@ void ReplayClient::createStartingState(Interpreter& start, const std::function<v
       throw InputError(fmt::format("{} refuses the starting state of {}: {}", sandbox_.client().server(),
                                    catalog.object(name).label, reply.message));
     versions_[name] = {reply.object};
-    tell({0, "start", "create " + catalog.object(name).label, "POST, PATCH " + address.path(),
-          replyText(mapping_, reply)});
+    show({.by = {"start"},
+          .verb = Verb::Create,
+          .target = keyOf(catalog, name),
+          .httpRequest = "POST, PATCH " + address.path(),
+          .remark = replyText(mapping_, reply)});
   }
 }
 
@@ -94,23 +95,23 @@ const ReplayClient::Version& ReplayClient::cached(const Step& step, Name name, I
   return versions[index];
 }
 
-void ReplayClient::read(const Step& step, Interpreter& before, LiveEvent& event) {
+void ReplayClient::read(const Step& step, Interpreter& before, RunStep& played) {
   const Name name = step.target;
   if (lowered_.readsCache(step.process, step.verb, lowered_.catalog().object(name).kind)) {
     const Version& version = cached(step, name, before);
-    event.outcome =
+    played.remark =
         fmt::format("from the cache{}: {}{}", &version == &versions_.at(name).back() ? "" : ", STALE",
                     version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
     return;
   }
   const SandboxReply reply = sandbox_.get(mapping_.address(name));
-  event.request = requestText(reply.request);
-  event.outcome = replyText(mapping_, reply);
+  played.httpRequest = requestText(reply.request);
+  played.remark = replyText(mapping_, reply);
   expect("what the server returns", evaluate(lowered_.live(name), before), reply.object);
   if (reply.object) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, reply.object->version};
 }
 
-void ReplayClient::list(const Step& step, Interpreter& before, LiveEvent& event) {
+void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) {
   const Catalog& catalog = lowered_.catalog();
   const bool fromCache = lowered_.readsCache(step.process, step.verb, step.kind);
   const std::string& space = catalog.strings[before.value(step.arguments->space)];
@@ -134,14 +135,14 @@ void ReplayClient::list(const Step& step, Interpreter& before, LiveEvent& event)
     const auto [items, isNew] = byCollection.try_emplace(address.collection());
     if (isNew) {
       items->second = sandbox_.list(address, labels);
-      event.request += (event.request.empty() ? "GET " : ", ") + address.collection();
+      played.httpRequest += (played.httpRequest.empty() ? "GET " : ", ") + address.collection();
     }
     const Version real = items->second.contains(address.name) ? Version(items->second.at(address.name)) : std::nullopt;
     expect("in the server's list, " + catalog.object(name).label,
            listed ? evaluate(lowered_.live(name), before) : Record(), real);
     if (real) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, real->version};
   }
-  event.outcome = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
+  played.remark = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
 }
 
 SandboxObject ReplayClient::held(const Step& step, const Record& copy) {
@@ -198,11 +199,11 @@ SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
       address, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
 }
 
-void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
+void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, RunStep& played) {
   const Name name = step.target;
   const SandboxReply reply = send(step, before);
-  if (!reply.request.method.empty()) event.request = requestText(reply.request);
-  event.outcome = replyText(mapping_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
+  if (!reply.request.method.empty()) played.httpRequest = requestText(reply.request);
+  played.remark = replyText(mapping_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
   const std::string expected =
       reasonOf(step.loss == Loss::Reply ? ErrorCode::None : static_cast<ErrorCode>(before.value(step.reply)));
   if (reply.reason != expected)
@@ -220,20 +221,20 @@ void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& aft
     given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, stored->version};
 }
 
-void ReplayClient::perform(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event) {
+void ReplayClient::perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& played) {
   if (step.loss == Loss::Request) {
-    event.outcome = "FAULT, the request is lost";
+    played.remark = "FAULT, the request is lost";
   } else if (isList(step.verb) ? lowered_.catalog().kinds[step.kind].external : !mapping_.isReal(step.target)) {
-    event.outcome = "outside Kubernetes, so in the model only";
+    played.remark = "outside Kubernetes, so in the model only";
   } else if (isWrite(step.verb) && hasImmutableFields(lowered_.catalog(), step.target) &&
              before.value(step.reply) == codeOf(ErrorCode::Invalid)) {
-    event.outcome = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
+    played.remark = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
   } else if (isList(step.verb)) {
-    list(step, before, event);
+    list(step, before, played);
   } else if (isRead(step.verb)) {
-    read(step, before, event);
+    read(step, before, played);
   } else {
-    write(step, before, after, event);
+    write(step, before, after, played);
   }
 }
 

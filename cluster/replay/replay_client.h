@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cluster/replay/live_replay.h"
 #include "cluster/replay/object_mapping.h"
+#include "counterexamples/story/run.h"
 
 namespace probate {
 
@@ -17,18 +17,19 @@ class ReplayClient {
       : lowered_(lowered), sandbox_(sandbox), mapping_(mapping) {}
 
   /// Creates the model's starting state.
-  void createStartingState(Interpreter& start, const std::function<void(const LiveEvent&)>& tell);
-  /// Makes the call of a step, given the states around it, and fills in the event. Throws Divergence.
-  void perform(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event);
+  void createStartingState(Interpreter& start, const std::function<void(const RunStep&)>& show);
+  /// Makes the call of a step, given the states around it, and notes its request and reply in `played`. Throws
+  /// Divergence.
+  void perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& played);
   /// The collector has written an object `writes` times, and has left it like this.
   void noteCollectorWrites(Name name, int writes, const std::optional<SandboxObject>& now);
 
  private:
   using Version = std::optional<SandboxObject>;
 
-  void read(const Step& step, Interpreter& before, LiveEvent& event);
-  void list(const Step& step, Interpreter& before, LiveEvent& event);
-  void write(const Step& step, Interpreter& before, Interpreter& after, LiveEvent& event);
+  void read(const Step& step, Interpreter& before, RunStep& played);
+  void list(const Step& step, Interpreter& before, RunStep& played);
+  void write(const Step& step, Interpreter& before, Interpreter& after, RunStep& played);
   SandboxReply send(const Step& step, Interpreter& before);
   /// What the step's process has in its cache.
   const Version& cached(const Step& step, Name name, Interpreter& before);

@@ -171,10 +171,10 @@ SandboxReply Sandbox::jsonPatch(const Address& address, const SandboxObject& cop
   for (const FinalizerEdit& edit : edits) {
     const std::string item = fmt::format("{}/{}", list, edit.index);
     switch (edit.kind) {
-      case ListEdit::Kind::Test: add("test", item, edit.finalizer); break;
-      case ListEdit::Kind::TestAll: add("test", list, copy.finalizers.empty() ? Json() : Json(copy.finalizers)); break;
-      case ListEdit::Kind::Remove: body.push_back({{"op", "remove"}, {"path", item}}); break;
-      case ListEdit::Kind::Add:
+      case ListOperation::Test: add("test", item, edit.finalizer); break;
+      case ListOperation::TestAll: add("test", list, copy.finalizers.empty() ? Json() : Json(copy.finalizers)); break;
+      case ListOperation::Remove: body.push_back({{"op", "remove"}, {"path", item}}); break;
+      case ListOperation::Add:
         add("add", sawList ? list + "/-" : list, sawList ? Json(edit.finalizer) : Json::array({edit.finalizer}));
         sawList = true;
     }
@@ -184,8 +184,7 @@ SandboxReply Sandbox::jsonPatch(const Address& address, const SandboxObject& cop
 
 SandboxReply Sandbox::remove(const Address& address, const DeleteRequest& options) {
   Json body = Json::object();
-  if (options.policy != Policy::Default)
-    body["propagationPolicy"] = policyNames.at(static_cast<std::size_t>(options.policy));
+  if (options.policy != Policy::Default) body["propagationPolicy"] = nameOf(options.policy);
   if (options.force) body["gracePeriodSeconds"] = 0;
   if (options.uid) body["preconditions"]["uid"] = *options.uid;
   if (options.version) body["preconditions"]["resourceVersion"] = *options.version;

@@ -66,8 +66,7 @@ class Replayer {
         })) {
       return "the model has no controller, actor or process " + wanted.by;
     }
-    if (wanted.loss != Loss::None || wanted.verb >= Verb::Restart)
-      return "that fault cannot happen at that point, or its budget is spent";
+    if (faultOf(wanted.verb, wanted.loss)) return "that fault cannot happen at that point, or its budget is spent";
     if (wanted.verb == Verb::Deliver) return "that event is not the next for the cache, or 'lag' is 0";
     const std::vector<std::string> instead = possibleSteps(wanted.by);
     return instead.empty() ? wanted.by + " has nothing to do at that point"
@@ -81,7 +80,7 @@ class Replayer {
       const TraceStep traceStep = traceStepOf(lowered_, stepOf(command));
       if (system_.commands[command].isFault() || (!by.empty() && traceStep.by != by)) continue;
       const std::string text = fmt::format("{} can take the step '{}' ({})", traceStep.by, actionOf(traceStep),
-                                           lowered_.design.model.source.lineText(stepOf(command).line));
+                                           lowered_.design.model.sources.lineText(stepOf(command).line));
       if (std::count(possible.begin(), possible.end(), text) == 0) possible.push_back(text);
     }
     return possible;

@@ -4,13 +4,13 @@
 #include <string>
 #include <vector>
 
-#include "counterexamples/replay/trace.h"
+#include "counterexamples/replay/trace_matching.h"
 
 namespace probate {
 
 struct Replay {
   /// The steps that fit, as commands of the unreduced system, and the states before and after them.
-  Run run;
+  Path run;
   std::vector<Valuation> states;
   bool meetsGoal = false;
   /// The index of the step that is not possible, if one is not.

@@ -9,42 +9,34 @@ namespace {
 
 class Minimiser {
  public:
-  Minimiser(Rerun& rerun, Run run) : rerun_(rerun), system_(rerun.system()), best_(std::move(run)), current_(best_) {}
+  Minimiser(const System& system, Shrinker<Path>& shrinker) : system_(system), shrinker_(shrinker) {}
 
   /// Edits at random, and keeps an edit that makes the run no worse: most gains take a few neutral moves first.
-  void run(std::size_t mostEffort) {
+  void run() {
     removeFaults();
     constexpr std::size_t patiencePerStep = 30;
-
-    const std::size_t effortAtMost = rerun_.effort() + mostEffort;
-    for (std::size_t idle = 0; idle < patiencePerStep * best_.commands.size() && rerun_.effort() < effortAtMost;
+    Path current = shrinker_.best();
+    for (std::size_t idle = 0; idle < patiencePerStep * shrinker_.best().commands.size() && shrinker_.hasEffortLeft();
          ++idle) {
-      std::vector<int> commands = current_.commands;
+      std::vector<int> commands = current.commands;
       do {
         edit(commands);
       } while (!commands.empty() && below(3) == 0);
-      const Cost cost = costOf(system_, best_);
-      std::optional<Run> outcome = rerun_.follow(commands, cost);
-      if (!outcome) continue;
-      current_ = std::move(*outcome);
-      if (costOf(system_, current_) == cost) continue;
-      best_ = current_;
-      idle = 0;
+      const std::size_t gains = shrinker_.gains();
+      if (std::optional<Path> failure = shrinker_.offer({{std::move(commands)}})) current = std::move(*failure);
+      if (shrinker_.gains() > gains) idle = 0;
     }
   }
-
-  [[nodiscard]] const Run& best() const { return best_; }
 
  private:
   using Position = std::vector<int>::iterator;
 
   void removeFaults() {
-    for (std::size_t index = best_.commands.size(); index-- > 0;) {
-      if (index >= best_.commands.size() || !system_.commands[best_.commands[index]].isFault()) continue;
-      std::vector<int> commands = best_.commands;
+    for (std::size_t index = shrinker_.best().commands.size(); index-- > 0;) {
+      std::vector<int> commands = shrinker_.best().commands;
+      if (index >= commands.size() || !system_.commands[commands[index]].isFault()) continue;
       commands.erase(commands.begin() + static_cast<std::ptrdiff_t>(index));
-      if (const std::optional<Run> outcome = rerun_.follow(commands, costOf(system_, best_)))
-        best_ = current_ = *outcome;
+      shrinker_.offer({{std::move(commands)}});
     }
   }
 
@@ -98,24 +90,22 @@ class Minimiser {
 
   std::ptrdiff_t below(std::size_t bound) { return static_cast<std::ptrdiff_t>(random_() % bound); }
 
-  Rerun& rerun_;
   const System& system_;
-  Run best_;
-  Run current_;
+  Shrinker<Path>& shrinker_;
   /// Its default seed makes the result depend on the run alone.
   std::mt19937 random_;
 };
 
 }  // namespace
 
-Run minimise(Rerun& rerun, Run run, Effort effort) {
-  Minimiser minimiser(rerun, std::move(run));
+Path minimise(PathReruns& reruns, Path run, Effort effort) {
+  Shrinker<Path> shrinker(reruns, std::move(run), effort == Effort::Brief ? 30'000 : 2'000'000);
   try {
-    minimiser.run(effort == Effort::Brief ? 30'000 : 2'000'000);
+    Minimiser(reruns.system(), shrinker).run();
   } catch (const LimitReached&) {
     // The verdict stands, with a longer story.
   }
-  return minimiser.best();
+  return shrinker.best();
 }
 
 }  // namespace probate

@@ -2,157 +2,179 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <limits>
+
 #include "base/text.h"
-#include "model/kubernetes/metadata.h"
 
 namespace probate {
 namespace {
 
-std::string ownerText(const LoweredModel& lowered, const Record& object, Slot slot) {
-  const OwnerReference reference = referenceIn(object, slot);
-  std::string text = lowered.catalog().object(slot.key).label;
-  if (reference.controller.isTrue()) return text + " (controller)";
-  return reference.blocks.isTrue() ? text + " (blocking)" : text;
+/// The keys that one lacks, or at which they differ.
+template <typename Value>
+std::set<std::string> changedKeys(const std::map<std::string, Value>& before,
+                                  const std::map<std::string, Value>& after) {
+  std::set<std::string> keys;
+  for (const auto& [key, value] : before) {
+    if (!after.contains(key) || after.at(key) != value) keys.insert(key);
+  }
+  for (const auto& entry : after) {
+    if (!before.contains(entry.first)) keys.insert(entry.first);
+  }
+  return keys;
 }
 
-bool isAssignable(Slot slot) { return slot.isContent() && slot.part >= Part::Label; }
-
-std::string creationText(const LoweredModel& lowered, const Record& object) {
-  std::vector<std::string> owners;
-  for (const Slot slot : object.slots(Part::Owner)) {
-    if (object[slot].isTrue()) owners.push_back(ownerText(lowered, object, slot));
-  }
-  std::vector<std::string> parts = {"created", owners.empty() ? "with no owner" : "owned by " + enumerate(owners)};
-  for (const std::string& finalizer : finalizersOf(lowered, object)) parts.push_back("finalizer " + finalizer);
-  for (const auto& [slot, value] : object) {
-    if (isAssignable(slot) && value.isTrue()) parts.push_back(assignmentText(lowered, slot, value));
-  }
-  return join(parts, ", ");
-}
-
-std::string ownerChangeText(const LoweredModel& lowered, const Record& before, const Record& after, Slot slot) {
-  const std::string& label = lowered.catalog().object(slot.key).label;
-  if (after[slot].isFalse()) return fmt::format("owner {} removed", label);
-  if (before[slot].isFalse()) return fmt::format("owner {} added", ownerText(lowered, after, slot));
-  if (before[slot] != after[slot]) return fmt::format("owner {} now has another UID", label);
-  if (before[slot.as(Part::OwnerBlocks)].isTrue() && after[slot.as(Part::OwnerBlocks)].isFalse())
-    return "no longer blocks its owner " + label;
-  return "owner is now " + ownerText(lowered, after, slot);
-}
-
-std::string editText(const LoweredModel& lowered, const Record& before, const Record& after) {
-  std::vector<std::string> parts;
-  for (const auto& [slot, value] : after) {
-    if (!slot.isContent()) continue;
-    const auto differs = [&, slot = slot](Part part) { return before[slot.as(part)] != after[slot.as(part)]; };
-    if (slot.part == Part::Owner &&
-        (differs(Part::Owner) || differs(Part::OwnerIsController) || differs(Part::OwnerBlocks))) {
-      parts.push_back(ownerChangeText(lowered, before, after, slot));
-    } else if (slot.part == Part::Finalizer && value != before[slot]) {
-      parts.push_back(
-          fmt::format("finalizer {} {}", lowered.catalog().strings[slot.key], value.isTrue() ? "added" : "removed"));
-    } else if (isAssignable(slot) && value != before[slot]) {
-      parts.push_back(assignmentText(lowered, slot, value));
-    }
-  }
-  if (parts.empty() &&
-      differIn(before, after, [](Slot slot) { return slot.isFinalizerPart() && slot.manager == 0; }).isTrue())
-    parts.emplace_back("its finalizers change places");
-  if (before[Part::Emptying] != after[Part::Emptying]) parts.emplace_back("found empty");
-  return parts.empty() ? "only its field managers change" : join(parts, ", ");
+bool hasFinalizer(const Object& object, const std::string& name) {
+  return std::count(object.finalizers.begin(), object.finalizers.end(), name) > 0;
 }
 
 }  // namespace
 
-Record evaluate(const Record& record, Interpreter& interpreter) {
-  return record.mapped([&](Expr value) { return interpreter.value(value); });
+ObjectText::ObjectText(const Run& run) : run_(run) {
+  for (std::size_t index = 0; index < run.objects.size(); ++index) indices_[run.objects[index].key] = index;
 }
 
-std::string valueText(const LoweredModel& lowered, TypeTag type, int value) {
-  switch (type) {
-    case TypeTag::Bool: return value != 0 ? "true" : "false";
-    case TypeTag::String: return quote(lowered.catalog().strings[value]);
-    case TypeTag::Error: return std::string(errorNames.at(value));
-    case TypeTag::Ref: return value == 0 ? "nil" : lowered.catalog().object(value).label;
-    case TypeTag::Uid:
-      for (const Name name : lowered.catalog().names()) {
-        if (value != 0 && lowered.plane.store.uids(name).contains(value))
-          return "a UID of " + lowered.catalog().object(name).label;
-      }
-      return value == 0 ? "\"\""
-                        : fmt::format("fresh value {}",
-                                      value - lowered.plane.store.firstUid(lowered.plane.store.freshValues()) + 1);
-    default: return std::to_string(value);
-  }
+const RunObject* ObjectText::find(const ObjectKey& key) const {
+  const auto found = indices_.find(key);
+  return found == indices_.end() ? nullptr : &run_.objects[found->second];
 }
 
-std::string assignmentText(const LoweredModel& lowered, Slot slot, Expr value) {
-  const TypeTag type = slot.part == Part::Field ? lowered.catalog().fields[slot.key].type : TypeTag::String;
-  return fmt::format("{} = {}", lowered.plane.store.describe(slot), valueText(lowered, type, value.constant()));
+std::string ObjectText::labelOf(const ObjectKey& key) const {
+  if (const RunObject* known = find(key)) return known->label;
+  return key.name.empty() ? key.kind.name : key.kind.name + " " + key.name;
 }
 
-std::string variableText(const LoweredModel& lowered, std::size_t variable, Interpreter& interpreter) {
-  const auto oneText = [&](const Value& value, const Type& type) {
-    if (!type.is(TypeTag::Copy)) return valueText(lowered, type.tag, interpreter.value(value.scalar));
-    const Name name = interpreter.value(value.record.name());
-    return name == 0 ? "nil" : "a copy of " + lowered.catalog().object(name).label;
+std::vector<std::string> ObjectText::inOrder(const std::set<std::string>& keys) const {
+  const auto rankOf = [this](const std::string& key) {
+    return run_.keyOrder.contains(key) ? run_.keyOrder.at(key) : std::numeric_limits<int>::max();
   };
-  const Type& type = lowered.design.model.variables[variable].type;
-  if (!type.is(TypeTag::List)) return oneText(lowered.variables[variable], type);
-  std::vector<std::string> items;
-  for (const Value& item : lowered.variables[variable].items) {
-    if (interpreter.holds(item.present)) items.push_back(oneText(item, type.elements[0]));
-  }
-  return "[" + join(items, ", ") + "]";
+  std::vector<std::string> ordered(keys.begin(), keys.end());
+  std::stable_sort(ordered.begin(), ordered.end(),
+                   [&](const std::string& a, const std::string& b) { return rankOf(a) < rankOf(b); });
+  return ordered;
 }
 
-std::vector<std::string> finalizersOf(const LoweredModel& lowered, const Record& object) {
-  std::vector<std::string> names;
-  for (const Slot slot : object.slots(Part::Finalizer)) {
-    if (object[slot].isTrue()) names.push_back(lowered.catalog().strings[slot.key]);
-  }
-  return names;
+std::vector<std::string> ObjectText::finalizersOf(const Object& object) const {
+  return inOrder({object.finalizers.begin(), object.finalizers.end()});
 }
 
-ObjectView stateOf(const LoweredModel& lowered, Name name, Interpreter& interpreter) {
-  const Catalog& catalog = lowered.catalog();
-  ObjectView state{catalog.object(name).label, catalog.describe(name)};
-  if (!interpreter.holds(lowered.live(name).exists())) return state;
-  const Record object = evaluate(lowered.live(name), interpreter);
-  state.exists = true;
-  state.terminating = object.terminating().isTrue();
-  state.finalizers = finalizersOf(lowered, object);
-  for (const Slot slot : object.slots(Part::Owner)) {
-    if (object[slot].isFalse()) continue;
-    const OwnerReference reference = referenceIn(object, slot);
-    const Record& owner = lowered.live(slot.key);
-    const bool isThere = interpreter.holds(owner.exists()) && object[slot] == interpreter.value(owner.uid());
-    state.owners.push_back(
-        {catalog.object(slot.key).label, reference.controller.isTrue(), reference.blocks.isTrue(), !isThere});
+std::vector<std::string> ObjectText::valuesOf(const ObjectKey& key, const Object& object) const {
+  ObjectReading given{.labels = changedKeys({}, object.labels), .annotations = changedKeys({}, object.annotations)};
+  for (const auto& [path, value] : object.fields) {
+    if (!isZero(value)) given.fields.insert(path);
   }
-  if (lowered.intendedOwners.contains(name)) {
-    for (const Name owner : lowered.intendedOwners.at(name)) state.belongsTo.push_back(catalog.object(owner).label);
-  }
-  for (const auto& [slot, value] : object) {
-    if (isAssignable(slot) && value.isTrue()) state.values.push_back(assignmentText(lowered, slot, value));
-  }
-  return state;
+  return valuesOf(key, object, given);
 }
 
-std::string terminatingText(const LoweredModel& lowered, const Record& object) {
-  std::vector<std::string> holders = finalizersOf(lowered, object);
-  if (object[Part::Emptying].isTrue()) holders.emplace_back("what is in it");
-  if (object[Part::InGrace].isTrue()) holders.emplace_back("its grace period");
+std::vector<std::string> ObjectText::valuesOf(const ObjectKey& key, const Object& object,
+                                              const ObjectReading& read) const {
+  std::vector<std::string> texts;
+  const auto addEntries = [&](std::string_view map, const std::set<std::string>& keys,
+                              const std::map<std::string, std::string>& entries) {
+    for (const std::string& each : inOrder(keys))
+      texts.push_back(
+          fmt::format("{}[{}] = {}", map, quote(each), quote(entries.contains(each) ? entries.at(each) : "")));
+  };
+  addEntries("labels", read.labels, object.labels);
+  addEntries("annotations", read.annotations, object.annotations);
+
+  std::set<std::string> paths = read.fields;
+  const auto addField = [&](const std::string& path) {
+    texts.push_back(path + (object.fields.contains(path) ? " = " + fieldText(object.fields.at(path)) : " removed"));
+  };
+  if (const RunObject* known = find(key)) {
+    for (const std::string& path : known->fieldOrder) {
+      if (paths.erase(path) > 0) addField(path);
+    }
+  }
+  for (const std::string& path : paths) addField(path);
+  return texts;
+}
+
+std::string ObjectText::terminatingText(const Object& object) const {
+  std::vector<std::string> holders = finalizersOf(object);
+  if (object.isEmptying) holders.emplace_back("what is in it");
+  if (object.isInGrace) holders.emplace_back("its grace period");
   return "Terminating, held by " + enumerate(holders);
 }
 
-std::string changeText(const LoweredModel& lowered, Name name, const Record& before, const Record& after,
-                       bool byDelete) {
-  if (before == after) return "no change";
-  if (before.exists().isFalse()) return creationText(lowered, after);
-  if (after.exists().isTrue()) return byDelete ? terminatingText(lowered, after) : editText(lowered, before, after);
-  std::string gone = lowered.catalog().object(name).label + " is gone";
-  const std::vector<std::string> finalizers = finalizersOf(lowered, before);
+std::string ObjectText::ownerText(const Owner& owner) const {
+  if (owner.isController) return labelOf(owner.key) + " (controller)";
+  return labelOf(owner.key) + (owner.blocks ? " (blocking)" : "");
+}
+
+std::string ObjectText::creationText(const ObjectKey& key, const Object& object) const {
+  std::vector<std::string> owners;
+  owners.reserve(object.owners.size());
+  for (const Owner& owner : object.owners) owners.push_back(ownerText(owner));
+  std::vector<std::string> parts = {"created", owners.empty() ? "with no owner" : "owned by " + enumerate(owners)};
+  for (const std::string& finalizer : finalizersOf(object)) parts.push_back("finalizer " + finalizer);
+  for (std::string& value : valuesOf(key, object)) parts.push_back(std::move(value));
+  return join(parts, ", ");
+}
+
+std::string ObjectText::ownerChangeText(const Owner& before, const Owner& after) const {
+  if (before.uid != after.uid) return fmt::format("owner {} now has another UID", labelOf(after.key));
+  if (before.blocks && !after.blocks) return "no longer blocks its owner " + labelOf(after.key);
+  return "owner is now " + ownerText(after);
+}
+
+// An object can have several references to one name. Those that stay as they are are left out, and the rest pair off.
+void ObjectText::addOwnerChanges(const ObjectKey& owner, const Object& before, const Object& after,
+                                 std::vector<std::string>& parts) const {
+  std::vector<Owner> old;
+  std::vector<Owner> now;
+  std::copy_if(before.owners.begin(), before.owners.end(), std::back_inserter(old),
+               [&](const Owner& each) { return each.key == owner; });
+  for (const Owner& each : after.owners) {
+    const auto same = std::find(old.begin(), old.end(), each);
+    if (same != old.end()) {
+      old.erase(same);
+    } else if (each.key == owner) {
+      now.push_back(each);
+    }
+  }
+  for (std::size_t i = 0; i < std::max(old.size(), now.size()); ++i) {
+    if (i >= now.size()) {
+      parts.push_back(fmt::format("owner {} removed", labelOf(owner)));
+    } else {
+      parts.push_back(i < old.size() ? ownerChangeText(old[i], now[i])
+                                     : fmt::format("owner {} added", ownerText(now[i])));
+    }
+  }
+}
+
+std::string ObjectText::editText(const ObjectKey& key, const Object& before, const Object& after) const {
+  std::vector<std::string> parts;
+  std::set<std::string> finalizers(before.finalizers.begin(), before.finalizers.end());
+  finalizers.insert(after.finalizers.begin(), after.finalizers.end());
+  for (const std::string& name : inOrder(finalizers)) {
+    if (hasFinalizer(before, name) != hasFinalizer(after, name))
+      parts.push_back(fmt::format("finalizer {} {}", name, hasFinalizer(after, name) ? "added" : "removed"));
+  }
+  std::set<std::pair<std::size_t, ObjectKey>> owners;
+  for (const Object* object : {&before, &after}) {
+    for (const Owner& owner : object->owners)
+      owners.emplace(indices_.contains(owner.key) ? indices_.at(owner.key) : indices_.size(), owner.key);
+  }
+  for (const auto& owner : owners) addOwnerChanges(owner.second, before, after, parts);
+  const ObjectReading changed{.labels = changedKeys(before.labels, after.labels),
+                              .annotations = changedKeys(before.annotations, after.annotations),
+                              .fields = changedKeys(before.fields, after.fields)};
+  for (std::string& value : valuesOf(key, after, changed)) parts.push_back(std::move(value));
+  if (parts.empty() && before.finalizers != after.finalizers) parts.emplace_back("its finalizers change places");
+  if (before.isEmptying != after.isEmptying) parts.emplace_back("found empty");
+  return parts.empty() ? "only its field managers change" : join(parts, ", ");
+}
+
+std::string ObjectText::changeText(const RunStep& write) const {
+  if (write.before == write.after) return "no change";
+  const ObjectKey& key = write.target.value();
+  const bool byDelete = infoOf(write.verb).deletes;
+  if (!write.before) return creationText(key, *write.after);
+  if (write.after) return byDelete ? terminatingText(*write.after) : editText(key, *write.before, *write.after);
+  std::string gone = labelOf(key) + " is gone";
+  const std::vector<std::string> finalizers = finalizersOf(*write.before);
   if (byDelete || finalizers.empty()) return gone;
   return finalizers.size() == 1 ? "last finalizer removed, " + gone
                                 : fmt::format("finalizers {} removed, {}", enumerate(finalizers), gone);

@@ -1,37 +1,42 @@
 #pragma once
 
-// Words for objects whose values are all constants.
+// Words for objects, and for what a write does to one.
 
-#include <string>
-#include <vector>
-
-#include "counterexamples/story/story.h"
-#include "model/lowering/lowered_model.h"
-#include "model/system/interpreter.h"
+#include "counterexamples/story/run.h"
 
 namespace probate {
 
-/// The values that a record's expressions have in the interpreter's state.
-Record evaluate(const Record& record, Interpreter& interpreter);
+class ObjectText {
+ public:
+  explicit ObjectText(const Run& run);
 
-std::string valueText(const LoweredModel& lowered, TypeTag type, int value);
+  /// Null if the run does not list it.
+  [[nodiscard]] const RunObject* find(const ObjectKey& key) const;
+  /// For the target of a list, its kind.
+  [[nodiscard]] std::string labelOf(const ObjectKey& key) const;
+  /// In the run's order.
+  [[nodiscard]] std::vector<std::string> finalizersOf(const Object& object) const;
+  /// Its labels, annotations and fields, as `data = "x"`: those that are not zero, and those that are read.
+  [[nodiscard]] std::vector<std::string> valuesOf(const ObjectKey& key, const Object& object) const;
+  [[nodiscard]] std::vector<std::string> valuesOf(const ObjectKey& key, const Object& object,
+                                                  const ObjectReading& read) const;
 
-/// A field, label or annotation with its value.
-std::string assignmentText(const LoweredModel& lowered, Slot slot, Expr value);
+  /// "Terminating, held by example.com/cleanup".
+  [[nodiscard]] std::string terminatingText(const Object& object) const;
+  /// What a write did, such as "created, with no owner".
+  [[nodiscard]] std::string changeText(const RunStep& write) const;
 
-/// The value of one of the model's `var`s.
-std::string variableText(const LoweredModel& lowered, std::size_t variable, Interpreter& interpreter);
+ private:
+  [[nodiscard]] std::vector<std::string> inOrder(const std::set<std::string>& keys) const;
+  [[nodiscard]] std::string ownerText(const Owner& owner) const;
+  [[nodiscard]] std::string creationText(const ObjectKey& key, const Object& object) const;
+  [[nodiscard]] std::string ownerChangeText(const Owner& before, const Owner& after) const;
+  void addOwnerChanges(const ObjectKey& owner, const Object& before, const Object& after,
+                       std::vector<std::string>& parts) const;
+  [[nodiscard]] std::string editText(const ObjectKey& key, const Object& before, const Object& after) const;
 
-std::vector<std::string> finalizersOf(const LoweredModel& lowered, const Record& object);
-
-/// The object as it is on the server in the interpreter's state.
-ObjectView stateOf(const LoweredModel& lowered, Name name, Interpreter& interpreter);
-
-/// "Terminating, held by example.com/cleanup".
-std::string terminatingText(const LoweredModel& lowered, const Record& object);
-
-/// What a write did, such as "created, with no owner".
-std::string changeText(const LoweredModel& lowered, Name name, const Record& before, const Record& after,
-                       bool byDelete);
+  const Run& run_;
+  std::map<ObjectKey, std::size_t> indices_;
+};
 
 }  // namespace probate

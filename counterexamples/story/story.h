@@ -1,15 +1,21 @@
 #pragma once
 
+// A run in words, as every format shows it and as results are saved.
+
 #include <map>
 #include <optional>
 #include <string>
 #include <vector>
 
+#include "base/place.h"
+#include "base/time.h"
+#include "model/tables/verbs.h"
+
 namespace probate {
 
-struct Problem;
-struct Property;
-struct Replay;
+struct Run;
+struct RunStep;
+struct Violation;
 
 struct OwnerLink {
   std::string owner;
@@ -21,7 +27,7 @@ struct OwnerLink {
   bool operator==(const OwnerLink&) const = default;
 };
 
-/// An object as the server has it. Objects are named by their labels in the model.
+/// An object on the server, in words. Objects are named by their labels.
 struct ObjectView {
   std::string label;
   /// "Secret shop/password".
@@ -45,9 +51,6 @@ struct StoryChange {
   bool operator==(const StoryChange&) const = default;
 };
 
-/// What passes between whoever takes a step and the API server.
-enum class Traffic { None, Write, Read, CachedRead, Event };
-
 /// An outdated read was right, but is acted on after somebody else's write.
 enum class Trouble { None, Stale, Outdated, Fault };
 
@@ -55,12 +58,16 @@ struct StoryStep {
   std::string by;
   std::string action;
   std::string outcome;
-  int line = 0;
+  Place place;
   /// Its place in the story, by which other steps name it, or 0 if it is bookkeeping and folded away.
   int number = 0;
   Trouble trouble = Trouble::None;
   Traffic exchange = Traffic::None;
   StoryChange change;
+  /// From a real cluster: when it happened, whom the server took `by` for, and what was sent.
+  std::optional<Time> time;
+  std::string user;
+  std::string httpRequest;
 
   [[nodiscard]] std::string text() const { return outcome.empty() ? action : action + ": " + outcome; }
   bool operator==(const StoryStep&) const = default;
@@ -80,7 +87,24 @@ struct Story {
   std::string ending;
 };
 
-/// Tells a replay that violates the property.
-Story tell(const Problem& problem, const Property& property, const Replay& replay);
+/// Some objects at one moment, a line each.
+struct Listing {
+  struct ListedObject {
+    std::string text;
+    bool isAmiss = false;
+  };
+
+  std::string title;
+  std::vector<ListedObject> items;
+};
+
+/// Works out what matters in a run that violates a property, and folds the rest away.
+Story tell(const Run& run, const Violation& violation);
+
+/// For a run of which only some steps are known, each with its remark. None is folded away.
+Story tell(const Run& run);
+
+/// One such step, for a run that is told while it goes on.
+StoryStep tell(const Run& run, const RunStep& step, int number);
 
 }  // namespace probate

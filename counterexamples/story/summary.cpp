@@ -1,298 +1,273 @@
+// The sentences around a story's steps: what goes wrong (`summary`), what it turns on (`causes`) and what is left
+// (`ending`). All three speak of one state of the run, which the violation names.
+
 #include "counterexamples/story/summary.h"
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
+#include "base/diagnostic.h"
 #include "base/text.h"
-#include "counterexamples/story/object_text.h"
+#include "counterexamples/story/cluster_state.h"
 
 namespace probate {
 namespace {
-
-std::set<int> variablesIn(Expr expr) {
-  std::set<int> variables;
-  ExprWalk<bool> seen;
-  forEachVariable(expr, seen, [&](int variable) { variables.insert(variable); });
-  return variables;
-}
 
 void addOnce(std::vector<std::string>& texts, const std::string& text) {
   if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
 }
 
+/// To follow "the".
+std::string participantText(const Participant& by) {
+  switch (by.role) {
+    case Role::Controller: return by.name + " controller";
+    case Role::Actor: return "actor " + by.name;
+    case Role::Process: return by.name + " process";
+    case Role::NamespaceController: return "namespace controller";
+    case Role::ClaimProtection: return "claim protection controller";
+    case Role::Collector: break;
+  }
+  return "garbage collector";
+}
+
+/// "the actor admin began to delete Database shop/orders".
+std::string writeClause(const RunStep& write, const RunStep& read) {
+  std::string_view verb = "removed";
+  if (write.after) verb = write.before ? "changed" : "created";
+  if (write.after && write.after->terminating != (write.before && write.before->terminating)) verb = "began to delete";
+  return fmt::format("{} {} {}", isSameParticipant(write, read) ? "it" : "the " + participantText(write.by), verb,
+                     write.target->text());
+}
+
+bool adopts(const RunStep& write) {
+  return write.after && std::any_of(write.after->owners.begin(), write.after->owners.end(), [&](const Owner& owner) {
+           return !write.before ||
+                  std::none_of(write.before->owners.begin(), write.before->owners.end(),
+                               [&](const Owner& old) { return old.key == owner.key && old.uid == owner.uid; });
+         });
+}
+
 class Summary {
  public:
-  Summary(const Problem& problem, const Property& property, const Replay& replay, const std::vector<Moment>& moments)
-      : lowered_(*problem.lowered),
-        catalog_(lowered_.catalog()),
-        property_(property),
-        goal_(problem.goals[property.goals[0]]),
-        moments_(moments),
-        loopStart_(replay.run.loopStart),
-        interpreter_(problem.system()) {
-    if (!property.builtIn && goal_.kind != Goal::Kind::Transition)
-      conditionVariables_ = variablesIn(property.condition);
-    // It speaks of the last state, or in a loop of the last one in which the property is false.
-    std::size_t telling = replay.states.size() - 1;
-    for (std::size_t state = loopStart_.value_or(telling);
-         state < replay.states.size() && goal_.condition != Goal::none; ++state) {
-      interpreter_.moveTo(replay.states[state]);
-      if (interpreter_.holds(problem.system().conditions[goal_.condition])) {
-        telling = state;
-      } else {
-        comesAndGoes_ = true;
-      }
-    }
-    interpreter_.moveTo(replay.states[telling]);
-    for (const Culprit& culprit : property.culprits) {
-      if (interpreter_.holds(culprit.when)) culprits_.push_back(culprit.name);
-    }
+  Summary(const Run& run, const Violation& violation, const ObjectText& objects, const std::vector<StepEffects>& steps)
+      : run_(run), violation_(violation), objects_(objects), steps_(steps), state_(run) {
+    for (std::size_t index = 0; index < violation.stepsBefore; ++index) state_.take(run.steps[index]);
   }
 
-  std::string summary() {
-    if (!property_.builtIn) return declaredText();
-    switch (*property_.builtIn) {
+  [[nodiscard]] std::string summary() const {
+    if (!violation_.builtIn) return declaredText();
+    switch (*violation_.builtIn) {
       case BuiltInProperty::NoOwnedSecretSurvives:
       case BuiltInProperty::NoOwnedObjectSurvives:
-        return fmt::format("{} outlives {}{}.", catalog_.describe(culprits_.at(0)), enumerate(ownersOf(culprits_[0])),
-                           comesAndGoes_ ? " again and again" : "");
+        return fmt::format("{} outlives {}{}.", culprit().text(), enumerate(ownersOf(culprit())),
+                           violation_.comesAndGoes ? " again and again" : "");
       case BuiltInProperty::DeletionCompletes:
-        return fmt::format(
-            fmt::runtime(comesAndGoes_ ? "{} is Terminating again and again." : "{} stays Terminating for ever."),
-            catalog_.describe(culprits_.at(0)));
-      case BuiltInProperty::ValidOwnerReferences: return invalidOwnerText(culprits_.at(0));
+        return culprit().text() +
+               (violation_.comesAndGoes ? " is Terminating again and again." : " stays Terminating for ever.");
+      case BuiltInProperty::ValidOwnerReferences: return invalidOwnerText();
       case BuiltInProperty::NoForeignFinalizerRemoved: return foreignFinalizerText();
       case BuiltInProperty::Converges: return unrestText();
-      default:
-        return fmt::format("On {}, {}.", lowered_.design.model.source.lineText(moments_.back().mistakes.at(0)->line),
-                           moments_.back().mistakes[0]->text);
+      case BuiltInProperty::Assertions: {
+        const CodeEvent& mistake = run_.steps.back().mistakes.at(0);
+        return fmt::format("On {}, {}.", mistake.place.lineText(run_.path), mistake.text);
+      }
+      case BuiltInProperty::ActorsFinish: break;
     }
+    throw InternalError("no single run violates " + std::string(infoOf(*violation_.builtIn).name));
   }
 
-  std::string ending() {
+  [[nodiscard]] std::string ending() const {
     std::vector<std::string> sentences;
-    if (loopStart_) sentences.push_back(loopText());
-    if (!loopStart_ && goal_.kind == Goal::Kind::FairCycle) sentences.emplace_back("Nothing more happens.");
+    if (run_.loopStart) sentences.push_back(loopText());
+    if (!run_.loopStart && isForEver()) sentences.emplace_back("Nothing more happens.");
     std::vector<std::string> left;
-    for (const Name name : culprits_) {
-      const Record object = stored(name);
-      left.push_back(catalog_.describe(name) +
-                     (object.terminating().isTrue() ? " (" + terminatingText(lowered_, object) + ")" : ""));
-    }
-    if (goal_.kind == Goal::Kind::FairCycle && !left.empty() && !comesAndGoes_)
+    for (const ObjectKey& key : violation_.culprits)
+      left.push_back(key.text() + (stored(key).terminating ? " (" + objects_.terminatingText(stored(key)) + ")" : ""));
+    if (isForEver() && !left.empty() && !violation_.comesAndGoes)
       sentences.push_back("Left behind: " + enumerate(left) + ".");
     const std::vector<std::string> state = conditionState();
-    if (!state.empty()) sentences.push_back((loopStart_ ? "In the loop: " : "At the end: ") + join(state, "; ") + ".");
+    if (!state.empty())
+      sentences.push_back((run_.loopStart ? "In the loop: " : "At the end: ") + join(state, "; ") + ".");
     return join(sentences, " ");
   }
 
-  std::vector<std::string> causes() {
+  [[nodiscard]] std::vector<std::string> causes() const {
     std::vector<std::string> texts;
-    for (const Moment& moment : moments_) {
-      if (moment.step.verb == Verb::Collect && moment.wrote() && isConcerned(moment.step.target))
-        addOnce(texts, collectionText(moment));
+    for (const StepEffects& each : steps_) {
+      if (each.step.verb == Verb::Collect && each.wrote && isConcerned(*each.step.target))
+        addOnce(texts, collectionText(each));
     }
     // The later a read, the nearer it is to the harm.
-    for (auto read = moments_.rbegin(); read != moments_.rend(); ++read) {
-      if (!isRead(read->step.verb) || read->unseen.empty()) continue;
+    for (auto read = run_.steps.rbegin(); read != run_.steps.rend(); ++read) {
+      if (!isRead(read->verb) || read->unseen.empty()) continue;
       const auto telling = std::find_if(read->unseen.begin(), read->unseen.end() - 1,
-                                        [&](std::size_t write) { return isConcerned(moments_[write].step.target); });
-      addOnce(texts, fmt::format("The {} reads from a cache that has not yet seen that {}.", agentText(*read),
-                                 writeText(moments_[*telling], *read)));
+                                        [&](std::size_t write) { return isConcerned(*run_.steps[write].target); });
+      addOnce(texts, fmt::format("The {} reads from a cache that has not yet seen that {}.", participantText(read->by),
+                                 writeClause(run_.steps[*telling], *read)));
     }
-    for (auto read = moments_.rbegin(); read != moments_.rend(); ++read) {
+    for (auto read = steps_.rbegin(); read != steps_.rend(); ++read) {
       if (!isRead(read->step.verb) || !read->overtakenBy) continue;
-      addOnce(texts, fmt::format("The {} acts on what it read before {}.", agentText(*read),
-                                 writeText(moments_[*read->overtakenBy], *read)));
+      addOnce(texts, fmt::format("The {} acts on what it read before {}.", participantText(read->step.by),
+                                 writeClause(run_.steps[*read->overtakenBy], read->step)));
     }
-    for (const Name name : leftOver()) {
-      if (stateOf(lowered_, name, interpreter_).owners.empty() && !catalog_.kindOf(name).external)
-        texts.push_back(catalog_.describe(name) + " has no owner reference, so the garbage collector leaves it.");
+    for (const ObjectKey& key : leftOver()) {
+      if (stored(key).owners.empty() && !known(key).isExternal)
+        texts.push_back(key.text() + " has no owner reference, so the garbage collector leaves it.");
     }
     return texts;
   }
 
  private:
-  Record stored(Name name) { return evaluate(lowered_.live(name), interpreter_); }
+  [[nodiscard]] bool isForEver() const { return violation_.witness == Violation::Witness::RestOrCycle; }
+  [[nodiscard]] const ObjectKey& culprit() const { return violation_.culprits.at(0); }
 
-  /// To follow "the".
-  [[nodiscard]] std::string agentText(const Moment& moment) const {
-    if (moment.step.agent < 0 && moment.step.verb >= Verb::ProtectClaim) return "claim protection controller";
-    if (moment.step.agent < 0) return moment.step.verb >= Verb::Purge ? "namespace controller" : "garbage collector";
-    return lowered_.agents[moment.step.agent].queue ? moment.traceStep.by + " controller"
-                                                    : "actor " + moment.traceStep.by;
+  [[nodiscard]] const Object& stored(const ObjectKey& key) const {
+    if (const Object* object = state_.find(key)) return *object;
+    throw InternalError("a violation blames " + key.text() + ", which does not exist");
   }
 
-  [[nodiscard]] std::string writeText(const Moment& write, const Moment& read) const {
-    std::string_view verb = "changed";
-    if (write.before.exists().isFalse()) verb = "created";
-    if (write.before.terminating() != write.after.terminating()) verb = "began to delete";
-    if (write.after.exists().isFalse()) verb = "removed";
-    return fmt::format("{} {} {}", write.step.agent == read.step.agent ? "it" : "the " + agentText(write), verb,
-                       catalog_.describe(write.step.target));
+  [[nodiscard]] const RunObject& known(const ObjectKey& key) const {
+    if (const RunObject* object = objects_.find(key)) return *object;
+    throw InternalError("a violation blames " + key.text() + ", which its run does not list");
   }
 
-  [[nodiscard]] std::string collectionText(const Moment& collect) const {
+  [[nodiscard]] std::string collectionText(const StepEffects& collect) const {
+    const std::string target = collect.step.target->text();
     if (collect.ignores) {
-      const Moment& write = moments_[*collect.ignores];
-      const std::vector<Slot> slots = write.after.slots(Part::Owner);
-      const bool adopts = std::any_of(slots.begin(), slots.end(), [&](Slot slot) {
-        return write.after[slot].isTrue() && write.after[slot] != write.before[slot];
-      });
+      const RunStep& write = run_.steps[*collect.ignores];
       return fmt::format(
           "The garbage collector decides to delete {}, the {} then {}, and the collector deletes it all the same. From "
           "Kubernetes 1.34 on that delete fails, as it has a resourceVersion precondition.",
-          catalog_.describe(collect.step.target), agentText(write), adopts ? "gives it a new owner" : "changes it");
+          target, participantText(write.by), adopts(write) ? "gives it a new owner" : "changes it");
     }
     std::vector<std::string> owners;
-    for (const Slot slot : collect.before.slots(Part::Owner)) {
-      if (collect.before[slot].isTrue()) addOnce(owners, catalog_.describe(slot.key));
-    }
-    return fmt::format("{} is owned only by {}, so the garbage collector deletes it along with {}.",
-                       catalog_.describe(collect.step.target), enumerate(owners),
-                       owners.size() == 1 ? "that owner" : "them");
+    for (const Owner& owner : collect.step.before->owners) addOnce(owners, owner.key.text());
+    return fmt::format("{} is owned only by {}, so the garbage collector deletes it along with {}.", target,
+                       enumerate(owners), owners.size() == 1 ? "that owner" : "them");
   }
 
   /// Whether the property speaks of this object.
-  [[nodiscard]] bool isConcerned(Name name) const {
-    if (property_.builtIn) return std::count(culprits_.begin(), culprits_.end(), name) > 0;
-    if (goal_.kind == Goal::Kind::Transition) return moments_.back().step.target == name;
-    const Record& object = lowered_.live(name);
-    return std::any_of(object.begin(), object.end(), [&](const auto& entry) { return conditionReads(entry.second); });
-  }
-
-  [[nodiscard]] bool conditionReads(Expr variable) const {
-    return !variable.isConstant() && conditionVariables_.contains(variable.variable());
+  [[nodiscard]] bool isConcerned(const ObjectKey& key) const {
+    if (violation_.builtIn) return std::count(violation_.culprits.begin(), violation_.culprits.end(), key) > 0;
+    if (violation_.witness == Violation::Witness::LastStep) return run_.steps.back().target == key;
+    return violation_.objectsRead.contains(key);
   }
 
   /// What leaks; or, of the several objects of a condition that stays false, the only one that has not gone.
-  std::vector<Name> leftOver() {
-    if (goal_.kind != Goal::Kind::FairCycle || comesAndGoes_) return {};
-    if (property_.builtIn) return leakCandidates(catalog_, property_.builtIn).empty() ? std::vector<Name>() : culprits_;
-    std::vector<Name> left = catalog_.names();
-    std::erase_if(left, [&](Name name) { return !isConcerned(name) || stored(name).exists().isFalse(); });
-    const bool anotherWent = std::any_of(moments_.begin(), moments_.end(), [&](const Moment& moment) {
-      return moment.wrote() && isConcerned(moment.step.target) && stored(moment.step.target).exists().isFalse();
+  [[nodiscard]] std::vector<ObjectKey> leftOver() const {
+    if (!isForEver() || violation_.comesAndGoes) return {};
+    if (violation_.builtIn)
+      return infoOf(*violation_.builtIn).isAboutLeaks ? violation_.culprits : std::vector<ObjectKey>();
+    std::vector<ObjectKey> left;
+    for (const auto& entry : violation_.objectsRead) {
+      if (state_.find(entry.first) != nullptr) left.push_back(entry.first);
+    }
+    const bool anotherWent = std::any_of(steps_.begin(), steps_.end(), [&](const StepEffects& each) {
+      return each.wrote && isConcerned(*each.step.target) && state_.find(*each.step.target) == nullptr;
     });
-    return left.size() == 1 && anotherWent ? left : std::vector<Name>();
+    return left.size() == 1 && anotherWent ? left : std::vector<ObjectKey>();
   }
 
-  std::vector<std::string> ownersOf(Name name) {
+  [[nodiscard]] std::vector<std::string> ownersOf(const ObjectKey& key) const {
     std::vector<std::string> owners;
-    if (lowered_.intendedOwners.contains(name)) {
-      for (const Name owner : lowered_.intendedOwners.at(name)) addOnce(owners, catalog_.describe(owner));
-      return owners;
-    }
-    const Record object = stored(name);
-    for (const Slot slot : object.slots(Part::Owner)) {
-      if (object[slot].isTrue())
-        addOnce(owners, (stored(slot.key).exists().isTrue() ? "an earlier " : "") + catalog_.describe(slot.key));
-    }
+    for (const ObjectKey& owner : known(key).belongsTo) addOnce(owners, owner.text());
+    if (!owners.empty()) return owners;
+    for (const Owner& owner : stored(key).owners)
+      addOnce(owners, (state_.find(owner.key) != nullptr ? "an earlier " : "") + owner.key.text());
     return owners;
   }
 
-  std::string invalidOwnerText(Name name) {
-    const Record object = stored(name);
-    const std::vector<Slot> slots = object.slots(Part::Owner);
-    const auto invalid = std::find_if(slots.begin(), slots.end(), [&](Slot slot) {
-      return object[slot].isTrue() && !catalog_.mayOwn(slot.key, name);
-    });
-    return fmt::format("{} names {} as an owner, but {}.", catalog_.describe(name), catalog_.describe(invalid->key),
-                       catalog_.kindOf(name).clusterScoped ? "a cluster-scoped object cannot have a namespaced one"
-                                                           : "that is in another namespace");
-  }
-
-  std::string foreignFinalizerText() {
-    const Moment& write = moments_.back();
-    std::vector<std::string> dropped;
-    for (const Slot slot : write.before.slots(Part::Finalizer)) {
-      const bool own = lowered_.agents[write.step.agent].finalizers.contains(slot.key);
-      if (!own && write.before[slot] != write.after[slot] && write.before[slot].isTrue())
-        dropped.push_back(catalog_.strings[slot.key]);
+  [[nodiscard]] std::string invalidOwnerText() const {
+    for (const Owner& owner : stored(culprit()).owners) {
+      if (owner.key.space.empty() || owner.key.space == culprit().space) continue;
+      return fmt::format("{} names {} as an owner, but {}.", culprit().text(), owner.key.text(),
+                         known(culprit()).isClusterScoped ? "a cluster-scoped object cannot have a namespaced one"
+                                                          : "that is in another namespace");
     }
-    return fmt::format("{} removes {} from {}, and does not list {} under finalizers.", write.traceStep.by,
-                       enumerate(dropped), catalog_.describe(write.step.target), dropped.size() == 1 ? "it" : "them");
+    throw InternalError(culprit().text() + " has no invalid owner reference");
   }
 
-  std::string unrestText() {
+  [[nodiscard]] std::string foreignFinalizerText() const {
+    const RunStep& write = run_.steps.back();
+    std::vector<std::string> dropped = objects_.finalizersOf(write.before.value());
+    std::erase_if(dropped, [&](const std::string& name) {
+      return violation_.ownFinalizers.contains(name) ||
+             (write.after && std::count(write.after->finalizers.begin(), write.after->finalizers.end(), name) > 0);
+    });
+    return fmt::format("{} removes {} from {}, and does not list {} under finalizers.", write.by.name,
+                       enumerate(dropped), write.target->text(), dropped.size() == 1 ? "it" : "them");
+  }
+
+  [[nodiscard]] std::string unrestText() const {
     std::vector<std::string> written;
     std::vector<std::string> failing;
-    for (std::size_t index = *loopStart_; index < moments_.size(); ++index) {
-      const Moment& moment = moments_[index];
-      if (moment.wrote()) addOnce(written, catalog_.describe(moment.step.target));
-      const ErrorCode result = moment.returned.value_or(ErrorCode::None);
-      if (result != ErrorCode::None && result != ErrorCode::Requeue) {
-        addOnce(failing, fmt::format("{} fails with {}", moment.traceStep.by, errorNames.at(codeOf(result))));
-      }
+    for (std::size_t index = run_.loopStart.value(); index < steps_.size(); ++index) {
+      const RunStep& step = run_.steps[index];
+      if (steps_[index].wrote) addOnce(written, step.target->text());
+      const ErrorCode result = step.returned.value_or(ErrorCode::None);
+      if (result != ErrorCode::None && result != ErrorCode::Requeue)
+        addOnce(failing, fmt::format("{} fails with {}", step.by.name, nameOf(result)));
     }
     return written.empty() ? enumerate(failing) + " for ever." : "The writes to " + enumerate(written) + " never stop.";
   }
 
   [[nodiscard]] std::string declaredText() const {
-    const PropertyDeclaration& declared = *property_.declaration;
-    std::string claim = moments_.empty() ? "is false from the start" : "becomes false";
-    if (declared.form == PropertyForm::Never) claim = "is true of the last step";
-    if (declared.form == PropertyForm::Eventually)
-      claim = comesAndGoes_ ? "is false again and again" : "stays false for ever";
-    return fmt::format("`{}` {}.", declared.spelling, claim);
+    std::string claim = steps_.empty() ? "is false from the start" : "becomes false";
+    if (violation_.form == PropertyForm::Never) claim = "is true of the last step";
+    if (violation_.form == PropertyForm::Eventually)
+      claim = violation_.comesAndGoes ? "is false again and again" : "stays false for ever";
+    return fmt::format("`{}` {}.", violation_.condition, claim);
   }
 
   [[nodiscard]] std::string loopText() const {
-    const auto first = std::find_if(moments_.begin() + static_cast<std::ptrdiff_t>(*loopStart_), moments_.end(),
-                                    [](const Moment& m) { return m.number != 0; });
-    const auto last = std::find_if(moments_.rbegin(), moments_.rend(), [](const Moment& m) { return m.number != 0; });
-    if (first->number == last->number) return fmt::format("Step {} repeats for ever.", first->number);
-    return fmt::format("Steps {} to {} repeat for ever.", first->number, last->number);
+    const auto isShown = [](const StepEffects& each) { return each.number != 0; };
+    const int first =
+        std::find_if(steps_.begin() + static_cast<std::ptrdiff_t>(*run_.loopStart), steps_.end(), isShown)->number;
+    const int last = std::find_if(steps_.rbegin(), steps_.rend(), isShown)->number;
+    return first == last ? fmt::format("Step {} repeats for ever.", first)
+                         : fmt::format("Steps {} to {} repeat for ever.", first, last);
+  }
+
+  [[nodiscard]] std::string readingText(const RunObject& named, const ObjectReading& read) const {
+    const Object* object = state_.find(named.key);
+    if (object == nullptr) return named.label + " is absent";
+    std::vector<std::string> values;
+    for (const std::string& name : objects_.finalizersOf(*object)) {
+      if (read.finalizers.contains(name)) values.push_back("finalizer " + name);
+    }
+    for (const Owner& owner : object->owners) {
+      if (read.owners.contains(owner.key)) values.push_back("owner " + objects_.labelOf(owner.key));
+    }
+    for (std::string& value : objects_.valuesOf(named.key, *object, read)) values.push_back(std::move(value));
+    return fmt::format("{} {}{}{}", named.label, object->terminating ? "is Terminating" : "exists",
+                       values.empty() ? "" : ", with ", enumerate(values));
   }
 
   /// The objects and variables that a declared condition reads.
-  std::vector<std::string> conditionState() {
-    if (property_.builtIn || goal_.kind == Goal::Kind::Transition) return {};
+  [[nodiscard]] std::vector<std::string> conditionState() const {
     std::vector<std::string> parts;
-    for (const Name name : catalog_.names()) {
-      if (!isConcerned(name)) continue;
-      const Record object = stored(name);
-      std::vector<std::string> values;
-      for (const auto& [slot, variable] : lowered_.live(name)) {
-        if (!conditionReads(variable) || !slot.isContent() || object.exists().isFalse()) continue;
-        if (slot.part >= Part::Label) values.push_back(assignmentText(lowered_, slot, object[slot]));
-        if (slot.part == Part::Finalizer && object[slot].isTrue())
-          values.push_back("finalizer " + catalog_.strings[slot.key]);
-        if (slot.part == Part::Owner && object[slot].isTrue())
-          values.push_back("owner " + catalog_.object(slot.key).label);
-      }
-      std::string status = object.terminating().isTrue() ? "is Terminating" : "exists";
-      if (object.exists().isFalse()) status = "is absent";
-      parts.push_back(fmt::format("{} {}{}{}", catalog_.object(name).label, status, values.empty() ? "" : ", with ",
-                                  enumerate(values)));
+    for (const RunObject& each : run_.objects) {
+      if (violation_.objectsRead.contains(each.key))
+        parts.push_back(readingText(each, violation_.objectsRead.at(each.key)));
     }
-    for (std::size_t i = 0; i < lowered_.variables.size(); ++i) {
-      if (conditionReads(lowered_.variables[i].scalar))
-        parts.push_back(lowered_.design.model.variables[i].name.text + " = " + variableText(lowered_, i, interpreter_));
-    }
+    for (const std::size_t index : violation_.variablesRead)
+      parts.push_back(state_.variables().at(index).name + " = " + state_.variables()[index].text);
     return parts;
   }
 
-  const LoweredModel& lowered_;
-  const Catalog& catalog_;
-  const Property& property_;
-  const Goal& goal_;
-  const std::vector<Moment>& moments_;
-  std::optional<std::size_t> loopStart_;
-  Interpreter interpreter_;
-  std::vector<Name> culprits_;
-  std::set<int> conditionVariables_;
-  /// Whether the property is true in some states of the loop.
-  bool comesAndGoes_ = false;
+  const Run& run_;
+  const Violation& violation_;
+  const ObjectText& objects_;
+  const std::vector<StepEffects>& steps_;
+  ClusterState state_;
 };
 
 }  // namespace
 
-void summarise(const Problem& problem, const Property& property, const Replay& replay,
-               const std::vector<Moment>& moments, Story& story) {
-  Summary summary(problem, property, replay, moments);
+void summarise(const Run& run, const Violation& violation, const ObjectText& objects,
+               const std::vector<StepEffects>& steps, Story& story) {
+  const Summary summary(run, violation, objects, steps);
   story.summary = summary.summary();
   story.causes = summary.causes();
   story.ending = summary.ending();

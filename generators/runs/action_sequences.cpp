@@ -111,22 +111,21 @@ rc::Gen<std::vector<int>> actionSequences(RunMonitor& monitor, int depth) {
   });
 }
 
-Run shrinkSequence(Rerun& rerun, const Run& run) {
+Path shrinkSequence(PathReruns& reruns, const Path& run) {
   constexpr std::size_t mostEffort = 200'000;
-  const std::size_t effortAtMost = rerun.effort() + mostEffort;
-  // What comes of a shorter list is recorded again, so that the next round shrinks what really ran.
-  const auto shorterRuns = [&](const Run& longer) {
-    auto lists = rc::seq::takeWhile(rc::shrink::removeChunks(longer.commands),
-                                    [&](const auto&) { return rerun.effort() < effortAtMost; });
-    return rc::seq::mapMaybe(
-        std::move(lists), [&rerun, cost = costOf(rerun.system(), longer)](const std::vector<int>& list) {
-          const std::optional<Run> outcome = rerun.follow(list, cost);
-          return outcome && costOf(rerun.system(), *outcome) < cost ? rc::Maybe<Run>(*outcome) : rc::Nothing;
-        });
-  };
-  // A RapidCheck sequence ends at an exception. That is right for a limit, and replay meets any other again.
-  return rc::shrinkable::findLocalMin(rc::shrinkable::shrinkRecur(run, shorterRuns), [](const Run&) { return true; })
-      .first;
+  Shrinker<Path> shrinker(reruns, run, mostEffort);
+  try {
+    // After a gain it starts again, so that it shrinks what really ran.
+    rc::Seq<std::vector<int>> shorter = rc::shrink::removeChunks(run.commands);
+    for (auto commands = shorter.next(); commands && shrinker.hasEffortLeft(); commands = shorter.next()) {
+      const std::size_t gains = shrinker.gains();
+      shrinker.offer({{std::move(*commands)}});
+      if (shrinker.gains() > gains) shorter = rc::shrink::removeChunks(shrinker.best().commands);
+    }
+  } catch (const LimitReached&) {
+    // The verdict stands, with a longer story.
+  }
+  return shrinker.best();
 }
 
 }  // namespace probate

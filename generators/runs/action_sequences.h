@@ -4,7 +4,7 @@
 
 #include <vector>
 
-#include "model/system/rerun.h"
+#include "counterexamples/shrinking/path_reruns.h"
 
 namespace probate {
 
@@ -13,8 +13,8 @@ namespace probate {
 /// a cycle. Generating a value leaves `monitor` at the end of that run.
 rc::Gen<std::vector<int>> actionSequences(RunMonitor& monitor, int depth);
 
-/// Lets RapidCheck take chunks out of a run for as long as it still meets the goal of `rerun`. At a limit it returns
+/// Lets RapidCheck take chunks out of a run for as long as it still meets the goal of `reruns`. At a limit it returns
 /// the best run so far.
-Run shrinkSequence(Rerun& rerun, const Run& run);
+Path shrinkSequence(PathReruns& reruns, const Path& run);
 
 }  // namespace probate

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <deque>
-#include <future>
 #include <map>
 
+#include "base/parallel.h"
 #include "generators/runs/action_sequences.h"
 
 namespace probate {
@@ -15,7 +15,7 @@ namespace {
 /// The cheapest few runs that met a goal. Shrinking has local minima, so it starts from several.
 class Shortlist {
  public:
-  void offer(Cost cost, Run run) {
+  void offer(Cost cost, Path run) {
     constexpr std::size_t length = 3;
     faultFreeRuns_ += cost.first == 0 ? 1 : 0;
     if (runs_.size() == length && cost >= runs_.rbegin()->first) return;
@@ -25,10 +25,10 @@ class Shortlist {
 
   /// More runs are unlikely to give a better start.
   [[nodiscard]] bool isSaturated() const { return faultFreeRuns_ >= 200; }
-  [[nodiscard]] const std::multimap<Cost, Run>& runs() const { return runs_; }
+  [[nodiscard]] const std::multimap<Cost, Path>& runs() const { return runs_; }
 
  private:
-  std::multimap<Cost, Run> runs_;
+  std::multimap<Cost, Path> runs_;
   int faultFreeRuns_ = 0;
 };
 
@@ -59,7 +59,7 @@ class RunSource {
 struct RunSummary {
   std::size_t steps = 0;
   /// Each goal that the run met, and unless it is a probe the run up to there.
-  std::vector<std::pair<int, Run>> met;
+  std::vector<std::pair<int, Path>> met;
 };
 
 /// One thread's share of the runs.
@@ -73,7 +73,7 @@ class Runner {
     while (outcomes.size() < most && source_.next()) {
       RunSummary& outcome = outcomes.emplace_back(RunSummary{monitor_.commands().size()});
       for (const int goal : monitor_.goalsMet()) {
-        outcome.met.emplace_back(goal, goals_[goal].isProbe ? Run() : monitor_.runTo(goal));
+        outcome.met.emplace_back(goal, goals_[goal].isProbe ? Path() : monitor_.runTo(goal));
         if (goals_[goal].isProbe && goals_[goal].signal != Goal::none) stepper_.mute(goals_[goal].signal);
       }
     }
@@ -93,11 +93,8 @@ class Runner {
 std::vector<RunSummary> nextRound(std::deque<Runner>& runners, int depth) {
   // Long enough to pay for starting a thread, and short enough for a limit to be noticed soon.
   const std::size_t each = runners.size() == 1 ? 1 : 1 + 20'000 / (depth + 200);
-  std::vector<std::future<std::vector<RunSummary>>> helping;
-  for (std::size_t i = 1; i < runners.size(); ++i)
-    helping.push_back(std::async(std::launch::async, [&runners, i, each] { return runners[i].run(each); }));
-  std::vector<std::vector<RunSummary>> shares = {runners[0].run(each)};
-  for (auto& share : helping) shares.push_back(share.get());
+  std::vector<std::vector<RunSummary>> shares(runners.size());
+  parallelFor(runners.size(), runners.size(), [&](std::size_t runner) { shares[runner] = runners[runner].run(each); });
   std::vector<RunSummary> round;
   for (std::size_t i = 0; i < each; ++i) {
     for (std::vector<RunSummary>& share : shares) {
@@ -127,7 +124,7 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     runners.emplace_back(system, goals, share);
   }
 
-  Exploration result{std::vector<GoalResult>(goals.size())};
+  Exploration result{std::vector<GoalOutcome>(goals.size())};
   std::vector<Shortlist> shortlists(goals.size());
   const auto needsMoreRuns = [&] {
     for (std::size_t goal = 0; goal < goals.size(); ++goal) {
@@ -139,7 +136,7 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     ++result.runs;
     result.states += outcome.steps + 1;
     for (auto& [goal, run] : outcome.met) {
-      result.findings[goal].found = true;
+      result.outcomes[goal] = RunFound{};
       const Cost cost = costOf(system, run);
       if (!goals[goal].isProbe) shortlists[goal].offer(cost, std::move(run));
     }
@@ -153,12 +150,13 @@ Exploration testRandomly(const System& system, const std::vector<Goal>& goals, L
     } while (!round.empty() && std::all_of(round.begin(), round.end(), takeIn));
     result.finished = std::cmp_equal(result.runs, (options.runs + options.shards - 1 - options.shard) / options.shards);
   } catch (const LimitReached& limit) {
-    result.limit = limit;
+    result.stopAt(limit);
   }
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-    Rerun rerun(runners[0].stepper(), goals[goal], limits);
+    PathReruns reruns(runners[0].stepper(), goals[goal], limits);
     for (const auto& [cost, run] : shortlists[goal].runs()) {
-      result.findings[goal].proposals.push_back({goals[goal].isWitness ? run : shrinkSequence(rerun, run), cost});
+      std::get<RunFound>(result.outcomes[goal])
+          .proposals.push_back({goals[goal].isWitness ? run : shrinkSequence(reruns, run), cost});
     }
   }
   return result;

@@ -12,7 +12,7 @@
 
 #include "base/source.h"
 #include "model/language/types.h"
-#include "model/tables/finalizer_edit.h"
+#include "model/tables/api_values.h"
 
 namespace probate {
 

@@ -185,7 +185,7 @@ class ScriptWriter {
   }
 
   void editList(const std::string& id) {
-    using Op = ListEdit::Kind;
+    using Op = ListOperation;
     Operation step{.kind = Kind::JsonPatch, .id = id, .from = copyOf(id)};
     const int index = among<int>({0, 0, 0, 1, 1, 2, -1});
     if (percent(35)) {

@@ -59,8 +59,7 @@ void trackSecondWakes(Fusion& fusion, const FusedName& name) {
   for (Command& command : fusion.abstraction.system.commands) {
     if (command.thread == name.thread) continue;
     const Step& step = fusion.stepOf(command);
-    const bool crashes =
-        (step.verb == Verb::Restart || step.verb == Verb::Rewind) && step.process == name.controller.process;
+    const bool crashes = infoOf(step.verb).crashes && step.process == name.controller.process;
     const bool takesTheWorker = command.thread != noThread && command.from == 0 &&
                                 name.controller.queue->isContended() &&
                                 &fusion.lowered.agents[step.agent] == &name.controller;

@@ -37,6 +37,24 @@ bool ApiServer::isIn(Section section, Slot slot) const {
   return slot.isContent() && status == (section == Section::Status);
 }
 
+Reply ApiServer::serve(PendingUpdate& pending, const CallInfo& call, Name name, const Arguments& arguments,
+                       int manager) const {
+  const Record& copy = arguments.object;
+  switch (call.method) {
+    case ApiMethod::Get: return get(name);
+    case ApiMethod::Create: return create(pending, name, copy);
+    case ApiMethod::Update: return update(pending, name, copy, call.section);
+    case ApiMethod::MergePatch: return patch(pending, name, copy, arguments.from, arguments.lock, call.section);
+    case ApiMethod::Apply: return apply(pending, name, copy, arguments.uid.value_or(0), manager);
+    case ApiMethod::JsonPatch: return jsonPatch(pending, name, copy, arguments.edits, arguments.uid.value_or(0));
+    case ApiMethod::Delete:
+      return remove(pending, name,
+                    {arguments.policy, arguments.uid, arguments.lock, copy[Part::Fresh], arguments.force});
+    case ApiMethod::List: break;
+  }
+  return {};
+}
+
 Reply ApiServer::get(Name name) const {
   const Record& stored = store_.live(name);
   return {choose(stored.exists(), codeOf(ErrorCode::None), codeOf(ErrorCode::NotFound)),
@@ -192,16 +210,16 @@ Reply ApiServer::jsonPatch(PendingUpdate& pending, Name name, const Record& copy
     const Expr there =
         finalizerAt(object, choose(less(edit.index, 0), edit.index + finalizerCount(object), edit.index));
     switch (edit.kind) {
-      case ListEdit::Kind::Test: fails = fails || equal(there, 0) || differ(there, edit.finalizer); break;
-      case ListEdit::Kind::TestAll:
+      case ListOperation::Test: fails = fails || equal(there, 0) || differ(there, edit.finalizer); break;
+      case ListOperation::TestAll:
         fails = fails || differ(hasList, hasAny(copy, Part::Finalizer)) ||
                 differIn(object, copy, [](Slot slot) { return slot.isFinalizerPart(); });
         break;
-      case ListEdit::Kind::Remove:
+      case ListOperation::Remove:
         fails = fails || equal(there, 0);
         setKeyed(object, Part::Finalizer, there, 0);
         break;
-      case ListEdit::Kind::Add: {
+      case ListOperation::Add: {
         Record emptied = object;
         clear(emptied, Part::Finalizer);
         object = choose(sawList, object, emptied);

@@ -16,9 +16,6 @@ struct Reply {
   [[nodiscard]] Expr succeeded() const { return equal(error, codeOf(ErrorCode::None)); }
 };
 
-/// Which endpoint a write goes to.
-enum class Section { Main, Status };
-
 struct DeleteOptions {
   /// A Policy.
   Expr policy;
@@ -34,6 +31,10 @@ struct DeleteOptions {
 class ApiServer {
  public:
   explicit ApiServer(const Store& store) : store_(store), catalog_(store.catalog()) {}
+
+  /// Answers a call by the rule for its method. `manager` is who applies. A list gets no object, since its caller reads
+  /// each name.
+  Reply serve(PendingUpdate& pending, const CallInfo& call, Name name, const Arguments& arguments, int manager) const;
 
   [[nodiscard]] Reply get(Name name) const;
   Reply create(PendingUpdate& pending, Name name, const Record& copy) const;

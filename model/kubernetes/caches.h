@@ -18,7 +18,7 @@ struct Wake {
 
 struct Process {
   std::string name;
-  int line = 0;
+  SourceLine line;
   /// It meets no faults, and its caches do not lag.
   bool isReliable = false;
 };

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "base/place.h"
 #include "model/language/types.h"
 #include "model/system/value_set.h"
 
@@ -54,7 +55,7 @@ struct ObjectInfo {
   std::string space;
   std::string name;
   int index = 0;
-  int line = 0;
+  SourceLine line;
 };
 
 /// Strings are numbered as they are met, and "" is 0.
@@ -75,16 +76,6 @@ class Strings {
 };
 
 inline constexpr const char* claimFinalizer = "kubernetes.io/pvc-protection";
-
-class Budgets {
- public:
-  int& operator[](Fault fault) { return amounts_.at(static_cast<std::size_t>(fault)); }
-  int operator[](Fault fault) const { return amounts_.at(static_cast<std::size_t>(fault)); }
-  auto operator<=>(const Budgets&) const = default;
-
- private:
-  std::array<int, allFaults.size()> amounts_ = {0, 0, 1, 1, 1};
-};
 
 /// Everything that can exist in one variant's cluster.
 struct Catalog {

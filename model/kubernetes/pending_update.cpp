@@ -73,7 +73,7 @@ void Transitions::add(Step step, Command command, const PendingUpdate& pending, 
   command.overflow = pending.overflow_;
   step.facts = pending.facts_;
   for (Fact& fact : step.facts) {
-    if (fact.kind == Fact::Kind::Mistake && fact.line == 0) fact.line = step.line;
+    if (fact.kind == Fact::Kind::Mistake && !fact.line.isKnown()) fact.line = step.line;
   }
   system.commands.push_back(std::move(command));
   steps.push_back(std::move(step));

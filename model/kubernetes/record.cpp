@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/system/interpreter.h"
+
 namespace probate {
 
 std::vector<Slot> Record::slots(Part part) const {
@@ -27,6 +29,10 @@ Record choose(Expr condition, const Record& then, const Record& otherwise) {
   Record result;
   for (const Slot slot : slotsOf(then, otherwise)) result.set(slot, choose(condition, then[slot], otherwise[slot]));
   return result;
+}
+
+Record evaluate(const Record& record, Interpreter& interpreter) {
+  return record.mapped([&](Expr value) { return interpreter.value(value); });
 }
 
 }  // namespace probate

@@ -9,6 +9,8 @@
 
 namespace probate {
 
+class Interpreter;
+
 enum class Part {
   Exists,
   Uid,
@@ -106,6 +108,9 @@ class Record {
 std::vector<Slot> slotsOf(const Record& a, const Record& b);
 
 Record choose(Expr condition, const Record& then, const Record& otherwise);
+
+/// The values that a record's expressions have in the interpreter's state.
+Record evaluate(const Record& record, Interpreter& interpreter);
 
 template <typename Filter>
 Expr differIn(const Record& a, const Record& b, Filter&& includes) {

@@ -5,46 +5,13 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "base/place.h"
 #include "model/kubernetes/record.h"
+#include "model/tables/calls.h"
 
 namespace probate {
-
-// clang-format off
-enum class Verb {
-  // Controllers and actors.
-  Start, Reconcile, Get, GetLive, List, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch,
-  Delete, Await, Loop,
-  // Caches.
-  Deliver,
-  // The garbage collector, the namespace controller and claim protection.
-  Examine, StripOwners, Unblock, Decide, Collect, FinishForeground, Orphan, FinishOrphan, Purge, FinishNamespace,
-  ProtectClaim, ReleaseClaim,
-  // Faults of a process.
-  Restart, Rewind, Resync,
-};
-
-/// Saved traces hold these, so they must not change.
-inline constexpr auto verbNames = std::to_array<std::string_view>({
-  "start", "reconcile", "get", "getLive", "list", "listLive", "create", "update", "updateStatus", "patch",
-  "patchStatus", "apply", "jsonPatch", "delete", "await", "loop",
-  "deliver",
-  "examine", "stripOwners", "unblock", "decide", "collect", "finishForeground", "orphan", "finishOrphan", "purge",
-  "finishNamespace", "protectClaim", "releaseClaim",
-  "restart", "rewind", "resync",
-});
-// clang-format on
-
-inline std::string_view nameOf(Verb verb) { return verbNames.at(static_cast<std::size_t>(verb)); }
-inline bool isRead(Verb verb) { return verb >= Verb::Get && verb <= Verb::ListLive; }
-inline bool isList(Verb verb) { return verb == Verb::List || verb == Verb::ListLive; }
-inline bool isControlPlanes(Verb verb) { return verb >= Verb::Examine && verb < Verb::Restart; }
-inline bool isWrite(Verb verb) { return verb >= Verb::Create && verb <= Verb::Delete; }
-
-/// An `errors` fault: the request is lost, or it takes effect and its reply is lost.
-enum class Loss { None, Request, Reply };
 
 /// Something that happens in a step if `when` was true before it.
 struct Fact {
@@ -72,7 +39,7 @@ struct Fact {
   Expr when;
   int subject = 0;
   Expr value;
-  int line = 0;
+  SourceLine line;
   std::string text;
 };
 
@@ -80,9 +47,7 @@ inline constexpr int noAgent = -2;
 
 /// One operation of a JSON Patch, on the list of finalizers.
 struct ListEdit {
-  enum class Kind { Test, TestAll, Remove, Add };
-
-  Kind kind = Kind::Test;
+  ListOperation kind = ListOperation::Test;
   Expr index;
   Expr finalizer;
 };
@@ -114,7 +79,7 @@ struct Step {
   /// The kind of a list.
   int kind = anyKind;
   Loss loss = Loss::None;
-  int line = 0;
+  SourceLine line;
   /// The ErrorCode that a call returns.
   Expr reply;
   std::shared_ptr<const Arguments> arguments;

@@ -3,27 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "base/hints.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 #include "model/language/checker.h"
+#include "model/language/go_habits.h"
 
 namespace probate {
 namespace {
 
 const std::map<std::string, Form>& builtInFunctions() {
-  static const std::map<std::string, Form> functions = {{"get", Form::Get},
-                                                        {"getLive", Form::GetLive},
-                                                        {"list", Form::ListCached},
-                                                        {"listLive", Form::ListLive},
-                                                        {"create", Form::Create},
-                                                        {"update", Form::Update},
-                                                        {"updateStatus", Form::UpdateStatus},
-                                                        {"patch", Form::Patch},
-                                                        {"patchStatus", Form::PatchStatus},
-                                                        {"apply", Form::Apply},
-                                                        {"jsonPatch", Form::JsonPatch},
-                                                        {"delete", Form::Delete},
-                                                        {"retryOnConflict", Form::RetryOnConflict},
+  static const std::map<std::string, Form> functions = {{"retryOnConflict", Form::RetryOnConflict},
                                                         {"createOrUpdate", Form::CreateOrUpdate},
                                                         {"enqueue", Form::Enqueue},
                                                         {"fresh", Form::Fresh},
@@ -41,6 +30,17 @@ const std::map<std::string, Form>& builtInFunctions() {
                                                         {"deleted", Form::Deleted},
                                                         {"gone", Form::Gone}};
   return functions;
+}
+
+Type optionType(CallOption option, int kind) {
+  switch (option) {
+    case CallOption::From: return copyOf(kind);
+    case CallOption::Uid: return {TypeTag::Uid};
+    case CallOption::Policy: return {TypeTag::Policy};
+    case CallOption::Lock:
+    case CallOption::Force: break;
+  }
+  return {TypeTag::Bool};
 }
 
 Type withError(const Type& value) { return resultType({value, {TypeTag::Error}}); }
@@ -80,10 +80,14 @@ Type Checker::checkCall(Expression& call) {
   if (declared != globals_.end() && declared->second.form == Form::FunctionCall) {
     return checkFunctionCall(call, declared->second.index);
   }
+  if (const std::optional<Verb> verb = keyNamed(verbTable, call.text); verb && findCall(*verb) != nullptr)
+    return checkApiCall(call, *findCall(*verb));
   const auto builtIn = builtInFunctions().find(call.text);
   if (builtIn == builtInFunctions().end()) {
     std::vector<std::string> known;
     for (const auto& entry : builtInFunctions()) known.push_back(entry.first);
+    for (const CallInfo& each : callTable) known.emplace_back(nameOf(each.key));
+    std::sort(known.begin(), known.end());
     for (const FunctionDeclaration& function : model_.functions) known.push_back(function.name.text);
     const std::string habit = goHabitHint(call.text);
     fail(call.where, fmt::format("unknown function '{}'", call.text),
@@ -123,7 +127,7 @@ Type Checker::checkCall(Expression& call) {
     case Form::Created:
     case Form::Deleted:
     case Form::Gone: return checkStepPredicate(call);
-    default: return checkApiCall(call);
+    default: throw InternalError("no rule checks " + call.text);
   }
 }
 
@@ -144,39 +148,55 @@ Type Checker::checkFunctionCall(Expression& call, int function) {
   return resultType(declared.results);
 }
 
-Type Checker::checkApiCall(Expression& call) {
+Type Checker::checkApiCall(Expression& call, const CallInfo& info) {
+  call.form = Form::ApiCall;
+  call.number = codeOf(info.key);
   note(Effect::Step, call.where, "call " + call.text);
-  if (call.form == Form::ListCached || call.form == Form::ListLive) return checkListCall(call);
-  if (call.form == Form::JsonPatch) return checkJsonPatch(call);
+  switch (info.method) {
+    case ApiMethod::Get: return checkGetCall(call);
+    case ApiMethod::List: return checkListCall(call);
+    case ApiMethod::JsonPatch: return checkJsonPatch(call);
+    case ApiMethod::Create:
+    case ApiMethod::Update:
+    case ApiMethod::MergePatch:
+    case ApiMethod::Apply:
+    case ApiMethod::Delete: break;
+  }
+  return checkWriteCall(call, info);
+}
+
+Type Checker::checkGetCall(Expression& call) {
+  arrangeArguments(call, 1);
+  const int kind = checkObjectValue(call.operands[0]);
+  convert(call.operands[0], refTo(kind));
+  return withError(copyOf(kind));
+}
+
+Type Checker::checkWriteCall(Expression& call, const CallInfo& info) {
   std::vector<std::string> named;
-  if (call.form == Form::Patch || call.form == Form::PatchStatus) named = {"from", "lock"};
-  if (call.form == Form::Apply) named = {"uid"};
-  if (call.form == Form::Delete) named = {"policy", "uid", "lock", "force"};
+  for (const std::optional<CallOption> option : info.options) {
+    if (option) named.emplace_back(rowOf(callOptionTable, *option).name);
+  }
   arrangeArguments(call, 1, named);
 
   Expression& object = call.operands[0];
   const int kind = checkObjectValue(object);
-  if (call.form == Form::Get || call.form == Form::GetLive) {
-    convert(object, refTo(kind));
-    return withError(copyOf(kind));
-  }
-  if (object.type.is(TypeTag::Ref) && call.form != Form::Delete) {
+  if (object.type.is(TypeTag::Ref) && info.method != ApiMethod::Delete) {
     fail(object.where, fmt::format("{} takes a copy, not a name", call.text),
          "new(name) makes an empty copy, and get(name) reads one");
   }
   for (std::size_t i = 0; i < named.size(); ++i) {
-    Expression& option = call.operands[i + 1];
-    if (!option.given()) {
-      if (named[i] != "from") continue;
+    const CallOption option = info.options.at(i).value();
+    Expression& argument = call.operands[i + 1];
+    if (!argument.given()) {
+      if (option != CallOption::From) continue;
       fail(call.where, fmt::format("{} needs the copy that the change started from", call.text),
            fmt::format("write 'before := o.deepCopy()', change o, then {}(o, from: before)", call.text));
     }
-    if (named[i] == "from") checkAs(option, copyOf(kind));
-    if (named[i] == "uid") checkAs(option, TypeTag::Uid);
-    if (named[i] == "policy") checkAs(option, TypeTag::Policy);
-    if (named[i] == "lock" || named[i] == "force") checkAs(option, TypeTag::Bool);
-    if (named[i] == "lock" && object.type.is(TypeTag::Ref) && (option.form != Form::Literal || option.number != 0)) {
-      fail(option.where, "'lock' checks the version of a copy, and this deletes by name",
+    checkAs(argument, optionType(option, kind));
+    if (option == CallOption::Lock && object.type.is(TypeTag::Ref) &&
+        (argument.form != Form::Literal || argument.number != 0)) {
+      fail(argument.where, "'lock' checks the version of a copy, and this deletes by name",
            "pass the copy that was read");
     }
   }

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/depth_guard.h"
-#include "base/hints.h"
 #include "base/input_limits.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 #include "model/language/checker.h"
 #include "model/language/model_file.h"
@@ -93,14 +93,14 @@ void Checker::enterPredicate(int kind) {
 void Checker::declare(Scope& scope, const Word& name, Form form, std::size_t index) {
   const auto [existing, added] = scope.try_emplace(name.text, Symbol{form, static_cast<int>(index), name.where});
   if (added) return;
-  const Location other = existing->second.where;
+  const Span other = existing->second.where;
   if (other.line == 0) fail(name.where, fmt::format("'{}' is predeclared", name.text));
-  Location blamed = other.line > name.where.line ? other : name.where;
-  Location first = other.line > name.where.line ? name.where : other;
-  if (model_.source.isImported(blamed.line) && !model_.source.isImported(first.line)) std::swap(blamed, first);
+  Span blamed = other.line > name.where.line ? other : name.where;
+  Span first = other.line > name.where.line ? name.where : other;
+  if (blamed.line.isImported() && !first.line.isImported()) std::swap(blamed, first);
 
   fail(blamed, fmt::format("'{}' is declared twice", name.text),
-       "it is also declared on " + model_.source.lineText(first.line));
+       "it is also declared on " + model_.sources.lineText(first.line));
 }
 
 void Checker::declareKinds() {
@@ -222,9 +222,9 @@ void Checker::checkSettings() {
   }
   for (BudgetDeclaration& budget : model_.budgets) {
     attempt([&] {
-      if (!faultNamed(budget.name.text)) {
+      if (!keyNamed(faultTable, budget.name.text)) {
         fail(budget.name.where, fmt::format("unknown fault budget '{}'", budget.name.text),
-             suggest(budget.name.text, {faultNames.begin(), faultNames.end()}, "the budgets are"));
+             suggest(budget.name.text, namesIn(faultTable), "the budgets are"));
       }
       declare(budgets, budget.name, Form::Budget, 0);
       checkAs(budget.value, TypeTag::Int);
@@ -264,14 +264,14 @@ void Checker::checkVariable(VariableDeclaration& variable) {
   if (variable.initial.given()) checkAs(variable.initial, variable.type);
 }
 
-void Checker::checkFunction(int index, Location usedAt) {
+void Checker::checkFunction(int index, Span usedAt) {
   FunctionDeclaration& function = model_.functions[index];
   if (functions_[index].finished) return;
   if (std::exchange(functions_[index].started, true)) {
     fail(usedAt, fmt::format("'{}' calls itself, and functions cannot be recursive", function.name.text),
          "write a loop");
   }
-  const DepthGuard guard(callDepth_, limits::callDepth, model_.source, usedAt);
+  const DepthGuard guard(callDepth_, limits::callDepth, model_.sources, usedAt);
   Context caller = std::exchange(context_, {CodeContext::Function, {{}}, function.results, index});
   for (const Parameter& parameter : function.parameters) {
     context_.scopes[0][parameter.name.text] = {Form::Local, parameter.local, parameter.name.where};

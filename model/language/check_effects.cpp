@@ -54,7 +54,7 @@ std::optional<Restriction> ruleAgainst(Effect effect, CodeContext place) {
 
 }  // namespace
 
-void Checker::note(Effect effect, Location where, const std::string& what) {
+void Checker::note(Effect effect, Span where, const std::string& what) {
   if (const auto rule = ruleAgainst(effect, context_.place)) {
     fail(where, fmt::format("{} {}", rule->subject, what), std::string(rule->hint));
   }
@@ -66,7 +66,7 @@ void Checker::noteCall(const Expression& call, const Effects& effects) {
     if (const auto rule = ruleAgainst(effect, context_.place)) {
       fail(site.where,
            fmt::format("{} {} (reached through the call of '{}' on {})", rule->subject, site.what, call.text,
-                       model_.source.lineText(call.where.line)),
+                       model_.sources.lineText(call.where.line)),
            std::string(rule->hint));
     }
     context_.effects.try_emplace(effect, site);

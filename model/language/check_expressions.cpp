@@ -1,25 +1,34 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <span>
 #include <utility>
 
 #include "base/depth_guard.h"
-#include "base/hints.h"
 #include "base/input_limits.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 #include "model/language/checker.h"
+#include "model/language/go_habits.h"
 
 namespace probate {
 namespace {
 
-struct Enumeration {
+struct PredeclaredValue {
+  std::string name;
   TypeTag type;
-  std::span<const std::string_view> names;
+  int code;
 };
 
-constexpr std::array<Enumeration, 3> enumerations = {
-    {{TypeTag::Error, errorNames}, {TypeTag::Event, eventNames}, {TypeTag::Policy, policyNames}}};
+std::vector<PredeclaredValue> predeclaredValues() {
+  std::vector<PredeclaredValue> values;
+  const auto add = [&values](TypeTag type, const auto& table) {
+    for (const auto& row : table) values.push_back({std::string(row.name), type, codeOf(row.key)});
+  };
+  add(TypeTag::Error, errorTable);
+  add(TypeTag::Event, eventTable);
+  add(TypeTag::Policy, policyTable);
+  return values;
+}
 
 std::string spelling(const Expression& literal) {
   return literal.form == Form::String ? quote(literal.text) : literal.text;
@@ -28,7 +37,7 @@ std::string spelling(const Expression& literal) {
 }  // namespace
 
 const Type& Checker::check(Expression& expression) {
-  const DepthGuard guard(depth_, limits::nestingThroughCalls, model_.source, expression.where);
+  const DepthGuard guard(depth_, limits::nestingThroughCalls, model_.sources, expression.where);
   const Effects effects = effectsOf([&] { expression.type = typeOf(expression); });
   expression.acts =
       effects.contains(Effect::Step) || effects.contains(Effect::Choice) || effects.contains(Effect::Statement);
@@ -149,7 +158,8 @@ const Checker::Symbol* Checker::lookUp(const std::string& name) const {
 Type Checker::checkName(Expression& name) {
   const Symbol* symbol = lookUp(name.text);
   const bool settable = symbol != nullptr && (symbol->form == Form::Option || symbol->form == Form::Constant);
-  if (const auto fault = faultNamed(name.text); fault && context_.place == CodeContext::Verdict && !settable) {
+  if (const auto fault = keyNamed(faultTable, name.text);
+      fault && context_.place == CodeContext::Verdict && !settable) {
     name.form = Form::Budget;
     name.number = static_cast<int>(*fault);
     return {TypeTag::Int};
@@ -160,12 +170,11 @@ Type Checker::checkName(Expression& name) {
     note(Effect::Idle, name.where, "ask whether the cluster is idle");
     return {TypeTag::Bool};
   }
-  for (const Enumeration& enumeration : enumerations) {
-    const auto found = std::find(enumeration.names.begin(), enumeration.names.end(), name.text);
-    if (found == enumeration.names.end()) continue;
+  for (const PredeclaredValue& value : predeclaredValues()) {
+    if (value.name != name.text) continue;
     name.form = Form::Literal;
-    name.number = static_cast<int>(found - enumeration.names.begin());
-    return {enumeration.type};
+    name.number = value.code;
+    return {value.type};
   }
   failUnknownName(name);
 }
@@ -198,7 +207,7 @@ Type Checker::checkSymbol(Expression& name, const Symbol& symbol) {
 }
 
 void Checker::failUnknownName(const Expression& name, const std::string& lastHint) const {
-  if (faultNamed(name.text))
+  if (keyNamed(faultTable, name.text))
     fail(name.where, fmt::format("only 'expect' and 'skip' can read the budget '{}'", name.text));
   if (name.text == "_") fail(name.where, "'_' can only be assigned to");
   std::vector<std::string> known = {"idle", "maybe", "true", "false"};
@@ -206,8 +215,7 @@ void Checker::failUnknownName(const Expression& name, const std::string& lastHin
     for (const auto& entry : scope) known.push_back(entry.first);
   }
   for (const auto& entry : globals_) known.push_back(entry.first);
-  for (const Enumeration& enumeration : enumerations)
-    known.insert(known.end(), enumeration.names.begin(), enumeration.names.end());
+  for (const PredeclaredValue& value : predeclaredValues()) known.push_back(value.name);
   std::string hint = goHabitHint(name.text);
   if (name.text == "self" || name.text == "oldSelf" || name.text == "event" || name.text == "generationChanged") {
     hint = "predicates see self, oldSelf, event and generationChanged; an object's block sees self";
@@ -257,7 +265,7 @@ Type Checker::checkList(Expression& list) {
   return type.elements[0];
 }
 
-void Checker::checkComparable(const Expression& left, const Expression& right, const Type& rightType, Location where) {
+void Checker::checkComparable(const Expression& left, const Expression& right, const Type& rightType, Span where) {
   const Type& leftType = left.type;
   const auto isEmptyUid = [](const Type& type, const Expression& other) {
     return type.is(TypeTag::Uid) && other.form == Form::String && other.text.empty();

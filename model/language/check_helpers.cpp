@@ -6,6 +6,19 @@
 #include "model/language/checker.h"
 
 namespace probate {
+namespace {
+
+std::vector<TypeTag> parametersOf(ListOperation operation) {
+  switch (operation) {
+    case ListOperation::Test: return {TypeTag::Int, TypeTag::String};
+    case ListOperation::Remove: return {TypeTag::Int};
+    case ListOperation::Add: return {TypeTag::String};
+    case ListOperation::TestAll: break;
+  }
+  return {};
+}
+
+}  // namespace
 
 void Checker::mark(int kind, bool KindDeclaration::*flag) {
   for (int each = 0; each < std::ssize(model_.kinds); ++each) {
@@ -65,19 +78,15 @@ Type Checker::checkHelper(Expression& call) {
 }
 
 void Checker::checkListEdit(Expression& edit) {
-  static const std::map<std::string, std::pair<Form, std::vector<TypeTag>>> operations = {
-      {"test", {Form::TestAt, {TypeTag::Int, TypeTag::String}}},
-      {"testAll", {Form::TestAll, {}}},
-      {"remove", {Form::RemoveAt, {TypeTag::Int}}},
-      {"add", {Form::AddAtEnd, {TypeTag::String}}}};
-  const auto found = operations.find(edit.text);
-  if (edit.form != Form::Call || found == operations.end())
+  const std::optional<ListOperation> operation = keyNamed(listOperationTable, edit.text);
+  if (edit.form != Form::Call || !operation)
     fail(edit.where, "expected an operation of a JSON Patch",
          "they are test(index, finalizer), testAll(), remove(index) and add(finalizer)");
-  const auto& [form, parameters] = found->second;
+  const std::vector<TypeTag> parameters = parametersOf(*operation);
   arrangeArguments(edit, parameters.size());
   for (std::size_t i = 0; i < parameters.size(); ++i) checkAs(edit.operands[i], parameters[i]);
-  edit.form = form;
+  edit.form = Form::PatchOperation;
+  edit.number = codeOf(*operation);
 }
 
 Type Checker::checkJsonPatch(Expression& call) {

@@ -4,8 +4,9 @@
 #include <array>
 #include <utility>
 
-#include "base/hints.h"
+#include "base/suggestions.h"
 #include "model/language/checker.h"
+#include "model/language/go_habits.h"
 
 namespace probate {
 namespace {
@@ -129,7 +130,7 @@ Type Checker::checkMember(Expression& member) {
   return member.type;
 }
 
-void Checker::failUnknownMember(const std::string& path, Location where, int kind) const {
+void Checker::failUnknownMember(const std::string& path, Span where, int kind) const {
   std::vector<std::string> known = {"labels", "annotations"};
   for (const BuiltInMember& member : metadata) known.emplace_back(member.name);
   for (const BuiltInMember& member : methods) known.emplace_back(member.name);

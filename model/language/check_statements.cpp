@@ -44,7 +44,7 @@ void Checker::checkStatements(Block& block) {
 }
 
 void Checker::checkStatement(Statement& statement) {
-  const DepthGuard guard(depth_, limits::nestingThroughCalls, model_.source, statement.where);
+  const DepthGuard guard(depth_, limits::nestingThroughCalls, model_.sources, statement.where);
   switch (statement.form) {
     case StatementForm::Evaluate: {
       Expression& value = statement.values[0];

@@ -23,7 +23,7 @@ class Checker {
   struct Symbol {
     Form form;
     int index;
-    Location where;
+    Span where;
   };
   using Scope = std::map<std::string, Symbol>;
 
@@ -60,7 +60,7 @@ class Checker {
   void checkSettings();
   void checkObject(ObjectDeclaration& object);
   void checkVariable(VariableDeclaration& variable);
-  void checkFunction(int index, Location usedAt);
+  void checkFunction(int index, Span usedAt);
   void checkAgent(int index);
   void checkWatches(AgentDeclaration& agent);
   void checkRules();
@@ -100,7 +100,7 @@ class Checker {
   Type checkTry(Expression& expression);
   Type checkConditional(Expression& expression);
   Type checkAlternatives(Expression& expression, std::size_t first);
-  void checkComparable(const Expression& left, const Expression& right, const Type& rightType, Location where);
+  void checkComparable(const Expression& left, const Expression& right, const Type& rightType, Span where);
   void checkOptionValue(const Expression& option, const Expression& value);
   Type checkList(Expression& list);
   [[nodiscard]] const Symbol* lookUp(const std::string& name) const;
@@ -115,12 +115,14 @@ class Checker {
   int checkObjectValue(Expression& expression);
   void readObject(Expression& object);
   void requireChangeable(const Expression& object);
-  [[noreturn]] void failUnknownMember(const std::string& path, Location where, int kind) const;
+  [[noreturn]] void failUnknownMember(const std::string& path, Span where, int kind) const;
 
   // check_calls.cpp
   Type checkCall(Expression& call);
   Type checkFunctionCall(Expression& call, int function);
-  Type checkApiCall(Expression& call);
+  Type checkApiCall(Expression& call, const CallInfo& info);
+  Type checkGetCall(Expression& call);
+  Type checkWriteCall(Expression& call, const CallInfo& info);
   Type checkListCall(Expression& call);
   void checkKindName(Expression& name, const std::string& example);
   Type checkQuantifier(Expression& call);
@@ -136,13 +138,13 @@ class Checker {
   void mark(int kind, bool KindDeclaration::*flag);
 
   // check_effects.cpp
-  void note(Effect effect, Location where, const std::string& what);
+  void note(Effect effect, Span where, const std::string& what);
   void noteCall(const Expression& call, const Effects& effects);
   Effects effectsOf(const std::function<void()>& check);
   void refuse(const Effects& effects, Effect effect, const std::string& rule);
 
-  [[noreturn]] void fail(Location where, const std::string& message, const std::string& hint = "") const {
-    model_.source.fail(where, message, hint);
+  [[noreturn]] void fail(Span where, const std::string& message, const std::string& hint = "") const {
+    model_.sources.fail(where, message, hint);
   }
 
   Model& model_;

@@ -25,7 +25,7 @@ enum class CodeContext {
 };
 
 struct EffectSite {
-  Location where;
+  Span where;
   /// Such as "calls get".
   std::string what;
 };

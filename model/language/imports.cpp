@@ -6,8 +6,8 @@
 #include <filesystem>
 #include <map>
 
-#include "base/hints.h"
 #include "base/input_limits.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 #include "embedded/pods.probate.h"
 #include "embedded/scheduler.probate.h"
@@ -29,8 +29,8 @@ class Importer {
 
   void follow(const Source& source, const std::string& identity) {
     chain_.emplace_back(identity, source.path());
-    Model parsed{.source = source};
-    Parser(parsed).parseFile();
+    Model parsed{.sources = Sources(source)};
+    Parser(parsed, 0).parseFile();
     for (const Word& path : parsed.imports) add(source, path);
     chain_.pop_back();
   }
@@ -77,12 +77,13 @@ class Importer {
 
 }  // namespace
 
-Source withImports(Source main) {
-  if (main.hasImportedText() || main.text().find("import") == std::string::npos) return main;
+Sources withImports(const Source& main) {
+  Sources sources(main);
+  if (main.text().find("import") == std::string::npos) return sources;
   Importer importer;
   importer.follow(main, identityOf(main));
-  for (const Source& each : importer.imported) main.append(each);
-  return main;
+  for (Source& each : importer.imported) sources.add(std::move(each));
+  return sources;
 }
 
 }  // namespace probate

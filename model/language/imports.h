@@ -4,8 +4,7 @@
 
 namespace probate {
 
-/// A model's text followed by that of each file that it imports, in one Source, so that a line number still says where
-/// anything is. A text that has its imports with it already is left as it is. Throws InputError.
-Source withImports(Source main);
+/// A model's file and each file that it imports, directly or not. Throws InputError.
+Sources withImports(const Source& main);
 
 }  // namespace probate

@@ -7,9 +7,9 @@
 #include <cctype>
 #include <charconv>
 
-#include "base/hints.h"
 #include "base/input_limits.h"
 #include "base/text.h"
+#include "model/language/go_habits.h"
 
 namespace probate {
 namespace {
@@ -32,7 +32,7 @@ bool canEndStatement(const Token& token) {
 
 class Lexer {
  public:
-  explicit Lexer(const Source& source) : source_(source), rest_(source.text()) {}
+  Lexer(const Source& source, int file) : source_(source), rest_(source.text()), here_{{1, file}, 1} {}
 
   std::vector<Token> run() {
     while (!rest_.empty()) next();
@@ -122,7 +122,7 @@ class Lexer {
     const std::string_view character = rest_.substr(0, characterSize());
     std::string hint = goHabitHint(character);
     if (hint.empty() && character.size() > 1) hint = "outside strings and comments, a model is written in ASCII";
-    const std::string line = source_.line(here_.line);
+    const std::string line = source_.line(here_.line.number);
     if (std::count(line.begin(), line.end(), '"') % 2 == 1) hint = "a double quote is missing on this line";
     source_.fail(here_, fmt::format("unexpected character '{}'", character), hint);
   }
@@ -141,7 +141,8 @@ class Lexer {
   void skip(std::size_t size) {
     for (const char byte : rest_.substr(0, size)) {
       if (byte == '\n') {
-        here_ = {here_.line + 1, 1};
+        ++here_.line.number;
+        here_.column = 1;
       } else if (!continuesCharacter(byte)) {
         ++here_.column;
       }
@@ -151,7 +152,7 @@ class Lexer {
 
   const Source& source_;
   std::string_view rest_;
-  Location here_{1, 1};
+  Span here_;
   std::vector<Token> tokens_;
 };
 
@@ -164,6 +165,18 @@ const std::vector<std::string>& reservedWords() {
   return words;
 }
 
-std::vector<Token> tokenize(const Source& source) { return Lexer(source).run(); }
+std::vector<Token> tokenize(const Source& source, int file) { return Lexer(source, file).run(); }
+
+std::string spellingOf(std::span<const Token> tokens) {
+  std::string text;
+  Span previous = tokens.empty() ? Span() : tokens.front().where;
+  for (const Token& token : tokens) {
+    if (token.tag == TokenTag::EndOfStatement) continue;
+    if (token.where.line != previous.line || token.where.column > previous.column + previous.length) text += ' ';
+    text += token.tag == TokenTag::String ? quote(token.text) : token.text;
+    previous = token.where;
+  }
+  return text;
+}
 
 }  // namespace probate

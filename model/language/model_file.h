@@ -8,7 +8,7 @@
 namespace probate {
 
 /// Parses and checks a model. Throws InputError.
-Model compileModel(Source source);
+Model compileModel(const Source& source);
 
 Model loadModel(const std::string& path);
 

@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "base/hints.h"
+#include "base/suggestions.h"
+#include "model/language/go_habits.h"
 #include "model/language/parser.h"
 
 namespace probate {
@@ -82,7 +83,7 @@ void Parser::denial() {
 }
 
 void Parser::faults() {
-  const Location opening = tokens_.expect("{");
+  const Span opening = tokens_.expect("{");
   while (tokens_.moreInBraces(opening)) {
     BudgetDeclaration budget{tokens_.expectName("a fault budget, such as lag")};
     const Word kindName =
@@ -99,8 +100,8 @@ void Parser::faults() {
 }
 
 void Parser::release() {
-  const Location where = tokens_.advance().where;
-  if (model_.release.given()) model_.source.fail(where, "the Kubernetes release is declared twice");
+  const Span where = tokens_.advance().where;
+  if (model_.release.given()) model_.sources.fail(where, "the Kubernetes release is declared twice");
   if (tokens_.at(TokenTag::Integer)) tokens_.failExpecting("a string", R"(write: kubernetes "1.34")");
   model_.release = expression();
 }
@@ -118,7 +119,7 @@ void Parser::kind() {
     }
   }
   if (tokens_.at("{")) {
-    const Location opening = tokens_.advance().where;
+    const Span opening = tokens_.advance().where;
     while (tokens_.moreInBraces(opening)) {
       Word path = tokens_.expectName("a field, such as spec.size");
       while (tokens_.accept(".")) path.text += "." + tokens_.expectName("a field's name").text;
@@ -142,7 +143,7 @@ void Parser::object() {
   declared.kindName = tokens_.expectName("the object's kind");
   declared.path = tokens_.expectString("\"namespace/name\"");
   while (tokens_.at(TokenTag::Word)) {
-    const Location where = tokens_.peek().where;
+    const Span where = tokens_.peek().where;
     if (!declared.absent.given() && tokens_.accept("absent")) {
       declared.absent = optionalCondition();
       if (!declared.absent.given())
@@ -199,25 +200,25 @@ void Parser::controller() {
     agent.kindName = tokens_.expectName("the kind that it reconciles");
   }
   agent.process = tokens_.accept("in") ? tokens_.expectName("the name of a process") : agent.name;
-  const Location opening = tokens_.expect("{");
+  const Span opening = tokens_.expect("{");
   while (tokens_.moreInBraces(opening)) {
     controllerClause(agent);
     tokens_.expectStatementEnd();
   }
   if (agent.request.name.where.line == 0) {
-    model_.source.fail(agent.name.where, fmt::format("controller '{}' has no reconcile", agent.name.text),
-                       "add: reconcile(req) { ... }");
+    model_.sources.fail(agent.name.where, fmt::format("controller '{}' has no reconcile", agent.name.text),
+                        "add: reconcile(req) { ... }");
   }
   model_.agents.push_back(std::move(agent));
 }
 
 void Parser::controllerClause(AgentDeclaration& agent) {
-  const Location where = tokens_.peek().where;
+  const Span where = tokens_.peek().where;
   if (tokens_.accept("finalizers")) {
     for (Expression& finalizer : expressionList()) agent.finalizers.push_back(std::move(finalizer));
   } else if (agent.kindName.text.empty() && (tokens_.at("filter") || tokens_.at("owns") || tokens_.at("workers"))) {
-    model_.source.fail(where, fmt::format("'{}' needs a controller that is for a kind", tokens_.peek().text),
-                       "write: controller NAME for Kind { ... }");
+    model_.sources.fail(where, fmt::format("'{}' needs a controller that is for a kind", tokens_.peek().text),
+                        "write: controller NAME for Kind { ... }");
   } else if (tokens_.accept("filter")) {
     agent.filters.push_back(expression());
   } else if (tokens_.at("owns") || tokens_.at("watches")) {
@@ -225,12 +226,12 @@ void Parser::controllerClause(AgentDeclaration& agent) {
   } else if (tokens_.accept("reliable")) {
     agent.isReliable = true;
   } else if (tokens_.accept("workers")) {
-    if (agent.workers.given()) model_.source.fail(where, "the number of workers is given twice");
+    if (agent.workers.given()) model_.sources.fail(where, "the number of workers is given twice");
     agent.workers = expression();
   } else if (tokens_.accept("var")) {
     variable(static_cast<int>(model_.agents.size()));
   } else if (tokens_.accept("reconcile")) {
-    if (agent.request.name.where.line != 0) model_.source.fail(where, "a controller has only one reconcile");
+    if (agent.request.name.where.line != 0) model_.sources.fail(where, "a controller has only one reconcile");
     tokens_.expect("(");
     if (agent.kindName.text.empty() && !tokens_.at(")"))
       tokens_.failExpecting("')'",
@@ -268,7 +269,7 @@ void Parser::watch(AgentDeclaration& agent) {
 
 void Parser::actor() {
   AgentDeclaration agent{tokens_.expectName("the actor's name")};
-  const Location opening = tokens_.expect("{");
+  const Span opening = tokens_.expect("{");
   tokens_.skipLineEnds();
   while (tokens_.at("finalizers") && !tokens_.at(":=", 1) && !tokens_.at("=", 1) && !tokens_.at(",", 1)) {
     controllerClause(agent);
@@ -298,12 +299,12 @@ void Parser::expectation() {
     tokens_.expect("[", "write: needs [lag, restarts], or needs [] for a healthy cluster");
     for (declared.needs.emplace(); !tokens_.accept("]");) {
       const Word fault = tokens_.expectName("a fault budget, such as lag");
-      if (!faultNamed(fault.text)) {
-        model_.source.fail(fault.where, fmt::format("unknown fault budget '{}'", fault.text),
-                           suggest(fault.text, {faultNames.begin(), faultNames.end()}, "the budgets are"));
+      if (!keyNamed(faultTable, fault.text)) {
+        model_.sources.fail(fault.where, fmt::format("unknown fault budget '{}'", fault.text),
+                            suggest(fault.text, namesIn(faultTable), "the budgets are"));
       }
-      if (!declared.needs->insert(*faultNamed(fault.text)).second)
-        model_.source.fail(fault.where, fmt::format("'{}' is listed twice", fault.text));
+      if (!declared.needs->insert(*keyNamed(faultTable, fault.text)).second)
+        model_.sources.fail(fault.where, fmt::format("'{}' is listed twice", fault.text));
       if (!tokens_.at("]")) tokens_.expect(",");
     }
   }
@@ -333,7 +334,7 @@ TypeName Parser::typeName() {
     type.kind = tokens_.expectName("a kind");
   if (type.word.text == "int" && tokens_.accept("(")) {
     Expression range = expression();
-    if (range.form != Form::Range) model_.source.fail(range.where, "expected a range, as in int(0..3)");
+    if (range.form != Form::Range) model_.sources.fail(range.where, "expected a range, as in int(0..3)");
     tokens_.expect(")");
     type.range = static_cast<int>(model_.ranges.size());
     model_.ranges.push_back(std::move(range));

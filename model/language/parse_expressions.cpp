@@ -2,8 +2,8 @@
 #include <array>
 #include <utility>
 
-#include "base/hints.h"
 #include "base/input_limits.h"
+#include "model/language/go_habits.h"
 #include "model/language/parser.h"
 
 namespace probate {
@@ -41,11 +41,11 @@ Expression literal(const Token& token, TypeTag type, int value) {
 
 }  // namespace
 
-DepthGuard Parser::nest() { return {depth_, limits::nesting, model_.source, tokens_.peek().where}; }
+DepthGuard Parser::nest() { return {depth_, limits::nesting, model_.sources, tokens_.peek().where}; }
 
 void Parser::addOperand(Expression& parent, Expression operand) const {
   parent.height = std::max(parent.height, operand.height + 1);
-  if (parent.height > limits::nesting) DepthGuard::refuse(limits::nesting, model_.source, parent.where);
+  if (parent.height > limits::nesting) DepthGuard::refuse(limits::nesting, model_.sources, parent.where);
   parent.operands.push_back(std::move(operand));
 }
 
@@ -106,7 +106,7 @@ Expression Parser::postfix() {
     if (tokens_.accept(".")) {
       const Word member = tokens_.expectName("a field or method");
       if (member.text == "Result" && tokens_.at("{")) {
-        model_.source.fail(result.where, "there is no ctrl.Result in a model", goHabitHint("Result"));
+        model_.sources.fail(result.where, "there is no ctrl.Result in a model", goHabitHint("Result"));
       }
       Expression access{Form::Member, member.where, member.text};
       addOperand(access, std::move(result));
@@ -140,7 +140,7 @@ Expression Parser::primary() {
   if (tokens_.at("func") && tokens_.at("(", 1)) return functionLiteral();
   if (tokens_.at("[")) {
     if (tokens_.at("]", 1) && tokens_.at(TokenTag::Word, 2))
-      model_.source.fail(tokens_.peek().where, "a list has no type before it", "write [a, b]");
+      model_.sources.fail(tokens_.peek().where, "a list has no type before it", "write [a, b]");
     Expression list = nodeAt(Form::List, tokens_.advance());
     items(list, "]");
     return list;

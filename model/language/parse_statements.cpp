@@ -2,7 +2,8 @@
 
 #include <utility>
 
-#include "base/hints.h"
+#include "base/suggestions.h"
+#include "model/language/go_habits.h"
 #include "model/language/parser.h"
 
 namespace probate {
@@ -14,7 +15,7 @@ Block Parser::block() {
   return statementsUntilClosed(tokens_.expect("{", hint));
 }
 
-Block Parser::statementsUntilClosed(Location opening) {
+Block Parser::statementsUntilClosed(Span opening) {
   const DepthGuard guard = nest();
   Block statements;
   while (tokens_.moreInBraces(opening)) {
@@ -28,7 +29,7 @@ Block Parser::statementsUntilClosed(Location opening) {
 }
 
 Statement Parser::statement() {
-  const Location where = tokens_.peek().where;
+  const Span where = tokens_.peek().where;
   if (tokens_.at("if")) return ifStatement();
   if (tokens_.at("for")) return forStatement();
   if (tokens_.accept("var")) return localVariable();
@@ -113,8 +114,8 @@ Statement Parser::ifStatement() {
 Statement Parser::forStatement() {
   Statement result{StatementForm::While, tokens_.advance().where};
   if (tokens_.at(",", 1) || tokens_.at(":=", 1) || (tokens_.at("range") && tokens_.at(TokenTag::Word, 1))) {
-    model_.source.fail(tokens_.peek().where, "this form of 'for' is Go's, and not part of the language",
-                       "write 'for x in LIST { ... }', 'for i in 0..n { ... }' or 'for COND { ... }'");
+    model_.sources.fail(tokens_.peek().where, "this form of 'for' is Go's, and not part of the language",
+                        "write 'for x in LIST { ... }', 'for i in 0..n { ... }' or 'for COND { ... }'");
   }
   if (tokens_.at("in", 1)) {
     const Word name = tokens_.expectName("the loop's variable");

@@ -11,7 +11,8 @@ namespace probate {
 /// Recursive descent over the grammar in docs/grammar.md. Stops at the first error.
 class Parser {
  public:
-  explicit Parser(Model& model) : model_(model), tokens_(model.source) {}
+  /// It adds the declarations of one of the model's files to the model.
+  Parser(Model& model, int file) : model_(model), tokens_(model.sources.files().at(file), file) {}
 
   void parseFile();
 
@@ -40,7 +41,7 @@ class Parser {
 
   // parse_statements.cpp
   Block block();
-  Block statementsUntilClosed(Location opening);
+  Block statementsUntilClosed(Span opening);
   Statement statement();
   Statement simpleStatement();
   Statement localVariable();

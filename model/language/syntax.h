@@ -10,6 +10,8 @@
 
 #include "base/source.h"
 #include "model/language/types.h"
+#include "model/tables/calls.h"
+#include "model/tables/properties.h"
 
 namespace probate {
 
@@ -36,10 +38,10 @@ enum class Form {
   // Functions. `number` is a FunctionCall's function, a quantifier's local, or the agent of a By.
   FunctionCall, New, IgnoreNotFound, OneOf, Len, All, Any, Count, Old, By, Created, Deleted, Gone,
   RetryOnConflict, CreateOrUpdate, Enqueue, Fresh, Named, CopyTo,
-  // The operations of a JSON Patch, whose last operand is a List of them.
-  TestAt, TestAll, RemoveAt, AddAtEnd,
-  // API calls. Once checked, they have every operand, in the order of their signature.
-  Get, GetLive, ListCached, ListLive, Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch, Delete,
+  // An operation of a JSON Patch, whose last operand is a List of them. `number` is the code of its ListOperation.
+  PatchOperation,
+  // `number` is the code of its Verb. Once checked, it has every operand, in the order of its signature.
+  ApiCall,
   // An optional argument that was left out.
   Omitted,
 };
@@ -47,12 +49,12 @@ enum class Form {
 
 struct Word {
   std::string text;
-  Location where;
+  Span where;
 };
 
 struct Expression {
   Form form = Form::Omitted;
-  Location where;
+  Span where;
   std::string text;
   int number = 0;
   std::vector<Expression> operands;
@@ -91,7 +93,7 @@ enum class StatementForm {
 
 struct Statement {
   StatementForm form = StatementForm::Evaluate;
-  Location where;
+  Span where;
   /// What is defined or assigned, or a loop's variable. `_` becomes Omitted, and `acts` marks a new variable.
   std::vector<Expression> targets;
   /// Right-hand sides, results, a condition or a list.
@@ -228,8 +230,6 @@ struct AgentDeclaration {
 /// The agent of `by(gc)`.
 inline constexpr int collectorAgent = -1;
 
-enum class PropertyForm { Always, Never, Eventually, Possible };
-
 struct PropertyDeclaration {
   PropertyForm form = PropertyForm::Always;
   Word name;
@@ -255,7 +255,7 @@ struct BudgetDeclaration {
 };
 
 struct Model {
-  Source source;
+  Sources sources;
   std::vector<Word> imports;
   std::vector<OptionDeclaration> options;
   std::vector<ConstantDeclaration> constants;

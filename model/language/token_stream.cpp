@@ -4,8 +4,8 @@
 
 #include <algorithm>
 
-#include "base/hints.h"
 #include "base/text.h"
+#include "model/language/go_habits.h"
 
 namespace probate {
 namespace {
@@ -25,16 +25,7 @@ bool TokenStream::at(std::string_view spelling, std::size_t ahead) const {
 }
 
 std::string TokenStream::spellingSince(std::size_t position) const {
-  std::string text;
-  Location previous = tokens_[position].where;
-  for (std::size_t i = position; i < next_; ++i) {
-    const Token& token = tokens_[i];
-    if (token.tag == TokenTag::EndOfStatement) continue;
-    if (token.where.line != previous.line || token.where.column > previous.column + previous.length) text += ' ';
-    text += token.tag == TokenTag::String ? quote(token.text) : token.text;
-    previous = token.where;
-  }
-  return text;
+  return spellingOf(std::span(tokens_).subspan(position, next_ - position));
 }
 
 const Token& TokenStream::advance() {
@@ -49,7 +40,7 @@ bool TokenStream::accept(std::string_view spelling) {
   return true;
 }
 
-Location TokenStream::expect(std::string_view spelling, const std::string& hint) {
+Span TokenStream::expect(std::string_view spelling, const std::string& hint) {
   if (!at(spelling)) failExpecting(fmt::format("'{}'", spelling), hint);
   return advance().where;
 }
@@ -74,7 +65,7 @@ void TokenStream::skipLineEnds() {
   while (at("\n")) advance();
 }
 
-bool TokenStream::moreInBraces(Location opening) {
+bool TokenStream::moreInBraces(Span opening) {
   while (at(TokenTag::EndOfStatement)) advance();
   if (at(TokenTag::EndOfFile)) source_.fail(opening, "this '{' is never closed");
   return !accept("}");

@@ -12,7 +12,7 @@ namespace probate {
 /// A cursor over a file's tokens that words the parser's complaints.
 class TokenStream {
  public:
-  explicit TokenStream(const Source& source) : source_(source), tokens_(tokenize(source)) {}
+  TokenStream(const Source& source, int file) : source_(source), tokens_(tokenize(source, file)) {}
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
   /// Whether the token is this symbol or word, and not a string that reads the same.
@@ -25,14 +25,14 @@ class TokenStream {
 
   const Token& advance();
   bool accept(std::string_view spelling);
-  Location expect(std::string_view spelling, const std::string& hint = "");
+  Span expect(std::string_view spelling, const std::string& hint = "");
   Word expectName(std::string_view what);
   Word expectString(std::string_view what);
   void expectStatementEnd();
   void skipLineEnds();
 
   /// Skips blank statements, then reports whether anything comes before the `}` that closes `opening`.
-  bool moreInBraces(Location opening);
+  bool moreInBraces(Span opening);
 
   [[noreturn]] void failExpecting(std::string_view what, std::string hint = "") const;
 

@@ -33,11 +33,4 @@ std::optional<Type> commonType(const Type& a, const Type& b) {
   return listOf(*element);
 }
 
-std::optional<Fault> faultNamed(std::string_view name) {
-  for (const Fault fault : allFaults) {
-    if (nameOf(fault) == name) return fault;
-  }
-  return std::nullopt;
-}
-
 }  // namespace probate

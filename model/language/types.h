@@ -1,9 +1,9 @@
 #pragma once
 
-#include <array>
 #include <optional>
-#include <string_view>
 #include <vector>
+
+#include "model/tables/api_values.h"
 
 namespace probate {
 
@@ -37,36 +37,5 @@ std::vector<Type> resultsOf(const Type& type);
 
 /// The type that holds the values of both, if there is one.
 std::optional<Type> commonType(const Type& a, const Type& b);
-
-enum class ErrorCode {
-  None,
-  NotFound,
-  AlreadyExists,
-  Conflict,
-  Invalid,
-  Forbidden,
-  Unavailable,
-  Failed,
-  Requeue,
-  Terminal
-};
-inline constexpr auto errorNames =
-    std::to_array<std::string_view>({"nil", "NotFound", "AlreadyExists", "Conflict", "Invalid", "Forbidden",
-                                     "Unavailable", "Failed", "Requeue", "Terminal"});
-
-enum class EventType { Created, Updated, Deleted };
-inline constexpr auto eventNames = std::to_array<std::string_view>({"Created", "Updated", "Deleted"});
-
-enum class Policy { Default, Background, Foreground, Orphan };
-inline constexpr auto policyNames = std::to_array<std::string_view>({"nil", "Background", "Foreground", "Orphan"});
-
-/// In the order in which `needs` tries to do without them.
-enum class Fault { Rewinds, Resyncs, Restarts, Errors, Lag };
-inline constexpr auto faultNames = std::to_array<std::string_view>({"rewinds", "resyncs", "restarts", "errors", "lag"});
-inline constexpr auto allFaults =
-    std::to_array({Fault::Rewinds, Fault::Resyncs, Fault::Restarts, Fault::Errors, Fault::Lag});
-
-inline std::string_view nameOf(Fault fault) { return faultNames.at(static_cast<std::size_t>(fault)); }
-std::optional<Fault> faultNamed(std::string_view name);
 
 }  // namespace probate

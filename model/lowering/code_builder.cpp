@@ -40,12 +40,12 @@ void CodeBuilder::unjump() {
   program_.code.pop_back();
 }
 
-void CodeBuilder::repeat(CodeLabel head, int line) {
+void CodeBuilder::repeat(CodeLabel head, SourceLine line) {
   emit(Repeat{head, line});
   reachable_ = false;
 }
 
-void CodeBuilder::failIf(Expr condition, int line, const std::string& text) {
+void CodeBuilder::failIf(Expr condition, SourceLine line, const std::string& text) {
   if (condition.isFalse()) return;
   emit(Fact{.kind = Fact::Kind::Mistake, .when = condition, .line = line, .text = text});
   jumpIf(condition, afterMistake_);

@@ -24,10 +24,10 @@ class CodeBuilder {
   void jumpIf(Expr condition, CodeLabel target);
   /// Takes back the last instruction, the only jump to its label.
   void unjump();
-  void repeat(CodeLabel head, int line);
+  void repeat(CodeLabel head, SourceLine line);
 
   /// A mistake that ends the thread as a bare `return` would.
-  void failIf(Expr condition, int line, const std::string& text);
+  void failIf(Expr condition, SourceLine line, const std::string& text);
 
   /// The value as it is now, whatever later code changes. A copy stays the same pointer; a view gets a home.
   Expr save(Expr value, const std::string& label = "value", bool holdsUid = false);

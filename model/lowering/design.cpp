@@ -18,7 +18,7 @@ int constantOf(Design& design, const Expression& expression) {
 
 void resolveBudgets(Design& design) {
   for (const BudgetDeclaration& budget : design.model.budgets) {
-    design.budgets[*faultNamed(budget.name.text)] = constantOf(design, budget.value);
+    design.budgets[*keyNamed(faultTable, budget.name.text)] = constantOf(design, budget.value);
   }
   for (const auto& [fault, amount] : design.variant.budgets) design.budgets[fault] = amount;
 }
@@ -26,24 +26,24 @@ void resolveBudgets(Design& design) {
 /// A kind's lag only lowers the budget, so a higher one would promise more than is checked.
 void refuseLagAboveBudget(const Model& model) {
   const auto lag = std::find_if(model.budgets.begin(), model.budgets.end(),
-                                [](const BudgetDeclaration& each) { return each.name.text == "lag"; });
+                                [](const BudgetDeclaration& each) { return each.name.text == nameOf(Fault::Lag); });
   if (lag != model.budgets.end() && lag->value.form != Form::Literal) return;
   const auto most = lag == model.budgets.end() ? Budgets{}[Fault::Lag] : lag->value.number;
   for (const KindLag& cap : model.kindLags) {
     if (cap.value.form != Form::Literal || cap.value.number <= most) continue;
-    model.source.fail(cap.value.where, fmt::format("a kind's lag cannot be above 'lag', which is {}", most),
-                      fmt::format("write lag: {}, and lower it for the kinds that should lag less", cap.value.number));
+    model.sources.fail(cap.value.where, fmt::format("a kind's lag cannot be above 'lag', which is {}", most),
+                       fmt::format("write lag: {}, and lower it for the kinds that should lag less", cap.value.number));
   }
 }
 
 void checkBudgets(const Design& design) {
   refuseLagAboveBudget(design.model);
   for (const BudgetDeclaration& budget : design.model.budgets) {
-    const Fault fault = *faultNamed(budget.name.text);
-    const int most = fault == Fault::Lag ? limits::lag : limits::faultBudget;
+    const Fault fault = *keyNamed(faultTable, budget.name.text);
+    const int most = infoOf(fault).most;
     if (design.budgets[fault] >= 0 && design.budgets[fault] <= most) continue;
-    design.model.source.fail(budget.value.where, fmt::format("'{}' is {}, and must be from 0 to the limit of {}",
-                                                             budget.name.text, design.budgets[fault], most));
+    design.model.sources.fail(budget.value.where, fmt::format("'{}' is {}, and must be from 0 to the limit of {}",
+                                                              budget.name.text, design.budgets[fault], most));
   }
 }
 
@@ -61,14 +61,14 @@ void resolveRelease(Design& design) {
   const bool patchOnly =
       text.size() > 1 && text[0] == '.' && text.find_first_not_of("0123456789", 1) == std::string::npos;
   if (minor < oldest || minor > newest || !(text.empty() || patchOnly)) {
-    design.model.source.fail(design.model.release.where, "unknown Kubernetes release " + quote(spelled),
-                             fmt::format(R"(the releases are "1.{}" to "1.{}")", oldest, newest));
+    design.model.sources.fail(design.model.release.where, "unknown Kubernetes release " + quote(spelled),
+                              fmt::format(R"(the releases are "1.{}" to "1.{}")", oldest, newest));
   }
   design.catalog.release = minor;
 }
 
 ObjectInfo describeObject(const Design& design, const ObjectDeclaration& declared, int index) {
-  const Source& source = design.model.source;
+  const Sources& source = design.model.sources;
   const KindInfo& kind = design.catalog.kinds[declared.kind];
   ObjectInfo object{declared.name.text, declared.kind, "", declared.path.text, index, declared.name.where.line};
   if (declared.count.given()) object.label += fmt::format("[{}]", index);
@@ -112,7 +112,7 @@ Design::Design(const Model& source, Variant chosen)
   catalog.hasFreshValues = model.usesFresh;
   for (const std::string& text : model.strings) catalog.strings.intern(text);
   for (const auto& entry : variant.constants) {
-    if (const auto* text = std::get_if<std::string>(&entry.second)) catalog.strings.intern(*text);
+    if (const auto* text = std::get_if<std::string>(&entry.value)) catalog.strings.intern(*text);
   }
 }
 
@@ -124,11 +124,11 @@ int Design::valueOf(const Literal& literal) const {
 void layOutObjects(Design& design) {
   if (std::exchange(design.layoutBegun, true)) return;
   for (const ObjectDeclaration& declared : design.model.objects) {
-    const Location where = declared.count.given() ? declared.count.where : declared.name.where;
+    const Span where = declared.count.given() ? declared.count.where : declared.name.where;
     const int count = declared.count.given() ? constantOf(design, declared.count) : 1;
-    if (count < 0) design.model.source.fail(where, fmt::format("an array cannot have {} objects", count));
+    if (count < 0) design.model.sources.fail(where, fmt::format("an array cannot have {} objects", count));
     if (count > limits::objects - std::ssize(design.catalog.objects)) {
-      design.model.source.fail(where, fmt::format("the model has more than the limit of {} objects", limits::objects));
+      design.model.sources.fail(where, fmt::format("the model has more than the limit of {} objects", limits::objects));
     }
     std::vector<Name> names;
     for (int index = 0; index < count; ++index) {
@@ -160,7 +160,7 @@ Design resolveDesign(const Model& model, const Variant& variant) {
   for (KindInfo& kind : design.catalog.kinds) kind.lag = design.budgets[Fault::Lag];
   for (const KindLag& cap : model.kindLags) {
     const int most = constantOf(design, cap.value);
-    if (most < 0) model.source.fail(cap.value.where, fmt::format("a lag cannot be {}", most));
+    if (most < 0) model.sources.fail(cap.value.where, fmt::format("a lag cannot be {}", most));
     design.catalog.kinds[cap.kind].lag = std::min(most, design.budgets[Fault::Lag]);
   }
   return design;
@@ -184,8 +184,8 @@ std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design&
     for (const Word& property : expectation.properties) {
       std::optional<std::set<Fault>>& needs = expected[property.text];
       if (needs && expectation.needs && needs != expectation.needs)
-        design.model.source.fail(property.where,
-                                 fmt::format("an earlier 'expect' gives {} other needs", quote(property.text)));
+        design.model.sources.fail(property.where,
+                                  fmt::format("an earlier 'expect' gives {} other needs", quote(property.text)));
       if (expectation.needs) needs = expectation.needs;
     }
   }
@@ -199,8 +199,8 @@ ValueSet rangeOf(Design& design, const Type& type) {
   const int low = constantOf(design, range.operands[0]);
   const int end = constantOf(design, range.operands[1]);
   if (low >= end)
-    design.model.source.fail(range.where, fmt::format("the range {}..{} is empty", low, end),
-                             "a range excludes its end");
+    design.model.sources.fail(range.where, fmt::format("the range {}..{} is empty", low, end),
+                              "a range excludes its end");
   return ValueSet::between(low, end - 1);
 }
 

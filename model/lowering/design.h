@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "model/lowering/value.h"
-#include "model/lowering/variant.h"
+#include "model/lowering/variants.h"
 
 namespace probate {
 
@@ -25,7 +25,7 @@ struct Design {
   bool layoutBegun = false;
   std::vector<std::optional<Value>> constants;
   /// Lines of functions that constants, predicates or properties use. No run needs to reach these.
-  std::set<int> inlinedLines;
+  std::set<SourceLine> inlinedLines;
   /// How much syntax has been translated, and how deep the translation is; both have limits.
   int unfolded = 0;
   int depth = 0;
@@ -41,12 +41,6 @@ bool isSkipped(const Model& model, const Variant& variant);
 /// Evaluates and checks the budgets, release, objects and fields. Throws InputError.
 Design resolveDesign(const Model& model, const Variant& variant);
 
-/// What is spared some of a variant's faults, whatever its budgets are raised to.
-struct Exemptions {
-  /// The most that each of these kinds lags.
-  std::map<std::string, int> lagByKind;
-  std::vector<std::string> reliableControllers;
-};
 Exemptions exemptionsOf(const Model& model, const Variant& variant);
 
 /// The properties that the variant's `expect violated` lines name, with their `needs` where those are given.

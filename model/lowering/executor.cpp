@@ -170,7 +170,7 @@ class Execution {
 
 }  // namespace
 
-std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Source& source,
+std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Sources& source,
                           Rewriter& rewriter) {
   std::vector<Exit> exits;
   ChoiceScript script;

@@ -21,7 +21,7 @@ struct Exit {
 
 /// Runs code on expressions in place of values, from `start` up to the next calls. The exits for one list of choices
 /// exclude each other.
-std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Source& source,
+std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Sources& source,
                           Rewriter& rewriter);
 
 }  // namespace probate

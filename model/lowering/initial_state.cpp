@@ -43,7 +43,7 @@ PendingUpdate currentValues(const LoweredModel& lowered) {
 /// Blocks may read each other's objects in any order, so they are run until the objects stop changing. Each round
 /// starts the model's variables afresh.
 PendingUpdate runBlocks(const LoweredModel& lowered, const std::vector<StartingObject>& objects) {
-  const Source& source = lowered.design.model.source;
+  const Sources& source = lowered.design.model.sources;
   const PendingUpdate start = currentValues(lowered);
   std::vector<Record> stored;
   stored.reserve(objects.size());
@@ -67,16 +67,17 @@ PendingUpdate runBlocks(const LoweredModel& lowered, const std::vector<StartingO
 }
 
 void checkStart(const LoweredModel& lowered, const std::vector<StartingObject>& objects, const PendingUpdate& state) {
-  const Source& source = lowered.design.model.source;
+  const Sources& source = lowered.design.model.sources;
   for (const Fact& fact : state.facts()) {
     if (fact.kind != Fact::Kind::Mistake) continue;
     const bool absentOwner = fact.text.ends_with("has no UID");
-    source.fail({fact.line, 1 + static_cast<int>(source.line(fact.line).find_first_not_of(" \t"))},
+    source.fail({fact.line,
+                 1 + static_cast<int>(source.files()[fact.line.file].line(fact.line.number).find_first_not_of(" \t"))},
                 "at the start, " + fact.text,
                 absentOwner ? "an object that is absent at the start cannot own one that exists" : "");
   }
   for (const StartingObject& object : objects) {
-    const Location where = object.declaration.name.where;
+    const Span where = object.declaration.name.where;
     const std::string& label = lowered.catalog().object(object.name).label;
     if (lowered.plane.server.isMalformed(object.name, state.read(lowered.live(object.name))).isTrue()) {
       source.fail(

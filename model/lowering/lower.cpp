@@ -54,17 +54,27 @@ PendingUpdate crashed(const LoweredModel& lowered, const std::vector<Thread>& th
   return pending;
 }
 
+/// The rule of each fault that strikes a whole process. `left` is what remains of its budget before the step.
+void strike(const Caches& caches, Fault fault, int process, Expr left, PendingUpdate& pending) {
+  switch (fault) {
+    case Fault::Restarts: return caches.relist(pending, process);
+    case Fault::Rewinds: return caches.rewind(pending, process, less(1, left));
+    case Fault::Resyncs: return caches.resync(pending, process);
+    case Fault::Lag:
+    case Fault::Errors: break;
+  }
+  throw InternalError(fmt::format("'{}' is no fault of a process", nameOf(fault)));
+}
+
 void addProcessFaults(LoweredModel& lowered, const std::vector<Thread>& threads, int process) {
-  for (const auto& [fault, verb] :
-       {std::pair(Fault::Restarts, Verb::Restart), {Fault::Rewinds, Verb::Rewind}, {Fault::Resyncs, Verb::Resync}}) {
-    const Expr left = lowered.faultsLeft.at(fault);
+  for (const VerbInfo& verb : verbTable) {
+    if (!verb.fault || verb.by != Role::Process) continue;
+    const Expr left = lowered.faultsLeft.at(*verb.fault);
     if (left.isFalse() || lowered.processes[process].isReliable) continue;
-    PendingUpdate pending = verb == Verb::Resync ? PendingUpdate() : crashed(lowered, threads, process);
+    PendingUpdate pending = verb.crashes ? crashed(lowered, threads, process) : PendingUpdate();
     pending.set(left, left - 1);
-    if (verb == Verb::Restart) lowered.caches->relist(pending, process);
-    if (verb == Verb::Rewind) lowered.caches->rewind(pending, process, less(1, left));
-    if (verb == Verb::Resync) lowered.caches->resync(pending, process);
-    lowered.transitions.add({.verb = verb, .process = process, .line = lowered.processes[process].line},
+    strike(*lowered.caches, *verb.fault, process, left, pending);
+    lowered.transitions.add({.verb = verb.key, .process = process, .line = lowered.processes[process].line},
                             {.guard = nonZero(left)}, pending);
   }
 }

@@ -28,8 +28,8 @@ void addAgent(LoweredModel& lowered, const AgentDeclaration& declared) {
   if (declared.isController) {
     const int workers = declared.workers.given() ? constants.scalar(declared.workers).constant() : 1;
     if (workers < 1)
-      lowered.design.model.source.fail(declared.workers.where,
-                                       fmt::format("a controller cannot have {} workers", workers));
+      lowered.design.model.sources.fail(declared.workers.where,
+                                        fmt::format("a controller cannot have {} workers", workers));
     agent.process = processOf(lowered, declared);
     agent.queue.emplace(lowered.transitions, lowered.catalog(), declared.name.text, declared.kind, workers);
     if (declared.kind != anyKind) lowered.needed.allowCache(agent.process, declared.kind);
@@ -41,7 +41,7 @@ void addAgent(LoweredModel& lowered, const AgentDeclaration& declared) {
 }
 
 void addVariable(LoweredModel& lowered, const VariableDeclaration& declared) {
-  const Source& source = lowered.design.model.source;
+  const Sources& source = lowered.design.model.sources;
   const Value initial = declared.initial.given() ? Translator(lowered.design).value(declared.initial) : Value{};
   const Type& scalarType = declared.type.is(TypeTag::List) ? declared.type.elements[0] : declared.type;
   for (const Value& each : declared.type.is(TypeTag::List) ? initial.items : std::vector{initial}) {
@@ -115,14 +115,13 @@ LoweredModel::LoweredModel(Design resolved, Vocabulary known, Capacity capacity)
       vocabulary(std::move(known)),
       needed(vocabulary),
       plane(transitions, design.catalog, vocabulary, capacity) {
-  for (const Fault fault : allFaults) {
-    const int budget = fault == Fault::Lag ? 0 : design.budgets[fault];
+  for (const Fault fault : faultsRarestFirst) {
+    const int budget = isCounted(fault) ? design.budgets[fault] : 0;
     faultsLeft[fault] = budget == 0 ? Expr()
                                     : transitions.system.addVariable({fmt::format("{}.left", nameOf(fault)),
                                                                       ValueSet::between(0, budget), budget});
     transitions.system.mostFaults = transitions.system.mostFaults.value_or(0) + budget;
-    // What is left of the rewinds also decides which old versions are kept.
-    if (budget > 0) transitions.system.variables.back().isBudget = fault != Fault::Rewinds;
+    if (budget > 0) transitions.system.variables.back().isBudget = infoOf(fault).limiting == Limiting::Count;
   }
   for (const AgentDeclaration& declared : design.model.agents) addAgent(*this, declared);
   for (const VariableDeclaration& declared : design.model.variables) addVariable(*this, declared);

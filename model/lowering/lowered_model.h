@@ -39,7 +39,7 @@ struct LoweredModel {
   [[nodiscard]] const Record& live(Name name) const { return plane.store.live(name); }
   /// Whether a call by a controller of this process, or with -1 by an actor, is answered from a cache.
   [[nodiscard]] bool readsCache(int process, Verb verb, int kind) const {
-    return process >= 0 && (verb == Verb::Get || verb == Verb::List) && !catalog().kinds[kind].external;
+    return process >= 0 && usesCache(verb) && !catalog().kinds[kind].external;
   }
   Storage storage(std::string prefix, int thread) {
     return {design, transitions.system, plane.store, std::move(prefix), thread};
@@ -51,7 +51,7 @@ struct LoweredModel {
   Vocabulary needed;
   Transitions transitions;
   ControlPlane plane;
-  /// What is left of each budget but `lag`.
+  /// What is left of each budget that steps spend.
   std::map<Fault, Expr> faultsLeft;
   std::vector<Process> processes;
   std::vector<Agent> agents;
@@ -62,9 +62,9 @@ struct LoweredModel {
   /// The owners that `belongsTo` gives.
   std::map<Name, std::vector<Name>> intendedOwners;
   /// The lines that have code in this variant.
-  std::set<int> codeLines;
+  std::set<SourceLine> codeLines;
   /// The lines at which a setController in an object's block changes nothing.
-  std::set<int> refusedControllers;
+  std::set<SourceLine> refusedControllers;
 };
 
 }  // namespace probate

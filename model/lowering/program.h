@@ -27,14 +27,14 @@ struct Jump {
 /// Goes back to the head of a loop. A step that spins here without making a call ends.
 struct Repeat {
   CodeLabel target = 0;
-  int line = 0;
+  SourceLine line;
 };
 
 /// Sets a variable to any of `0..count`.
 struct Choice {
   Expr variable;
   int count = 0;
-  Location where;
+  Span where;
 };
 
 /// Gives a variable a value that nothing holds. `lower` fills in the rest, once it knows all that can hold one.
@@ -52,20 +52,13 @@ struct Require {
 /// Where a step ends and the next one begins: an API call or an await.
 struct Call {
   Verb verb = Verb::Await;
-  int line = 0;
+  SourceLine line;
   Expr name;
+  /// The kind of the name, or of a list.
+  int kind = anyKind;
   /// What is written, or what receives the result of a read.
   Value object;
-  Record from;
-  Expr lock;
-  std::optional<Expr> uid;
-  Expr policy;
-  Expr force;
-  std::vector<ListEdit> edits;
-  /// A list's kind, namespace and labels.
-  int kind = anyKind;
-  Expr space;
-  std::vector<std::pair<Expr, Expr>> labels;
+  Arguments arguments;
   /// The variable that receives the error.
   Expr error;
 };

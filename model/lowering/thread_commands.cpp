@@ -46,16 +46,14 @@ class ThreadLowering {
   }
 
  private:
-  [[nodiscard]] Step stepOf(Verb verb, int line) const {
+  [[nodiscard]] Step stepOf(Verb verb, SourceLine line) const {
     return {.verb = verb, .agent = thread_.agent, .process = agent_.process, .request = thread_.request, .line = line};
   }
 
   void addCall(const Call& call, int next, Command command) {
     Step step = stepOf(call.verb, call.line);
     if (call.verb == Verb::Await) return addStep(step, next, command, {});
-    step.arguments =
-        std::make_shared<Arguments>(Arguments{call.object.record, call.from, call.lock, call.uid, call.policy,
-                                              call.force, call.edits, call.space, call.labels});
+    step.arguments = std::make_shared<Arguments>(call.arguments);
     if (isList(call.verb)) {
       step.kind = call.kind;
       return addRequest(call, call.kind, step, next, command);
@@ -71,12 +69,7 @@ class ThreadLowering {
   void addRequest(const Call& call, int kind, Step step, int next, const Command& command) {
     const bool cached = lowered_.readsCache(agent_.process, call.verb, kind);
     PendingUpdate effect;
-    Reply reply;
-    if (isWrite(call.verb)) {
-      reply = write(call, step.target, effect);
-    } else if (!isList(call.verb)) {
-      reply = read(step.target, cached);
-    }
+    const Reply reply = perform(call, step.target, cached, effect);
     step.reply = reply.error;
     addStep(step, next, command, withResult(call, reply, cached, effect));
 
@@ -96,19 +89,9 @@ class ThreadLowering {
     return cached ? lowered_.caches->get(agent_.process, name) : lowered_.plane.server.get(name);
   }
 
-  Reply write(const Call& call, Name name, PendingUpdate& pending) const {
-    const ApiServer& server = lowered_.plane.server;
-    const Record& copy = call.object.record;
-    switch (call.verb) {
-      case Verb::Create: return server.create(pending, name, copy);
-      case Verb::Update: return server.update(pending, name, copy, Section::Main);
-      case Verb::UpdateStatus: return server.update(pending, name, copy, Section::Status);
-      case Verb::Patch: return server.patch(pending, name, copy, call.from, call.lock, Section::Main);
-      case Verb::PatchStatus: return server.patch(pending, name, copy, call.from, call.lock, Section::Status);
-      case Verb::Apply: return server.apply(pending, name, copy, *call.uid, thread_.agent + 1);
-      case Verb::JsonPatch: return server.jsonPatch(pending, name, copy, call.edits, *call.uid);
-      default: return server.remove(pending, name, {call.policy, call.uid, call.lock, copy[Part::Fresh], call.force});
-    }
+  Reply perform(const Call& call, Name name, bool cached, PendingUpdate& pending) const {
+    if (cached && !isList(call.verb)) return read(name, cached);
+    return lowered_.plane.server.serve(pending, rowOf(callTable, call.verb), name, call.arguments, thread_.agent + 1);
   }
 
   /// Hands the reply to the caller's variables.
@@ -117,7 +100,7 @@ class ThreadLowering {
     pending.set(call.error, reply.error);
     if (isList(call.verb)) {
       for (const Value& item : call.object.items) listItem(call, item, reply.succeeded(), cached, pending);
-    } else if (call.verb != Verb::Delete) {
+    } else if (!infoOf(call.verb).deletes) {
       refresh(call.object, reply.object, isRead(call.verb) || reply.succeeded(), pending);
     }
     return pending;
@@ -128,8 +111,10 @@ class ThreadLowering {
     const Record object = read(name, cached).object;
     const int space = lowered_.catalog().strings.numberOf(lowered_.catalog().object(name).space);
     Expr listed = succeeded && object.exists() &&
-                  (lowered_.catalog().kindOf(name).clusterScoped || equal(call.space, 0) || equal(call.space, space));
-    for (const auto& [key, value] : call.labels) listed = listed && equal(keyed(object, Part::Label, key), value);
+                  (lowered_.catalog().kindOf(name).clusterScoped || equal(call.arguments.space, 0) ||
+                   equal(call.arguments.space, space));
+    for (const auto& [key, value] : call.arguments.labels)
+      listed = listed && equal(keyed(object, Part::Label, key), value);
     pending.set(item.present, listed);
     refresh(item, choose(listed, object, Record{}), 1, pending);
     pending.note({Fact::Kind::Listed, listed, name});
@@ -147,7 +132,7 @@ class ThreadLowering {
     if (command.guard.isFalse()) return;
     const Expr guard = equal(position_, command.from) && command.guard;
     command.thread = thread_.index;
-    for (Exit& exit : execute(thread_.program, start, before, lowered_.design.model.source, rewriter_)) {
+    for (Exit& exit : execute(thread_.program, start, before, lowered_.design.model.sources, rewriter_)) {
       command.guard = guard && exit.when;
       command.to = exit.stop == std::ssize(code_) ? finish(exit.pending) : positionOf(exit.stop);
       exit.pending.set(position_, command.to);

@@ -9,10 +9,10 @@
 namespace probate {
 namespace {
 
-static_assert(codeOf(Form::Delete) - codeOf(Form::Get) == codeOf(Verb::Delete) - codeOf(Verb::Get),
-              "the calls stand in the same order in Form and Verb");
-
-Verb verbOf(Form form) { return static_cast<Verb>(codeOf(Verb::Get) + codeOf(form) - codeOf(Form::Get)); }
+/// Part of a variable's name. Lines of different files must not give the same.
+std::string lineTag(SourceLine line) {
+  return line.isImported() ? fmt::format("{}.{}", line.file, line.number) : std::to_string(line.number);
+}
 
 Value pack(std::vector<Value> results) { return results.size() == 1 ? results[0] : Value{.items = std::move(results)}; }
 
@@ -47,14 +47,14 @@ Value Translator::passError(const Expression& expression) {
   return pack(results);
 }
 
-Call Translator::callOf(Verb verb, int line) {
+Call Translator::callOf(Verb verb, SourceLine line) {
   return {.verb = verb,
           .line = line,
           .error = builder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)))};
 }
 
 Value Translator::callApi(const Expression& expression) {
-  Call call = callOf(verbOf(expression.form), expression.where.line);
+  Call call = callOf(static_cast<Verb>(expression.number), expression.where.line);
   if (isList(call.verb)) return callList(expression, std::move(call));
   if (isRead(call.verb)) return callGet(expression, std::move(call));
   prepareWrite(expression, call);
@@ -78,22 +78,22 @@ Value Translator::callGet(const Expression& expression, Call call) {
 Value Translator::read(Call call) {
   for (const Name each : catalog_.namesAmong(call.name.values(), call.kind))
     useCache(call.verb, catalog_.object(each).kind);
-  call.object = builder_->storage().copyNamed(fmt::format("read@{}", call.line), call.name, call.kind);
+  call.object = builder_->storage().copyNamed(fmt::format("read@{}", lineTag(call.line)), call.name, call.kind);
   builder_->emit(call);
   return {.items = {call.object, {call.error}}};
 }
 
 Value Translator::callList(const Expression& expression, Call call) {
   call.kind = expression.operands[0].number;
-  call.space = builder_->save(scalar(expression.operands[1]), "namespace");
+  call.arguments.space = builder_->save(scalar(expression.operands[1]), "namespace");
   const std::vector<Value> labels = value(expression.operands[2]).items;
   for (std::size_t i = 0; i < labels.size(); i += 2) {
     const Expr key = builder_->save(labels[i].scalar, "key");
-    call.labels.emplace_back(key, builder_->save(labels[i + 1].scalar, "label"));
+    call.arguments.labels.emplace_back(key, builder_->save(labels[i + 1].scalar, "label"));
   }
   useCache(call.verb, call.kind);
   for (const Name name : catalog_.names(call.kind)) {
-    const std::string label = fmt::format("listed@{}.{}", call.line, catalog_.object(name).label);
+    const std::string label = fmt::format("listed@{}.{}", lineTag(call.line), catalog_.object(name).label);
     call.object.items.push_back(builder_->storage().copyNamed(label, name, call.kind));
     call.object.items.back().present = builder_->storage().scalar(label + ".present", ValueSet::boolean());
   }
@@ -102,23 +102,37 @@ Value Translator::callList(const Expression& expression, Call call) {
 }
 
 void Translator::prepareJsonPatch(const Expression& expression, Call& call) {
-  static_assert(codeOf(Form::AddAtEnd) - codeOf(Form::TestAt) == codeOf(ListEdit::Kind::Add));
   for (const Expression& edit : expression.operands[2].operands) {
-    ListEdit& added =
-        call.edits.emplace_back(ListEdit{static_cast<ListEdit::Kind>(codeOf(edit.form) - codeOf(Form::TestAt))});
+    ListEdit& added = call.arguments.edits.emplace_back(ListEdit{static_cast<ListOperation>(edit.number)});
     for (const Expression& operand : edit.operands)
       (operand.type.is(TypeTag::Int) ? added.index : added.finalizer) = builder_->save(scalar(operand), "argument");
-    if (edit.form != Form::AddAtEnd) continue;
+    if (added.kind != ListOperation::Add) continue;
     failIf(equal(added.finalizer, 0), edit.where, "a finalizer's name is empty");
     allow(call.object.record, expression.operands[0], Part::Finalizer, added.finalizer);
   }
 }
 
+void Translator::passOption(CallOption option, const Expression& given, const Value& value, Arguments& arguments) {
+  switch (option) {
+    case CallOption::From:
+      arguments.from = value.record;
+      requireObject(value.record.name(), given);
+      break;
+    case CallOption::Lock: arguments.lock = value.scalar; break;
+    case CallOption::Uid:
+      if (given.given()) arguments.uid = value.scalar;
+      break;
+    case CallOption::Policy: arguments.policy = value.scalar; break;
+    case CallOption::Force: arguments.force = value.scalar; break;
+  }
+}
+
 void Translator::prepareWrite(const Expression& expression, Call& call) {
+  const CallInfo& info = rowOf(callTable, call.verb);
+  const bool isJsonPatch = info.method == ApiMethod::JsonPatch;
   // Others run between here and the call, so its arguments are saved.
-  std::vector<Value> arguments =
-      operands(call.verb == Verb::JsonPatch ? std::vector(expression.operands.begin(), expression.operands.end() - 1)
-                                            : expression.operands);
+  std::vector<Value> arguments = operands(
+      isJsonPatch ? std::vector(expression.operands.begin(), expression.operands.end() - 1) : expression.operands);
   for (std::size_t i = 0; i < arguments.size(); ++i)
     arguments[i] = builder_->save(arguments[i], expression.operands[i].type, "argument");
   const Expression& object = expression.operands[0];
@@ -126,28 +140,19 @@ void Translator::prepareWrite(const Expression& expression, Call& call) {
   call.name = object.type.is(TypeTag::Copy) ? call.object.record.name() : call.object.scalar;
   call.kind = object.type.kind;
   requireObject(call.name, object);
-  if (call.verb == Verb::Patch || call.verb == Verb::PatchStatus) {
-    call.from = arguments[1].record;
-    call.lock = arguments[2].scalar;
-    requireObject(call.from.name(), expression.operands[1]);
-  } else if (call.verb == Verb::Apply || call.verb == Verb::JsonPatch) {
-    call.uid = arguments[1].scalar;
-    if (call.verb == Verb::JsonPatch) prepareJsonPatch(expression, call);
-  } else if (call.verb == Verb::Delete) {
-    call.policy = arguments[1].scalar;
-    if (expression.operands[2].given()) call.uid = arguments[2].scalar;
-    call.lock = arguments[3].scalar;
-    call.force = arguments[4].scalar;
-  }
+  call.arguments.object = call.object.record;
+  for (std::size_t i = 1; i < arguments.size(); ++i)
+    passOption(info.options.at(i - 1).value(), expression.operands[i], arguments[i], call.arguments);
+  if (isJsonPatch) prepareJsonPatch(expression, call);
   if (!builder_->reachable()) return;
   for (const Name name : catalog_.namesAmong(call.name.values(), call.kind)) {
-    if (call.verb == Verb::Apply && catalog_.kindOf(name).ordersFinalizers) {
-      model_.source.fail(expression.where,
-                         fmt::format("{} is both applied and given a JSON Patch", catalog_.kindOf(name).name),
-                         "the order in which an apply leaves finalizers is not modelled");
+    if (info.method == ApiMethod::Apply && catalog_.kindOf(name).ordersFinalizers) {
+      model_.sources.fail(expression.where,
+                          fmt::format("{} is both applied and given a JSON Patch", catalog_.kindOf(name).name),
+                          "the order in which an apply leaves finalizers is not modelled");
     }
-    if (call.verb == Verb::Apply) lowered_->needed.allowApply(name, agent_ + 1);
-    if (call.verb == Verb::Delete) lowered_->needed.allowDelete(catalog_, name, call.policy.values());
+    if (info.method == ApiMethod::Apply) lowered_->needed.allowApply(name, agent_ + 1);
+    if (info.method == ApiMethod::Delete) lowered_->needed.allowDelete(catalog_, name, call.arguments.policy.values());
   }
 }
 

@@ -23,14 +23,14 @@ void Translator::bindEvent(const Event& event) {
   bind(GenerationChangedLocal, {event.generationChanged});
 }
 
-DepthGuard Translator::unfold(Location where) {
+DepthGuard Translator::unfold(Span where) {
   if (lowered_ != nullptr) lowered_->transitions.system.pool->account();
   if (++design_.unfolded > limits::unfoldedSyntax) {
-    model_.source.fail(where,
-                       fmt::format("the model unfolds beyond the limit of {} expressions", limits::unfoldedSyntax),
-                       "functions are inlined and loops over lists are unrolled: shorten the loops, or nest fewer");
+    model_.sources.fail(where,
+                        fmt::format("the model unfolds beyond the limit of {} expressions", limits::unfoldedSyntax),
+                        "functions are inlined and loops over lists are unrolled: shorten the loops, or nest fewer");
   }
-  return {design_.depth, limits::nestingThroughCalls, model_.source, where};
+  return {design_.depth, limits::nestingThroughCalls, model_.sources, where};
 }
 
 Value Translator::value(const Expression& expression) {
@@ -56,7 +56,7 @@ Value Translator::translate(const Expression& expression) {
   if (form >= Form::AddFinalizer && form <= Form::SetController) return changeCopy(expression);
   if (form >= Form::Old && form <= Form::Gone) return stepPredicate(expression);
   if (form >= Form::RetryOnConflict && form <= Form::CopyTo) return helper(expression);
-  if (form >= Form::Get && form <= Form::Delete) return callApi(expression);
+  if (form == Form::ApiCall) return callApi(expression);
   switch (form) {
     case Form::Literal: return {expression.number};
     case Form::String: return {catalog_.strings.numberOf(expression.text)};
@@ -64,7 +64,7 @@ Value Translator::translate(const Expression& expression) {
     case Form::Map: return {.items = operands(expression.operands)};
     case Form::Idle: return {lowered_->idle};
     case Form::Local: return bindings_.at(expression.number).value;
-    case Form::Option: return {design_.valueOf(design_.variant.options[expression.number])};
+    case Form::Option: return {design_.valueOf(design_.variant.options[expression.number].value)};
     case Form::Constant: return constant(expression.number);
     case Form::Variable: return lowered_->variables[expression.number];
     case Form::Budget: return {design_.budgets[static_cast<Fault>(expression.number)]};
@@ -100,10 +100,12 @@ std::vector<Value> Translator::operands(const std::vector<Expression>& expressio
 
 Value Translator::constant(int index) {
   if (!design_.constants[index]) {
-    const auto set = design_.variant.constants.find(index);
-    design_.constants[index] = set != design_.variant.constants.end()
-                                   ? Value{design_.valueOf(set->second)}
-                                   : Translator(design_).value(model_.constants[index].value);
+    const std::vector<NamedValue>& overrides = design_.variant.constants;
+    const auto set = std::find_if(overrides.begin(), overrides.end(), [&](const NamedValue& each) {
+      return each.name == model_.constants[index].name.text;
+    });
+    design_.constants[index] = set != overrides.end() ? Value{design_.valueOf(set->value)}
+                                                      : Translator(design_).value(model_.constants[index].value);
   }
   return *design_.constants[index];
 }
@@ -113,7 +115,7 @@ Value Translator::objectNames(const Expression& expression) {
   const bool wholeKind = expression.form == Form::KindNames;
   for (std::size_t i = design_.names.size(); i < model_.objects.size(); ++i) {
     if (wholeKind ? model_.objects[i].kind == expression.number : static_cast<int>(i) == expression.number) {
-      model_.source.fail(
+      model_.sources.fail(
           expression.where,
           fmt::format("the size of an array can depend only on objects declared before it, and '{}' is not",
                       model_.objects[i].name.text));
@@ -206,16 +208,16 @@ Expr Translator::arithmetic(const Expression& expression, Expr left, Expr right)
   };
   if (magnitude(result) > limits::largestInteger ||
       (op == Op::Multiply && magnitude(left) * magnitude(right) > limits::largestInteger)) {
-    model_.source.fail(expression.where,
-                       fmt::format("this can give an integer beyond the limit of {}", limits::largestInteger));
+    model_.sources.fail(expression.where,
+                        fmt::format("this can give an integer beyond the limit of {}", limits::largestInteger));
   }
   return result;
 }
 
 Value Translator::range(const Expression& expression, Expr low, Expr end) {
   if (std::int64_t{end.values().max()} - low.values().min() > limits::listLength) {
-    model_.source.fail(expression.where,
-                       fmt::format("this range can be longer than the limit of {}", limits::listLength));
+    model_.sources.fail(expression.where,
+                        fmt::format("this range can be longer than the limit of {}", limits::listLength));
   }
   Value list;
   for (int i = low.values().min(); i < end.values().max(); ++i)
@@ -277,13 +279,13 @@ Value Translator::choice(const Expression& expression) {
   return result;
 }
 
-void Translator::failIf(Expr condition, Location where, const std::string& text) {
+void Translator::failIf(Expr condition, Span where, const std::string& text) {
   if (builder_ != nullptr) return builder_->failIf(condition, where.line, text);
   // A property that is wrong whatever the state would otherwise pass on zero values. A mapping just queues nothing.
-  if (condition.isTrue() && !inPredicate_) model_.source.fail(where, text);
+  if (condition.isTrue() && !inPredicate_) model_.sources.fail(where, text);
 }
 
-void Translator::checkRange(const Value& value, const Type& type, Location where, const std::string& what) {
+void Translator::checkRange(const Value& value, const Type& type, Span where, const std::string& what) {
   if (type.is(TypeTag::Int)) {
     const ValueSet range = rangeOf(design_, type);
     failIf(value.present && (less(value.scalar, range.min()) || less(range.max(), value.scalar)), where,

@@ -56,6 +56,7 @@ Value Translator::createOrUpdate(const Expression& call) {
     made.name = copy.record.name();
     made.kind = argument.type.kind;
     made.object = copy;
+    if (isWrite(verb)) made.arguments.object = copy.record;
     return made;
   };
   Join result(*builder_, {TypeTag::Error});
@@ -93,7 +94,7 @@ void Translator::enqueue(const Expression& call) {
     agent.queue->enqueue(wakes, name, 1);
   }
   if (!isServed) {
-    model_.source.fail(
+    model_.sources.fail(
         call.where, fmt::format("no controller in the process '{}' is for this kind", caller.declaration.process.text),
         "a queue is in memory: put both controllers 'in' one process");
   }

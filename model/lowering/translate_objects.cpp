@@ -134,8 +134,8 @@ Expr Translator::addOwner(const Expression& call, const std::vector<Value>& argu
 void Translator::assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value) {
   const Value& copy = parts[0];
   if (copy.isView())
-    model_.source.fail(target.where, "this is not a copy of your own, so it cannot be changed",
-                       "take one with .deepCopy()");
+    model_.sources.fail(target.where, "this is not a copy of your own, so it cannot be changed",
+                        "take one with .deepCopy()");
   requireObject(copy.record.name(), target.operands[0]);
   Record edited = copy.record;
   if (target.form == Form::Field) {

@@ -18,7 +18,7 @@ Value Translator::body(const Block& block, const Type& result) {
   return returns.finish();
 }
 
-void Translator::leave(const Value& results, Location where) {
+void Translator::leave(const Value& results, Span where) {
   Value complete = results;
   if (returns_->type().is(TypeTag::Tuple)) complete.items.resize(returns_->type().elements.size());
   if (where.line > 0) checkRange(complete, returns_->type(), where, "the result");
@@ -44,7 +44,7 @@ void Translator::statements(const Block& block) {
 
 void Translator::statement(const Statement& statement) {
   const DepthGuard guard = unfold(statement.where);
-  const int line = statement.where.line;
+  const SourceLine line = statement.where.line;
   (agent_ == noAgent ? design_.inlinedLines : lowered_->codeLines).insert(line);
   builder_->emit(Fact{.kind = Fact::Kind::Reached, .when = 1, .line = line});
   switch (statement.form) {
@@ -103,7 +103,7 @@ void Translator::assignment(const Statement& statement) {
   }
 }
 
-void Translator::define(int local, const Value& value, Location where) {
+void Translator::define(int local, const Value& value, Span where) {
   const Local& declared = model_.locals[local];
   const bool points = declared.type.holdsCopies();
   if (declared.reassigned || !declared.type.is(TypeTag::List))
@@ -124,7 +124,7 @@ void Translator::define(int local, const Value& value, Location where) {
   builder_->emit(std::move(assignments));
 }
 
-void Translator::pass(int local, const Value& value, Location where) {
+void Translator::pass(int local, const Value& value, Span where) {
   if (builder_ == nullptr) return bind(local, value);
   define(local, value, where);
   ++bindings_.at(local).depth;
@@ -146,17 +146,17 @@ void Translator::assign(const Expression& target, const Value& value) {
   if (binding != nullptr && !binding->place) return repoint(*binding, target, value);
   const Value& place = binding != nullptr ? *binding->place : lowered_->variables[target.number];
   if (value.items.size() > place.items.size()) {
-    model_.source.fail(target.where,
-                       fmt::format("'{}' has room for {} items, and this list can have {}", target.text,
-                                   place.items.size(), value.items.size()),
-                       "give the longer list a variable of its own");
+    model_.sources.fail(target.where,
+                        fmt::format("'{}' has room for {} items, and this list can have {}", target.text,
+                                    place.items.size(), value.items.size()),
+                        "give the longer list a variable of its own");
   }
   for (const auto& [local, other] : bindings_) {
     if (&other == binding || !sharesHome(place, other.value)) continue;
-    model_.source.fail(target.where,
-                       fmt::format("'{}' cannot be assigned here, while '{}' points to a copy that it holds",
-                                   target.text, model_.locals[local].name),
-                       "use a new variable, or take a .deepCopy()");
+    model_.sources.fail(target.where,
+                        fmt::format("'{}' cannot be assigned here, while '{}' points to a copy that it holds",
+                                    target.text, model_.locals[local].name),
+                        "use a new variable, or take a .deepCopy()");
   }
   checkRange(value, target.type, target.where, "'" + target.text + "'");
   AssignAll assignments;

@@ -31,7 +31,7 @@ class Translator {
   }
   void bindEvent(const Event& event);
   /// Gives a parameter or a loop's variable its value, for the block that comes next.
-  void pass(int local, const Value& value, Location where);
+  void pass(int local, const Value& value, Span where);
 
   Value value(const Expression& expression);
   Expr scalar(const Expression& expression) { return value(expression).scalar; }
@@ -71,9 +71,9 @@ class Translator {
   Value element(const Expression& expression, const Value& list, Expr index);
   Value quantifier(const Expression& expression);
   Value choice(const Expression& expression);
-  void failIf(Expr condition, Location where, const std::string& text);
-  void checkRange(const Value& value, const Type& type, Location where, const std::string& what);
-  [[nodiscard]] DepthGuard unfold(Location where);
+  void failIf(Expr condition, Span where, const std::string& text);
+  void checkRange(const Value& value, const Type& type, Span where, const std::string& what);
+  [[nodiscard]] DepthGuard unfold(Span where);
 
   // translate_objects.cpp
   Value readName(const Expression& expression);
@@ -91,9 +91,10 @@ class Translator {
   Value callApi(const Expression& expression);
   Value callGet(const Expression& expression, Call call);
   Value callList(const Expression& expression, Call call);
-  Call callOf(Verb verb, int line);
+  Call callOf(Verb verb, SourceLine line);
   Value read(Call call);
   void prepareJsonPatch(const Expression& expression, Call& call);
+  void passOption(CallOption option, const Expression& given, const Value& value, Arguments& arguments);
   void prepareWrite(const Expression& expression, Call& call);
   void useCache(Verb verb, int kind);
 
@@ -112,7 +113,7 @@ class Translator {
   void statements(const Block& block);
   void statement(const Statement& statement);
   void assignment(const Statement& statement);
-  void define(int local, const Value& value, Location where);
+  void define(int local, const Value& value, Span where);
   void assign(const Expression& target, const Value& value);
   void repoint(Binding& binding, const Expression& target, const Value& value);
   void leaveBlock();
@@ -121,7 +122,7 @@ class Translator {
   void whileLoop(const Statement& statement);
   void loopBody(const Block& block, CodeLabel end);
   void returnStatement(const Statement& statement);
-  void leave(const Value& results, Location where);
+  void leave(const Value& results, Span where);
 
   Design& design_;
   const Model& model_;

@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <vector>
 
+#include "base/table.h"
 #include "model/system/value_set.h"
 
 namespace probate {
@@ -124,11 +125,6 @@ Expr choose(Expr condition, Expr then, Expr otherwise);
 
 inline Expr differ(Expr a, Expr b) { return !equal(a, b); }
 inline Expr nonZero(Expr a) { return differ(a, 0); }
-
-template <typename Enum>
-constexpr int codeOf(Enum value) {
-  return static_cast<int>(value);
-}
 
 /// The operands of the `&&`s at the top of a condition.
 std::vector<Expr> conjunctsOf(Expr condition);

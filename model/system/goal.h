@@ -3,10 +3,10 @@
 // What engines are asked, and what they answer.
 
 #include <cstddef>
-#include <functional>
 #include <optional>
 #include <string>
 #include <utility>
+#include <variant>
 #include <vector>
 
 #include "base/limits.h"
@@ -35,7 +35,8 @@ struct Goal {
   bool isWitness = false;
 };
 
-struct Run {
+/// A run of the system, as the commands that it takes.
+struct Path {
   std::vector<int> commands;
   /// If it ends in a cycle, the index of the cycle's first step.
   std::optional<std::size_t> loopStart;
@@ -44,14 +45,14 @@ struct Run {
 /// Faults first and steps second: a plain shortest run likes to end with a needless restart, which empties the queues.
 using Cost = std::pair<int, std::size_t>;
 
-inline Cost costOf(const System& system, const Run& run) {
+inline Cost costOf(const System& system, const Path& run) {
   Cost cost{0, run.commands.size()};
   for (const int command : run.commands) cost.first += system.commands[command].isFault() ? 1 : 0;
   return cost;
 }
 
 struct Proposal {
-  Run run;
+  Path run;
   /// For a run that was generated, its cost before any shrinking.
   std::optional<Cost> generated;
   /// Whether no run costs less, so that it needs no minimising.
@@ -60,22 +61,37 @@ struct Proposal {
   bool isFromWalk = false;
 };
 
-struct GoalResult {
-  bool found = false;
-  std::vector<Proposal> proposals;
-  /// A search has shown that there is no such run.
-  bool isExcluded = false;
-  /// A confirmed proof, in SMT-LIB, that there is no such run.
-  std::string certificate;
-  /// What is known instead, if only some runs have been excluded.
-  std::string partialProof;
+/// A limit stopped the engine before it knew anything.
+struct StoppedByLimit {};
+
+/// The engine looked and found no run, which proves nothing.
+struct NotFound {
+  /// If it has looked at every run of up to this many steps.
+  std::optional<int> depth;
 };
+
+/// No run that comes to rest meets the goal. One that ends in a fair cycle may.
+struct ProvedAtRest {};
+
+/// No run meets the goal.
+struct Proved {
+  /// From the SMT engine: a confirmed proof in SMT-LIB.
+  std::string certificate;
+};
+
+struct RunFound {
+  /// A probe has none, and nor has a fair cycle of an abstraction.
+  std::vector<Proposal> proposals;
+};
+
+/// What an engine has learnt about one goal.
+using GoalOutcome = std::variant<NotFound, StoppedByLimit, ProvedAtRest, Proved, RunFound>;
+
+inline bool isFound(const GoalOutcome& outcome) { return std::holds_alternative<RunFound>(outcome); }
 
 struct Exploration {
   /// One for each goal.
-  std::vector<GoalResult> findings;
-  /// Whether a goal that was not found is proved unreachable.
-  bool exhausted = false;
+  std::vector<GoalOutcome> outcomes;
   /// Whether it did all the work that it was given, so that a probe that it missed is worth a warning.
   bool finished = false;
   std::optional<LimitReached> limit;
@@ -83,9 +99,14 @@ struct Exploration {
   std::size_t states = 0;
   std::size_t runs = 0;
   std::size_t queries = 0;
-};
 
-/// Throws Overflow.
-using Engine = std::function<Exploration(const System&, const std::vector<Goal>&, Limits&)>;
+  /// What has not been found by now is not known.
+  void stopAt(const LimitReached& reached) {
+    limit = reached;
+    for (GoalOutcome& outcome : outcomes) {
+      if (std::holds_alternative<NotFound>(outcome)) outcome = StoppedByLimit{};
+    }
+  }
+};
 
 }  // namespace probate

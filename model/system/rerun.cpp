@@ -12,7 +12,7 @@ std::optional<int> Rerun::nearestEnabled(int command) const {
   return sameTask;
 }
 
-std::optional<Run> Rerun::follow(const std::vector<int>& commands, Cost bound) {
+std::optional<Path> Rerun::follow(const std::vector<int>& commands, Cost bound) {
   constexpr std::size_t attemptsBetweenPolls = 64;
   if (++attempts_ % attemptsBetweenPolls == 0) limits_.poll();
   monitor_.restart();

@@ -15,7 +15,7 @@ class Rerun {
   /// Follows a list of commands as far as it makes sense. One that is not enabled gives way to the same action, then to
   /// whatever its task can do, and is otherwise passed over; a fair schedule finishes the run. Returns the run that
   /// came of it, if that meets the goal at a cost of at most `bound`. Throws LimitReached.
-  std::optional<Run> follow(const std::vector<int>& commands, Cost bound);
+  std::optional<Path> follow(const std::vector<int>& commands, Cost bound);
 
   [[nodiscard]] const System& system() const { return monitor_.stepper().system(); }
   /// The steps taken so far, by which callers ration their effort.

@@ -121,7 +121,7 @@ void RunMonitor::meet(int goal, std::optional<std::size_t> loopStart) {
   goalsMet_.push_back(goal);
 }
 
-Run RunMonitor::runTo(int goal) const {
+Path RunMonitor::runTo(int goal) const {
   const auto length = static_cast<std::ptrdiff_t>(meetings_[goal]->cost.second);
   return {{commands_.begin(), commands_.begin() + length}, meetings_[goal]->loopStart};
 }

@@ -28,7 +28,7 @@ class RunMonitor {
   /// The goals met since the restart, in order.
   [[nodiscard]] const std::vector<int>& goalsMet() const { return goalsMet_; }
   /// The run up to where it first met the goal.
-  [[nodiscard]] Run runTo(int goal) const;
+  [[nodiscard]] Path runTo(int goal) const;
   [[nodiscard]] Cost costTo(int goal) const { return meetings_[goal]->cost; }
 
   /// The enabled command, not a fault, whose task has waited longest. `pick` chooses among that task's commands.

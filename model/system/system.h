@@ -76,8 +76,6 @@ struct Command {
   }
 };
 
-struct Abstraction;
-
 struct System {
   std::shared_ptr<ExprPool> pool = std::make_shared<ExprPool>();
   std::vector<Variable> variables;
@@ -92,8 +90,6 @@ struct System {
   std::optional<int> mostFaults;
   /// Whether a search may skip a state if it has met the same one with larger budgets.
   bool prefersBudgets = false;
-  /// If set, makes an Abstraction for a search to try first. It may throw SystemTooLarge and what the meter throws.
-  std::function<Abstraction()> abstraction;
 
   Expr addVariable(Variable added) {
     variables.push_back(std::move(added));

@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <set>
 
 #include "base/text.h"
@@ -27,7 +26,9 @@ std::string mermaidStep(const StoryStep& step, std::size_t lane) {
   switch (step.exchange) {
     case Traffic::None: line = fmt::format("Note over p{}", lane); break;
     case Traffic::Write: line = fmt::format("p{}{}api", lane, step.trouble == Trouble::Fault ? "-x" : "->>"); break;
-    default: line = fmt::format("api{}p{}", step.trouble == Trouble::Fault ? "--x" : "-->>", lane);
+    case Traffic::Read:
+    case Traffic::CachedRead:
+    case Traffic::Event: line = fmt::format("api{}p{}", step.trouble == Trouble::Fault ? "--x" : "-->>", lane);
   }
   line = fmt::format("  {}: {}\n", line, label);
   if (step.trouble == Trouble::None) return line;
@@ -36,10 +37,10 @@ std::string mermaidStep(const StoryStep& step, std::size_t lane) {
 
 }  // namespace
 
-std::vector<Lane> lanesOf(const Model& model, const Story& story) {
+std::vector<Lane> lanesOf(const ModelInfo& model, const Story& story) {
   std::vector<Lane> lanes;
-  for (const AgentDeclaration& agent : model.agents)
-    lanes.push_back({agent.name.text, agent.name.text, agent.isController ? "controller" : "actor"});
+  for (const AgentInfo& agent : model.agents)
+    lanes.push_back({agent.name, agent.name, agent.isController ? "controller" : "actor"});
   std::stable_partition(lanes.begin(), lanes.end(), [](const Lane& lane) { return lane.role == "actor"; });
   for (const StoryStep& step : story.steps) {
     if (step.by != "gc" && laneOf(lanes, step) == lanes.size()) lanes.push_back({step.by, step.by, "process"});
@@ -59,11 +60,16 @@ std::size_t laneOf(const std::vector<Lane>& lanes, const StoryStep& step) {
 }
 
 std::string_view markOf(Trouble trouble) {
-  constexpr auto marks = std::to_array<std::string_view>({"", "STALE READ", "RACE", "FAULT"});
-  return marks.at(static_cast<std::size_t>(trouble));
+  switch (trouble) {
+    case Trouble::Stale: return "STALE READ";
+    case Trouble::Outdated: return "RACE";
+    case Trouble::Fault: return "FAULT";
+    case Trouble::None: break;
+  }
+  return "";
 }
 
-std::string mermaidDiagram(const Model& model, const Story& story) {
+std::string mermaidDiagram(const ModelInfo& model, const Story& story) {
   constexpr int keptAtEachEnd = 20;
   const std::vector<Lane> lanes = lanesOf(model, story);
   int last = 0;
@@ -86,6 +92,14 @@ std::string mermaidDiagram(const Model& model, const Story& story) {
                         mermaidLabel(lanes[lane].title));
   }
   return text + "  participant api as API server\n" + steps + (story.loopStart ? "  end\n" : "");
+}
+
+std::vector<std::string> stepHeadings() { return {"Line", "Time", "User", "Request", "Result"}; }
+
+std::vector<std::string> stepCells(const StoryStep& step, const std::string& homePath,
+                                   std::string (*escape)(std::string_view)) {
+  return {step.place.path == homePath ? std::to_string(step.place.line) : escape(step.place.text()),
+          step.time ? exactTimeText(*step.time) : "", escape(step.by), escape(step.action), escape(step.outcome)};
 }
 
 }  // namespace probate

@@ -4,15 +4,15 @@
 
 #include "base/text.h"
 #include "reports/formats/diagram.h"
-#include "reports/formats/json_output.h"
+#include "reports/formats/json_parts.h"
 #include "reports/formats/markup.h"
-#include "reports/wording/evidence.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {
 
-std::string stepHtml(const StoryStep& step, std::size_t index, const std::vector<Lane>& lanes, bool inLoop) {
+std::string stepHtml(const StoryStep& step, std::size_t index, const std::vector<Lane>& lanes, bool inLoop,
+                     const std::string& homePath) {
   std::string marks;
   if (step.trouble != Trouble::None) marks = fmt::format("<b class=\"mark\">{}</b> ", markOf(step.trouble));
   if (step.exchange == Traffic::CachedRead) marks += "<i>from its cache:</i> ";
@@ -20,14 +20,15 @@ std::string stepHtml(const StoryStep& step, std::size_t index, const std::vector
   return fmt::format(
       "<li class=\"step {}{}{}{}\" data-step=\"{}\" style=\"--lane:{}\"><span class=\"number\">{}</span>"
       "<span class=\"arrow\"></span><span class=\"action\"><span class=\"by\">{}: </span>{}</span>"
-      "<span class=\"outcome\">{}{} <small>line&nbsp;{}</small></span></li>\n",
-      exchangeNames.at(codeOf(step.exchange)), step.number == 0 ? " folded" : "",
+      "<span class=\"outcome\">{}{} <small>line&nbsp;{}{}</small></span></li>\n",
+      rowOf(trafficTable, step.exchange).name, step.number == 0 ? " folded" : "",
       step.trouble == Trouble::None ? "" : " trouble", inLoop ? " looped" : "", index, lane,
       step.number == 0 ? "\u00B7" : std::to_string(step.number), xmlText(lanes[lane].title), xmlText(step.action),
-      marks, xmlText(step.outcome), step.line);
+      marks, xmlText(step.outcome), step.place.line,
+      step.place.path == homePath ? "" : " of " + xmlText(step.place.path));
 }
 
-std::string diagramHtml(const Model& model, const Story& story) {
+std::string diagramHtml(const ModelInfo& model, const Story& story) {
   const std::vector<Lane> lanes = lanesOf(model, story);
   std::string html =
       fmt::format("<div class=\"diagram\" style=\"--lanes:{}\"><div class=\"lanes\" aria-hidden=\"true\"><span></span>",
@@ -38,35 +39,64 @@ std::string diagramHtml(const Model& model, const Story& story) {
   for (std::size_t index = 0; index < story.steps.size(); ++index) {
     if (index == story.loopStart)
       html += "<li class=\"loop looped\"><b>\u21BB LOOP: these steps repeat for ever</b></li>\n";
-    html += stepHtml(story.steps[index], index, lanes, story.loopStart && index >= *story.loopStart);
+    html += stepHtml(story.steps[index], index, lanes, story.loopStart && index >= *story.loopStart, model.path());
   }
   return html + "</ol></div>\n";
 }
 
 /// The stepper's data. With no `<` in it, nothing can end its element early.
-std::string storyScript(const Story& story) {
+std::string storyScript(const ModelInfo& model, const Story& story) {
   std::string json;
-  for (const char c : jsonText(storyJson(story), -1)) json += c == '<' ? "\\u003c" : std::string(1, c);
+  for (const char c : jsonText(storyJson(story, model.path()), -1)) json += c == '<' ? "\\u003c" : std::string(1, c);
   return "<script type=\"application/json\">" + json + "</script>\n";
 }
 
-std::string storyHtml(const Model& model, const Story& story) {
-  std::string html;
-  if (!story.causes.empty()) html += "<p>" + xmlText(join(story.causes, " ")) + "</p>\n";
-  if (!story.steps.empty()) html += diagramHtml(model, story);
-  return html + "<p class=\"ending\">" + xmlText(story.ending) + "</p>\n" + storyScript(story);
+/// The style sheet colours a verdict or a severity by this.
+std::string classOf(const Evidence& evidence) {
+  return (evidence.model != nullptr ? "" : "severity-") + std::string(evidence.label);
 }
 
-std::string detailsHtml(const Entry& entry) {
-  std::string html;
-  for (const Entry& each : entry.breaches())
-    html += fmt::format("<dt>Breach</dt><dd><a href=\"#{}\">How it {}</a></dd>", anchorOf(each),
-                        breachText(entry.variant(), *each.breach));
-  for (const Detail& detail : detailsOf(entry)) {
+std::string tableHtml(const std::vector<std::string>& headings, const std::string& rows) {
+  std::string html = R"(<div class="scroll"><table class="rows"><thead><tr>)";
+  for (const std::string& heading : headings) html += fmt::format("<th>{}</th>", heading);
+  return html + "</tr></thead><tbody>\n" + rows + "</tbody></table></div>\n";
+}
+
+std::string storyHtml(const Evidence& evidence) {
+  const Story& story = *evidence.story;
+  std::string html = story.causes.empty() ? "" : "<p>" + xmlText(join(story.causes, " ")) + "</p>\n";
+  if (evidence.model != nullptr) {
+    if (!story.steps.empty()) html += diagramHtml(*evidence.model, story);
+    return html + "<p class=\"ending\">" + xmlText(story.ending) + "</p>\n" + storyScript(*evidence.model, story);
+  }
+  std::string rows;
+  for (const StoryStep& step : story.steps) {
+    rows += fmt::format("<tr title=\"{}\"><td>{}</td></tr>\n", xmlText(step.user),
+                        join(stepCells(step, evidence.homePath(), xmlText), "</td><td>"));
+  }
+  return html + tableHtml(stepHeadings(), rows);
+}
+
+/// What is inside its section. `links` are further details, as HTML.
+std::string evidenceHtml(const Evidence& evidence, const std::string& links) {
+  const std::string mark = evidence.sign.empty() ? "\u25CF" : std::string(evidence.sign);
+  std::string html = fmt::format(
+      "<h3><span class=\"sign {}\">{}</span> {}</h3>\n<p class=\"meaning\">Required: {}</p>\n<p "
+      "class=\"verdict\">{}</p>\n",
+      classOf(evidence), mark, xmlText(evidence.heading), withCode(evidence.meaning, evidence.condition, xmlText),
+      withCode(evidence.statement, evidence.condition, xmlText));
+  if (!evidence.nextCommand.empty())
+    html += fmt::format("<p>To settle it: <code>{}</code></p>\n", xmlText(evidence.nextCommand));
+  std::string tree;
+  for (const std::string& line : evidence.tree) tree += xmlText(line) + "\n";
+  if (!tree.empty()) html += "<pre class=\"tree\">" + tree + "</pre>\n";
+  if (evidence.story != nullptr) html += storyHtml(evidence);
+  html += "<dl>" + links;
+  for (const Detail& detail : evidence.details) {
     html += fmt::format("<dt>{}</dt><dd>{}</dd>", detail.label,
                         detail.isCommand ? "<code>" + xmlText(detail.text) + "</code>" : xmlText(detail.text));
   }
-  return html;
+  return html + "</dl>\n";
 }
 
 }  // namespace
@@ -76,18 +106,29 @@ std::string anchorOf(const Entry& entry) {
   return entry.breach == nullptr ? anchor : fmt::format("{}-{}", anchor, nameOf(entry.breach->fault));
 }
 
-std::string evidenceHtml(const Entry& entry, const Comments& comments, bool cited) {
-  const Result& result = entry.result();
-  const std::string condition = conditionOf(entry.model(), result.property);
+std::string entryHtml(const Entry& entry, const Comments& comments, bool cited) {
+  std::string links;
+  for (const Entry& each : entry.breaches())
+    links += fmt::format("<dt>Breach</dt><dd><a href=\"#{}\">How it {}</a></dd>", anchorOf(each),
+                         breachText(entry.variant(), *each.breach));
   return fmt::format(
-      "<section class=\"evidence{}\" id=\"{}\" tabindex=\"-1\">\n<h3><span class=\"sign {}\">{}</span> {}</h3>\n"
-      "<p class=\"meaning\">Required: {}</p>\n<p class=\"verdict\">{}</p>\n{}<dl>{}</dl>\n"
+      "<section class=\"evidence{}\" id=\"{}\" tabindex=\"-1\">\n{}"
       "<p class=\"back\"><a href=\"#m{}-matrix\">Back to the matrix</a></p></section>\n",
-      cited ? " cited" : "", anchorOf(entry), nameOf(result.verdict), signOf(result.verdict), xmlText(headingOf(entry)),
-      withCode(meaningText(entry.model(), comments, result.property), condition, xmlText),
-      withCode(verdictText(result), condition, xmlText),
-      result.counterexample ? storyHtml(entry.model(), result.counterexample->story) : "", detailsHtml(entry),
-      entry.modelIndex);
+      cited ? " cited" : "", anchorOf(entry), evidenceHtml(evidenceOf(entry, comments), links), entry.modelIndex);
+}
+
+std::string findingsHtml(const std::vector<Evidence>& findings) {
+  std::string rows;
+  std::string sections;
+  for (std::size_t number = 0; number < findings.size(); ++number) {
+    const Evidence& finding = findings[number];
+    rows += fmt::format(
+        "<tr><td><span class=\"badge {}\">{}</span></td><td><a href=\"#f{}\">{}</a></td><td>{}</td><td>{}</td></tr>\n",
+        classOf(finding), finding.label, number, xmlText(finding.subject), finding.rule, finding.tags.at(0).second);
+    sections += fmt::format("<section class=\"evidence chosen\" id=\"f{}\">\n{}</section>\n", number,
+                            evidenceHtml(finding, ""));
+  }
+  return rows.empty() ? "" : tableHtml({"Severity", "Object", "Rule", "Cause"}, rows) + sections;
 }
 
 }  // namespace probate

@@ -2,8 +2,7 @@
 
 #include <string>
 
-#include "reports/results/entry.h"
-#include "reports/wording/comments.h"
+#include "reports/wording/evidence.h"
 
 namespace probate {
 
@@ -11,6 +10,9 @@ namespace probate {
 std::string anchorOf(const Entry& entry);
 
 /// That section. Those that are `cited` go on paper.
-std::string evidenceHtml(const Entry& entry, const Comments& comments, bool cited);
+std::string entryHtml(const Entry& entry, const Comments& comments, bool cited);
+
+/// A table of the findings, and a section for each.
+std::string findingsHtml(const std::vector<Evidence>& findings);
 
 }  // namespace probate

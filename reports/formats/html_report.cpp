@@ -1,16 +1,17 @@
-#include "reports/formats/html_report.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
 
+#include "base/sha256.h"
 #include "base/text.h"
+#include "embedded/report.css.h"
 #include "embedded/report.js.h"
 #include "reports/formats/html_evidence.h"
-#include "reports/formats/html_page.h"
 #include "reports/formats/markup.h"
+#include "reports/formats/writers.h"
 #include "reports/wording/conclusion.h"
 #include "reports/wording/evidence.h"
+#include "reports/wording/overall.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
@@ -26,20 +27,19 @@ class ModelHtml {
       : report_(report),
         model_(model),
         checked_(report.models[model]),
-        comments_(checked_.model.source),
+        comments_(checked_.model.sources),
         conclusion_(conclude(report, model, comments_)) {}
 
   std::string write() {
-    std::string html =
-        fmt::format("<article id=\"m{}\">\n<h1>{}</h1>\n", model_, xmlText(checked_.model.source.path()));
+    std::string html = fmt::format("<article id=\"m{}\">\n<h1>{}</h1>\n", model_, xmlText(checked_.model.path()));
     if (const std::string opening = comments_.opening(); !opening.empty())
       html += "<p class=\"question\">" + xmlText(opening) + "</p>\n";
     html += conclusionHtml();
     if (!checked_.variants.empty() && !checked_.properties.empty()) html += matrixHtml();
     for (const Entry& entry : entriesOf(report_, model_)) {
-      html += evidenceHtml(entry, comments_, cited_.contains(anchorOf(entry)));
+      html += entryHtml(entry, comments_, cited_.contains(anchorOf(entry)));
       for (const Entry& breach : entry.breaches())
-        html += evidenceHtml(breach, comments_, cited_.contains(anchorOf(breach)));
+        html += entryHtml(breach, comments_, cited_.contains(anchorOf(breach)));
     }
     return html + sourceHtml() + "</article>\n";
   }
@@ -48,7 +48,6 @@ class ModelHtml {
   std::string cite(const Entry& entry) { return *cited_.insert(anchorOf(entry)).first; }
 
   std::string designHtml(const Assessment& design) {
-    constexpr auto classes = std::to_array<std::string_view>({"holds", "holds", "unknown", "unknown", "violated"});
     std::string points;
     if (design.proof) points += "<li>" + xmlText(design.safeText) + linkTo(cite(*design.proof), "Evidence") + "</li>";
     if (!design.stressText.empty()) {
@@ -68,8 +67,8 @@ class ModelHtml {
     if (!others.empty()) points += fmt::format("<li>{}{}.</li>", otherFlawsLead, enumerate(others));
     return fmt::format(
         "<li class=\"design\"><div><h3>{}</h3> <span class=\"badge {}\">{} {}</span><p>{}</p></div><ul>{}</ul></li>\n",
-        xmlText(design.term.name), classes.at(codeOf(design.safety)), signOf(design.safety), nameOf(design.safety),
-        xmlText(design.term.description), points);
+        xmlText(design.term.name), nameOf(infoOf(design.safety).like), infoOf(design.safety).sign,
+        nameOf(design.safety), xmlText(design.term.description), points);
   }
 
   [[nodiscard]] std::string meaningsHtml(bool ofThoseThatHold) const {
@@ -108,7 +107,7 @@ class ModelHtml {
     if (result.standing() != Standing::AsExpected) marks += "!";
     return fmt::format("<td><a class=\"{0}{1}\" href=\"#{2}\">{3}<span> {0}</span>{4}</a></td>", nameOf(result.verdict),
                        result.standing() == Standing::Unexpected ? " unexpected" : "", anchorOf(entry),
-                       signOf(result.verdict), marks);
+                       infoOf(result.verdict).sign, marks);
   }
 
   [[nodiscard]] std::string matrixHtml() const {
@@ -121,8 +120,8 @@ class ModelHtml {
         "proved. *&nbsp;vacuous: there was nothing to check. !&nbsp;undecided, or not what the model expects.{}</p>\n"
         "<div class=\"scroll\"><table class=\"matrix\"><thead><tr>",
         model_, report_.request.stress ? " \u2020 breaks under larger budgets." : "");
-    for (const OptionDeclaration& option : checked_.model.options)
-      html += "<th scope=\"col\">" + xmlText(option.name.text) + "</th>";
+    for (const OptionInfo& option : checked_.model.options)
+      html += "<th scope=\"col\">" + xmlText(option.name) + "</th>";
     for (const Fault fault : varying) html += fmt::format("<th scope=\"col\">({})</th>", nameOf(fault));
     for (const std::size_t property : columns)
       html += R"(<th scope="col" class="property"><span>)" + xmlText(checked_.properties[property]) + "</span></th>";
@@ -130,7 +129,7 @@ class ModelHtml {
     for (std::size_t row = 0; row < checked_.variants.size(); ++row) {
       const VariantResult& variant = checked_.variants[row];
       html += "<tr>";
-      for (const Literal& value : variant.variant.options)
+      for (const auto& [option, value] : variant.variant.options)
         html += "<th scope=\"row\">" + xmlText(spell(value)) + "</th>";
       for (const Fault fault : varying) html += fmt::format("<th scope=\"row\">{}</th>", variant.budgets[fault]);
       for (const std::size_t property : columns) html += cellHtml({&report_, model_, row, property});
@@ -143,13 +142,19 @@ class ModelHtml {
     const std::string everywhere = checked_.variants.empty() ? "" : meaningsHtml(true);
     std::string html =
         everywhere.empty() ? "" : "<section><h2>What holds in every variant</h2>" + everywhere + "</section>\n";
-    html += fmt::format(
-        "<section><h2>The model</h2>\n<p class=\"note\">SHA-256 <code>{}</code></p>\n<ol class=\"source\">\n",
-        sha256(checked_.model.source.text()));
-    for (const Comments::Line& line : comments_.lines())
-      html += "<li>" + xmlText(line.code) + (line.comment.empty() ? "" : "<i>" + xmlText(line.comment) + "</i>") +
-              "</li>\n";
-    return html + "</ol></section>\n";
+    const std::vector<Source>& files = checked_.model.sources.files();
+    for (int file = 0; file < std::ssize(files); ++file) {
+      const std::string path = xmlText(files[file].path());
+      html +=
+          fmt::format("<section><h2>{}</h2>\n<p class=\"note\">SHA-256 <code>{}</code></p>\n<ol class=\"source\"{}>\n",
+                      file == 0 ? "The model" : "Imported: " + path, sha256(files[file].text()),
+                      file == 0 ? "" : " data-file=\"" + path + "\"");
+      for (const Comments::Line& line : comments_.lines(file))
+        html += "<li>" + xmlText(line.code) + (line.comment.empty() ? "" : "<i>" + xmlText(line.comment) + "</i>") +
+                "</li>\n";
+      html += "</ol></section>\n";
+    }
+    return html;
   }
 
   const Report& report_;
@@ -161,26 +166,54 @@ class ModelHtml {
   std::set<std::string> cited_;
 };
 
+/// With the reports' style. It loads nothing from anywhere.
+std::string page(std::string_view title, std::string_view body) {
+  return fmt::format(
+      R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>Probate: {}</title>
+<style>
+{}</style>
+</head>
+<body>
+{}</body>
+</html>
+)",
+      xmlText(title), reportCss, body);
+}
+
 }  // namespace
 
-std::string htmlReport(const Report& report) {
-  std::vector<std::string> paths;
-  std::string contents;
-  std::string articles;
-  for (std::size_t model = 0; model < report.models.size(); ++model) {
-    paths.push_back(report.models[model].model.source.path());
-    contents += linkTo(fmt::format("m{}", model), xmlText(paths.back()));
-    articles += ModelHtml(report, model).write();
-  }
+std::string htmlReport(const Report& report, const TextOptions& /*options*/) {
   const Overall overall = overallOf(report);
-  const std::string standing =
-      fmt::format("Against the model's expectations: <b>{}</b>{}", overall.label, overall.rest);
-  return htmlPage(
-      enumerateSome(paths, 3),
-      fmt::format("{}{}<main>\n{}</main>\n<footer class=\"note\"><p>{} {}</p></footer>\n<script>\n{}</script>\n",
-                  overall.tone == Tone::Good ? "" : "<header>" + standing + "</header>\n",
-                  paths.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", articles, xmlText(provenanceText(report)),
-                  standing, reportJs));
+  std::string header;
+  std::string main;
+  std::string footer = xmlText(provenanceText(report));
+  if (overall.label.empty()) {
+    main = fmt::format("<h1>{}</h1>\n<p class=\"headline\">{}</p>\n", xmlText(titleOf(report)), overall.rest);
+  } else {
+    const std::string standing =
+        fmt::format("Against the model's expectations: <b>{}</b>{}", overall.label, overall.rest);
+    if (overall.standing != Standing::AsExpected) header = standing;
+    footer += " " + standing;
+  }
+  for (const Warning& warning : warningsOf(report)) header += "<p>" + xmlText(warning.text()) + "</p>\n";
+  main += findingsHtml(findingsOf(report));
+
+  std::string contents;
+  for (std::size_t model = 0; model < report.models.size(); ++model) {
+    contents += linkTo(fmt::format("m{}", model), xmlText(report.models[model].model.path()));
+    main += ModelHtml(report, model).write();
+  }
+  return page(titleOf(report),
+              fmt::format("{}{}<main>\n{}</main>\n<footer class=\"note\"><p>{}</p></footer>\n{}",
+                          header.empty() ? "" : "<header>" + header + "</header>\n",
+                          report.models.size() > 1 ? "<nav>" + contents + "</nav>\n" : "", main, footer,
+                          report.models.empty() ? "" : fmt::format("<script>\n{}</script>\n", reportJs)));
 }
 
 }  // namespace probate

@@ -1,64 +1,86 @@
-#include "reports/formats/junit_report.h"
-
 #include <fmt/core.h>
 
 #include <map>
 
-#include "reports/formats/junit_cases.h"
+#include "base/sha256.h"
+#include "reports/formats/evidence_text.h"
 #include "reports/formats/markup.h"
-#include "reports/wording/evidence.h"
-#include "reports/wording/phrases.h"
+#include "reports/formats/writers.h"
 
 namespace probate {
 namespace {
 
+using OutcomeCounts = std::map<TestOutcome, std::size_t>;
+
 /// What is left open is an error and not a skip, since CI would show a skip as green.
-std::string elementFor(Standing standing) {
-  if (standing == Standing::AsExpected) return "system-out";
-  return standing == Standing::Open ? "error" : "failure";
-}
-
-TestCases casesOf(const Report& report, std::size_t model) {
-  TestCases cases;
-  const std::string& path = report.models[model].model.source.path();
-  for (const Entry& entry : entriesOf(report, model)) {
-    cases.add(path, entry.result().property + variantSuffix(entry.model(), entry.variant().variant),
-              elementFor(entry.result().standing()), verdictText(entry.result()), evidenceText(entry));
+std::string_view elementFor(TestOutcome outcome) {
+  switch (outcome) {
+    case TestOutcome::Failed: return "failure";
+    case TestOutcome::Undecided: return "error";
+    case TestOutcome::Skipped: return "skipped";
+    case TestOutcome::Passed: break;
   }
-  for (const Ignore& ignore : report.models[model].ignored)
-    cases.add(path, ignore.property.text, "skipped", "ignored, because " + ignore.reason, "");
-  for (std::size_t i = 0; model == 0 && i < report.contradictions.size(); ++i)
-    cases.add(path, fmt::format("the engines agree ({})", i + 1), "error", report.contradictions[i], "");
-  return cases;
+  return "system-out";
 }
 
-std::string propertiesXml(const Report& report, const Model& model) {
-  const std::map<std::string, std::string> values = {{"engine", report.engine},
-                                                     {"seed", std::to_string(report.request.seed)},
-                                                     {"sha256", sha256(model.source.text())},
-                                                     {"shard", report.request.shard.text()},
-                                                     {"version", report.version}};
+std::string attributesOf(OutcomeCounts counts) {
+  std::size_t tests = 0;
+  for (const auto& entry : counts) tests += entry.second;
+  return fmt::format(R"(tests="{}" failures="{}" errors="{}" skipped="{}")", tests, counts[TestOutcome::Failed],
+                     counts[TestOutcome::Undecided], counts[TestOutcome::Skipped]);
+}
+
+std::string bodyOf(const Evidence& evidence) {
+  if (evidence.title.empty()) return evidence.statement;
+  const Style style;
+  std::string text = style.paragraph(evidence.title) + evidenceText(evidence, style, 0);
+  if (evidence.story != nullptr || !evidence.tree.empty()) text += "\n";
+  for (const Detail& detail : evidence.details) text += style.paint(detail.label + ": " + detail.text) + "\n";
+  return text;
+}
+
+std::string caseXml(const Suite& suite, const Evidence& evidence) {
+  const std::string message =
+      evidence.outcome == TestOutcome::Passed ? "" : fmt::format(R"( message="{}")", xmlText(evidence.brief));
+  return fmt::format(
+      "    <testcase classname=\"{0}\" name=\"{1}\" file=\"{0}\">\n      <{2}{3}>{4}</{2}>\n    </testcase>\n",
+      xmlText(suite.model != nullptr ? suite.model->path() : evidence.place.path), xmlText(evidence.name()),
+      elementFor(evidence.outcome), message, escapeLines(bodyOf(evidence), xmlText));
+}
+
+std::string propertiesXml(const Report& report, const ModelInfo& model) {
+  std::map<std::string, std::string> values = {{"engine", report.request.engineName()},
+                                               {"seed", std::to_string(report.request.seed)},
+                                               {"shard", report.request.shard.text()},
+                                               {"version", report.version}};
+  for (const Source& file : model.sources.files())
+    values[&file == &model.sources.main() ? "sha256" : "sha256 " + file.path()] = sha256(file.text());
   std::string xml;
   for (const auto& [name, value] : values)
-    xml += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", name, xmlText(value));
+    xml += fmt::format("      <property name=\"{}\" value=\"{}\"/>\n", xmlText(name), xmlText(value));
   return "    <properties>\n" + xml + "    </properties>\n";
 }
 
 }  // namespace
 
-std::string junitReport(const Report& report) {
-  TestCases all;
+std::string junitReport(const Report& report, const TextOptions& /*options*/) {
+  OutcomeCounts all;
   std::string suites;
-  for (std::size_t index = 0; index < report.models.size(); ++index) {
-    const ModelResult& checked = report.models[index];
-    TestCases cases = casesOf(report, index);
-    all.addCounts(cases);
+  for (const Suite& suite : suitesOf(report)) {
+    OutcomeCounts counts;
+    std::string xml = suite.model != nullptr ? propertiesXml(report, *suite.model) : "";
+    for (const Evidence& evidence : suite.evidence) {
+      xml += caseXml(suite, evidence);
+      ++counts[evidence.outcome];
+      ++all[evidence.outcome];
+    }
     std::string warnings;
-    for (const Warning& warning : checked.warnings)
-      warnings += xmlText(placeOf(checked.model, warning) + ": warning: " + warning.message) + "\n";
-    suites += cases.suite(checked.model.source.path(), propertiesXml(report, checked.model), warnings);
+    for (const Warning& warning : suite.warnings) warnings += xmlText(warning.text()) + "\n";
+    suites += fmt::format("  <testsuite name=\"{}\" {}>\n{}    <system-err>{}</system-err>\n  </testsuite>\n",
+                          xmlText(suite.name), attributesOf(counts), xml, warnings);
   }
-  return all.document(suites);
+  return fmt::format("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"probate\" {}>\n{}</testsuites>\n",
+                     attributesOf(all), suites);
 }
 
 }  // namespace probate

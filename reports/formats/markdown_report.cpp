@@ -1,16 +1,19 @@
-#include "reports/formats/markdown_report.h"
+// A pull request comment. It has a size limit, so every part is taken from a `CommentBudget`, the most important
+// first, and the comment ends by saying what did not fit. Start at `markdownReport`.
 
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <numeric>
 
+#include "base/sha256.h"
 #include "base/text.h"
-#include "reports/formats/comment_room.h"
+#include "reports/formats/comment_budget.h"
 #include "reports/formats/diagram.h"
 #include "reports/formats/markup.h"
+#include "reports/formats/writers.h"
 #include "reports/wording/conclusion.h"
 #include "reports/wording/evidence.h"
+#include "reports/wording/overall.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
@@ -25,10 +28,54 @@ std::string proseWithCode(const Entry& entry, const std::string& text) {
   return withCode(shortened(text, longestSentence), conditionOf(entry.model(), entry.result().property), markdownText);
 }
 
-Standing worstOf(const VariantResult& variant) {
-  Standing worst = Standing::AsExpected;
-  for (const Result& result : variant.results) worst = std::max(worst, result.standing());
-  return worst;
+std::string storyMarkdown(const Evidence& evidence) {
+  const Story& story = *evidence.story;
+  if (evidence.model != nullptr)
+    return story.steps.empty() ? "" : fenced("mermaid", mermaidDiagram(*evidence.model, story));
+  std::string text = "| " + join(stepHeadings(), " | ") + " |\n|" +
+                     join(std::vector<std::string>(stepHeadings().size(), "---"), "|") + "|\n";
+  for (const StoryStep& step : story.steps)
+    text += "| " + join(stepCells(step, evidence.homePath(), markdownText), " | ") + " |\n";
+  return text + "\n";
+}
+
+/// `afterStory` and `command` end it.
+std::string evidenceMarkdown(const Evidence& evidence, bool isFolded, const std::string& afterStory,
+                             const std::string& command) {
+  const std::string statement = isFolded ? shortened(evidence.statement, longestSentence) : evidence.statement;
+  std::string text = fmt::format("<details{}><summary>{}</summary>\n\n<span>{}</span>\n\n", isFolded ? "" : " open",
+                                 prose(evidence.heading), withCode(statement, evidence.condition, markdownText));
+  std::string tree;
+  for (const std::string& line : evidence.tree) tree += printable(line) + "\n";
+  if (!tree.empty()) text += fenced("text", tree);
+  if (evidence.story != nullptr) text += storyMarkdown(evidence);
+  if (!afterStory.empty()) text += "<span>" + afterStory + "</span>\n\n";
+  return text + (command.empty() ? "" : fenced("sh", printable(command) + "\n")) + "</details>\n\n";
+}
+
+std::string findingsMarkdown(const Report& report, CommentBudget& budget) {
+  std::string text;
+  for (const Warning& warning : warningsOf(report))
+    text += budget.take("Warning: " + markdownText(warning.place.text() + " " + warning.message) + ".\n\n", "warning",
+                        budget.left() * 9 / 10);
+  for (const Evidence& finding : findingsOf(report)) {
+    const std::string source = fmt::format("<b>{}</b> at {}.{}", finding.rule, inlineCode(finding.place.text()),
+                                           finding.nextCommand.empty() ? "" : " To settle it:");
+    text += budget.take(evidenceMarkdown(finding, false, source, finding.nextCommand), "finding");
+  }
+  return text;
+}
+
+/// What is unexpected comes first, and then what is open.
+template <typename Items>
+std::vector<std::size_t> worstFirst(const Items& items) {
+  std::vector<std::size_t> order;
+  for (const Standing standing : {Standing::Unexpected, Standing::Open, Standing::AsExpected}) {
+    for (std::size_t index = 0; index < items.size(); ++index) {
+      if (standingOf(items[index]) == standing) order.push_back(index);
+    }
+  }
+  return order;
 }
 
 class ModelMarkdown {
@@ -37,25 +84,26 @@ class ModelMarkdown {
       : report_(report),
         model_(model),
         checked_(report.models[model]),
-        comments_(checked_.model.source),
+        comments_(checked_.model.sources),
         conclusion_(conclude(report, model, comments_)) {}
 
   /// Leaves `reserve` for the models that follow. The headline comes only with its promise and notes.
-  std::string write(Room& room, std::size_t reserve, Stories stories) const {
+  std::string write(CommentBudget& budget, std::size_t reserve, Stories stories) const {
     const std::string notes = notesText();
-    if (room.take(heading() + notes, "model").empty()) return "";
-    const std::size_t share = room.left() - std::min(reserve, room.left());
+    if (budget.take(heading() + notes, "model").empty()) return "";
+    const std::size_t share = budget.left() - std::min(reserve, budget.left());
     std::string designs;
     for (const Assessment& design : conclusion_.designs)
-      designs += room.take(designText(design), "design", reserve + share * 2 / 3);
-    const std::string table = matrix(room, reserve + share / 3);
-    return heading() + designs + notes + table + (stories == Stories::None ? "" : storiesText(room, reserve, stories));
+      designs += budget.take(designText(design), "design", reserve + share * 2 / 3);
+    const std::string table = matrix(budget, reserve + share / 3);
+    return heading() + designs + notes + table +
+           (stories == Stories::None ? "" : storiesText(budget, reserve, stories));
   }
 
  private:
   [[nodiscard]] std::string heading() const {
     const std::string opening = comments_.opening();
-    std::string text = fmt::format("### {}\n\n", inlineCode(checked_.model.source.path()));
+    std::string text = fmt::format("### {}\n\n", inlineCode(checked_.model.path()));
     if (!opening.empty()) text += fmt::format("<blockquote>{}</blockquote>\n\n", prose(opening));
     for (const std::string& sentence : conclusion_.headline) text += fmt::format("**{}**\n\n", prose(sentence));
     return text + prose(conclusion_.promise) + "\n\n";
@@ -70,13 +118,17 @@ class ModelMarkdown {
     if (conclusion_.notes.size() > mostSentences)
       sentences.push_back(
           fmt::format("The other formats have {}.", counted(conclusion_.notes.size() - mostSentences, "more note")));
-    sentences.push_back(fmt::format("SHA-256 of the model: `{}`.", sha256(checked_.model.source.text())));
+    for (const Source& file : checked_.model.sources.files()) {
+      sentences.push_back(fmt::format("SHA-256 of {}: `{}`.",
+                                      &file == &checked_.model.sources.main() ? "the model" : prose(file.path()),
+                                      sha256(file.text())));
+    }
     return fmt::format("\n<sub>{}</sub>\n\n", join(sentences, " "));
   }
 
   static std::string designText(const Assessment& design) {
-    std::string text =
-        fmt::format("- {} {}: **{}**.", signOf(design.safety), inlineCode(design.term.name), nameOf(design.safety));
+    std::string text = fmt::format("- {} {}: **{}**.", infoOf(design.safety).sign, inlineCode(design.term.name),
+                                   nameOf(design.safety));
     if (!design.term.description.empty()) text += " " + prose(design.term.description);
     text += "\n";
     for (const std::string& sentence : {design.safeText, design.stressText, design.unprovedText}) {
@@ -93,11 +145,11 @@ class ModelMarkdown {
 
   [[nodiscard]] std::string rowText(const VariantResult& variant, const std::vector<std::size_t>& columns) const {
     std::string row = "|";
-    for (const Literal& value : variant.variant.options) row += " " + prose(spell(value)) + " |";
+    for (const auto& [option, value] : variant.variant.options) row += " " + prose(spell(value)) + " |";
     for (const Fault fault : varyingBudgets(checked_)) row += fmt::format(" {} |", variant.budgets[fault]);
     for (const std::size_t property : columns) {
       const Result& result = variant.results[property];
-      row += fmt::format(" {}&nbsp;{}{}{} |", signOf(result.verdict), nameOf(result.verdict),
+      row += fmt::format(" {}&nbsp;{}{}{} |", infoOf(result.verdict).sign, nameOf(result.verdict),
                          result.vacuity == Vacuity::None ? "" : " (vacuous)",
                          result.standing() == Standing::Unexpected ? " **(unexpected)**" : "");
     }
@@ -105,7 +157,7 @@ class ModelMarkdown {
   }
 
   /// Properties that hold in every variant get a sentence in place of a column, unless all of them do.
-  std::string matrix(Room& room, std::size_t reserve) const {
+  std::string matrix(CommentBudget& budget, std::size_t reserve) const {
     if (conclusion_.designs.empty() || checked_.properties.empty()) return "";
     std::vector<std::size_t> columns = tellingOrder(checked_);
     std::vector<std::string> everywhere;
@@ -114,39 +166,31 @@ class ModelMarkdown {
                         inlineCode(checked_.properties[columns.back()]) + vacuousCountText(checked_, columns.back()));
     }
     std::vector<std::string> names;
-    for (const OptionDeclaration& option : checked_.model.options) names.push_back(prose(option.name.text));
+    for (const OptionInfo& option : checked_.model.options) names.push_back(prose(option.name));
     for (const Fault fault : varyingBudgets(checked_)) names.push_back(fmt::format("({})", nameOf(fault)));
     for (const std::size_t property : columns) names.push_back(prose(checked_.properties[property]));
     const std::string top =
         fmt::format("| {} |\n|{}|\n", join(names, " | "), join(std::vector<std::string>(names.size(), "---"), "|"));
     const std::string bottom =
         everywhere.empty() ? "\n" : fmt::format("\nThese hold in every variant: {}.\n\n", enumerate(everywhere));
-    if (room.take(top + bottom, "table", reserve).empty()) return "";
+    if (budget.take(top + bottom, "table", reserve).empty()) return "";
 
-    std::vector<std::size_t> order(checked_.variants.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](std::size_t a, std::size_t b) {
-      return worstOf(checked_.variants[a]) > worstOf(checked_.variants[b]);
-    });
+    const std::vector<std::size_t> order = worstFirst(checked_.variants);
     std::vector<std::string> rows(order.size());
-    for (const std::size_t row : order) rows[row] = room.take(rowText(checked_.variants[row], columns), "row", reserve);
+    for (const std::size_t row : order)
+      rows[row] = budget.take(rowText(checked_.variants[row], columns), "row", reserve);
     return top + join(rows, "") + bottom;
   }
 
-  static std::string foldedStory(const Entry& entry) {
+  [[nodiscard]] std::string foldedStory(const Entry& entry) const {
     const Result& result = entry.result();
-    std::string text = fmt::format("<details><summary>{}</summary>\n\n<span>{}</span>\n\n", prose(headingOf(entry)),
-                                   proseWithCode(entry, verdictText(result)));
-    if (result.counterexample) {
-      const Story& story = result.counterexample->story;
-      if (!story.steps.empty()) text += fenced("mermaid", mermaidDiagram(entry.model(), story));
-      text += fmt::format("<span>{} {}</span>\n\n", prose(story.ending), prose(needsText(result)));
-    }
-    return text + fenced("sh", printable(commandOf(entry)) + "\n") + "</details>\n\n";
+    const std::string ending =
+        result.counterexample ? prose(result.counterexample->story.ending) + " " + prose(needsText(result)) : "";
+    return evidenceMarkdown(evidenceOf(entry, comments_), true, ending, commandOf(entry));
   }
 
   /// By default, what is unexpected and what the conclusion speaks of.
-  std::string storiesText(Room& room, std::size_t reserve, Stories stories) const {
+  std::string storiesText(CommentBudget& budget, std::size_t reserve, Stories stories) const {
     std::vector<Entry> entries;
     for (const Assessment& design : conclusion_.designs) {
       for (const Flaw& flaw : design.flaws) entries.push_back(flaw.entry);
@@ -166,7 +210,7 @@ class ModelMarkdown {
       if (design.breach) entries.push_back(*design.breach);
     }
     std::string text;
-    for (const Entry& entry : entries) text += room.take(foldedStory(entry), "folded section", reserve);
+    for (const Entry& entry : entries) text += budget.take(foldedStory(entry), "folded section", reserve);
     return text;
   }
 
@@ -179,28 +223,25 @@ class ModelMarkdown {
 
 }  // namespace
 
-std::string markdownReport(const Report& report, Stories stories) {
+std::string markdownReport(const Report& report, const TextOptions& options) {
   constexpr std::size_t noteBytes = 300;
   const Overall overall = overallOf(report);
-  const std::string title = "## Probate\n\n";
-  const std::string footer = fmt::format("Against the model's expectations: **{}**{} <sub>{}</sub>\n\n", overall.label,
-                                         overall.rest, prose(provenanceText(report)));
-  Room room(commentBytes - title.size() - footer.size() - noteBytes);
+  const bool hasExpectations = !overall.label.empty();
+  const std::string title = hasExpectations ? "## Probate\n\n" : "## Probate audit\n\n" + overall.rest + "\n\n";
+  const std::string footer = fmt::format(
+      "{}<sub>{}</sub>\n\n",
+      hasExpectations ? fmt::format("Against the model's expectations: **{}**{} ", overall.label, overall.rest) : "",
+      prose(provenanceText(report)));
+  CommentBudget budget(commentBytes - title.size() - footer.size() - noteBytes);
 
   // If not every model fits, those with something unexpected must.
-  std::multimap<Standing, std::size_t, std::greater<>> order;
-  for (std::size_t model = 0; model < report.models.size(); ++model) {
-    Standing worst = Standing::AsExpected;
-    for (const VariantResult& variant : report.models[model].variants) worst = std::max(worst, worstOf(variant));
-    order.emplace(worst, model);
-  }
-  std::string text;
-  std::size_t modelsLeft = order.size();
-  for (const auto& [standing, model] : order) {
-    text += ModelMarkdown(report, model).write(room, room.left() - room.left() / modelsLeft, stories);
+  std::string text = findingsMarkdown(report, budget);
+  std::size_t modelsLeft = report.models.size();
+  for (const std::size_t model : worstFirst(report.models)) {
+    text += ModelMarkdown(report, model).write(budget, budget.left() - budget.left() / modelsLeft, options.stories);
     --modelsLeft;
   }
-  return title + text + footer + room.note();
+  return title + text + footer + budget.note();
 }
 
 }  // namespace probate

@@ -61,8 +61,9 @@ Cell cellOf(const Result& result) {
 std::vector<Column> variantColumns(const ModelResult& checked) {
   std::vector<Column> columns;
   for (std::size_t option = 0; option < checked.model.options.size(); ++option) {
-    columns.push_back({{checked.model.options[option].name.text, Tone::Bold}});
-    for (const VariantResult& each : checked.variants) columns.back().push_back({spell(each.variant.options[option])});
+    columns.push_back({{checked.model.options[option].name, Tone::Bold}});
+    for (const VariantResult& each : checked.variants)
+      columns.back().push_back({spell(each.variant.options[option].value)});
   }
   for (const Fault fault : varyingBudgets(checked)) {
     columns.push_back({{fmt::format("({})", nameOf(fault)), Tone::Faint}});
@@ -148,13 +149,13 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
   };
   const std::string within = "within the budgets " + budgetsText(checked);
   std::vector<std::string> engines;
-  for (const Report& part : report.parts) engines.push_back(part.engine);
+  for (const Report& part : report.parts) engines.emplace_back(nameOf(part.engine));
   explain(!engines.empty(), "a / b / c", "the verdicts of the engines " + join(engines, " / "));
   explain(verdicts.contains(Verdict::Holds), "holds",
-          (report.isRandom() ? "a run shows it possible, " : "proved ") + within);
-  explain(
-      verdicts.contains(Verdict::NotFound), "not-found",
-      (report.isRandom() ? "not proved: no generated run found one, " : "not proved, and no run was found, ") + within);
+          (!report.canProve() ? "a run shows it possible, " : "proved ") + within);
+  explain(verdicts.contains(Verdict::NotFound), "not-found",
+          (!report.canProve() ? "not proved: no generated run found one, " : "not proved, and no run was found, ") +
+              within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
   explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");

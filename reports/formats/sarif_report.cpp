@@ -1,139 +1,133 @@
-#include "reports/formats/sarif_report.h"
-
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "base/sha256.h"
 #include "base/text.h"
-#include "reports/formats/json_output.h"
+#include "reports/formats/json_parts.h"
 #include "reports/formats/markup.h"
-#include "reports/formats/sarif_parts.h"
+#include "reports/formats/writers.h"
 #include "reports/wording/evidence.h"
-#include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {
 
-/// Where to point when there is no story.
-int lineOfProperty(const Model& model, const Result& result) {
-  for (const Expectation& expectation : model.expectations) {
-    for (const Word& named : expectation.properties) {
-      if (result.expectedViolated && named.text == result.property) return named.where.line;
-    }
+Json sarifMessage(const std::string& text) { return {{"text", sarifText(text)}}; }
+
+Json sarifLocation(const Place& place) {
+  return {
+      {"physicalLocation",
+       {{"artifactLocation", {{"uri", pathUri(place.path)}}}, {"region", {{"startLine", std::max(place.line, 1)}}}}}};
+}
+
+/// One thread flow, though several take its steps: viewers show only the order within a flow.
+Json codeFlowOf(const Story& story) {
+  Json steps = Json::array();
+  for (std::size_t index = 0; index < story.steps.size(); ++index) {
+    const StoryStep& step = story.steps[index];
+    Json location = sarifLocation(step.place);
+    location["message"] = sarifMessage(
+        fmt::format("{}{}{}: {}", index == story.loopStart ? "The loop: " : "",
+                    step.number == 0 || step.time ? "" : fmt::format("{}. ", step.number), step.by, step.text()));
+    steps.push_back({{"location", location},
+                     {"executionOrder", index + 1},
+                     {"importance", step.number == 0 ? "unimportant" : "essential"}});
+    if (step.time) steps.back()["executionTimeUtc"] = exactTimeText(*step.time);
   }
-  const PropertyDeclaration* declared = declarationOf(model, result.property);
-  return declared == nullptr ? 1 : declared->name.where.line;
+  Json flow = Json::object();
+  if (!story.summary.empty())
+    flow["message"] = sarifMessage(story.ending.empty() ? story.summary : story.summary + " " + story.ending);
+  flow["threadFlows"].push_back({{"locations", steps}});
+  return flow;
 }
 
 class SarifRun {
  public:
-  explicit SarifRun(const Report& report) : report_(report) {}
-
-  Json write() {
-    Json artifacts = Json::array();
-    for (std::size_t model = 0; model < report_.models.size(); ++model) {
-      const Source& source = report_.models[model].model.source;
-      const Json artifact = {{"location", {{"uri", pathUri(source.path())}}},
-                             {"hashes", {{"sha-256", sha256(source.text())}}}};
-      if (std::count(artifacts.begin(), artifacts.end(), artifact) == 0) artifacts.push_back(artifact);
-      addModel(model);
-    }
-    Json invocation = {{"executionSuccessful", report_.contradictions.empty()}};
-    for (const std::string& contradiction : report_.contradictions)
+  Json write(const Report& report) {
+    for (const Suite& suite : suitesOf(report)) addSuite(suite);
+    Json invocation = {{"executionSuccessful", report.contradictions.empty()}};
+    const auto notify = [&](Severity severity, const std::string& text) {
       invocation["toolExecutionNotifications"].push_back(
-          {{"level", "error"}, {"message", sarifMessage(contradiction)}});
-    return {{"tool", {{"driver", {{"name", "Probate"}, {"version", report_.version}, {"rules", rules_}}}}},
-            {"invocations", Json::array({invocation})},
-            {"artifacts", artifacts},
-            {"results", results_},
-            {"properties",
-             {{"engine", report_.engine}, {"seed", report_.request.seed}, {"shard", report_.request.shard.text()}}}};
+          {{"level", nameOf(severity)}, {"message", sarifMessage(text)}});
+    };
+    for (const std::string& contradiction : report.contradictions) notify(Severity::Error, contradiction);
+    for (const Warning& warning : warningsOf(report)) notify(Severity::Warning, warning.text());
+
+    Json run = {{"tool", {{"driver", {{"name", "Probate"}, {"version", report.version}, {"rules", rules_}}}}},
+                {"invocations", Json::array({invocation})}};
+    if (!report.models.empty()) run["artifacts"] = artifacts_;
+    run["results"] = std::move(results_);
+    if (!report.models.empty())
+      run["properties"] = {{"engine", report.request.engineName()},
+                           {"seed", report.request.seed},
+                           {"shard", report.request.shard.text()}};
+    return run;
   }
 
  private:
-  static Json location(const Model& model, int modelsLine) {
-    const auto [path, line] = model.source.originOf(modelsLine);
-    return sarifLocation(path, line);
-  }
-
-  /// One thread flow, though several agents take its steps: viewers show only the order within a flow.
-  static Json codeFlow(const Model& model, const Story& story) {
-    Json steps = Json::array();
-    for (std::size_t index = 0; index < story.steps.size(); ++index) {
-      const StoryStep& step = story.steps[index];
-      Json place = location(model, step.line);
-      place["message"] =
-          sarifMessage(fmt::format("{}{}{}: {}", index == story.loopStart ? "The loop: " : "",
-                                   step.number == 0 ? "" : fmt::format("{}. ", step.number), step.by, step.text()));
-      steps.push_back({{"location", place},
-                       {"executionOrder", index + 1},
-                       {"importance", step.number == 0 ? "unimportant" : "essential"}});
+  void addSuite(const Suite& suite) {
+    for (const Evidence& evidence : suite.evidence) {
+      if (!evidence.meaning.empty()) addRule(evidence.rule, evidence.meaning);
     }
-    return {{"message", sarifMessage(story.ending.empty() ? story.summary : story.summary + " " + story.ending)},
-            {"threadFlows", Json::array({{{"locations", steps}}})}};
-  }
-
-  void addModel(std::size_t index) {
-    const ModelResult& checked = report_.models[index];
-    const Comments comments(checked.model.source);
-    for (const std::string& property : checked.properties)
-      addRule(property, meaningText(checked.model, comments, property));
-    for (const Entry& entry : entriesOf(report_, index)) {
-      const Result& result = entry.result();
-      constexpr auto levels = std::to_array<std::string_view>({"note", "warning", "error"});
-      if (result.verdict == Verdict::Violated || result.standing() != Standing::AsExpected)
-        addFinding(entry, levels.at(codeOf(result.standing())));
-      for (const Entry& breach : entry.breaches()) addFinding(breach, "note");
+    for (std::size_t index = 0; index < suite.evidence.size(); ++index) {
+      addAlert(suite.evidence[index]);
+      for (auto [breach, end] = suite.breaches.equal_range(index); breach != end; ++breach) addAlert(breach->second);
     }
-    for (const Warning& warning : checked.warnings) {
+    if (suite.model == nullptr) return;
+    for (const Source& file : suite.model->sources.files()) {
+      const Json artifact = {{"location", {{"uri", pathUri(file.path())}}},
+                             {"hashes", {{"sha-256", sha256(file.text())}}}};
+      if (std::count(artifacts_.begin(), artifacts_.end(), artifact) == 0) artifacts_.push_back(artifact);
+    }
+    for (const Warning& warning : suite.warnings) {
       addRule("probate/vacuity", "A part of the model is never exercised, so a verdict may say less than it seems to.");
-      addResult("probate/vacuity", "warning", warning.message, checked.model, warning.line);
+      addResult("probate/vacuity", Severity::Warning, warning.message, warning.place);
     }
   }
 
   void addRule(const std::string& id, const std::string& meaning) {
-    if (ruleIndices_.try_emplace(id, rules_.size()).second) rules_.push_back(sarifRule(printable(id), meaning));
+    if (ruleIndices_.try_emplace(id, rules_.size()).second)
+      rules_.push_back(
+          {{"id", printable(id)}, {"shortDescription", sarifMessage(meaning)}, {"help", sarifMessage(meaning)}});
   }
 
-  Json& addResult(const std::string& rule, std::string_view level, const std::string& text, const Model& model,
-                  int line) {
+  Json& addResult(const std::string& rule, Severity severity, const std::string& text, const Place& place) {
     results_.push_back({{"ruleId", printable(rule)},
                         {"ruleIndex", ruleIndices_.at(rule)},
-                        {"level", level},
+                        {"level", nameOf(severity)},
                         {"message", sarifMessage(text)},
-                        {"locations", Json::array({location(model, line)})}});
+                        {"locations", Json::array({sarifLocation(place)})}});
     return results_.back();
   }
 
-  void addFinding(const Entry& entry, std::string_view level) {
-    const Result& result = entry.result();
-    const std::string title = titleOf(entry);
-    std::string text = title + ". " + verdictText(result);
-    if (result.counterexample) text += " " + needsText(result);
-    const bool hasSteps = result.counterexample && !result.counterexample->story.steps.empty();
-    int line = lineOfProperty(entry.model(), result);
-    for (std::size_t i = 0; hasSteps && i < result.counterexample->story.steps.size(); ++i) {
-      const StoryStep& step = result.counterexample->story.steps[i];
-      if (step.number != 0) line = step.line;
-    }
-    Json& json = addResult(result.property, level, text, entry.model(), line);
-    if (hasSteps) json["codeFlows"].push_back(codeFlow(entry.model(), result.counterexample->story));
-    json["partialFingerprints"]["probateFinding/v1"] = sha256(pathUri(entry.model().source.path()) + " " + title);
-    if (result.standing() == Standing::AsExpected)
+  void addAlert(const Evidence& evidence) {
+    if (!evidence.alert) return;
+    Json& json = addResult(evidence.rule, *evidence.alert, evidence.message, evidence.place);
+    if (evidence.model == nullptr)
+      json["locations"][0]["logicalLocations"].push_back(
+          {{"fullyQualifiedName", evidence.subject}, {"kind", "resource"}});
+    if (evidence.story != nullptr && !evidence.story->steps.empty())
+      json["codeFlows"].push_back(codeFlowOf(*evidence.story));
+    const auto& [scheme, identity] = evidence.fingerprint;
+    json["partialFingerprints"][scheme] =
+        sha256(evidence.model != nullptr ? pathUri(evidence.model->path()) + " " + identity : identity);
+    if (evidence.isExpected)
       json["suppressions"].push_back({{"kind", "inSource"}, {"justification", "The model expects this violation."}});
-    json["properties"] = {{"options", optionsJson(entry.model(), entry.variant().variant)},
-                          {"verdict", nameOf(result.verdict)},
-                          {"reproduce", commandOf(entry)}};
+    if (evidence.variant != nullptr) json["properties"]["options"] = valuesJson(evidence.variant->options);
+    for (const auto& [name, value] : evidence.tags) json["properties"][name] = value;
+    if (!evidence.tree.empty()) json["properties"]["tree"] = evidence.tree;
   }
 
-  const Report& report_;
   Json rules_ = Json::array();
   std::map<std::string, std::size_t> ruleIndices_;
+  Json artifacts_ = Json::array();
   Json results_ = Json::array();
 };
 
 }  // namespace
 
-std::string sarifReport(const Report& report) { return sarifDocument(SarifRun(report).write()); }
+std::string sarifReport(const Report& report, const TextOptions& /*options*/) {
+  Json document = {{"$schema", "https://json.schemastore.org/sarif-2.1.0.json"}, {"version", "2.1.0"}};
+  document["runs"].push_back(SarifRun().write(report));
+  return jsonText(document) + "\n";
+}
 
 }  // namespace probate

@@ -8,49 +8,135 @@
 #include "base/text.h"
 
 namespace probate {
+namespace {
 
-std::string storyText(const Story& story, const Source& source, const Style& style, bool everyStep) {
-  constexpr std::size_t indent = 7;
-  constexpr std::size_t narrowestOutcome = 36;
+constexpr std::size_t columnGap = 2;
+constexpr std::size_t stepIndent = 7;
+
+struct StoryRow {
+  const StoryStep& step;
+  /// What comes before who took the step, and what comes after its outcome.
+  std::vector<std::string> margin;
+  std::string place;
+};
+
+std::string fileNameOf(const Place& place) { return std::filesystem::path(place.path).filename().string(); }
+
+/// Such a step goes by its number, and ends with its place.
+StoryRow numberedRow(const StoryStep& step, const std::string& homePath) {
+  // On every row, a long name would squeeze out the story.
   constexpr std::size_t longestFileName = 32;
+  const Place place{fileNameOf(step.place), step.place.line};
+  const bool isImplied = place.path.size() > longestFileName && step.place.path == homePath;
+  return {step,
+          {fmt::format("{:>5}", step.number == 0 ? "." : std::to_string(step.number))},
+          isImplied ? step.place.lineText(homePath) : place.text()};
+}
 
-  const auto isShown = [&](const StoryStep& step) { return everyStep || step.number != 0; };
-  const auto lineOf = [&](const StoryStep& step) {
-    const auto [path, line] = source.originOf(step.line);
-    const std::string file = std::filesystem::path(path).filename().string();
-    // On every row, a long name would squeeze out the story.
-    const bool isImplied = file.size() > longestFileName && !source.isImported(step.line);
-    return isImplied ? fmt::format("line {}", line) : fmt::format("{}:{}", file, line);
-  };
-  std::size_t by = 0;
-  std::size_t action = 0;
-  std::size_t outcome = 0;
-  std::size_t place = 0;
-  for (const StoryStep& step : story.steps) {
-    if (!isShown(step)) continue;
-    by = std::max(by, displayWidth(step.by) + 2);
-    action = std::max(action, displayWidth(step.action) + 2);
-    outcome = std::max(outcome, displayWidth(step.outcome));
-    place = std::max(place, displayWidth(lineOf(step)) + 2);
+/// A step that has a time goes by its place and that, less what all the steps share.
+StoryRow timedRow(const StoryStep& step, const std::vector<StoryStep>& all) {
+  const auto dayOf = [](const StoryStep& each) { return std::chrono::floor<std::chrono::days>(each.time.value()); };
+  const bool isOneDay =
+      std::all_of(all.begin(), all.end(), [&](const StoryStep& each) { return dayOf(each) == dayOf(step); });
+  const bool isOneFile =
+      std::all_of(all.begin(), all.end(), [&](const StoryStep& each) { return each.place.path == step.place.path; });
+  const std::string time = exactTimeText(*step.time);
+  return {step,
+          {std::string(columnGap, ' '),
+           isOneFile ? step.place.lineText(step.place.path) : Place{fileNameOf(step.place), step.place.line}.text(),
+           isOneDay ? time.substr(time.find('T') + 1) : time}};
+}
+
+class StoryTable {
+ public:
+  StoryTable(const std::vector<StoryRow>& rows, const Style& style) : style_(style) {
+    constexpr std::size_t narrowestBesidePlace = 36;
+    constexpr std::size_t narrowestAtEnd = 30;
+    std::size_t place = 0;
+    for (const StoryRow& row : rows) {
+      const std::vector<std::string> cells = cellsOf(row);
+      widths_.resize(cells.size());
+      for (std::size_t column = 0; column < cells.size(); ++column)
+        widths_[column] = std::max(widths_[column], displayWidth(cells[column]) + columnGap);
+      outcome_ = std::max(outcome_, displayWidth(row.step.outcome));
+      if (!row.place.empty()) place = std::max(place, displayWidth(row.place) + columnGap);
+    }
+    for (const std::size_t width : widths_) before_ += width;
+    const std::size_t others = before_ + place;
+    outcome_ = std::min(outcome_, (place > 0 ? std::max(style.width, others + narrowestBesidePlace)
+                                             : std::max(style.tableWidth, others + narrowestAtEnd)) -
+                                      others);
   }
-  const std::size_t others = indent + by + action + place;
-  outcome = std::min(outcome, std::max(style.width, others + narrowestOutcome) - others);
 
-  std::string text;
-  for (std::size_t index = 0; index < story.steps.size(); ++index) {
-    const StoryStep& step = story.steps[index];
-    if (index == story.loopStart) text += style.paragraph("The loop:", indent, Tone::Bold);
-    if (!isShown(step)) continue;
+  [[nodiscard]] std::string text(const StoryRow& row) const {
+    const StoryStep& step = row.step;
     const Tone tone = step.number == 0 ? Tone::Faint : Tone::Plain;
     const Tone outcomeTone = step.trouble == Trouble::Stale || step.trouble == Trouble::Fault ? Tone::Caution : tone;
-    const std::vector<std::string> lines = wrap(step.outcome, outcome);
-    text += fmt::format("{:>5}  ", step.number == 0 ? "." : std::to_string(step.number)) +
-            style.cell(step.by, by, tone) + style.cell(step.action, action, tone) +
-            style.cell(lines[0], outcome, outcomeTone) + "  " + style.paint(lineOf(step), Tone::Faint) + "\n";
+    const std::vector<std::string> cells = cellsOf(row);
+    std::string result = cells[0] + std::string(columnGap, ' ');
+    for (std::size_t column = 1; column < cells.size(); ++column)
+      result += style_.cell(cells[column], widths_[column], column < row.margin.size() ? Tone::Faint : tone);
+    const std::vector<std::string> lines = wrap(step.outcome, outcome_);
+    result += row.place.empty() ? style_.paint(lines[0], outcomeTone)
+                                : style_.cell(lines[0], outcome_, outcomeTone) + std::string(columnGap, ' ') +
+                                      style_.paint(row.place, Tone::Faint);
     for (std::size_t line = 1; line < lines.size(); ++line)
-      text += std::string(indent + by + action, ' ') + style.paint(lines[line], outcomeTone) + "\n";
+      result += "\n" + std::string(before_, ' ') + style_.paint(lines[line], outcomeTone);
+    return result + "\n";
   }
-  return story.ending.empty() ? text : text + style.paragraph(story.ending, indent, Tone::Bold);
+
+ private:
+  static std::vector<std::string> cellsOf(const StoryRow& row) {
+    std::vector<std::string> cells = row.margin;
+    cells.insert(cells.end(), {row.step.by, row.step.action});
+    return cells;
+  }
+
+  const Style& style_;
+  /// Of the columns before the outcome, of all of them together, and of the outcome.
+  std::vector<std::size_t> widths_;
+  std::size_t before_ = 0;
+  std::size_t outcome_ = 0;
+};
+
+}  // namespace
+
+std::string storyText(const Story& story, const std::string& homePath, const Style& style, bool everyStep) {
+  std::vector<StoryRow> rows;
+  for (const StoryStep& step : story.steps) {
+    if (everyStep || step.number != 0)
+      rows.push_back(step.time ? timedRow(step, story.steps) : numberedRow(step, homePath));
+  }
+  const StoryTable table(rows, style);
+  std::string text;
+  auto row = rows.begin();
+  for (std::size_t index = 0; index < story.steps.size(); ++index) {
+    if (index == story.loopStart) text += style.paragraph("The loop:", stepIndent, Tone::Bold);
+    if (row != rows.end() && &row->step == &story.steps[index]) text += table.text(*row++);
+  }
+  return story.ending.empty() ? text : text + style.paragraph(story.ending, stepIndent, Tone::Bold);
+}
+
+std::string stepText(const StoryStep& step, const Style& style) {
+  const bool wasSent = !step.httpRequest.empty();
+  const std::string indent(stepIndent, ' ');
+  std::string text = style.paint(fmt::format("{:>4}  {}: {}", step.number == 0 ? "" : std::to_string(step.number),
+                                             step.by, step.action),
+                                 wasSent || !step.outcome.empty() ? Tone::Bold : Tone::Faint) +
+                     "\n";
+  if (wasSent) text += indent + style.paint("> " + step.httpRequest, Tone::Faint) + "\n";
+  if (wasSent || !step.outcome.empty()) text += indent + style.paint((wasSent ? "< " : "") + step.outcome) + "\n";
+  return text;
+}
+
+std::string listingsText(const std::vector<Listing>& listings, const Style& style) {
+  std::string text = listings.empty() ? "" : "\n";
+  for (const Listing& listing : listings) {
+    text += listing.title + ":\n";
+    for (const auto& item : listing.items)
+      text += style.paint("  " + item.text, item.isAmiss ? Tone::Bad : Tone::Plain) + "\n";
+  }
+  return text;
 }
 
 }  // namespace probate

@@ -1,13 +1,17 @@
 #pragma once
 
-#include <string>
-
 #include "counterexamples/story/story.h"
 #include "reports/formats/style.h"
 
 namespace probate {
 
-/// The steps of a story as a table, and its ending. Folded steps are left out unless `everyStep`.
-std::string storyText(const Story& story, const Source& source, const Style& style, bool everyStep);
+/// The steps of a story as a table, and its ending. `homePath` is the file that the reader has in mind. Folded steps
+/// are left out unless `everyStep`.
+std::string storyText(const Story& story, const std::string& homePath, const Style& style, bool everyStep);
+
+/// One step by itself, with its request, for a story that is shown while it happens.
+std::string stepText(const StoryStep& step, const Style& style);
+
+std::string listingsText(const std::vector<Listing>& listings, const Style& style);
 
 }  // namespace probate

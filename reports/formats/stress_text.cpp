@@ -6,13 +6,13 @@
 
 #include "base/text.h"
 #include "reports/formats/story_text.h"
-#include "reports/wording/evidence.h"
 #include "reports/wording/phrases.h"
+#include "reports/wording/result_text.h"
 
 namespace probate {
 namespace {
 
-std::string variantStressText(const Model& model, const VariantResult& variant, const Style& style) {
+std::string variantStressText(const VariantResult& variant, const Style& style) {
   struct StressGroup {
     std::string text;
     bool breaks;
@@ -22,14 +22,14 @@ std::string variantStressText(const Model& model, const VariantResult& variant, 
   for (const Result& result : variant.results) {
     if (!variant.stress.contains(result.property)) continue;
     const Stress& stress = variant.stress.at(result.property);
-    const std::string text = stressText(model, variant, stress);
+    const std::string text = stressText(variant, stress);
     auto same = std::find_if(fates.begin(), fates.end(), [&](const StressGroup& fate) { return fate.text == text; });
     if (same == fates.end()) same = fates.insert(same, {text, !stress.breaches.empty()});
     same->properties.push_back(result.property);
   }
   if (fates.empty()) return "";
   std::stable_partition(fates.begin(), fates.end(), [](const StressGroup& fate) { return fate.breaks; });
-  const std::string name = variantText(model, variant.variant);
+  const std::string name = variantText(variant.variant);
   std::string text = name.empty() ? "" : style.paragraph(name, 2, Tone::Bold);
   for (const StressGroup& fate : fates) {
     text += style.paragraph(enumerate(fate.properties) + ":", 4, Tone::Faint) +
@@ -43,7 +43,7 @@ std::string breachStory(const Entry& entry, const TextOptions& options) {
   const Story& story = entry.result().counterexample->story;
   return "\n" + style.paragraph(titleOf(entry), 0, Tone::Bold) +
          style.paragraph(story.summary + " " + needsText(entry.result())) + "\n" +
-         storyText(story, entry.model().source, style, options.everyStep) + "\n  " +
+         storyText(story, entry.model().path(), style, options.everyStep) + "\n  " +
          style.paint(commandOf(entry), Tone::Faint) + "\n";
 }
 
@@ -53,8 +53,7 @@ std::string stressSection(const Report& report, std::size_t model, const TextOpt
   if (!report.request.stress) return "";
   const ModelResult& checked = report.models[model];
   std::string text;
-  for (const VariantResult& variant : checked.variants)
-    text += variantStressText(checked.model, variant, options.style);
+  for (const VariantResult& variant : checked.variants) text += variantStressText(variant, options.style);
   if (text.empty()) return "\nNo property was proved, so there was nothing to stress.\n";
 
   // A breach says most where nothing else is wrong.

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "reports/formats/text_report.h"
+#include "reports/formats/writers.h"
 
 namespace probate {
 

@@ -3,16 +3,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 
 #include "base/text.h"
 
 namespace probate {
+namespace {
+
+std::string_view escapeCodeOf(Tone tone) {
+  switch (tone) {
+    case Tone::Bold: return "1";
+    case Tone::Faint: return "2";
+    case Tone::Good: return "32";
+    case Tone::Bad: return "1;31";
+    case Tone::Caution: return "33";
+    case Tone::Plain: break;
+  }
+  return "0";
+}
+
+}  // namespace
 
 std::string Style::paint(std::string_view text, Tone tone) const {
-  constexpr auto codes = std::to_array<std::string_view>({"", "1", "2", "32", "1;31", "33"});
   if (!colour || tone == Tone::Plain || text.empty()) return printable(text);
-  return fmt::format("\x1b[{}m{}\x1b[0m", codes.at(static_cast<std::size_t>(tone)), printable(text));
+  return fmt::format("\x1b[{}m{}\x1b[0m", escapeCodeOf(tone), printable(text));
 }
 
 std::string Style::cell(std::string_view text, std::size_t columnWidth, Tone tone) const {

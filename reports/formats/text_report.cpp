@@ -1,4 +1,5 @@
-#include "reports/formats/text_report.h"
+// The report for a terminal. For each model `ModelText::write` gives the matrix, then one story for each group of
+// variants that share it, and then whatever is unexpected or open and has no story to say so.
 
 #include <fmt/core.h>
 
@@ -6,16 +7,18 @@
 #include <set>
 
 #include "base/text.h"
+#include "reports/formats/evidence_text.h"
 #include "reports/formats/matrix.h"
 #include "reports/formats/story_text.h"
 #include "reports/formats/stress_text.h"
-#include "reports/wording/evidence.h"
+#include "reports/formats/writers.h"
+#include "reports/wording/overall.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
 namespace {
 
-struct Violation {
+struct ViolatedResult {
   const VariantResult* variant;
   const Result* result;
 
@@ -30,9 +33,19 @@ std::vector<std::string> plotOf(const Result& result) {
   for (std::size_t i = 0; i < story.steps.size(); ++i) {
     const StoryStep& step = story.steps[i];
     if (i == story.loopStart) plot.emplace_back("loop");
-    if (step.number != 0) plot.push_back(fmt::format("{} {} {}", step.by, step.text(), step.line));
+    if (step.number != 0) plot.push_back(fmt::format("{} {} {}", step.by, step.text(), step.place.text()));
   }
   return plot;
+}
+
+Tone toneOf(Standing standing) {
+  if (standing == Standing::AsExpected) return Tone::Good;
+  return standing == Standing::Open ? Tone::Caution : Tone::Bad;
+}
+
+Tone toneOf(Severity severity) {
+  if (severity == Severity::Error) return Tone::Bad;
+  return severity == Severity::Warning ? Tone::Caution : Tone::Bold;
 }
 
 class ModelText {
@@ -42,8 +55,8 @@ class ModelText {
 
   std::string write() {
     text_ = heading() + "\n" + matrixText(report_, checked_, style_);
-    for (const Ignore& ignore : checked_.ignored)
-      text_ += style_.paragraph(fmt::format("ignored    {}, because {}", ignore.property.text, ignore.reason), 2);
+    for (const IgnoredProperty& ignore : checked_.ignored)
+      text_ += style_.paragraph(fmt::format("ignored    {}, because {}", ignore.property, ignore.reason), 2);
     for (std::size_t property = 0; property < checked_.properties.size() && options_.stories != Stories::None;
          ++property)
       addStories(property);
@@ -52,57 +65,48 @@ class ModelText {
     text_ += stressSection(report_, model_, options_);
     if (!checked_.warnings.empty()) text_ += "\n";
     for (const Warning& warning : checked_.warnings) {
-      text_ += fmt::format("{}: {} {}\n", style_.paint(placeOf(checked_.model, warning)),
-                           style_.paint("warning:", Tone::Caution), style_.paint(warning.message));
+      text_ += fmt::format("{}: {} {}\n", style_.paint(warning.place.text()), style_.paint("warning:", Tone::Caution),
+                           style_.paint(warning.message));
     }
     return text_;
   }
 
  private:
   [[nodiscard]] std::string heading() const {
-    std::size_t states = 0;
-    std::size_t runs = 0;
-    std::size_t queries = 0;
-    for (const VariantResult& variant : checked_.variants) {
-      states += variant.states;
-      runs += variant.runs;
-      queries += variant.queries;
-    }
     std::vector<std::string> parts = {counted(checked_.variants.size(), "variant") +
                                       (checked_.skipped > 0 ? fmt::format(" ({} skipped)", checked_.skipped) : "")};
-    for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
+    for (const Setting& setting : checked_.variants[0].variant.overrides())
       parts.push_back(setting.name + " = " + setting.value);
     parts.push_back("Kubernetes " + releasesText(checked_));
-    std::string work = "exhaustive search of " + counted(states, "state");
-    if (report_.isRandom()) work = fmt::format("{} generated with seed {}", counted(runs, "run"), report_.request.seed);
-    if (report_.engine == "smt") work = counted(queries, "call") + " to Z3";
+    std::string work = effortText(report_, checked_.variants);
+    if (infoOf(report_.engine).work == Work::States)
+      work = fmt::format("{} search of {}", nameOf(report_.engine), work);
     parts.push_back(report_.parts.empty() ? work : counted(report_.parts.size(), "engine"));
-    return style_.paint(checked_.model.source.path(), Tone::Bold) + ": " + style_.paint(join(parts, ", ")) + "\n";
+    return style_.paint(checked_.model.path(), Tone::Bold) + ": " + style_.paint(join(parts, ", ")) + "\n";
   }
 
-  [[nodiscard]] std::string inVariant(const VariantResult& variant) const {
-    return variantSuffix(checked_.model, variant.variant);
-  }
+  [[nodiscard]] std::string inVariant(const VariantResult& variant) const { return variantSuffix(variant.variant); }
 
   /// The values alone, for lists of variants.
   static std::string shortName(const VariantResult& variant) {
     std::vector<std::string> values;
-    for (const Literal& value : variant.variant.options) values.push_back(spell(value));
+    for (const auto& [option, value] : variant.variant.options) values.push_back(spell(value));
     return join(values, "/");
   }
 
   void addStories(std::size_t property) {
-    std::vector<Violation> violations;
+    std::vector<ViolatedResult> violations;
     for (const VariantResult& variant : checked_.variants) {
       if (variant.results[property].verdict == Verdict::Violated)
         violations.push_back({&variant, &variant.results[property]});
     }
     std::stable_partition(violations.begin(), violations.end(),
-                          [](const Violation& each) { return each.isUnexpected(); });
+                          [](const ViolatedResult& each) { return each.isUnexpected(); });
     while (!violations.empty()) {
       const std::vector<std::string> plot = plotOf(*violations[0].result);
-      const auto others = std::stable_partition(violations.begin(), violations.end(),
-                                                [&](const Violation& each) { return plotOf(*each.result) == plot; });
+      const auto others = std::stable_partition(violations.begin(), violations.end(), [&](const ViolatedResult& each) {
+        return plotOf(*each.result) == plot;
+      });
       addStory({violations.begin(), others}, plot);
       violations.erase(violations.begin(), others);
       if (options_.stories == Stories::One) break;
@@ -119,7 +123,7 @@ class ModelText {
         "\n";
   }
 
-  void addStory(const std::vector<Violation>& alike, const std::vector<std::string>& plot) {
+  void addStory(const std::vector<ViolatedResult>& alike, const std::vector<std::string>& plot) {
     const Result& result = *alike[0].result;
     text_ += "\n" + style_.paint(result.property + " is violated" + inVariant(*alike[0].variant),
                                  alike[0].isUnexpected() ? Tone::Bad : Tone::Bold);
@@ -129,7 +133,7 @@ class ModelText {
       text_ += style_.paragraph(story.summary + " " + needsText(result));
       const auto [earlier, isNew] = toldFor_.try_emplace(plot, result.property + inVariant(*alike[0].variant));
       if (isNew || story.steps.empty()) {
-        text_ += "\n" + storyText(story, checked_.model.source, style_, options_.everyStep) + "\n" +
+        text_ += "\n" + storyText(story, checked_.model.path(), style_, options_.everyStep) + "\n" +
                  style_.paragraph(lengthText(result), 0, Tone::Faint);
       } else {
         text_ += style_.paragraph(fmt::format("Its story is that of {} above. {}", earlier->second, story.ending));
@@ -151,13 +155,14 @@ class ModelText {
     for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
       std::vector<std::string> values;
       for (const VariantResult& other : checked_.variants) {
-        std::vector<Literal> neighbour = violated.variant.options;
+        std::vector<NamedValue> neighbour = violated.variant.options;
         neighbour[option] = other.variant.options[option];
-        if (neighbour == other.variant.options && other.allHold()) values.push_back(literalText(neighbour[option]));
+        if (neighbour == other.variant.options && other.allHold())
+          values.push_back(literalText(neighbour[option].value));
       }
       if (!values.empty())
         return fmt::format(
-            "Every checked property holds with {} = {}{}.", checked_.model.options[option].name.text,
+            "Every checked property holds with {} = {}{}.", checked_.model.options[option].name,
             enumerate(values, "or"),
             checked_.model.options.size() > 1 ? ", as long as the other options stay as they are here" : "");
     }
@@ -193,7 +198,7 @@ class ModelText {
           note = result.property + (result.isPossible ? " should be possible" : " should be violated") +
                  ", but the engine found no run that shows it";
         }
-        if (result.verdict == Verdict::NotFound && !report_.isRandom())
+        if (result.verdict == Verdict::NotFound && report_.canProve())
           note = fmt::format("{} is not decided: {}", result.property, result.reason);
         if (result.hasOtherNeeds()) note = result.property + " " + otherNeedsText(result);
         if (result.verdict == Verdict::Unknown) note = "Left unknown: " + result.reason;
@@ -252,8 +257,16 @@ std::string textReport(const Report& report, const TextOptions& options) {
   for (std::size_t model = 0; model < report.models.size(); ++model) {
     if (!report.models[model].variants.empty()) text += ModelText(report, model, options).write() + "\n";
   }
+  const Style& style = options.style;
+  const std::vector<Evidence> findings = findingsOf(report);
+  for (const Evidence& finding : findings) {
+    text += fmt::format("{}: {}: {}\n{}\n", style.paint(finding.place.text(), Tone::Faint),
+                        style.paint(finding.label, toneOf(finding.alert.value())),
+                        style.paint(finding.rule, Tone::Bold), evidenceText(finding, style, 2));
+  }
   const Overall overall = overallOf(report);
-  return text + options.style.paint(overall.label, overall.tone) + overall.rest + "\n";
+  if (overall.label.empty()) return text + style.paragraph(overall.rest, 0, findings.empty() ? Tone::Good : Tone::Bold);
+  return text + style.paint(overall.label, toneOf(overall.standing)) + overall.rest + "\n";
 }
 
 }  // namespace probate

@@ -18,7 +18,7 @@ void joinResult(Report& joined, std::size_t model, std::size_t variant, std::siz
   for (const Report& part : joined.parts) {
     const Result& own = part.models[model].variants[variant].results[property];
     verdicts.push_back(own.verdict);
-    claims.push_back(fmt::format("{} says {}", part.engine, nameOf(own.verdict)));
+    claims.push_back(fmt::format("{} says {}", nameOf(part.engine), nameOf(own.verdict)));
     // A generated run that finds nothing does not close what a limit left open.
     if (!isDecided(best.verdict) && isDecided(own.verdict)) best = own;
     if (!own.isCertified) continue;
@@ -31,8 +31,8 @@ void joinResult(Report& joined, std::size_t model, std::size_t variant, std::siz
       std::count(verdicts.begin(), verdicts.end(), Verdict::Violated) == 0)
     return;
   const ModelResult& checked = joined.models[model];
-  std::string place = checked.model.source.path();
-  for (const auto& [name, value] : namedOptions(checked.model, checked.variants[variant].variant))
+  std::string place = checked.model.path();
+  for (const auto& [name, value] : checked.variants[variant].variant.options)
     place += fmt::format(" {}={}", name, spell(value));
   joined.contradictions.push_back(
       fmt::format("the engines disagree on {} of {}: {}", best.property, place, enumerate(claims)));
@@ -43,7 +43,6 @@ void joinResult(Report& joined, std::size_t model, std::size_t variant, std::siz
 Report compareEngines(std::vector<Report> parts) {
   if (parts.size() == 1) return std::move(parts[0]);
   Report joined = parts[0];
-  joined.engine = "all";
   joined.parts = std::move(parts);
   for (std::size_t model = 0; model < joined.models.size(); ++model) {
     for (std::size_t variant = 0; variant < joined.models[model].variants.size(); ++variant) {

@@ -48,19 +48,13 @@ bool holdsEverywhere(const ModelResult& checked, std::size_t property) {
 }
 
 std::vector<Fault> varyingBudgets(const ModelResult& checked) {
-  std::vector<Fault> varying(allFaults.rbegin(), allFaults.rend());
+  std::vector<Fault> varying(allFaults.begin(), allFaults.end());
   std::erase_if(varying, [&](Fault fault) {
     return std::all_of(checked.variants.begin(), checked.variants.end(), [&](const VariantResult& each) {
       return each.budgets[fault] == checked.variants[0].budgets[fault];
     });
   });
   return varying;
-}
-
-const PropertyDeclaration* declarationOf(const Model& model, const std::string& property) {
-  const auto found = std::find_if(model.properties.begin(), model.properties.end(),
-                                  [&](const PropertyDeclaration& each) { return each.name.text == property; });
-  return found == model.properties.end() ? nullptr : &*found;
 }
 
 }  // namespace probate

@@ -16,7 +16,7 @@ struct Entry {
   const Breach* breach = nullptr;
 
   [[nodiscard]] const ModelResult& checked() const { return report->models[modelIndex]; }
-  [[nodiscard]] const Model& model() const { return checked().model; }
+  [[nodiscard]] const ModelInfo& model() const { return checked().model; }
   [[nodiscard]] const VariantResult& variant() const { return checked().variants[variantIndex]; }
   [[nodiscard]] const Result& result() const {
     return breach != nullptr ? breach->result : variant().results[propertyIndex];
@@ -40,8 +40,5 @@ bool holdsEverywhere(const ModelResult& checked, std::size_t property);
 
 /// The budgets that differ between variants.
 std::vector<Fault> varyingBudgets(const ModelResult& checked);
-
-/// Null for a built-in property.
-const PropertyDeclaration* declarationOf(const Model& model, const std::string& property);
 
 }  // namespace probate

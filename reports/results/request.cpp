@@ -4,14 +4,26 @@
 
 namespace probate {
 
-std::vector<std::string> CheckRequest::engines() const {
-  if (engine != "all") return {engine};
-  return {engineChoices().begin(), engineChoices().end() - 1};
+constexpr std::string_view allEngines = "all";
+
+std::vector<std::string> engineChoices() {
+  std::vector<std::string> choices = namesIn(engineTable);
+  choices.emplace_back(allEngines);
+  return choices;
 }
 
+std::vector<Engine> CheckRequest::engines() const {
+  if (engine) return {*engine};
+  constexpr auto all = keysIn(engineTable);
+  return {all.begin(), all.end()};
+}
+
+std::string CheckRequest::engineName() const { return std::string(engine ? nameOf(*engine) : allEngines); }
+
 std::string CheckRequest::engineFlags() const {
-  if (engine == "exhaustive") return "";
-  std::string flags = fmt::format(" --engine {} --seed {}", engine, seed);
+  std::string flags = engine == CheckRequest().engine ? "" : " --engine " + engineName();
+  if (engine && !infoOf(*engine).isSeeded) return flags;
+  flags += fmt::format(" --seed {}", seed);
   if (runs) flags += fmt::format(" --runs {}", *runs);
   if (depth) flags += fmt::format(" --depth {}", *depth);
   return flags;

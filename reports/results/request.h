@@ -5,7 +5,8 @@
 #include <string>
 #include <vector>
 
-#include "model/lowering/variant.h"
+#include "model/tables/variant.h"
+#include "reports/results/engines.h"
 
 namespace probate {
 
@@ -31,7 +32,8 @@ struct Shard {
 /// What was asked for, as far as results depend on it.
 struct CheckRequest {
   Selection selection;
-  std::string engine = "exhaustive";
+  /// Nothing for all of them.
+  std::optional<Engine> engine = engineTable.front().key;
   std::uint64_t seed = 1;
   std::optional<int> runs;
   std::optional<int> depth;
@@ -39,16 +41,15 @@ struct CheckRequest {
   Shard shard;
 
   /// The engines that run, in order.
-  [[nodiscard]] std::vector<std::string> engines() const;
+  [[nodiscard]] std::vector<Engine> engines() const;
+  /// As it is written after `--engine`.
+  [[nodiscard]] std::string engineName() const;
   /// The flags that select the engine and its options, each after a space.
   [[nodiscard]] std::string engineFlags() const;
-  /// Whether shards share out each variant's runs, rather than the variants.
-  [[nodiscard]] bool splitsRuns() const { return engine == "random"; }
+  [[nodiscard]] bool splitsRuns() const { return engine && infoOf(*engine).splitsRuns; }
 };
 
-inline const std::vector<std::string>& engineChoices() {
-  static const std::vector<std::string> choices = {"exhaustive", "random", "smt", "all"};
-  return choices;
-}
+/// What `--engine` takes. A word that names no engine means all of them.
+std::vector<std::string> engineChoices();
 
 }  // namespace probate

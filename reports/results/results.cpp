@@ -36,12 +36,24 @@ std::vector<const Report*> enginesOf(const Report& report) {
   return engines;
 }
 
+Standing standingOf(const VariantResult& variant) {
+  Standing worst = Standing::AsExpected;
+  for (const Result& result : variant.results) worst = worseOf(worst, result.standing());
+  return worst;
+}
+
+Standing standingOf(const ModelResult& checked) {
+  Standing worst = Standing::AsExpected;
+  for (const VariantResult& variant : checked.variants) worst = worseOf(worst, standingOf(variant));
+  return worst;
+}
+
 Standing standingOf(const Report& report) {
   Standing worst = Standing::AsExpected;
-  for (const ModelResult& model : report.models) {
-    for (const VariantResult& variant : model.variants) {
-      for (const Result& result : variant.results) worst = std::max(worst, result.standing());
-    }
+  for (const ModelResult& checked : report.models) worst = worseOf(worst, standingOf(checked));
+  if (!report.audit) return worst;
+  for (const Finding& finding : report.audit->findings) {
+    if (report.audit->fails(finding)) return Standing::Unexpected;
   }
   return worst;
 }

@@ -1,15 +1,20 @@
 #pragma once
 
+// Results as plain data. Every format is a function of a `Report`, and the JSON holds all of one.
+
 #include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
-#include "base/provenance.h"
-#include "counterexamples/replay/trace.h"
+#include "base/limits.h"
+#include "base/version.h"
 #include "counterexamples/story/story.h"
+#include "counterexamples/trace/trace.h"
 #include "properties/verdict.h"
+#include "reports/results/finding.h"
+#include "reports/results/model_info.h"
 #include "reports/results/request.h"
 
 namespace probate {
@@ -29,7 +34,7 @@ struct Counterexample {
   std::set<Fault> uses;
   /// For a generated run, its length before it was shrunk.
   std::optional<std::size_t> generatedLength;
-  /// See Proposal.
+  /// From the SMT engine: a random walk found it, and the solver did not get there in time.
   bool isFromWalk = false;
   /// From the run that the engine found to the one that is told.
   std::vector<ShrinkStage> shrinking;
@@ -37,6 +42,14 @@ struct Counterexample {
 
 /// Why a leak property has nothing to check.
 enum class Vacuity { None, NothingOwned, NoOwnerGoes };
+
+/// Saved results hold these texts, so they must not change.
+inline constexpr auto vacuityTable = std::to_array<Named<Vacuity>>(
+    {{Vacuity::NothingOwned, "nothing of its kinds is owned"}, {Vacuity::NoOwnerGoes, "no owner ever goes"}});
+
+constexpr std::string_view vacuityText(Vacuity vacuity) {
+  return vacuity == Vacuity::None ? "" : rowOf(vacuityTable, vacuity).name;
+}
 
 struct Result {
   std::string property;
@@ -69,17 +82,14 @@ struct Result {
 
 /// What the runs of a variant did, if the engine finished.
 struct Coverage {
-  std::set<int> linesWithCode;
-  std::set<int> linesReached;
+  std::set<SourceLine> linesWithCode;
+  std::set<SourceLine> linesReached;
   /// By the line of its declaration and its description, whether an object that owns something ever goes.
-  std::map<std::pair<int, std::string>, bool> ownerGoes;
+  std::map<std::pair<SourceLine, std::string>, bool> ownerGoes;
   /// The leak properties that have objects to be about.
   std::set<std::string> leaksWithObjects;
-  std::set<int> refusedControllers;
+  std::set<SourceLine> refusedControllers;
 };
-
-inline constexpr auto faultsInReadingOrder =
-    std::to_array({Fault::Lag, Fault::Restarts, Fault::Errors, Fault::Resyncs, Fault::Rewinds});
 
 /// A violation that appears once one budget is raised.
 struct Breach {
@@ -103,6 +113,7 @@ struct VariantResult {
   Variant variant;
   Budgets budgets;
   int release = 0;
+  Exemptions exemptions;
   std::size_t states = 0;
   std::size_t runs = 0;
   std::size_t queries = 0;
@@ -119,24 +130,24 @@ struct VariantResult {
 /// The same variant under other budgets.
 Variant withBudgets(const VariantResult& outcome, const Budgets& budgets);
 
-struct Warning {
-  /// Zero if it is about the whole model.
-  int line = 0;
-  std::string message;
+struct IgnoredProperty {
+  std::string property;
+  std::string reason;
 };
 
 struct ModelResult {
-  const Model& model;
+  ModelInfo model;
   /// Those that are checked, in the order of each variant's results.
   std::vector<std::string> properties;
-  std::vector<Ignore> ignored;
+  std::vector<IgnoredProperty> ignored;
   std::vector<VariantResult> variants;
   std::size_t skipped = 0;
   std::vector<Warning> warnings;
 };
 
 struct Report {
-  std::string engine;
+  /// Where several ran, the first.
+  Engine engine = engineTable.front().key;
   CheckRequest request;
   /// Of the Probate that checked.
   std::string version = toolVersion();
@@ -144,14 +155,18 @@ struct Report {
   /// Where several engines ran, each one's own report; and what they contradict each other on.
   std::vector<Report> parts;
   std::vector<std::string> contradictions;
+  /// In place of a check's models.
+  std::optional<AuditResult> audit;
 
-  [[nodiscard]] bool isRandom() const { return engine == "random"; }
+  [[nodiscard]] bool canProve() const { return infoOf(engine).proves; }
 };
 
 /// Each engine's own report.
 std::vector<const Report*> enginesOf(const Report& report);
 
-/// The worst of all results.
+/// The worst of their results.
+Standing standingOf(const VariantResult& variant);
+Standing standingOf(const ModelResult& checked);
 Standing standingOf(const Report& report);
 
 }  // namespace probate

@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <deque>
 
+#include "base/input_limits.h"
+#include "base/sha256.h"
 #include "base/text.h"
 #include "reports/results/compare_engines.h"
-#include "reports/results/warnings.h"
+#include "reports/results/vacuity_warnings.h"
 
 namespace probate {
 namespace {
@@ -14,8 +17,8 @@ namespace {
 std::string modelsText(const Report& report) {
   std::vector<std::string> texts;
   for (const ModelResult& checked : report.models) {
-    const Source& source = checked.model.source;
-    texts.push_back(fmt::format("{} (SHA-256 {})", source.path(), sha256(source.text()).substr(0, 12)));
+    for (const Source& file : checked.model.sources.files())
+      texts.push_back(fmt::format("{} (SHA-256 {})", file.path(), sha256(file.text()).substr(0, 12)));
   }
   return enumerate(texts);
 }
@@ -41,7 +44,10 @@ void requireSameCheck(const ShardReport& first, const ShardReport& other) {
   const Report& b = other.report;
   // Paths may differ, as each machine has its own checkout.
   const auto sameText = [](const ModelResult& x, const ModelResult& y) {
-    return x.model.source.text() == y.model.source.text();
+    const std::vector<Source>& own = x.model.sources.files();
+    const std::vector<Source>& theirs = y.model.sources.files();
+    return std::equal(own.begin(), own.end(), theirs.begin(), theirs.end(),
+                      [](const Source& one, const Source& other) { return one.text() == other.text(); });
   };
   require(std::equal(a.models.begin(), a.models.end(), b.models.begin(), b.models.end(), sameText), "models",
           modelsText(b), modelsText(a));
@@ -54,14 +60,17 @@ void requireSameCheck(const ShardReport& first, const ShardReport& other) {
             enumerate(a.models[i].properties));
     // A budget or constant that is set twice takes its last value, so equal flags are not quite enough.
     const auto overrides = [&](const Report& report) {
-      const Model& model = report.models[i].model;
-      return overridesOf(model, expandVariants(model, report.request.selection.settings)[0]);
+      std::map<std::string, std::string> last;
+      for (const Setting& setting : report.request.selection.settings) last[setting.name] = setting.value;
+      for (const OptionInfo& option : report.models[i].model.options) last.erase(option.name);
+      return last;
     };
     require(overrides(a) == overrides(b), "settings", "one last value of a repeated --set", "another");
+    require(static_cast<const Declarations&>(a.models[i].model) == b.models[i].model, "declarations", "some", "others");
   }
 }
 
-std::vector<const Report*> inShardOrder(const std::vector<ShardReport>& shards) {
+std::vector<const ShardReport*> inShardOrder(const std::vector<ShardReport>& shards) {
   const int count = shards[0].report.request.shard.count;
   std::map<int, const ShardReport*> byIndex;
   for (const ShardReport& each : shards) {
@@ -73,11 +82,11 @@ std::vector<const Report*> inShardOrder(const std::vector<ShardReport>& shards) 
                     fmt::format("{} is given twice: here and in {}",
                                 shard.isWhole() ? "the whole check" : "shard " + shard.text(), earlier->second->path));
   }
-  std::vector<const Report*> ordered;
+  std::vector<const ShardReport*> ordered;
   std::vector<std::string> missing;
   for (int index = 1; index <= count; ++index) {
     if (byIndex.contains(index)) {
-      ordered.push_back(&byIndex[index]->report);
+      ordered.push_back(byIndex[index]);
     } else {
       missing.push_back(Shard{index, count}.text());
     }
@@ -112,33 +121,84 @@ void addRuns(VariantResult& all, const VariantResult& more) {
     Result& best = all.results[i];
     const Result& other = more.results[i];
     const bool bothVacuous = best.vacuity != Vacuity::None && other.vacuity != Vacuity::None;
-    const Vacuity vacuity = bothVacuous ? std::max(best.vacuity, other.vacuity) : Vacuity::None;
+    const Vacuity vacuity = !bothVacuous                    ? Vacuity::None
+                            : best.vacuity == other.vacuity ? best.vacuity
+                                                            : Vacuity::NoOwnerGoes;
     if (weaknessOf(other) < weaknessOf(best)) best = other;
     best.vacuity = vacuity;
   }
 }
 
-Report mergeOneEngine(const std::vector<const Report*>& shards) {
-  Report merged = *shards[0];
-  merged.request.shard = {};
-  std::size_t dealt = 0;
-  for (std::size_t model = 0; model < merged.models.size(); ++model) {
-    std::vector<VariantResult>& variants = merged.models[model].variants;
-    if (merged.request.splitsRuns()) {
-      for (std::size_t shard = 1; shard < shards.size(); ++shard) {
-        for (std::size_t i = 0; i < variants.size(); ++i)
-          addRuns(variants[i], shards[shard]->models[model].variants[i]);
-      }
-    } else {
-      std::size_t total = 0;
-      for (const Report* shard : shards) total += shard->models[model].variants.size();
-      variants.clear();
-      for (std::size_t i = 0; i < total; ++i)
-        variants.push_back(shards[dealt++ % shards.size()]->models[model].variants.at(i / shards.size()));
-    }
-    merged.models[model].warnings = vacuityWarnings(merged.models[model]);
+/// Stories name their files by path, and another machine may have them elsewhere.
+void relocate(VariantResult& variant, const Sources& from, const Sources& to) {
+  std::map<std::string, std::string> paths;
+  for (std::size_t file = 0; file < from.files().size(); ++file)
+    paths[from.files()[file].path()] = to.files()[file].path();
+  const auto relocateStory = [&](Result& result) {
+    if (!result.counterexample) return;
+    for (StoryStep& step : result.counterexample->story.steps) step.place.path = paths.at(step.place.path);
+  };
+  for (Result& result : variant.results) relocateStory(result);
+  for (auto& entry : variant.stress) {
+    for (Breach& breach : entry.second.breaches) relocateStory(breach.result);
   }
-  return merged;
+}
+
+[[noreturn]] void refuseDamaged(const ShardReport& shard, const std::string& problem) {
+  throw fileError(shard.path, problem, "the file is damaged; run 'probate check --format json' again");
+}
+
+/// The variants that the settings leave, skipped or not.
+std::size_t variantsAskedFor(const ModelInfo& model, const std::vector<Setting>& settings) {
+  std::size_t count = 1;
+  for (const OptionInfo& option : model.options) {
+    const auto isNamed = [&](const OptionValue& each) {
+      return std::any_of(settings.begin(), settings.end(), [&](const Setting& setting) {
+        return setting.name == option.name && parseSetting(setting.value, each.value) == each.value;
+      });
+    };
+    const std::size_t named = std::count_if(option.values.begin(), option.values.end(), isNamed);
+    count = std::min<std::size_t>(count * (named > 0 ? named : option.values.size()), limits::variants);
+  }
+  return count;
+}
+
+/// `dealt` counts the variants of the models before this one.
+void mergeModel(const std::vector<const ShardReport*>& shards, std::size_t engine, std::size_t model,
+                std::size_t& dealt, Report& merged) {
+  ModelResult& whole = merged.models[model];
+  std::vector<std::deque<VariantResult>> shares;
+  std::size_t total = 0;
+  for (const ShardReport* shard : shards) {
+    const ModelResult& part = enginesOf(shard->report)[engine]->models[model];
+    for (VariantResult& variant : shares.emplace_back(part.variants.begin(), part.variants.end()))
+      relocate(variant, part.model.sources, whole.model.sources);
+    total += part.variants.size();
+  }
+  const auto takeFrom = [&](std::size_t shard) {
+    if (shares[shard].empty()) refuseDamaged(*shards[shard], "a variant of " + whole.model.path() + " is missing");
+    VariantResult variant = std::move(shares[shard].front());
+    shares[shard].pop_front();
+    return variant;
+  };
+  whole.variants.clear();
+  for (std::size_t taken = 0; taken < total; ++taken) {
+    if (!merged.request.splitsRuns()) {
+      whole.variants.push_back(takeFrom(dealt++ % shards.size()));
+    } else if (const std::size_t shard = taken % shards.size(); shard == 0) {
+      whole.variants.push_back(takeFrom(shard));
+    } else {
+      addRuns(whole.variants.back(), takeFrom(shard));
+    }
+  }
+  const std::size_t asked = variantsAskedFor(whole.model, merged.request.selection.settings);
+  const std::size_t checked = whole.variants.size();
+  if (checked == 0 || checked > asked || (checked < asked && !whole.model.hasSkips) ||
+      (shards[0]->countsSkips && checked + whole.skipped != asked))
+    refuseDamaged(*shards[0], fmt::format("the results are not those of the {} of {}", counted(asked, "variant"),
+                                          whole.model.path()));
+  whole.skipped = asked - checked;
+  whole.warnings = vacuityWarnings(whole);
 }
 
 }  // namespace
@@ -154,13 +214,15 @@ void keepShard(std::vector<ModelResult>& plans, const CheckRequest& request) {
 }
 
 Report mergeShards(const std::vector<ShardReport>& shards) {
-  const std::vector<const Report*> ordered = inShardOrder(shards);
+  const std::vector<const ShardReport*> ordered = inShardOrder(shards);
   std::vector<Report> parts;
-  for (std::size_t engine = 0; engine < enginesOf(*ordered[0]).size(); ++engine) {
-    std::vector<const Report*> own;
-    own.reserve(ordered.size());
-    for (const Report* shard : ordered) own.push_back(enginesOf(*shard)[engine]);
-    parts.push_back(mergeOneEngine(own));
+  for (const Report* first : enginesOf(ordered[0]->report)) {
+    Report merged = *first;
+    merged.request.shard = {};
+    std::size_t dealt = 0;
+    for (std::size_t model = 0; model < merged.models.size(); ++model)
+      mergeModel(ordered, parts.size(), model, dealt, merged);
+    parts.push_back(std::move(merged));
   }
   return compareEngines(std::move(parts));
 }

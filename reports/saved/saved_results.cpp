@@ -1,3 +1,7 @@
+// Reads the JSON that reports/formats/json_report.cpp writes. The file is data from anywhere, so whatever the formats
+// rely on is checked here: each variant has one search for each engine, and one result for each engine and property, in
+// that order. Start at `readResults`.
+
 #include "reports/saved/saved_results.h"
 
 #include <fmt/core.h>
@@ -6,19 +10,13 @@
 #include <limits>
 
 #include "base/text.h"
-#include "check/check_model.h"
-#include "model/language/model_file.h"
-#include "reports/formats/json_output.h"
+#include "model/tables/literal_json.h"
+#include "reports/formats/json_parts.h"
 #include "reports/results/compare_engines.h"
-#include "reports/results/shards.h"
-#include "reports/wording/phrases.h"
+#include "reports/saved/saved_model.h"
 
 namespace probate {
 namespace {
-
-constexpr const char* damagedHint = "the file is damaged; run 'probate check --format json' again";
-
-int readNumber(const JsonInput& json) { return json.integer(0, std::numeric_limits<int>::max()); }
 
 bool readFlag(const JsonInput& json, const std::string& key) { return json.find(key) && json[key].boolean(); }
 
@@ -26,24 +24,13 @@ std::vector<std::string> readStrings(const JsonInput& json, const std::string& k
   return json.find(key) ? json[key].strings() : std::vector<std::string>();
 }
 
-std::vector<JsonInput> readItems(const JsonInput& json, const std::string& key) {
-  return json.find(key) ? json[key].items() : std::vector<JsonInput>();
-}
-
-template <typename Enumeration, typename Names>
-Enumeration readName(const JsonInput& json, const Names& names) {
-  return static_cast<Enumeration>(json.oneOf({names.begin(), names.end()}));
-}
-
-std::set<int> readLines(const JsonInput& json) {
-  std::set<int> lines;
-  for (const JsonInput& line : json.items()) lines.insert(readNumber(line));
-  return lines;
-}
-
+/// A release that did not know a kind of fault has allowed none of it.
 Budgets readBudgets(const JsonInput& json) {
   Budgets budgets;
-  for (const Fault fault : allFaults) budgets[fault] = readNumber(json[std::string(nameOf(fault))]);
+  for (const FaultInfo& fault : faultTable) {
+    const std::optional<JsonInput> amount = json.find(std::string(fault.name));
+    budgets[fault.key] = amount ? readNumber(*amount) : 0;
+  }
   return budgets;
 }
 
@@ -65,14 +52,14 @@ StoryChange readChange(const JsonInput& json) {
   return change;
 }
 
-Story readStory(const JsonInput& json) {
+Story readStory(const JsonInput& json, const SavedModel& model) {
   Story story{json["summary"].string(), json["causes"].strings(), readChange(json["start"])};
   for (const JsonInput& each : json["steps"].items()) {
-    StoryStep step{each["by"].string(), each["action"].string(), "", readNumber(each["line"])};
+    StoryStep step{each["by"].string(), each["action"].string(), "", model.info().sources.placeOf(model.lineOf(each))};
     if (const auto outcome = each.find("outcome")) step.outcome = outcome->string();
     if (const auto number = each.find("number")) step.number = readNumber(*number);
-    if (const auto trouble = each.find("trouble")) step.trouble = readName<Trouble>(*trouble, troubleNames);
-    if (const auto exchange = each.find("exchange")) step.exchange = readName<Traffic>(*exchange, exchangeNames);
+    if (const auto trouble = each.find("trouble")) step.trouble = trouble->keyIn(troubleTable);
+    if (const auto exchange = each.find("exchange")) step.exchange = exchange->keyIn(trafficTable);
     if (const auto change = each.find("change")) step.change = readChange(*change);
     story.steps.push_back(std::move(step));
   }
@@ -82,29 +69,29 @@ Story readStory(const JsonInput& json) {
   return story;
 }
 
-void readCounterexample(const JsonInput& json, Result& result) {
-  Counterexample found{.story = readStory(json["trace"]), .faults = readNumber(json["faults"])};
-  for (const JsonInput& fault : json["uses"].items()) found.uses.insert(readName<Fault>(fault, faultNames));
+void readCounterexample(const JsonInput& json, const SavedModel& model, Result& result) {
+  Counterexample found{.story = readStory(json["trace"], model), .faults = readNumber(json["faults"])};
+  for (const JsonInput& fault : json["uses"].items()) found.uses.insert(fault.keyIn(faultTable));
   if (const auto shrinking = json.find("shrinking")) found.generatedLength = (*shrinking)["before"].natural();
   found.isFromWalk = readFlag(json, "foundByWalk");
   for (const JsonInput& stage : json["history"].items())
     found.shrinking.push_back({stage["stage"].string(), stage["steps"].natural(), readNumber(stage["faults"])});
   result.counterexample = std::move(found);
-  for (const JsonInput& fault : json["needs"].items()) result.needs.push_back(readName<Fault>(fault, faultNames));
+  for (const JsonInput& fault : json["needs"].items()) result.needs.push_back(fault.keyIn(faultTable));
   result.needsAreMinimal = !json.find("needsAreMinimal") || json["needsAreMinimal"].boolean();
   result.needsAreProved = !json.find("needsAreProved") || json["needsAreProved"].boolean();
   if (const auto expected = json.find("expectedNeeds")) {
     result.expectedNeeds.emplace();
-    for (const JsonInput& fault : expected->items()) result.expectedNeeds->insert(readName<Fault>(fault, faultNames));
+    for (const JsonInput& fault : expected->items()) result.expectedNeeds->insert(fault.keyIn(faultTable));
   }
 }
 
-Stress readStress(const JsonInput& json, const std::string& property) {
+Stress readStress(const JsonInput& json, const SavedModel& model, const std::string& property) {
   Stress stress{readBudgets(json["holdsUpTo"])};
   for (const JsonInput& each : json["breaches"].items()) {
     stress.breaches.push_back(
-        {readName<Fault>(each["budget"], faultNames), readBudgets(each["budgets"]), {property, Verdict::Violated}});
-    readCounterexample(each, stress.breaches.back().result);
+        {each["budget"].keyIn(faultTable), readBudgets(each["budgets"]), {property, Verdict::Violated}});
+    readCounterexample(each, model, stress.breaches.back().result);
   }
   for (const Fault fault : allFaults) {
     if (const auto reason = json["undecided"].find(std::string(nameOf(fault))))
@@ -113,47 +100,84 @@ Stress readStress(const JsonInput& json, const std::string& property) {
   return stress;
 }
 
-void readResult(const JsonInput& json, VariantResult& variant) {
-  const std::array verdicts = {nameOf(Verdict::Holds), nameOf(Verdict::Violated), nameOf(Verdict::NotFound),
-                               nameOf(Verdict::Unknown)};
-  const std::array vacuities = {vacuityText(Vacuity::NothingOwned), vacuityText(Vacuity::NoOwnerGoes)};
-  Result result{json["property"].string(), readName<Verdict>(json["verdict"], verdicts),
+void readResult(const JsonInput& json, const SavedModel& model, VariantResult& variant) {
+  Result result{json["property"].string(), json["verdict"].keyIn(verdictTable),
                 json["expected"].oneOf({"holds", "violated"}) == 1, readFlag(json, "possible")};
-  if (const auto vacuous = json.find("vacuous"))
-    result.vacuity = readName<int>(*vacuous, vacuities) == 0 ? Vacuity::NothingOwned : Vacuity::NoOwnerGoes;
+  if (const auto vacuous = json.find("vacuous")) result.vacuity = vacuous->keyIn(vacuityTable);
   if (const auto reason = json.find("reason")) result.reason = reason->string();
   result.isCertified = readFlag(json, "certified");
   if (const auto certificate = json.find("certificate")) result.certificatePath = (*certificate)["file"].string();
   if (result.verdict == Verdict::Violated && !result.isPossible) {
-    readCounterexample(json, result);
+    readCounterexample(json, model, result);
   } else if (json.find("trace")) {
     json["verdict"].fail("does not go with the counterexample beside it", damagedHint);
   }
-  if (const auto stress = json.find("stress")) variant.stress[result.property] = readStress(*stress, result.property);
+  if (const auto stress = json.find("stress"))
+    variant.stress[result.property] = readStress(*stress, model, result.property);
   variant.results.push_back(std::move(result));
+
+  // Every result repeats these of its variant.
+  for (NamedValue& constant : variant.variant.constants)
+    constant.value = parseLiteral(json["constants"][constant.name]);
+  variant.exemptions.reliableControllers = readStrings(json, "reliable");
+  if (const auto lags = json.find("lagByKind")) {
+    for (const std::string& kind : lags->keys()) variant.exemptions.lagByKind[kind] = readNumber((*lags)[kind]);
+  }
 }
 
-void readSearch(const JsonInput& json, VariantResult& variant) {
-  variant.budgets = readBudgets(json["budgets"]);
-  variant.release = readNumber(json["release"]);
-  variant.states = json["states"].natural();
-  variant.runs = json["runs"].natural();
-  variant.queries = json["queries"].natural();
-  if (const auto limit = json.find("limit")) variant.limit.emplace(readName<LimitReached::Kind>(*limit, limitNames));
-  const std::optional<JsonInput> coverage = json.find("coverage");
-  if (!coverage) return;
-  const std::vector<std::string> leaks = (*coverage)["leaksWithObjects"].strings();
-  variant.coverage = {readLines((*coverage)["linesWithCode"]),
-                      readLines((*coverage)["linesReached"]),
-                      {},
-                      {leaks.begin(), leaks.end()},
-                      readLines((*coverage)["refusedControllers"])};
-  for (const JsonInput& owner : (*coverage)["owners"].items())
-    variant.coverage->ownerGoes[{readNumber(owner["line"]), owner["description"].string()}] = owner["goes"].boolean();
+Coverage readCoverage(const JsonInput& json, const SavedModel& model) {
+  const std::vector<std::string> leaks = json["leaksWithObjects"].strings();
+  Coverage coverage{.leaksWithObjects = {leaks.begin(), leaks.end()}};
+  std::vector<JsonInput> files = readItems(json, "imports");
+  files.push_back(json);
+  for (const JsonInput& file : files) {
+    coverage.linesWithCode.merge(model.linesOf(file, "linesWithCode"));
+    coverage.linesReached.merge(model.linesOf(file, "linesReached"));
+    coverage.refusedControllers.merge(model.linesOf(file, "refusedControllers"));
+  }
+  for (const JsonInput& owner : json["owners"].items())
+    coverage.ownerGoes[{model.lineOf(owner), owner["description"].string()}] = owner["goes"].boolean();
+  return coverage;
+}
+
+/// A name that `--set` gives is an option's if there is one, or else a constant's, or else a budget's.
+Variant readVariant(const JsonInput& options, const ModelInfo& model, const CheckRequest& request,
+                    const Budgets& budgets) {
+  std::map<std::string, std::string> settings;
+  for (const Setting& setting : request.selection.settings) settings[setting.name] = setting.value;
+  Variant variant;
+  for (const OptionInfo& option : model.options) {
+    const Literal value = parseLiteral(options[option.name]);
+    if (std::none_of(option.values.begin(), option.values.end(),
+                     [&](const OptionValue& each) { return each.value == value; }))
+      options[option.name].fail("is no value of that option", damagedHint);
+    variant.options.push_back({option.name, value});
+    settings.erase(option.name);
+  }
+  for (const std::string& name : model.constants) {
+    if (auto setting = settings.extract(name)) variant.constants.push_back({name, setting.mapped()});
+  }
+  for (const FaultInfo& fault : faultTable) {
+    if (settings.contains(std::string(fault.name))) variant.budgets[fault.key] = budgets[fault.key];
+  }
+  return variant;
+}
+
+VariantResult readSearch(const JsonInput& json, const SavedModel& model, const CheckRequest& request) {
+  const Budgets budgets = readBudgets(json["budgets"]);
+  VariantResult variant{.variant = readVariant(json["options"], model.info(), request, budgets),
+                        .budgets = budgets,
+                        .release = readNumber(json["release"]),
+                        .states = json["states"].natural(),
+                        .runs = json["runs"].natural(),
+                        .queries = json["queries"].natural()};
+  if (const auto limit = json.find("limit")) variant.limit.emplace(limit->keyIn(limitTable));
+  if (const auto coverage = json.find("coverage")) variant.coverage = readCoverage(*coverage, model);
+  return variant;
 }
 
 CheckRequest readRequest(const JsonInput& json) {
-  CheckRequest request{.engine = engineChoices()[json["engine"].oneOf(engineChoices())],
+  CheckRequest request{.engine = keyNamed(engineTable, engineChoices()[json["engine"].oneOf(engineChoices())]),
                        .seed = json["seed"].natural(),
                        .stress = json["stress"].boolean()};
   for (const JsonInput& setting : json["set"].items())
@@ -180,6 +204,8 @@ class ExpectedItems {
     }
     return item;
   }
+
+  [[nodiscard]] const JsonInput* peek() const { return taken_ < items_.size() ? &items_[taken_] : nullptr; }
 
   void finish() const {
     if (taken_ < items_.size()) items_[taken_].fail("is not part of this check", damagedHint);
@@ -211,58 +237,61 @@ void requireResultsFormat(const JsonInput& file) {
   if (file["models"].items().empty()) file["models"].fail("is empty", damagedHint);
 }
 
-std::unique_ptr<Model> readModel(const JsonInput& json) {
-  const std::string text = json["source"].string();
-  if (sha256(text) != json["sha256"].string()) json["sha256"].fail("is not that of the model's source", damagedHint);
-  return std::make_unique<Model>(compileModel(Source(json["path"].string(), text)));
-}
-
-ModelResult readPlan(const JsonInput& json, const Model& model, const CheckRequest& request) {
-  ModelResult plan = planCheck(model, request.selection);
-  // A later Probate may have more built-in properties than the one that checked.
-  const std::vector<std::string> known = std::exchange(plan.properties, {});
+/// With no variants yet.
+ModelResult readPlan(const JsonInput& json, const ModelInfo& model, const JsonInput& file) {
+  ModelResult plan{model};
+  std::vector<std::string> known = namesIn(builtInPropertyTable);
+  for (const DeclaredProperty& property : model.properties) known.push_back(property.name);
   for (const JsonInput& property : json["properties"].items()) plan.properties.push_back(known[property.oneOf(known)]);
+  // A model can be given twice.
+  std::set<std::string> ignored;
+  for (const JsonInput& each : file["ignored"].items()) {
+    if (each["model"].string() == model.path() && ignored.insert(each["property"].string()).second)
+      plan.ignored.push_back({each["property"].string(), each["reason"].string()});
+  }
+  if (const auto skipped = json.find("skipped")) plan.skipped = readNumber(*skipped);
   return plan;
 }
 
-void readVariants(const JsonInput& json, std::size_t model, std::vector<Report>& parts, ExpectedItems& results) {
+/// Into the last model of each part.
+void readVariants(const JsonInput& json, const SavedModel& model, std::vector<Report>& parts, ExpectedItems& results) {
   ExpectedItems searches(json["searches"]);
-  const ModelResult& plan = parts[0].models[model];
-  for (std::size_t variant = 0; variant < plan.variants.size(); ++variant) {
-    const Json options = optionsJson(plan.model, plan.variants[variant].variant);
-    for (Report& part : parts)
-      readSearch(searches.next({{"options", options}, {"engine", part.engine}}), part.models[model].variants[variant]);
-    for (const std::string& property : plan.properties) {
+  std::set<std::string> met;
+  while (const JsonInput* first = searches.peek()) {
+    const Json options = valuesJson(readVariant((*first)["options"], model.info(), {}, {}).options);
+    if (!met.insert(jsonText(options)).second) first->fail("is there twice", damagedHint);
+    for (Report& part : parts) {
+      const JsonInput& search = searches.next({{"options", options}, {"engine", nameOf(part.engine)}});
+      part.models.back().variants.push_back(readSearch(search, model, part.request));
+    }
+    for (const std::string& property : parts[0].models.back().properties) {
       for (Report& part : parts) {
-        readResult(results.next({{"options", options}, {"property", property}, {"engine", part.engine}}),
-                   part.models[model].variants[variant]);
+        readResult(results.next({{"options", options}, {"property", property}, {"engine", nameOf(part.engine)}}), model,
+                   part.models.back().variants.back());
       }
     }
   }
-  searches.finish();
 }
 
 }  // namespace
 
-SavedResults readResults(const Source& source) {
+ShardReport readResults(const Source& source) {
   const JsonInput file = JsonInput::parse(source);
   requireResultsFormat(file);
   const CheckRequest request = readRequest(file["request"]);
-  const std::vector<JsonInput> models = file["models"].items();
-  std::vector<std::unique_ptr<Model>> compiled;
-  std::vector<ModelResult> plans;
-  for (const JsonInput& model : models) {
-    compiled.push_back(readModel(model));
-    plans.push_back(readPlan(model, *compiled.back(), request));
-  }
-  keepShard(plans, request);
   std::vector<Report> parts;
-  for (const std::string& engine : request.engines())
-    parts.push_back({engine, request, file["version"].string(), plans});
+  for (const Engine engine : request.engines()) parts.push_back({engine, request, file["version"].string()});
+
+  bool countsSkips = true;
   ExpectedItems results(file["results"]);
-  for (std::size_t model = 0; model < models.size(); ++model) readVariants(models[model], model, parts, results);
+  for (const JsonInput& json : file["models"].items()) {
+    const SavedModel model(json);
+    for (Report& part : parts) part.models.push_back(readPlan(json, model.info(), file));
+    readVariants(json, model, parts, results);
+    countsSkips = countsSkips && json.find("skipped");
+  }
   results.finish();
-  return {std::move(compiled), compareEngines(std::move(parts))};
+  return {source.path(), compareEngines(std::move(parts)), countsSkips};
 }
 
 }  // namespace probate

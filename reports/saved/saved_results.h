@@ -1,20 +1,14 @@
 #pragma once
 
-#include <memory>
 #include <vector>
 
-#include "reports/results/results.h"
+#include "reports/results/shards.h"
 
 namespace probate {
 
-/// A JSON report that has been read back, with the models that it carries.
-struct SavedResults {
-  std::vector<std::unique_ptr<Model>> models;
-  /// It has no warnings until `mergeShards`, and its counterexamples have stories but no traces.
-  Report report;
-};
-
-/// Throws InputError, naming the place and the cause, if the file is damaged or of a later format.
-SavedResults readResults(const Source& source);
+/// Reads back what `jsonReport` has written, in this release or an earlier one. The report is whole only after
+/// `mergeShards`, and its counterexamples have stories but no traces. Throws InputError, naming the place and the
+/// cause, if the file is damaged or of a later format.
+ShardReport readResults(const Source& source);
 
 }  // namespace probate

@@ -1,3 +1,7 @@
+// Groups a model's variants by design, and says of each design where it is safe and what breaks it. Start at
+// `Concluder::conclusion`. The care goes into never speaking for a variant that was not checked: `productsOf` names a
+// set of variants exactly.
+
 #include "reports/wording/conclusion.h"
 
 #include <fmt/core.h>
@@ -5,9 +9,8 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "model/language/model_file.h"
-#include "reports/wording/evidence.h"
 #include "reports/wording/phrases.h"
+#include "reports/wording/result_text.h"
 
 namespace probate {
 namespace {
@@ -22,7 +25,7 @@ std::vector<Product> productsOf(const ModelResult& checked, const Indices& varia
   std::vector<Product> products;
   for (const std::size_t variant : variants) {
     Product& product = products.emplace_back();
-    for (const Literal& value : checked.variants[variant].variant.options) product.push_back({value});
+    for (const auto& [option, value] : checked.variants[variant].variant.options) product.push_back({value});
   }
   for (std::size_t option = checked.model.options.size(); option-- > 0;) {
     std::map<Product, std::size_t> places;
@@ -48,8 +51,8 @@ class Concluder {
   Concluder(const Report& report, std::size_t model, const Comments& comments)
       : report_(report), model_(model), checked_(report.models[model]), comments_(comments) {
     const auto& options = checked_.model.options;
-    const auto design = std::find_if(options.begin(), options.end(),
-                                     [](const OptionDeclaration& option) { return option.name.text == "design"; });
+    const auto design =
+        std::find_if(options.begin(), options.end(), [](const OptionInfo& option) { return option.name == "design"; });
     subject_ = design == options.end() ? 0 : design - options.begin();
   }
 
@@ -59,7 +62,7 @@ class Concluder {
     std::vector<Indices> groups;
     std::map<Literal, std::size_t> places;
     for (std::size_t i = 0; i < checked_.variants.size(); ++i) {
-      const Literal value = hasOptions() ? checked_.variants[i].variant.options[subject_] : Literal();
+      const Literal value = hasOptions() ? checked_.variants[i].variant.options[subject_].value : Literal();
       const auto [place, isNew] = places.try_emplace(value, groups.size());
       if (isNew) groups.emplace_back();
       groups[place->second].push_back(i);
@@ -67,7 +70,8 @@ class Concluder {
     Conclusion result{.promise = promiseText(), .notes = notes(), .terms = terms()};
     for (const Indices& group : groups) result.designs.push_back(assess(group));
     std::stable_sort(result.designs.begin(), result.designs.end(), [](const Assessment& a, const Assessment& b) {
-      return std::pair(a.safety, b.safeVariants * a.variants) < std::pair(b.safety, a.safeVariants * b.variants);
+      return std::pair(positionOf(safetyTable, a.safety), b.safeVariants * a.variants) <
+             std::pair(positionOf(safetyTable, b.safety), a.safeVariants * b.variants);
     });
     result.headline = headline(result.designs);
     const Shard& shard = report_.request.shard;
@@ -80,7 +84,7 @@ class Concluder {
   [[nodiscard]] bool hasOptions() const { return !checked_.model.options.empty(); }
 
   [[nodiscard]] std::size_t propertiesLeftOut() const {
-    return propertyNames(checked_.model).size() - checked_.properties.size() - checked_.ignored.size();
+    return checked_.model.propertyCount() - checked_.properties.size() - checked_.ignored.size();
   }
 
   /// `release = "1.34", start = "empty" or "foreign"`, or "" if that would be all values of the other options.
@@ -91,11 +95,11 @@ class Concluder {
       if (texts.size() == mostProducts) return join(texts, "; or ") + "; or in others that the matrix shows";
       std::vector<std::string> parts;
       for (std::size_t option = 0; option < product.size(); ++option) {
-        const OptionDeclaration& declared = checked_.model.options[option];
+        const OptionInfo& declared = checked_.model.options[option];
         if (option == subject_ || product[option].size() == declared.values.size()) continue;
         std::vector<std::string> values;
         for (const Literal& value : product[option]) values.push_back(literalText(value));
-        parts.push_back(declared.name.text + " = " + enumerate(values, "or"));
+        parts.push_back(declared.name + " = " + enumerate(values, "or"));
       }
       texts.push_back(join(parts, ", "));
     }
@@ -111,28 +115,28 @@ class Concluder {
   [[nodiscard]] std::string uncheckedText(const Indices& group) const {
     std::vector<std::string> parts;
     for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
-      const OptionDeclaration& declared = checked_.model.options[option];
+      const OptionInfo& declared = checked_.model.options[option];
       std::vector<std::string> values;
-      for (const Expression& each : declared.values) {
+      for (const OptionValue& each : declared.values) {
         const auto hasIt = [&](std::size_t i) {
-          return checked_.variants[i].variant.options[option] == literalOf(each);
+          return checked_.variants[i].variant.options[option].value == each.value;
         };
         if (option != subject_ && std::none_of(group.begin(), group.end(), hasIt))
-          values.push_back(literalText(literalOf(each)));
+          values.push_back(literalText(each.value));
       }
-      if (!values.empty()) parts.push_back(declared.name.text + " = " + enumerate(values, "or"));
+      if (!values.empty()) parts.push_back(declared.name + " = " + enumerate(values, "or"));
     }
     return parts.empty() ? "" : fmt::format(" It was not checked with {}.", join(parts, ", or with "));
   }
 
   /// A comment counts only for a value that has a line to itself.
-  [[nodiscard]] Term termOf(const OptionDeclaration& option, const Literal& value) const {
-    Term term{option.name.text == "design" ? spell(value) : option.name.text + " = " + literalText(value)};
-    for (const Expression& each : option.values) {
-      const auto sharesLine = [&](const Expression& other) { return other.where.line == each.where.line; };
-      if (literalOf(each) == value && each.where.line != option.name.where.line &&
+  [[nodiscard]] Term termOf(const OptionInfo& option, const Literal& value) const {
+    Term term{option.name == "design" ? spell(value) : option.name + " = " + literalText(value)};
+    for (const OptionValue& each : option.values) {
+      const auto sharesLine = [&](const OptionValue& other) { return other.line == each.line; };
+      if (each.value == value && each.line != option.line &&
           std::count_if(option.values.begin(), option.values.end(), sharesLine) == 1)
-        term.description = comments_.about(each.where.line);
+        term.description = comments_.about(each.line);
     }
     return term;
   }
@@ -142,8 +146,8 @@ class Concluder {
     for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
       std::set<Literal> met;
       for (const VariantResult& each : checked_.variants) {
-        if (option != subject_ && met.insert(each.variant.options[option]).second)
-          terms.push_back(termOf(checked_.model.options[option], each.variant.options[option]));
+        if (option != subject_ && met.insert(each.variant.options[option].value).second)
+          terms.push_back(termOf(checked_.model.options[option], each.variant.options[option].value));
       }
     }
     std::erase_if(terms, [](const Term& term) { return term.description.empty(); });
@@ -154,7 +158,8 @@ class Concluder {
     Assessment design{.term = {"This design"}, .variants = group.size()};
     addFlaws(group, design);
     if (hasOptions())
-      design.term = termOf(checked_.model.options[subject_], checked_.variants[group[0]].variant.options[subject_]);
+      design.term =
+          termOf(checked_.model.options[subject_], checked_.variants[group[0]].variant.options[subject_].value);
     Indices safe;
     Indices unproved;
     for (const std::size_t index : group) {
@@ -244,7 +249,8 @@ class Concluder {
     std::vector<std::string> sentences;
     if (designs.size() > 1 && designs[0].safety == Safety::Partly)
       sentences.emplace_back("No design is proved safe in every variant.");
-    for (const auto& [safety, alike] : bySafety) {
+    for (const Safety safety : keysIn(safetyTable)) {
+      const std::vector<const Assessment*>& alike = bySafety[safety];
       std::vector<std::string> names;
       for (const Assessment* design : alike) {
         if (safety != Safety::Partly) {
@@ -265,17 +271,16 @@ class Concluder {
     if (checked_.properties.empty()) return "No property was checked.";
     const std::vector<Fault> varying = varyingBudgets(checked_);
     std::vector<std::string> faults;
-    for (const Fault fault : faultsInReadingOrder) {
+    for (const Fault fault : faultsInSentenceOrder) {
       const int amount = checked_.variants[0].budgets[fault];
       if (std::count(varying.begin(), varying.end(), fault) > 0) {
         faults.push_back(fmt::format("the {} that the matrix shows", nameOf(fault)));
-      } else if (fault == Fault::Lag) {
-        faults.push_back(amount == 0 ? "caches that are never stale"
-                                     : "caches at most " + counted(amount, "event") + " behind");
       } else if (amount > 0) {
-        faults.push_back("at most " + amountText(fault, amount));
-      } else if (fault == Fault::Restarts || fault == Fault::Errors) {
-        faults.emplace_back(fault == Fault::Restarts ? "no restarts" : "no API errors");
+        faults.push_back(isCounted(fault)
+                             ? "at most " + amountText(fault, amount)
+                             : fmt::format("{} at most {} behind", infoOf(fault).unit, counted(amount, "event")));
+      } else if (!infoOf(fault).withNone.empty()) {
+        faults.emplace_back(infoOf(fault).withNone);
       }
     }
     const bool oneRelease =
@@ -291,22 +296,22 @@ class Concluder {
 
   [[nodiscard]] std::vector<std::string> notes() const {
     std::vector<std::string> sentences;
-    if (report_.isRandom())
+    if (!report_.canProve())
       sentences.emplace_back("Generated runs can find a violation, but cannot prove that there is none.");
     std::vector<std::string> overrides;
-    for (const Setting& setting : overridesOf(checked_.model, checked_.variants[0].variant))
+    for (const Setting& setting : checked_.variants[0].variant.overrides())
       overrides.push_back(setting.name + " = " + setting.value);
     if (!overrides.empty()) sentences.push_back(fmt::format("The check set {}.", enumerate(overrides)));
     if (propertiesLeftOut() > 0)
       sentences.push_back(fmt::format("--property left out {} of the model's properties.", propertiesLeftOut()));
-    for (const Ignore& ignore : checked_.ignored)
-      sentences.push_back(fmt::format("The model ignores {}, because {}.", ignore.property.text, ignore.reason));
+    for (const IgnoredProperty& ignore : checked_.ignored)
+      sentences.push_back(fmt::format("The model ignores {}, because {}.", ignore.property, ignore.reason));
     if (checked_.skipped > 0)
       sentences.push_back(fmt::format("The model skips {}.", counted(checked_.skipped, "variant")));
     for (const Warning& warning : checked_.warnings) {
-      sentences.push_back(fmt::format("Warning{}: {}.",
-                                      warning.line > 0 ? " on " + checked_.model.source.lineText(warning.line) : "",
-                                      warning.message));
+      sentences.push_back(fmt::format(
+          "Warning{}: {}.", warning.place.line > 0 ? " on " + warning.place.lineText(checked_.model.path()) : "",
+          warning.message));
     }
     return sentences;
   }
@@ -319,18 +324,6 @@ class Concluder {
 };
 
 }  // namespace
-
-std::string_view nameOf(Safety safety) {
-  constexpr auto names = std::to_array<std::string_view>(
-      {"Safe", "Safe as far as checked", "Safe only in part", "Not proved", "Not safe"});
-  return names.at(static_cast<std::size_t>(safety));
-}
-
-std::string_view signOf(Safety safety) {
-  if (safety == Safety::Partly) return "\u25D0";
-  if (safety == Safety::Unproved) return signOf(Verdict::Unknown);
-  return signOf(safety == Safety::Unsafe ? Verdict::Violated : Verdict::Holds);
-}
 
 Conclusion conclude(const Report& report, std::size_t model, const Comments& comments) {
   return Concluder(report, model, comments).conclusion();

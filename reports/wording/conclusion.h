@@ -12,11 +12,27 @@
 
 namespace probate {
 
-/// From best to worst.
 enum class Safety { Safe, SafeWhereChecked, Partly, Unproved, Unsafe };
 
-std::string_view nameOf(Safety safety);
-std::string_view signOf(Safety safety);
+struct SafetyInfo {
+  Safety key;
+  std::string_view name;
+  std::string_view sign;
+  /// The verdict whose colour it has.
+  Verdict like;
+};
+
+/// From best to worst.
+inline constexpr auto safetyTable = std::to_array<SafetyInfo>({
+    {Safety::Safe, "Safe", infoOf(Verdict::Holds).sign, Verdict::Holds},
+    {Safety::SafeWhereChecked, "Safe as far as checked", infoOf(Verdict::Holds).sign, Verdict::Holds},
+    {Safety::Partly, "Safe only in part", "\u25D0", Verdict::Unknown},
+    {Safety::Unproved, "Not proved", infoOf(Verdict::Unknown).sign, Verdict::Unknown},
+    {Safety::Unsafe, "Not safe", infoOf(Verdict::Violated).sign, Verdict::Violated},
+});
+
+constexpr const SafetyInfo& infoOf(Safety safety) { return rowOf(safetyTable, safety); }
+constexpr std::string_view nameOf(Safety safety) { return infoOf(safety).name; }
 
 /// One way in which a design violates one property.
 struct Flaw {

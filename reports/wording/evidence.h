@@ -1,51 +1,80 @@
 #pragma once
 
-// What stands behind one verdict, in words that any format can lay out.
+// A verdict on a model and a finding on a real cluster, in one form that any format can lay out. A format needs to
+// know more of the results only for a model's matrix and conclusion.
 
-#include <string>
-#include <vector>
-
-#include "reports/formats/style.h"
-#include "reports/results/entry.h"
-#include "reports/wording/comments.h"
+#include "reports/wording/result_text.h"
 
 namespace probate {
 
-struct Detail {
-  std::string label;
-  std::string text;
-  bool isCommand = false;
+/// What a test runner would make of it.
+enum class TestOutcome { Passed, Failed, Undecided, Skipped };
+
+/// It points into the report.
+struct Evidence {
+  /// The property or rule, what it requires, and the condition that these texts quote in backticks, if any.
+  std::string rule;
+  std::string meaning;
+  std::string condition;
+  /// The variant or the object.
+  std::string subject;
+  /// The verdict or the severity, and a sign for it.
+  std::string_view label;
+  std::string_view sign;
+
+  /// One line each: "converges is violated", and the same with ", as expected" if it is.
+  std::string title;
+  std::string heading;
+  /// What goes wrong or what is known; a short form for a list; and a form that can stand alone.
+  std::string statement;
+  std::string brief;
+  std::string message;
+
+  Place place;
+  /// A command that settles what is left open.
+  std::string nextCommand;
+  std::vector<std::string> tree;
+  /// Null if there is none.
+  const Story* story = nullptr;
+  /// Null unless the story is of a model.
+  const ModelInfo* model = nullptr;
+  std::vector<Detail> details;
+
+  TestOutcome outcome = TestOutcome::Passed;
+  /// For a code scanner: nothing if it is no alert, and whether the model expects it.
+  std::optional<Severity> alert;
+  bool isExpected = false;
+  /// The name of a scheme, and a text by which a later report's alert is known to be the same.
+  std::pair<std::string, std::string> fingerprint;
+  /// For programs.
+  const Variant* variant = nullptr;
+  std::vector<std::pair<std::string, std::string>> tags;
+
+  /// The file that the reader has in mind.
+  [[nodiscard]] const std::string& homePath() const { return model != nullptr ? model->path() : place.path; }
+  /// "converges (design = "pr")".
+  [[nodiscard]] std::string name() const { return subject.empty() ? rule : rule + " (" + subject + ")"; }
 };
 
-/// What a property requires: the model's comment on it, or else its declaration.
-std::string meaningText(const Model& model, const Comments& comments, const std::string& property);
+Evidence evidenceOf(const Entry& entry, const Comments& comments);
 
-/// The condition that texts about this property quote in backticks, if there is one.
-std::string conditionOf(const Model& model, const std::string& property);
+/// Those that belong to no model.
+std::vector<Evidence> findingsOf(const Report& report);
 
-/// "converges is violated (design = "pr")", or "converges breaks at lag 3".
-std::string titleOf(const Entry& entry);
-
-/// The same, with ", as expected" if the model expects the violation.
-std::string headingOf(const Entry& entry);
-
-std::string commandOf(const Entry& entry);
-
-/// A sentence on the verdict: what goes wrong, or what is and is not known.
-std::string verdictText(const Result& result);
-
-/// How the verdict was reached, what it does not cover, and the command that reaches it again.
-std::vector<Detail> detailsOf(const Entry& entry);
-
-/// The verdict, any story and the details, as plain text.
-std::string evidenceText(const Entry& entry);
-
-/// How the whole report compares with what its models expect: "As expected", and then ": 3 holds."
-struct Overall {
-  std::string label;
-  std::string rest;
-  Tone tone = Tone::Plain;
+/// All the evidence on one model, or on a cluster.
+struct Suite {
+  std::string name;
+  /// Null for a cluster.
+  const ModelInfo* model = nullptr;
+  std::vector<Evidence> evidence;
+  /// Under `--stress`, by the index of the evidence that they follow. They do not count as tests.
+  std::multimap<std::size_t, Evidence> breaches;
+  std::vector<Warning> warnings;
 };
-Overall overallOf(const Report& report);
+
+std::vector<Suite> suitesOf(const Report& report);
+
+/// Those about the input, which belong to no model.
+std::vector<Warning> warningsOf(const Report& report);
 
 }  // namespace probate

@@ -3,10 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 
 #include "base/text.h"
-#include "model/lowering/design.h"
 #include "reports/results/entry.h"
 
 namespace probate {
@@ -16,7 +14,9 @@ std::string spellExemptions(const std::vector<Exemptions>& ofVariants) {
   std::vector<std::string> parts;
   for (const auto& entry : ofVariants[0].lagByKind) {
     std::set<int> lags;
-    for (const Exemptions& each : ofVariants) lags.insert(each.lagByKind.at(entry.first));
+    for (const Exemptions& each : ofVariants) {
+      if (each.lagByKind.contains(entry.first)) lags.insert(each.lagByKind.at(entry.first));
+    }
     parts.push_back(lags.size() == 1 ? fmt::format("{} lags at most {}", entry.first, entry.second)
                                      : fmt::format("{} lags at most {} to {}, by variant", entry.first, *lags.begin(),
                                                    *lags.rbegin()));
@@ -27,49 +27,42 @@ std::string spellExemptions(const std::vector<Exemptions>& ofVariants) {
 }
 
 }  // namespace
-namespace {
 
-std::string faultText(Fault fault) {
-  constexpr auto texts = std::to_array<std::string_view>(
-      {"a restart onto an older cache", "a resync", "a restart", "an API error", "a stale cache"});
-  return std::string(texts.at(codeOf(fault)));
-}
-
-}  // namespace
-
-std::string literalText(const Literal& value) {
-  return std::holds_alternative<std::string>(value) ? quote(spell(value)) : spell(value);
-}
-
-std::string variantText(const Model& model, const Variant& variant) {
+std::string variantText(const Variant& variant) {
   std::vector<std::string> parts;
-  for (const auto& [name, value] : namedOptions(model, variant)) {
+  for (const auto& [name, value] : variant.options) {
     parts.push_back(name + " = " + literalText(value));
   }
   return join(parts, ", ");
 }
 
-std::string variantSuffix(const Model& model, const Variant& variant) {
-  const std::string options = variantText(model, variant);
+std::string variantSuffix(const Variant& variant) {
+  const std::string options = variantText(variant);
   return options.empty() ? "" : " (" + options + ")";
 }
 
 std::string needsText(const Result& result) {
   const auto needs = [&](Fault fault) { return std::count(result.needs.begin(), result.needs.end(), fault) > 0; };
   std::vector<std::string> needed;
-  for (auto fault = result.needs.rbegin(); fault != result.needs.rend(); ++fault) needed.push_back(faultText(*fault));
+  for (const FaultInfo& fault : faultTable) {
+    if (needs(fault.key)) needed.emplace_back(fault.cause);
+  }
   std::vector<std::string> spared;
-  if (!needs(Fault::Lag)) spared.emplace_back("stale cache");
-  if (!needs(Fault::Restarts) && !needs(Fault::Rewinds)) spared.emplace_back("crash");
-  if (!needs(Fault::Errors)) spared.emplace_back("API error");
+  for (const Fault fault : faultsInSentenceOrder) {
+    const std::string_view absence = infoOf(fault).absence;
+    const bool isNeeded = std::any_of(result.needs.begin(), result.needs.end(),
+                                      [&](Fault each) { return infoOf(each).absence == absence; });
+    if (!absence.empty() && !isNeeded && std::count(spared.begin(), spared.end(), absence) == 0)
+      spared.emplace_back(absence);
+  }
   if (needed.empty()) return fmt::format("Happens on a healthy cluster: no {}.", enumerate(spared, "or"));
   if (!result.needsAreMinimal)
     return fmt::format("Needs at most {}; a limit stopped the search for less.", enumerate(needed));
   std::string text =
       fmt::format("Needs {}{}{}.", enumerate(needed), spared.empty() ? "" : "; no ", enumerate(spared, "or"));
   std::vector<std::string> instead;
-  for (const Fault fault : result.counterexample->uses) {
-    if (!needs(fault)) instead.push_back(faultText(fault));
+  for (const Fault fault : faultsRarestFirst) {
+    if (result.counterexample->uses.contains(fault) && !needs(fault)) instead.emplace_back(infoOf(fault).cause);
   }
   if (!instead.empty())
     text += fmt::format(" With {} it takes fewer faults, and that is the story told.", enumerate(instead));
@@ -78,7 +71,7 @@ std::string needsText(const Result& result) {
 
 std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying) {
   std::vector<std::string> parts;
-  for (const Fault fault : faultsInReadingOrder) {
+  for (const Fault fault : faultsInSentenceOrder) {
     const bool varies = std::count(varying.begin(), varying.end(), fault) > 0;
     parts.push_back(fmt::format("{} {}", nameOf(fault), varies ? "as shown" : std::to_string(budgets[fault])));
   }
@@ -89,27 +82,23 @@ std::string budgetsText(const ModelResult& checked) {
   return budgetsText(checked.variants[0].budgets, varyingBudgets(checked)) + exemptionsText(checked);
 }
 
-std::string exemptionsText(const Model& model, const Variant& variant) {
-  return spellExemptions({exemptionsOf(model, variant)});
-}
+std::string exemptionsText(const VariantResult& variant) { return spellExemptions({variant.exemptions}); }
 
 std::string exemptionsText(const ModelResult& checked) {
   std::vector<Exemptions> ofVariants;
   ofVariants.reserve(checked.variants.size());
-  for (const VariantResult& each : checked.variants) ofVariants.push_back(exemptionsOf(checked.model, each.variant));
+  for (const VariantResult& each : checked.variants) ofVariants.push_back(each.exemptions);
   return spellExemptions(ofVariants);
 }
 
 std::string amountText(Fault fault, int amount) {
-  if (fault == Fault::Lag) return fmt::format("lag {}", amount);
-  const std::string_view plural = nameOf(fault);
-  return counted(amount, fault == Fault::Errors ? "API error" : plural.substr(0, plural.size() - 1));
+  return isCounted(fault) ? counted(amount, infoOf(fault).unit) : fmt::format("{} {}", nameOf(fault), amount);
 }
 
 std::string amountsText(const Budgets& budgets) {
   std::vector<std::string> parts;
-  for (const Fault fault : faultsInReadingOrder) {
-    if (fault == Fault::Lag || budgets[fault] > 0) parts.push_back(amountText(fault, budgets[fault]));
+  for (const Fault fault : faultsInSentenceOrder) {
+    if (!isCounted(fault) || budgets[fault] > 0) parts.push_back(amountText(fault, budgets[fault]));
   }
   return join(parts, ", ");
 }
@@ -130,9 +119,8 @@ std::string breachText(const VariantResult& variant, const Breach& breach) {
                      others.empty() ? "" : " together with ", enumerate(others));
 }
 
-std::string stressText(const Model& model, const VariantResult& variant, const Stress& stress) {
-  std::vector<std::string> parts = {"holds up to " + amountsText(stress.proved) +
-                                    exemptionsText(model, variant.variant)};
+std::string stressText(const VariantResult& variant, const Stress& stress) {
+  std::vector<std::string> parts = {"holds up to " + amountsText(stress.proved) + exemptionsText(variant)};
   for (const Breach& breach : stress.breaches) parts.push_back(breachText(variant, breach));
   std::set<std::string> reasons;
   for (const auto& [fault, reason] : stress.undecided) reasons.insert(reason);
@@ -140,13 +128,25 @@ std::string stressText(const Model& model, const VariantResult& variant, const S
   return join(parts, "; ");
 }
 
-std::string_view signOf(Verdict verdict) {
-  constexpr auto signs = std::to_array<std::string_view>({"\u2713", "\u2717", "\u25CB", "?"});
-  return signs.at(codeOf(verdict));
+std::string effortText(const Report& report, std::span<const VariantResult> variants) {
+  const auto total = [&](std::size_t VariantResult::*count) {
+    std::size_t sum = 0;
+    for (const VariantResult& variant : variants) sum += variant.*count;
+    return sum;
+  };
+  switch (infoOf(report.engine).work) {
+    case Work::Runs:
+      return fmt::format("{} generated with seed {}", counted(total(&VariantResult::runs), "run"), report.request.seed);
+    case Work::SolverCalls: return counted(total(&VariantResult::queries), "call") + " to Z3";
+    case Work::States: break;
+  }
+  return counted(total(&VariantResult::states), "state");
 }
 
 std::string provenanceText(const Report& report) {
-  const std::vector<std::string> engines = report.request.engines();
+  if (report.audit) return fmt::format("Audited by Probate {}.", report.version);
+  std::vector<std::string> engines;
+  for (const Engine engine : report.request.engines()) engines.emplace_back(nameOf(engine));
   return fmt::format("Checked by Probate {} with the {} engine{}, seed {}.", report.version, enumerate(engines),
                      engines.size() > 1 ? "s" : "", report.request.seed);
 }
@@ -161,7 +161,7 @@ std::string vacuousCountText(const ModelResult& checked, std::size_t property) {
 std::string otherNeedsText(const Result& result) {
   const auto listOf = [](const std::set<Fault>& faults) {
     std::vector<std::string> names;
-    for (const Fault fault : faultsInReadingOrder) {
+    for (const Fault fault : faultsInSentenceOrder) {
       if (faults.contains(fault)) names.emplace_back(nameOf(fault));
     }
     return "[" + join(names, ", ") + "]";
@@ -170,50 +170,29 @@ std::string otherNeedsText(const Result& result) {
                      listOf({result.needs.begin(), result.needs.end()}), listOf(result.expectedNeeds.value()));
 }
 
-std::string placeOf(const Model& model, const Warning& warning) {
-  const auto [path, line] = model.source.originOf(warning.line);
-  return path + (line > 0 ? fmt::format(":{}", line) : "");
-}
-
-std::string_view vacuityText(Vacuity vacuity) {
-  return vacuity == Vacuity::NothingOwned ? "nothing of its kinds is owned" : "no owner ever goes";
-}
-
-std::string shellWord(const std::string& word) {
-  const auto isSafe = [](char c) {
-    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
-           std::string_view("-_./=:,+@").find(c) != std::string_view::npos;
-  };
-  if (!word.empty() && std::all_of(word.begin(), word.end(), isSafe)) return word;
-  std::string quoted = "'";
-  for (const char c : word) quoted += c == '\'' ? std::string("'\\''") : std::string(1, c);
-  return quoted + "'";
-}
-
-std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets, std::string_view marker) {
-  std::vector<std::string> settings = {variantText(model, variant)};
-  for (const auto& [index, value] : variant.constants)
-    settings.push_back(model.constants[index].name.text + " = " + literalText(value));
-  for (auto fault = allFaults.rbegin(); fault != allFaults.rend(); ++fault)
-    settings.push_back(fmt::format("{} {}", nameOf(*fault), budgets[*fault]));
+std::string scriptHeading(const std::string& modelPath, const Variant& variant, const Budgets& budgets,
+                          std::string_view marker) {
+  std::vector<std::string> settings = {variantText(variant)};
+  for (const auto& [name, value] : variant.constants) settings.push_back(name + " = " + literalText(value));
+  for (const Fault fault : allFaults) settings.push_back(fmt::format("{} {}", nameOf(fault), budgets[fault]));
   std::erase(settings, "");
-  return fmt::format("{0} Written by Probate for {1},\n{0} with {2}.\n", marker, printable(model.source.path()),
+  return fmt::format("{0} Written by Probate for {1},\n{0} with {2}.\n", marker, printable(modelPath),
                      printable(join(settings, ", ")));
 }
 
-std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result) {
-  return scriptHeading(model, variant.variant, variant.budgets, ";") +
+std::string certificateHeading(const std::string& modelPath, const VariantResult& variant, const Result& result) {
+  return scriptHeading(modelPath, variant.variant, variant.budgets, ";") +
          fmt::format("; If z3 or cvc5 answers unsat to this file, then {} {}.\n\n", printable(quote(result.property)),
                      result.isPossible ? "is impossible" : "holds");
 }
 
 std::string confirmCommand(const Result& result) { return "z3 " + shellWord(result.certificatePath); }
 
-std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property) {
-  std::string command = "probate check " + shellWord(model.source.path());
-  for (const auto& [name, value] : namedOptions(model, variant))
-    command += " --set " + shellWord(name + "=" + spell(value));
-  for (const Setting& setting : overridesOf(model, variant))
+std::string commandFor(const Report& report, const ModelInfo& model, const Variant& variant,
+                       const std::string& property) {
+  std::string command = "probate check " + shellWord(model.path());
+  for (const auto& [name, value] : variant.options) command += " --set " + shellWord(name + "=" + spell(value));
+  for (const Setting& setting : variant.overrides())
     command += " --set " + shellWord(setting.name + "=" + setting.value);
   return command + " --property " + shellWord(property) + report.request.engineFlags();
 }

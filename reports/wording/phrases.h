@@ -2,20 +2,18 @@
 
 // Wording that every report format shares.
 
+#include <span>
 #include <string>
 
 #include "reports/results/results.h"
 
 namespace probate {
 
-/// As it is written in a model.
-std::string literalText(const Literal& value);
-
 /// `design = "fix", workers = 2`, or "" for a model with no options.
-std::string variantText(const Model& model, const Variant& variant);
+std::string variantText(const Variant& variant);
 
 /// The same in parentheses after a space, to follow a property's name.
-std::string variantSuffix(const Model& model, const Variant& variant);
+std::string variantSuffix(const Variant& variant);
 
 /// "Needs a stale cache; no crash or API error."
 std::string needsText(const Result& result);
@@ -27,7 +25,7 @@ std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varyin
 std::string budgetsText(const ModelResult& checked);
 
 /// " (Secret lags at most 0; no lag or fault for kubelet)", to follow budgets, or "" if they apply to everything.
-std::string exemptionsText(const Model& model, const Variant& variant);
+std::string exemptionsText(const VariantResult& variant);
 std::string exemptionsText(const ModelResult& checked);
 
 /// "lag 3", "2 restarts".
@@ -43,10 +41,10 @@ std::string releasesText(const ModelResult& checked);
 std::string breachText(const VariantResult& variant, const Breach& breach);
 
 /// "holds up to lag 3, 2 restarts; breaks at 1 rewind".
-std::string stressText(const Model& model, const VariantResult& variant, const Stress& stress);
+std::string stressText(const VariantResult& variant, const Stress& stress);
 
-/// A sign that tells verdicts apart without colour.
-std::string_view signOf(Verdict verdict);
+/// "1,200 states", or whatever else the report's engine counts, for some of its variants together.
+std::string effortText(const Report& report, std::span<const VariantResult> variants);
 
 /// "Checked by Probate 0.1.0 with the exhaustive engine, seed 1."
 std::string provenanceText(const Report& report);
@@ -54,25 +52,18 @@ std::string provenanceText(const Report& report);
 /// " (vacuous in 3)", of a property's variants, or "".
 std::string vacuousCountText(const ModelResult& checked, std::size_t property);
 
-/// "model.probate:12".
-std::string placeOf(const Model& model, const Warning& warning);
-
-/// Saved results hold these, so they must not change.
-std::string_view vacuityText(Vacuity vacuity);
-
 /// The command that checks one property of one variant again.
-std::string commandFor(const Report& report, const Model& model, const Variant& variant, const std::string& property);
+std::string commandFor(const Report& report, const ModelInfo& model, const Variant& variant,
+                       const std::string& property);
 
 /// Comments, each started by `marker`, that say which variant a script is of, under which budgets.
-std::string scriptHeading(const Model& model, const Variant& variant, const Budgets& budgets, std::string_view marker);
+std::string scriptHeading(const std::string& modelPath, const Variant& variant, const Budgets& budgets,
+                          std::string_view marker);
 
 /// The same, and what the result's certificate proves.
-std::string certificateHeading(const Model& model, const VariantResult& variant, const Result& result);
+std::string certificateHeading(const std::string& modelPath, const VariantResult& variant, const Result& result);
 
 /// The command that confirms a saved certificate.
 std::string confirmCommand(const Result& result);
-
-/// Quoted for a shell, if it has to be.
-std::string shellWord(const std::string& word);
 
 }  // namespace probate

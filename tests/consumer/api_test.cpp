@@ -32,6 +32,11 @@ TEST(Api, AFailedMatchPrintsTheStory) {
   EXPECT_NONFATAL_FAILURE(EXPECT_THAT(result, probate::IsAsExpected()), "violated, design = owned");
 }
 
+TEST(Api, GivesAnImportedLineItsOwnFileAndNumber) {
+  const probate::CheckResult result = probate::check("imports.probate", {{"--property", "no-owned-secret-survives"}});
+  EXPECT_THAT(result.results.at(0).story, HasSubstr("1. user: delete app: app is gone  (operator.probate:9)"));
+}
+
 TEST(Api, OnlyAProofHolds) {
   EXPECT_THAT(probate::check("operator.probate", {{"--engine", "random", "--runs", "20"}}), Not(Holds("converges")));
   EXPECT_THAT(probate::check("operator.probate", {{"--engine", "all", "--runs", "20"}}), Holds("converges"));

@@ -4,7 +4,7 @@
 #include <stdexcept>
 
 #include "base/input_limits.h"
-#include "check/exhaustive/exhaustive.h"
+#include "check/check_plans.h"
 #include "model/language/model_file.h"
 
 namespace probate::test {
@@ -22,31 +22,26 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 Model modelOf(const std::string& text) { return compileModel(Source("m.probate", text)); }
 
-SearchMethod exhaustive(bool reduce, int threads) {
-  return {[threads](const System& system, const std::vector<Goal>& goals, Limits& limits) {
-            return searchExhaustively(system, goals, limits, threads);
-          },
-          reduce};
-}
+SearchMethod exhaustive(bool reduce, int threads) { return methodFor(Engine::Exhaustive, {}, threads, reduce); }
 
 SearchMethod randomly(RandomOptions options) {
-  return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
-    return testRandomly(system, goals, limits, options);
+  return {[options](const Query& query, Limits& limits) {
+    return testRandomly(query.system, query.goals, limits, options);
   }};
 }
 
 SearchMethod withSmt(SmtOptions options) {
-  return {[options](const System& system, const std::vector<Goal>& goals, Limits& limits) {
-    return decideWithSmt(system, goals, limits, options);
+  return {[options](const Query& query, Limits& limits) {
+    return decideWithSmt(query.system, query.goals, limits, options);
   }};
 }
 
 Checked::Checked(const std::string& text, const Selection& selection, const SearchMethod& method, int threads)
-    : model_(std::make_unique<Model>(modelOf(text))), report_{.engine = "exhaustive"} {
-  report_.models.push_back(planCheck(*model_, selection));
+    : models_{modelOf(text)} {
+  report_.models.push_back(planCheck(model(), selection));
   Limits limits;
   std::atomic<std::size_t> done = 0;
-  runCheck(report_.models, method, limits, threads, done);
+  checkPlans(models_, report_.models, method, limits, threads, done);
 }
 
 const Result& Checked::result(const std::string& property, std::size_t variant) const {
@@ -65,7 +60,7 @@ std::vector<std::string> Checked::told(const std::string& property) const {
 std::vector<std::string> Checked::warnings() const {
   std::vector<std::string> texts;
   for (const Warning& warning : report_.models[0].warnings)
-    texts.push_back(std::to_string(warning.line) + ": " + warning.message);
+    texts.push_back(std::to_string(warning.place.line) + ": " + warning.message);
   return texts;
 }
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "check/check_model.h"
+#include "check/engines.h"
+#include "check/plan.h"
 #include "check/smt/smt_engine.h"
 #include "generators/runs/random_engine.h"
 
@@ -27,7 +28,7 @@ class Checked {
   explicit Checked(const std::string& text, const Selection& selection = {}, const SearchMethod& method = exhaustive(),
                    int threads = 1);
 
-  [[nodiscard]] const Model& model() const { return *model_; }
+  [[nodiscard]] const Model& model() const { return models_[0]; }
   [[nodiscard]] const Report& report() const { return report_; }
   [[nodiscard]] const std::vector<VariantResult>& variants() const { return report_.models[0].variants; }
   [[nodiscard]] const Result& result(const std::string& property, std::size_t variant = 0) const;
@@ -40,7 +41,7 @@ class Checked {
   [[nodiscard]] std::vector<std::string> warnings() const;
 
  private:
-  std::unique_ptr<Model> model_;
+  std::vector<Model> models_;
   Report report_;
 };
 

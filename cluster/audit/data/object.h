@@ -12,30 +12,14 @@
 
 #include "base/time.h"
 #include "cluster/audit/data/place.h"
+#include "counterexamples/story/object.h"
 
 namespace probate::audit {
 
-struct Kind {
-  std::string name;
-  std::string group;
-
-  [[nodiscard]] bool isCore(std::string_view core) const { return name == core && group.empty(); }
-  auto operator<=>(const Kind&) const = default;
-};
+using Kind = GroupKind;
 
 /// What stands for an object's kind where a client asked only for its metadata.
 inline constexpr std::string_view partialKind = "PartialObjectMetadata";
-
-/// In this order, a namespace's objects stand together, and so do those of one name.
-struct ObjectKey {
-  std::string space;
-  std::string name;
-  Kind kind;
-
-  /// "Secret shop/password".
-  [[nodiscard]] std::string text() const { return kind.name + " " + (space.empty() ? "" : space + "/") + name; }
-  auto operator<=>(const ObjectKey&) const = default;
-};
 
 struct Reference {
   Kind kind;

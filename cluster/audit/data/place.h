@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "base/diagnostic.h"
+#include "reports/results/finding.h"
 
 namespace probate::audit {
 
@@ -15,17 +16,10 @@ struct Place {
   int line = 0;
 
   [[nodiscard]] std::string text() const { return std::string(path) + (line > 0 ? ":" + std::to_string(line) : ""); }
-  /// Only the line's number, if it is in the same file.
-  [[nodiscard]] std::string textNear(const Place& other) const {
-    return path == other.path ? std::to_string(line) : text();
-  }
+  operator probate::Place() const { return {std::string(path), line}; }
 };
 
-/// Something about the input that is worth knowing, and does not stop the audit.
-struct Caveat {
-  Place place;
-  std::string message;
-};
+using Caveat = Warning;
 
 inline constexpr const char* dumpAdvice =
     "save the objects with: kubectl get KIND,KIND,secrets -n NAMESPACE -o yaml --show-managed-fields";

@@ -5,12 +5,11 @@
 #include <array>
 
 #include "cluster/audit/data/object.h"
+#include "model/tables/verbs.h"
 
 namespace probate::audit {
 
-enum class Method { Get, Create, Update, Patch, Delete, DeleteCollection };
-inline constexpr auto methodNames =
-    std::to_array<std::string_view>({"get", "create", "update", "patch", "delete", "deletecollection"});
+using Method = Verb;
 
 /// An object as a request names it: by its resource, such as "secrets", and not its kind.
 struct Target {

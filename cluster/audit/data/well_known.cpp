@@ -5,8 +5,8 @@
 #include <array>
 #include <cctype>
 
+#include "base/text.h"
 #include "model/kubernetes/catalog.h"
-#include "reports/wording/phrases.h"
 
 namespace probate::audit {
 namespace {

@@ -22,7 +22,7 @@ class InputFile::Reading {
     while (requests_.empty()) {
       if (reader_.advance()) continue;
       if (!loose_.empty()) intake_.dumps.push_back({Dump::Packaging::Loose, std::move(loose_)});
-      if (isEmpty_) intake_.caveats.push_back({{path_}, "the file holds no objects and no audit events"});
+      if (isEmpty_) intake_.caveats.push_back({Place{path_}, "the file holds no objects and no audit events"});
       if (std::optional<Caveat> caveat = reader_.decodingCaveat()) intake_.caveats.push_back(std::move(*caveat));
       return std::nullopt;
     }

@@ -38,7 +38,7 @@ std::optional<std::string_view> TextLines::next() {
 std::optional<Caveat> TextLines::decodingCaveat() const {
   const std::optional<DecodingWarning> warning = decoder_.warning();
   if (!warning) return std::nullopt;
-  return Caveat{{place_.path, warning->line}, warning->message};
+  return Caveat{Place{place_.path, warning->line}, warning->message};
 }
 
 bool TextLines::readBlock() {

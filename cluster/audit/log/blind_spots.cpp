@@ -23,10 +23,10 @@ void BlindSpots::take(const Request& request) {
 void BlindSpots::report(const Place& log, std::size_t completions, AuditResult& result) const {
   std::vector<Finding>& findings = result.findings;
   if (deletesCustomResource_ && !showsSecrets_) {
-    result.caveats.push_back({{log.path},
-                              fmt::format("no Secret is written in the log, so {} had nothing to check; does the audit "
-                                          "policy give Secrets the level None?",
-                                          nameOf(Rule::NoOwnedSecretSurvives))});
+    result.warnings.push_back(
+        {Place{log.path}, fmt::format("no Secret is written in the log, so {} had nothing to check; does the audit "
+                                      "policy give Secrets the level None?",
+                                      nameOf(Rule::NoOwnedSecretSurvives))});
   }
   constexpr std::size_t mostResources = 8;
   if (writes_ == 0) {

@@ -2,8 +2,8 @@
 
 #include <set>
 
-#include "cluster/audit/data/finding.h"
 #include "cluster/audit/data/request.h"
+#include "reports/results/finding.h"
 
 namespace probate::audit {
 

@@ -42,17 +42,17 @@ Finding BlockedCreates::finding() const {
                               first_.lineText(first_))};
   if (!holders_.empty())
     finding.summary += fmt::format(" The last one of that name was still held by {}.", enumerate(holders_));
-  finding.story = story_;
+  std::vector<Mention> story = story_;
   if (failures_ > 1) {
     finding.summary += fmt::format(" In all, {} of theirs failed so.", counted(failures_, "create"));
-    finding.story.push_back(last_.told(key_, "the last such failure"));
+    story.push_back(last_.told(key_, "the last such failure"));
   }
   finding.summary += success_ ? fmt::format(" It was created {} later, on {}.",
                                             durationText(std::max(success_->time - first_.time, Duration())),
                                             success_->lineText(first_))
                               : " The log shows none that succeeds.";
   if (success_ && isFailing_) finding.summary += " None has succeeded since the last failure.";
-  putInOrder(finding.story);
+  finding.story = storyOf(inOrderOfEffect(std::move(story)));
   return finding;
 }
 

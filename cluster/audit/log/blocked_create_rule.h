@@ -23,7 +23,7 @@ class BlockedCreates {
   std::vector<std::string> holders_;
   std::optional<LoggedCall> success_;
   bool isFailing_ = true;
-  std::vector<StoryLine> story_;
+  std::vector<Mention> story_;
 };
 
 }  // namespace probate::audit

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 #include "cluster/audit/data/well_known.h"
-#include "reports/wording/phrases.h"
 
 namespace probate::audit {
 namespace {
@@ -107,10 +106,11 @@ Finding FinalizerRule::findingOn(const Life& life, const Stripping& stripping) c
       "{} removed finalizer {} from {} on {}{}. It belongs to {}.", removed.by(), finalizer, life.key.text(),
       removed.lineText(removed),
       stripping.times > 1 ? fmt::format(", and {} after", counted(stripping.times - 1, "time")) : "", owner);
-  if (added) finding.story.push_back(added->told(life.key, "adds " + finalizer));
-  finding.story.push_back(removed.told(life.key, fmt::format("removes {}, which is not its own", finalizer)));
-  life.tellDeletion(finding.story);
-  putInOrder(finding.story);
+  std::vector<Mention> story;
+  if (added) story.push_back(added->told(life.key, "adds " + finalizer));
+  story.push_back(removed.told(life.key, fmt::format("removes {}, which is not its own", finalizer)));
+  life.tellDeletion(story);
+  finding.story = storyOf(inOrderOfEffect(std::move(story)));
   if (!stripping.isSure)
     finding.summary += " A write that the log does not show, or a webhook, may have added or removed it instead.";
   if (goesByAdder && !isServiceAccount(added->caller->name) && isServiceAccount(removed.caller->name)) {
@@ -147,7 +147,7 @@ void FinalizerRule::finish(AuditResult& result) const {
   }
   for (const auto& [finalizer, user] : owners_) {
     if (!declaredAndSeen_.contains(finalizer))
-      result.caveats.push_back(
+      result.warnings.push_back(
           {{}, fmt::format("--owner {}={}: no object in a log has that finalizer", finalizer, user)});
   }
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cluster/audit/data/well_known.h"
+#include "counterexamples/story/run.h"
 
 namespace probate::audit {
 
@@ -15,17 +16,11 @@ std::string LoggedCall::lineText(const LoggedCall& near) const {
   return fmt::format("line {}{}", place.line, place.path == near.place.path ? "" : fmt::format(" of {}", place.path));
 }
 
-StoryLine LoggedCall::told(const ObjectKey& object, std::string outcome) const {
-  return {place,
-          time,
-          by() + (caller->impersonator.empty() ? "" : " (impersonated by " + caller->impersonator + ")"),
-          caller->name,
-          fmt::format("{} {} {}", methodNames.at(static_cast<std::size_t>(method)), object.kind.name, object.name),
-          std::move(outcome),
-          turn};
+Mention LoggedCall::told(const ObjectKey& object, std::string outcome) const {
+  return {*this, object, std::move(outcome)};
 }
 
-void Life::tellDeletion(std::vector<StoryLine>& story) const {
+void Life::tellDeletion(std::vector<Mention>& story) const {
   if (deleted) story.push_back(deleted->told(key, "Terminating"));
   if (!removed) return;
   if (container) {
@@ -39,17 +34,35 @@ void Life::tellDeletion(std::vector<StoryLine>& story) const {
   story.push_back(removed->told(key, outcome));
 }
 
-void putInOrder(std::vector<StoryLine>& story) {
-  std::stable_sort(story.begin(), story.end(), [](const StoryLine& a, const StoryLine& b) { return a.turn < b.turn; });
-  std::vector<StoryLine> merged;
-  for (StoryLine& line : story) {
-    if (!merged.empty() && merged.back().turn == line.turn && merged.back().action == line.action) {
-      merged.back().outcome += "; " + line.outcome;
+std::vector<Mention> inOrderOfEffect(std::vector<Mention> mentions) {
+  std::stable_sort(mentions.begin(), mentions.end(),
+                   [](const Mention& a, const Mention& b) { return a.call.turn < b.call.turn; });
+  std::vector<Mention> merged;
+  for (Mention& each : mentions) {
+    if (!merged.empty() && merged.back().call.turn == each.call.turn && merged.back().object == each.object) {
+      merged.back().outcome += "; " + each.outcome;
     } else {
-      merged.push_back(std::move(line));
+      merged.push_back(std::move(each));
     }
   }
-  story = std::move(merged);
+  return merged;
+}
+
+Story storyOf(const std::vector<Mention>& mentions) {
+  Run run;
+  for (const auto& [call, object, outcome] : mentions) {
+    const Caller& caller = *call.caller;
+    run.steps.push_back(
+        {.by = {.name =
+                    call.by() + (caller.impersonator.empty() ? "" : " (impersonated by " + caller.impersonator + ")"),
+                .user = caller.name},
+         .verb = call.method,
+         .place = call.place,
+         .time = call.time,
+         .target = object,
+         .remark = outcome});
+  }
+  return tell(run);
 }
 
 }  // namespace probate::audit

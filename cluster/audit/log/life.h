@@ -2,10 +2,12 @@
 
 #include <memory>
 
-#include "cluster/audit/data/finding.h"
 #include "cluster/audit/data/request.h"
+#include "reports/results/finding.h"
 
 namespace probate::audit {
+
+struct Mention;
 
 /// A request, as much as a story needs.
 struct LoggedCall {
@@ -19,7 +21,14 @@ struct LoggedCall {
   [[nodiscard]] std::string by() const;
   /// "line 6 of audit.log" if `near` is in another file, and otherwise "line 6".
   [[nodiscard]] std::string lineText(const LoggedCall& near) const;
-  [[nodiscard]] StoryLine told(const ObjectKey& object, std::string outcome) const;
+  [[nodiscard]] Mention told(const ObjectKey& object, std::string outcome) const;
+};
+
+/// A request, and what a story says came of it for one object.
+struct Mention {
+  LoggedCall call;
+  ObjectKey object;
+  std::string outcome;
 };
 
 struct FinalizerEntry {
@@ -63,12 +72,14 @@ struct Life {
   /// `deleted`, or else `removed`. There must be one.
   [[nodiscard]] const LoggedCall& deletion() const { return deleted ? *deleted : removed.value(); }
   /// The lines for `deleted` and `removed`, if there are any.
-  void tellDeletion(std::vector<StoryLine>& story) const;
+  void tellDeletion(std::vector<Mention>& story) const;
 };
 
 using SharedLife = std::shared_ptr<const Life>;
 
-/// As they took effect, with the lines of one request as one.
-void putInOrder(std::vector<StoryLine>& story);
+/// With the mentions of one request and object as one.
+std::vector<Mention> inOrderOfEffect(std::vector<Mention> mentions);
+
+Story storyOf(const std::vector<Mention>& mentions);
 
 }  // namespace probate::audit

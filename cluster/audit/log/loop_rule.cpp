@@ -49,16 +49,18 @@ Finding Loops::Streak::finding(const ObjectKey& key, const std::string& what, bo
   const LoggedCall& last = occurrences.back().call;
   Finding finding{Rule::Converges, "write-loop", goesOn ? Severity::Error : Severity::Warning, key, first.place};
   std::vector<std::string> users;
+  std::vector<Mention> story;
   for (const Occurrence& occurrence : occurrences) {
     const LoggedCall& call = occurrence.call;
     if (std::count(users.begin(), users.end(), call.by()) == 0) users.push_back(call.by());
     std::string outcome = occurrence.parts.any() ? "changes its " + partsText(occurrence.parts) : "accepted";
     if (call.method == Method::Create) outcome = "created again";
-    if (call.method >= Method::Delete) outcome = "deleted";
+    if (infoOf(call.method).deletes) outcome = "deleted";
     if (&occurrence == &occurrences.back() && length > occurrences.size())
       outcome += ", after " + counted(length - occurrences.size(), "more such request");
-    finding.story.push_back(call.told(key, outcome));
+    story.push_back(call.told(key, outcome));
   }
+  finding.story = storyOf(story);
   finding.summary =
       fmt::format("{} {} in {}, by {}, from {} to {}. {}", key.text(), what,
                   durationText(std::max(last.time - first.time, Duration())), enumerate(users), first.lineText(first),

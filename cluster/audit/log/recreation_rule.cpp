@@ -98,8 +98,8 @@ const Life* ownerBeingDeleted(const Life& secret, const Recreation& recreation) 
   return nullptr;
 }
 
-std::vector<StoryLine> storyOf(const Life& secret, const Recreation& recreation, const Life& owner) {
-  std::vector<StoryLine> story;
+Story recreationStory(const Life& secret, const Recreation& recreation, const Life& owner) {
+  std::vector<Mention> story;
   if (recreation.ancestor) recreation.ancestor->tellDeletion(story);
   owner.tellDeletion(story);
   recreation.previous->tellDeletion(story);
@@ -109,8 +109,7 @@ std::vector<StoryLine> storyOf(const Life& secret, const Recreation& recreation,
   if (secret.read && owner.removed && secret.read->time > owner.removed->time)
     story.push_back(secret.read->told(secret.key, "still there"));
   secret.tellDeletion(story);
-  putInOrder(story);
-  return story;
+  return storyOf(inOrderOfEffect(std::move(story)));
 }
 
 }  // namespace
@@ -175,7 +174,7 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
                   fmt::format("{} created {} again on {}, {} {} was {}.", created.by(), secret.key.text(),
                               created.lineText(created), isLate ? "just after" : "while", owner->key.text(),
                               isLate ? "removed" : "being deleted")};
-  finding.story = storyOf(secret, recreation, *owner);
+  finding.story = recreationStory(secret, recreation, *owner);
   if (!ownersAreGone || !isSureToStay) {
     if (!ownersAreGone && (!secret.owners.empty() || recreation.attribution == Recreation::Attribution::Timing))
       return std::nullopt;

@@ -2,10 +2,10 @@
 
 #include <tuple>
 
-#include "counterexamples/story/object_text.h"
 #include "model/kubernetes/control_plane.h"
 #include "model/kubernetes/metadata.h"
 #include "model/language/syntax.h"
+#include "model/system/interpreter.h"
 
 namespace probate::audit {
 namespace {

@@ -69,20 +69,20 @@ class Forecaster {
   template <typename Starts>
   void spread(bool Fate::*mark, Starts&& starts, bool goesDown) {
     std::vector<Index> marked;
-    const auto reach = [&](Index object) {
+    const auto visit = [&](Index object) {
       if (!std::exchange(fates_[object].*mark, true)) marked.push_back(object);
     };
     for (Index object = 0; object < fates_.size(); ++object) {
-      if (starts(object)) reach(object);
+      if (starts(object)) visit(object);
     }
     while (!marked.empty()) {
       const Index object = marked.back();
       marked.pop_back();
       for (const Link& link : ownership_.linksOf(object)) {
-        if (link.bearer() && isGoing(*link.bearer())) reach(*link.bearer());
+        if (link.bearer() && isGoing(*link.bearer())) visit(*link.bearer());
       }
       for (const Dependent& dependent : ownership_.dependentsOf(object)) {
-        if (goesDown) reach(dependent.object);
+        if (goesDown) visit(dependent.object);
       }
     }
   }

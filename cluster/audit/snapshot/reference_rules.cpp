@@ -57,7 +57,10 @@ std::optional<Finding> findingOn(const Survey& survey, Index index, bool (Link::
   for (std::size_t i = 0; i < links.size(); ++i) {
     if (!(links[i].*faulty)()) continue;
     if (!finding) {
-      finding = {.cause = causeOf(links[i]), .object = object.key, .place = object.place, .summary = object.key.text()};
+      finding = Finding{.cause = std::string(causeOf(links[i])),
+                        .object = object.key,
+                        .place = object.place,
+                        .summary = object.key.text()};
       if (links[i].leads != Link::Leads::Nowhere) finding->collector = survey.forecastText(index);
     } else {
       finding->summary += " It also";

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "cluster/audit/data/finding.h"
 #include "cluster/audit/snapshot/forecast.h"
+#include "reports/results/finding.h"
 
 namespace probate::audit {
 

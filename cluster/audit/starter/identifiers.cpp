@@ -11,9 +11,9 @@ Identifiers::Identifiers()
     : taken_({"gc", "user", "Secret", "ConfigMap", "Namespace", "ignoreNotFound", "getLive", "listLive", "updateStatus",
               "patchStatus", "jsonPatch", "oneOf"}) {
   taken_.insert(reservedWords().begin(), reservedWords().end());
-  for (const std::string_view name : errorNames) taken_.emplace(name);
-  for (const std::string_view name : eventNames) taken_.emplace(name);
-  for (const std::string_view name : policyNames) taken_.emplace(name);
+  for (const auto& value : errorTable) taken_.emplace(value.name);
+  for (const auto& value : eventTable) taken_.emplace(value.name);
+  for (const auto& value : policyTable) taken_.emplace(value.name);
 }
 
 std::string Identifiers::make(std::string_view text, std::string_view fallback, bool capital) {

@@ -6,7 +6,7 @@
  * @typedef {{label: string, description: string, exists: boolean, terminating?: boolean, finalizers?: string[],
  *            owners?: OwnerLink[], belongsTo?: string[], values?: string[]}} ObjectState
  * @typedef {{objects?: ObjectState[], variables?: Record<string, string>}} Change
- * @typedef {{by: string, line: number, text: string, number?: number, change?: Change}} Step
+ * @typedef {{by: string, file?: string, line: number, text: string, number?: number, change?: Change}} Step
  * @typedef {{start: Change, steps: Step[], loopStart?: number}} Story
  * @typedef {{objects: Map<string, ObjectState>, variables: Map<string, string>}} Cluster
  */
@@ -159,7 +159,7 @@ class Stepper {
     /** @type {Story} */
     this.story = JSON.parse(String(data.textContent));
     this.cast = castOf(this.story);
-    this.lines = [...(section.closest("article") || document).querySelectorAll("section > .source > li")];
+    this.files = [...(section.closest("article") || document).querySelectorAll("section > .source")];
     this.index = -1;
     this.everyStep = document.createElement("input");
     this.everyStep.type = "checkbox";
@@ -233,9 +233,12 @@ class Stepper {
     const graph = ownershipGraph(objects, (label) => changed.some((object) => object.label === label));
     const variables = [...cluster.variables].map(([name, value]) => `${name} = ${value}`).join(", ");
     const line = step ? step.line : 0;
+    const file = (step && step.file) || null;
+    const listing = this.files.find((each) => each.getAttribute("data-file") === file);
+    const code = excerpt(listing ? [...listing.children] : [], line);
     this.panes.replaceChildren(
       make("div", "", make("h4", "", "On the API server; arrows point to owners"), graph, make("code", "", variables)),
-      make("div", "code", make("h4", "", line ? `The model, line ${line}` : "The model"), excerpt(this.lines, line)));
+      make("div", "code", make("h4", "", `${file || "The model"}${line ? `, line ${line}` : ""}`), code));
   }
 }
 

@@ -3,11 +3,13 @@
 #include <algorithm>
 
 #include "check/replay_trace.h"
-#include "counterexamples/replay/trace_file.h"
+#include "counterexamples/trace/trace_file.h"
 #include "model/language/model_file.h"
+#include "model/system/interpreter.h"
 #include "model/system/reduce.h"
 #include "model/system/stepper.h"
-#include "reports/formats/json_report.h"
+#include "properties/problem.h"
+#include "reports/formats/writers.h"
 #include "tests/support/checking.h"
 #include "tests/support/generated_models.h"
 

@@ -60,7 +60,7 @@ struct ToyGraph {
     return false;
   }
 
-  [[nodiscard]] GoalResult search() const {
+  [[nodiscard]] std::optional<Path> search() const {
     System system;
     const Expr at = system.addVariable({"at", ValueSet::between(0, 7)});
     for (const bool isStrong : strong) system.addTask("task", isStrong);
@@ -68,20 +68,22 @@ struct ToyGraph {
       system.commands.push_back({.guard = equal(at, arc.from), .assignments = {{0, arc.to}}, .task = arc.task});
     system.conditions = {equal(at, bad)};
     Limits limits;
-    return searchExhaustively(system, {{Goal::Kind::FairCycle, 0}}, limits).findings[0];
+    const GoalOutcome outcome = searchExhaustively(system, {}, {{Goal::Kind::FairCycle, 0}}, limits).outcomes[0];
+    if (std::holds_alternative<Proved>(outcome)) return std::nullopt;
+    return std::get<RunFound>(outcome).proposals.at(0).run;
   }
 };
 
 TEST(Fairness, AStrongTaskIsOwedATurnWhereAWeakOneIsNot) {
   ToyGraph graph{{{0, 1, 0}, {1, 0, 0}, {1, 2, 1}}, {false, false}};
-  EXPECT_TRUE(graph.search().found);
+  EXPECT_TRUE(graph.search());
   graph.strong[1] = true;
-  EXPECT_FALSE(graph.search().found);
+  EXPECT_FALSE(graph.search());
 }
 
 TEST(Fairness, ACycleCanAvoidTheStatesWhereAStrongTaskIsEnabled) {
   const ToyGraph graph{{{0, 1, 0}, {1, 0, 0}, {1, 2, 1}, {0, 3, 0}, {3, 0, 0}}, {false, true}};
-  EXPECT_EQ(graph.search().proposals.at(0).run.commands, (std::vector{3, 4}));
+  EXPECT_EQ(graph.search().value().commands, (std::vector{3, 4}));
 }
 
 TEST(FairnessProperty, TheSearchFindsTheShortestViolationThatBruteForceDoes) {
@@ -90,15 +92,15 @@ TEST(FairnessProperty, TheSearchFindsTheShortestViolationThatBruteForceDoes) {
   forAllCases(400, [&](const Pick& pick) {
     ToyGraph graph{{}, {pick(2) == 1, pick(2) == 1, false}, pick(4)};
     for (int count = 3 + pick(5); count > 0; --count) graph.arcs.push_back({pick(4), pick(4), pick(3)});
-    const GoalResult finding = graph.search();
+    const std::optional<Path> found = graph.search();
     std::vector<Arc> run;
-    const std::size_t length = finding.found ? finding.proposals[0].run.commands.size() : longestTried + 1;
+    const std::size_t length = found ? found->commands.size() : longestTried + 1;
     for (std::size_t shorter = 0; shorter < std::min(length, longestTried + 1); ++shorter) {
       require(!graph.hasViolationOfLength(run, shorter), "it missed a violation of length " + std::to_string(shorter));
     }
-    if (!finding.found) return;
+    if (!found) return;
     ++violations;
-    for (const int command : finding.proposals[0].run.commands) run.push_back(graph.arcs[command]);
+    for (const int command : found->commands) run.push_back(graph.arcs[command]);
     require(graph.violates(run), "its run is no violation");
   });
   EXPECT_GT(violations, 50);

@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include "check/check_variant.h"
+#include "model/lowering/variants.h"
 #include "tests/support/checking.h"
 
 namespace probate::test {

@@ -11,7 +11,7 @@
 #include "check/smt/session.h"
 #include "model/language/model_file.h"
 #include "model/system/reduce.h"
-#include "reports/formats/text_report.h"
+#include "reports/formats/writers.h"
 #include "reports/results/compare_engines.h"
 #include "tests/support/checking.h"
 #include "tests/support/generated_models.h"
@@ -251,8 +251,8 @@ TEST(AllEngines, StandSideBySideAndAContradictionIsNamed) {
                                 "no-owned-secret-survives +violated / violated / violated +holds / not-found / holds"));
 
   const std::string text = readText(projectFile("examples/quickstart.probate"));
-  const SearchMethod blind{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{std::vector<GoalResult>(goals.size()), true};
+  const SearchMethod blind{[](const Query& query, Limits&) {
+    return Exploration{std::vector<GoalOutcome>(query.goals.size(), Proved{}), true};
   }};
   const Selection leak{{}, {"no-owned-secret-survives"}};
   const Checked honest(text, leak);

@@ -3,7 +3,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "reports/formats/json_report.h"
+#include "reports/formats/writers.h"
 #include "reports/wording/phrases.h"
 #include "tests/support/checking.h"
 #include "tests/support/process.h"
@@ -37,13 +37,13 @@ constexpr const char* faultCounter = R"(
 Report stressed(const Checked& checked, const SearchMethod& method = exhaustive(), int threads = 1) {
   Report report = checked.report();
   Limits limits;
-  stress(report.models, method, limits, threads);
+  stress({checked.model()}, report.models, method, limits, threads);
   return report;
 }
 
 std::string fateOf(const Report& report, const std::string& property) {
   const VariantResult& variant = report.models[0].variants[0];
-  return stressText(report.models[0].model, variant, variant.stress.at(property));
+  return stressText(variant, variant.stress.at(property));
 }
 
 TEST(Stress, NamesTheFirstBudgetThatBreaksAProperty) {
@@ -63,7 +63,7 @@ TEST(Stress, ClaimsOnlyBudgetsThatHoldTogether) {
             "holds up to lag 3, 3 restarts, 3 resyncs, 3 rewinds; breaks at 1 API error together with 1 restart");
   const VariantResult& variant = report.models[0].variants[0];
   const auto verdictUnder = [&](const Budgets& budgets, const std::string& property) {
-    const Selection selection{overridesOf(checked.model(), withBudgets(variant, budgets)), {property}};
+    const Selection selection{withBudgets(variant, budgets).overrides(), {property}};
     return Checked(faultCounter, selection, exhaustive(false)).result(property).verdict;
   };
   for (const auto& [property, fate] : variant.stress) {
@@ -76,7 +76,7 @@ TEST(Stress, ClaimsNothingThatALimitOrASkipLeftOpen) {
   const Checked checked(faultCounter);
   Report report = checked.report();
   Limits expired(Limits::Clock::now(), SIZE_MAX, nullptr);
-  stress(report.models, exhaustive(), expired, 1);
+  stress({checked.model()}, report.models, exhaustive(), expired, 1);
   EXPECT_THAT(fateOf(report, "few-failures"),
               testing::StartsWith("holds up to lag 0; undecided beyond that: stopped by the time limit"));
   EXPECT_THAT(fateOf(stressed(checked, randomly({1, 5})), "assertions"),

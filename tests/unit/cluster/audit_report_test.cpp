@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "reports/formats/markdown_report.h"
+#include "reports/formats/writers.h"
 #include "tests/support/auditing.h"
 #include "tests/support/checking.h"
 

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "check/replay_trace.h"
-#include "counterexamples/replay/trace_file.h"
+#include "counterexamples/trace/trace_file.h"
 #include "model/language/model_file.h"
 #include "tests/support/checking.h"
 
@@ -75,8 +75,8 @@ TEST(Replay, RefusesALoopThatIsNotFair) {
 }
 
 TEST(Replay, AnEnginesFalseRunIsNeverShown) {
-  const SearchMethod lying{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{std::vector<GoalResult>(goals.size(), {true, {{{{0}}}}})};
+  const SearchMethod lying{[](const Query& query, Limits&) {
+    return Exploration{std::vector<GoalOutcome>(query.goals.size(), RunFound{{{.run = {.commands = {0}}}}})};
   }};
   EXPECT_THROW(Checked(readText(projectFile("examples/quickstart.probate")), {}, lying), InternalError);
 }

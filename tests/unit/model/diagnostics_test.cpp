@@ -2,8 +2,10 @@
 #include <gtest/gtest.h>
 
 #include "model/language/model_file.h"
+#include "properties/problem.h"
 #include "tests/support/checking.h"
 #include "tests/support/generated_models.h"
+#include "tests/support/process.h"
 
 namespace probate::test {
 namespace {
@@ -175,10 +177,26 @@ TEST(Encodings, GiveTheSameModel) {
     littleEndian += {byte, '\0'};
     bigEndian += {'\0', byte};
   }
-  for (const std::string& bytes : {"\uFEFF" + text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"), latin1,
-                                   "\xFF\xFE" + littleEndian, "\xFE\xFF" + bigEndian, littleEndian}) {
-    EXPECT_EQ(modelOf(bytes).source.text(), text);
+  for (const std::string& bytes : {"\uFEFF" + text, replaced(text, "\n", "\r\n"), replaced(text, "\n", "\r"),
+                                   "\xFF\xFE" + littleEndian, "\xFE\xFF" + bigEndian}) {
+    EXPECT_EQ(modelOf(bytes).sources.main().text(), text);
   }
+  EXPECT_THAT(errorsOf(littleEndian), testing::AllOf(StartsWith("m.probate:1: error: "), HasSubstr("byte order mark")));
+}
+
+TEST(Encodings, AnInvalidByteGetsAWarningAndChangesNothingElse) {
+  const std::string model = R"(object db: Secret "ns/db" { self.labels["drink"] = "caf\u00E9" } // ~
+always "same": db.labels["drink"] == "caf\u00E9"
+always "other": db.labels["drink"] != "caf\u00E8")";
+  const std::string utf8 = replaced(replaced(model, "\\u00E9", "\u00E9"), "\\u00E8", "\u00E8");
+  const std::string windows = replaced(replaced(utf8, "\u00E9", "\xE9"), "\u00E8", "\xE8");
+  Scratch scratch;
+  for (const std::string& bytes : {replaced(utf8, "~", "\x92"), windows}) {
+    const Finished finished = runProbate({"check", scratch.write("m.probate", bytes)});
+    EXPECT_EQ(finished.status, 0) << finished.out;
+    EXPECT_THAT(finished.err, HasSubstr("m.probate:1: warning: "));
+  }
+  EXPECT_THAT(modelOf(replaced(utf8, "~", "\x92")).sources.main().text(), HasSubstr("\"caf\u00E9\""));
 }
 
 TEST(ParserProperty, MutatedModelsAreAcceptedOrRefusedWithAPlace) {

@@ -1,5 +1,3 @@
-#include "reports/formats/formats.h"
-
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
@@ -8,8 +6,8 @@
 #include <regex>
 
 #include "base/text.h"
-#include "reports/formats/markdown_report.h"
 #include "reports/formats/markup.h"
+#include "reports/formats/writers.h"
 #include "reports/results/compare_engines.h"
 #include "reports/wording/conclusion.h"
 #include "tests/support/checking.h"
@@ -23,7 +21,7 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::Not;
 
-Conclusion conclusionOf(const Report& report) { return conclude(report, 0, Comments(report.models[0].model.source)); }
+Conclusion conclusionOf(const Report& report) { return conclude(report, 0, Comments(report.models[0].model.sources)); }
 
 /// What a program prints for a file with this text.
 std::string readBy(std::vector<std::string> command, const std::string& text) {
@@ -77,7 +75,7 @@ option design:
 object s: Secret "ns/s"
 ignore "converges" because "it is slow")";
   const Checked checked(text);
-  EXPECT_EQ(Comments(checked.model().source).opening(), "Is it // safe?");
+  EXPECT_EQ(Comments(checked.model().sources).opening(), "Is it // safe?");
   const Conclusion conclusion = conclusionOf(checked.report());
   std::vector<std::string> descriptions;
   for (const Assessment& design : conclusion.designs) descriptions.push_back(design.term.description);
@@ -89,19 +87,19 @@ ignore "converges" because "it is slow")";
 TEST(Conclusion, NeverCallsWhatIsNotProvedSafe) {
   EXPECT_THAT(conclusionOf(Checked(threeDesigns, {}, randomly({1, 20})).report()).headline,
               ElementsAre("Not proved: good and untried.", "Not safe: bad and fair."));
-  const SearchMethod stopped{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{.findings = std::vector<GoalResult>(goals.size()),
+  const SearchMethod stopped{[](const Query& query, Limits&) {
+    return Exploration{.outcomes = std::vector<GoalOutcome>(query.goals.size(), StoppedByLimit{}),
                        .limit = LimitReached(LimitReached::Kind::Time)};
   }};
   const Checked unknown(threeDesigns, {{}, {"stays"}}, stopped);
   EXPECT_THAT(conclusionOf(unknown.report()).headline, ElementsAre("Not proved: bad, fair, good and untried."));
-  EXPECT_EQ(xpath(formatReport(unknown.report(), Format::Junit, {}), "string(/testsuites/@errors)"), "10\n");
+  EXPECT_EQ(xpath(junitReport(unknown.report(), {}), "string(/testsuites/@errors)"), "10\n");
 
   const Checked nothing("object s: Secret \"ns/s\"\nignore \"converges\" because \"slow\"", {{}, {"converges"}});
   EXPECT_THAT(conclusionOf(nothing.report()).headline, ElementsAre("Not proved."));
 
-  const SearchMethod blind{[](const System&, const std::vector<Goal>& goals, Limits&) {
-    return Exploration{std::vector<GoalResult>(goals.size()), true};
+  const SearchMethod blind{[](const Query& query, Limits&) {
+    return Exploration{std::vector<GoalOutcome>(query.goals.size(), Proved{}), true};
   }};
   const Checked wrong(threeDesigns, {{}, {"stays"}}, blind);
   const Checked honest(threeDesigns, {{}, {"stays"}});
@@ -120,18 +118,18 @@ TEST(Html, CarriesWhatAHoldsRestsOn) {
   const std::string text = readText(projectFile("tests/litmus/ignore-and-skip.probate"));
   const Checked checked(text + "\nactor idler {\n  await false\n  assert false\n}\n");
   const std::string unreached = std::to_string(std::count(text.begin(), text.end(), '\n') + 4);
-  EXPECT_THAT(
-      formatReport(checked.report(), Format::Html, {}),
-      AllOf(HasSubstr("because " + checked.model().ignores[0].reason),
-            HasSubstr("unreached lines</dt><dd>" + unreached), HasSubstr("Probate " + toolVersion()),
-            HasSubstr("seed 1"), HasSubstr(readBy({"sha256sum"}, checked.model().source.text()).substr(0, 64))));
+  EXPECT_THAT(htmlReport(checked.report(), {}),
+              AllOf(HasSubstr("because " + checked.model().ignores[0].reason),
+                    HasSubstr("unreached lines</dt><dd>" + unreached), HasSubstr("Probate " + toolVersion()),
+                    HasSubstr("seed 1"),
+                    HasSubstr(readBy({"sha256sum"}, checked.model().sources.main().text()).substr(0, 64))));
 }
 
 TEST(Junit, FailsOnlyWhatIsUnexpected) {
   const Checked checked(std::string(threeDesigns) + R"(
     expect violated "stays" if design == "bad" || design == "untried"
     ignore "converges" because "it is slow")");
-  const std::string xml = formatReport(checked.report(), Format::Junit, {});
+  const std::string xml = junitReport(checked.report(), {});
   EXPECT_EQ(xpath(xml,
                   "concat(/*/@tests, ' ', count(//testcase), ' ', /*/@failures, ' ', count(//failure), ' ', "
                   "//skipped/@message)"),
@@ -145,7 +143,7 @@ TEST(Junit, FailsOnlyWhatIsUnexpected) {
 TEST(Sarif, HasACodeFlowOnTheModelsLines) {
   const std::string quickstart = readText(projectFile("examples/quickstart.probate"));
   const auto runOf = [](const std::string& text) {
-    const nlohmann::json log = nlohmann::json::parse(formatReport(Checked(text).report(), Format::Sarif, {}));
+    const nlohmann::json log = nlohmann::json::parse(sarifReport(Checked(text).report(), {}));
     EXPECT_EQ(log["version"], "2.1.0");
     return log["runs"][0];
   };
@@ -167,10 +165,10 @@ TEST(Sarif, HasACodeFlowOnTheModelsLines) {
 
 TEST(Markdown, HasTheConclusionTheMatrixAndFoldedDiagrams) {
   const Checked checked(readText(projectFile("examples/quickstart.probate")));
-  const std::string html = asGitHubShowsIt(markdownReport(checked.report(), Stories::One));
+  const std::string html = asGitHubShowsIt(markdownReport(checked.report(), {.stories = Stories::One}));
   EXPECT_THAT(html, testing::ContainsRegex("<strong>Safe: owner-reference.</strong>.*<table>.*violated.*</table>.*"
                                            "<details>.*language-mermaid.*sequenceDiagram.*STALE READ.*</details>"));
-  EXPECT_THAT(markdownReport(checked.report(), Stories::None), Not(HasSubstr("<details>")));
+  EXPECT_THAT(markdownReport(checked.report(), {.stories = Stories::None}), Not(HasSubstr("<details>")));
 }
 
 TEST(MarkdownSlow, FitsACommentAndKeepsWhatIsUnexpected) {
@@ -184,21 +182,21 @@ TEST(MarkdownSlow, FitsACommentAndKeepsWhatIsUnexpected) {
     always "stays": s.exists
     expect violated "stays" if design != "last")",
       {{}, {"stays"}});
-  const std::string markdown = markdownReport(checked.report(), Stories::All);
+  const std::string markdown = markdownReport(checked.report(), {.stories = Stories::All});
   EXPECT_LE(markdown.size(), commentBytes);
   EXPECT_THAT(markdown, AllOf(HasSubstr("| last |"), HasSubstr("(design = \"last\")</summary>"),
                               HasSubstr("**Failed**"), HasSubstr("Left out to fit a comment")));
 
   const Checked small(threeDesigns);
-  const Report many{.engine = "exhaustive", .models = std::vector<ModelResult>(300, small.report().models[0])};
-  EXPECT_LE(markdownReport(many, Stories::All).size(), commentBytes);
-  EXPECT_THAT(markdownReport(many, Stories::All), testing::ContainsRegex("Left out.* [0-9]+ models"));
+  const Report many{.models = std::vector<ModelResult>(300, small.report().models[0])};
+  EXPECT_LE(markdownReport(many, {.stories = Stories::All}).size(), commentBytes);
+  EXPECT_THAT(markdownReport(many, {.stories = Stories::All}), testing::ContainsRegex("Left out.* [0-9]+ models"));
 }
 
 class Markup : public testing::Test {
  protected:
-  [[nodiscard]] std::string in(Format format) const {
-    return formatReport(checked_.report(), format, {.stories = Stories::All});
+  [[nodiscard]] std::string in(decltype(Format::write) write) const {
+    return write(checked_.report(), {.stories = Stories::All});
   }
   /// As it should reach a reader.
   [[nodiscard]] std::string hostileText() const { return printable(checked_.model().ignores[0].reason); }
@@ -208,23 +206,23 @@ class Markup : public testing::Test {
 };
 
 TEST_F(Markup, DrivesNoTerminalInAnyFormat) {
-  for (std::size_t format = 0; format < formatNames.size(); ++format)
-    EXPECT_THAT(in(static_cast<Format>(format)), Not(testing::AnyOf(HasSubstr("\x1b"), HasSubstr("\u009B")))) << format;
+  for (const Format& format : formatTable)
+    EXPECT_THAT(in(format.write), Not(testing::AnyOf(HasSubstr("\x1b"), HasSubstr("\u009B")))) << format.name;
   EXPECT_EQ(printable("a\xFF\xC3z\xED\xA0\x80\xC0\xAF\u00E9\U0001F600"),
             "a\uFFFD\uFFFDz\uFFFD\uFFFD\uFFFD\uFFFD\uFFFD\u00E9\U0001F600");
 }
 
 TEST_F(Markup, ComesOutOfJunitAsItWentIn) {
-  EXPECT_EQ(xpath(in(Format::Junit), "string(//skipped/@message)"), "ignored, because " + hostileText() + "\n");
+  EXPECT_EQ(xpath(in(junitReport), "string(//skipped/@message)"), "ignored, because " + hostileText() + "\n");
 }
 
 TEST_F(Markup, IsNoPlaceholderOrLinkInSarif) {
-  const std::string message = nlohmann::json::parse(in(Format::Sarif))["runs"][0]["results"][0]["message"]["text"];
+  const std::string message = nlohmann::json::parse(in(sarifReport))["runs"][0]["results"][0]["message"]["text"];
   EXPECT_THAT(message, AllOf(HasSubstr("{{0}}"), HasSubstr("\\[l\\](http")));
 }
 
 TEST_F(Markup, MakesNoElementInMarkdown) {
-  const std::string html = asGitHubShowsIt(in(Format::Markdown));
+  const std::string html = asGitHubShowsIt(in(markdownReport));
   std::map<std::string, int> tags;
   const std::regex tag("<([^ >]*)");
   for (auto match = std::sregex_iterator(html.begin(), html.end(), tag); match != std::sregex_iterator(); ++match)
@@ -245,7 +243,7 @@ TEST_F(Markup, MakesNoElementInMarkdown) {
 TEST_F(Markup, IsNoSyntaxInMermaid) {
   const std::regex statement(R"(  (end|loop for ever|rect rgba\([0-9, .]*\)|((actor|participant) \w+ as|)"
                              R"(Note over \w+:|\w+--?(>>|x)\w+:) ([^#;:<>%$`{}"]|#[0-9]+;|<br/>)*))");
-  std::istringstream markdown(in(Format::Markdown));
+  std::istringstream markdown(in(markdownReport));
   int statements = 0;
   bool inDiagram = false;
   for (std::string line; std::getline(markdown, line);) {

@@ -2,8 +2,7 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "reports/formats/json_report.h"
-#include "reports/formats/text_report.h"
+#include "reports/formats/writers.h"
 #include "tests/support/checking.h"
 
 namespace probate::test {

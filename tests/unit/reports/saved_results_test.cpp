@@ -4,9 +4,13 @@
 #include <gtest/gtest.h>
 #include <nlohmann/json.hpp>
 
-#include "reports/formats/formats.h"
+#include "base/sha256.h"
+#include "model/language/model_file.h"
+#include "reports/formats/writers.h"
 #include "reports/results/shards.h"
+#include "reports/saved/joined_source.h"
 #include "tests/support/checking.h"
+#include "tests/support/generated_models.h"
 #include "tests/support/process.h"
 
 namespace probate::test {
@@ -40,8 +44,8 @@ class Shards : public testing::Test {
   }
 
   static void expectSameReports(const Words& check, const Words& files) {
-    for (const std::string_view name : formatNames) {
-      const Words format = {"--format", std::string(name)};
+    for (const std::string& name : namesIn(formatTable)) {
+      const Words format = {"--format", name};
       const Finished direct = runProbate(Words{"check"} + check + format);
       const Finished merged = runProbate(Words{"report"} + files + format);
       EXPECT_TRUE(merged.out == direct.out) << name << " of " << check[0] << merged.err;
@@ -76,8 +80,8 @@ TEST_F(Shards, MayCountFromZeroAndMayBeEmpty) {
       quickstart +
       Words{"--stress", "--set", "lag=0", "--set", "design=finalizer-only", "--property", "no-owned-secret-survives"};
   expectSameReports(check, allSaved(check, 4, 0));
-  for (const std::string_view format : formatNames) {
-    const Finished empty = runProbate({"check", quickstart[0], "--shard", "3/4", "--format", std::string(format)});
+  for (const std::string& format : namesIn(formatTable)) {
+    const Finished empty = runProbate({"check", quickstart[0], "--shard", "3/4", "--format", format});
     EXPECT_EQ(empty.status, 0) << format;
     EXPECT_THAT(empty.out, HasSubstr(format == "json" ? "\"count\": 4" : "3/4"));
   }
@@ -174,8 +178,7 @@ TEST_F(Shards, ANewerOrDamagedFileGetsAClearError) {
   for (const auto& [text, says] : cases) expectRefusal({scratch.write("bad.json", text)}, says);
 }
 
-TEST(SavedResults, NoDamageToOneValueCrashesAFormat) {
-  const nlohmann::json good = nlohmann::json::parse(readText(projectFile("tests/results/format-1/stress.json")));
+void expectNoDamageToOneValueCrashesAFormat(const nlohmann::json& good) {
   const nlohmann::json leaves = good.flatten();
   int refused = 0;
   std::set<std::string> shapes;
@@ -188,16 +191,70 @@ TEST(SavedResults, NoDamageToOneValueCrashesAFormat) {
       damaged[nlohmann::json::json_pointer(leaf.key())] = value;
       try {
         const Source source("damaged.json", damaged.dump());
-        const SavedResults results = readResults(source);
-        const Report report = mergeShards({{"damaged.json", results.report}});
-        for (std::size_t format = 0; format < formatNames.size(); ++format)
-          EXPECT_FALSE(formatReport(report, static_cast<Format>(format), {}).empty());
+        const Report report = mergeShards({readResults(source)});
+        for (const Format& format : formatTable) EXPECT_FALSE(format.write(report, {}).empty());
       } catch (const InputError&) {
         ++refused;
       }
     }
   }
   EXPECT_GT(refused, shapes.size());
+}
+
+TEST(SavedResults, NoDamageToOneValueCrashesAFormat) {
+  const std::string path = "tests/results/format-1/stress.json";
+  expectNoDamageToOneValueCrashesAFormat(nlohmann::json::parse(readText(projectFile(path))));
+  expectNoDamageToOneValueCrashesAFormat(nlohmann::json::parse(runProbate({"report", path, "--format", "json"}).out));
+}
+
+TEST_F(Shards, AreReadWhateverTheLanguageMakesOfTheirModel) {
+  for (const std::string& path : {saved(quickstart, "1/1"), projectFile("tests/results/format-1/stress.json")}) {
+    nlohmann::json results = nlohmann::json::parse(readText(path));
+    const std::string source = results["models"][0]["source"].get<std::string>() + "\nfrom a later language\n";
+    ASSERT_NE(errorsOf(source), "");
+    results["models"][0]["source"] = source;
+    results["models"][0]["sha256"] = sha256(source);
+    const Finished finished = runProbate({"report", scratch.write("later.json", results.dump())});
+    EXPECT_EQ(finished.err, "");
+    EXPECT_EQ(finished.out, runProbate({"report", path}).out);
+  }
+}
+
+TEST_F(Shards, AllowNoneOfAFaultThatTheyDoNotName) {
+  nlohmann::json results = nlohmann::json::parse(readText(saved(quickstart, "1/1")));
+  for (nlohmann::json& search : results["models"][0]["searches"]) search["budgets"].erase("restarts");
+  EXPECT_THAT(runProbate({"report", scratch.write("earlier.json", results.dump())}).out,
+              HasSubstr("lag 1, restarts 0, errors 1"));
+}
+
+TEST_F(Shards, AreRefusedIfAWholeVariantIsMissing) {
+  for (const std::string& path : {saved(quickstart, "1/1"), projectFile("tests/results/format-1/quickstart.json")}) {
+    nlohmann::json results = nlohmann::json::parse(readText(path));
+    results["models"][0]["searches"].erase(0);
+    for (std::size_t i = 0; i < results["models"][0]["properties"].size(); ++i) results["results"].erase(0);
+    expectRefusal({scratch.write("less.json", results.dump())}, "not those of the 2 variants");
+  }
+}
+
+// They hold the model and its imports as one text, with its lines numbered straight through.
+TEST_F(Shards, WithoutDeclarationsGiveTheReportsOfANewCheck) {
+  const std::string folder = "tests/results/format-1/";
+  const nlohmann::json model =
+      nlohmann::json::parse(readText(projectFile(folder + "imports-1-of-2.json")))["models"][0];
+  ASSERT_FALSE(model.contains("declarations"));
+  expectSameReports({model["path"]}, {folder + "imports-1-of-2.json", folder + "imports-2-of-2.json"});
+}
+
+TEST(SavedResultsProperty, ASkimOfAModelFindsWhatItsCompilationDoes) {
+  const auto requireSame = [](const Model& model) {
+    require(skimDeclarations(model.sources) == declarationsOf(model), model.sources.path() + " is skimmed wrongly");
+  };
+  for (const std::string folder : {"examples", "examples/gallery", "tests", "tests/litmus", "bench/models"}) {
+    for (const std::filesystem::path& file : std::filesystem::directory_iterator(projectFile(folder))) {
+      if (file.extension() == ".probate") EXPECT_NO_THROW(requireSame(loadModel(file))) << file;
+    }
+  }
+  forAllModels(100, [&](const std::string& text, const Pick&) { requireSame(modelOf(text)); });
 }
 
 TEST(SavedResults, OfFormat1AreStillRead) {

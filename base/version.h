@@ -1,0 +1,9 @@
+#pragma once
+
+#include <string>
+
+namespace probate {
+
+std::string toolVersion();
+
+}  // namespace probate

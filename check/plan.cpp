@@ -1,0 +1,108 @@
+#include "check/plan.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <exception>
+
+#include "base/suggestions.h"
+#include "base/text.h"
+#include "model/language/model_file.h"
+#include "model/lowering/design.h"
+
+namespace probate {
+namespace {
+
+bool has(const std::vector<std::string>& names, const std::string& name) {
+  return std::count(names.begin(), names.end(), name) > 0;
+}
+
+std::vector<std::string> namesInAny(const std::vector<Model>& models,
+                                    std::vector<std::string> (*namesOf)(const Model&)) {
+  std::vector<std::string> all;
+  for (const Model& model : models) {
+    for (const std::string& name : namesOf(model)) {
+      if (!has(all, name)) all.push_back(name);
+    }
+  }
+  return all;
+}
+
+void noteStatements(const Block& block, std::set<int>& lines) {
+  for (const Statement& statement : block) {
+    // No model uses all that it imports.
+    if (!statement.where.line.isImported()) lines.insert(statement.where.line.number);
+    for (const Block* inner : {&statement.body, &statement.otherwise}) noteStatements(*inner, lines);
+  }
+}
+
+}  // namespace
+
+void requireKnown(const std::vector<Model>& models, const Selection& selection) {
+  const std::string path = models.size() == 1 ? models[0].sources.path() : "";
+  const std::vector<std::string> settable = namesInAny(models, settableNames);
+  for (const Setting& setting : selection.settings) {
+    if (has(settable, setting.name)) continue;
+    throw fileError(path,
+                    fmt::format("--set {}={}: there is no option, constant or fault budget '{}'", setting.name,
+                                setting.value, setting.name),
+                    suggest(setting.name, settable, "the names are"));
+  }
+  const std::vector<std::string> properties = namesInAny(models, propertyNames);
+  for (const std::string& name : selection.properties) {
+    if (has(properties, name)) continue;
+    throw fileError(path, fmt::format("--property {}: there is no such property", name),
+                    suggest(name, properties, "the properties are"));
+  }
+}
+
+Declarations declarationsOf(const Model& model) {
+  Declarations declared{.hasSkips = !model.skips.empty()};
+  for (const OptionDeclaration& option : model.options) {
+    OptionInfo& info = declared.options.emplace_back(OptionInfo{option.name.text, option.name.where.line});
+    for (const Expression& value : option.values) info.values.push_back({literalOf(value), value.where.line});
+  }
+  for (const ConstantDeclaration& constant : model.constants) declared.constants.push_back(constant.name.text);
+  for (const AgentDeclaration& agent : model.agents) {
+    declared.agents.push_back({agent.name.text, agent.isController});
+    noteStatements(agent.body, declared.statementLines);
+  }
+  for (const FunctionDeclaration& function : model.functions) noteStatements(function.body, declared.statementLines);
+  for (const Block& literal : model.literals) noteStatements(literal, declared.statementLines);
+  for (const PropertyDeclaration& property : model.properties)
+    declared.properties.push_back({property.name.text, property.name.where.line, property.form, property.spelling});
+  for (const Expectation& expectation : model.expectations) {
+    for (const Word& property : expectation.properties)
+      declared.expectations.try_emplace(property.text, property.where.line);
+  }
+  return declared;
+}
+
+ModelResult planCheck(const Model& model, const Selection& selection) {
+  ModelResult plan{{declarationsOf(model), model.sources}};
+  for (const std::string& name : propertyNames(model)) {
+    if (!selection.properties.empty() && !has(selection.properties, name)) continue;
+    const auto ignore = std::find_if(model.ignores.begin(), model.ignores.end(),
+                                     [&](const Ignore& each) { return each.property.text == name; });
+    if (ignore == model.ignores.end()) {
+      plan.properties.push_back(name);
+    } else {
+      plan.ignored.push_back({name, ignore->reason});
+    }
+  }
+  for (const Variant& variant : expandVariants(model, selection.settings)) {
+    if (isSkipped(model, variant)) {
+      ++plan.skipped;
+    } else {
+      resolveDesign(model, variant);
+      plan.variants.push_back({variant});
+    }
+  }
+  if (plan.variants.empty()) {
+    model.sources.fail(model.skips[0].where,
+                       "'skip' leaves out every variant that was asked for, so there is nothing to check");
+  }
+  return plan;
+}
+
+}  // namespace probate

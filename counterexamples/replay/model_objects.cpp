@@ -1,0 +1,119 @@
+#include "counterexamples/replay/model_objects.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "base/text.h"
+#include "model/kubernetes/metadata.h"
+
+namespace probate {
+namespace {
+
+std::string uidText(const LoweredModel& lowered, int uid) {
+  if (uid == 0) return quote("");
+  const Store& store = lowered.plane.store;
+  for (const Name name : lowered.catalog().names()) {
+    if (store.uids(name).contains(uid)) return "a UID of " + lowered.catalog().object(name).label;
+  }
+  return fmt::format("fresh value {}", uid - store.firstUid(store.freshValues()) + 1);
+}
+
+FieldValue valueOf(const LoweredModel& lowered, TypeTag type, int value) {
+  switch (type) {
+    case TypeTag::Bool: return value != 0;
+    case TypeTag::String: return lowered.catalog().strings[value];
+    case TypeTag::Error: return SymbolicValue{std::string(nameOf(static_cast<ErrorCode>(value))), value};
+    case TypeTag::Ref: return SymbolicValue{value == 0 ? "nil" : lowered.catalog().object(value).label, value};
+    case TypeTag::Uid: return SymbolicValue{uidText(lowered, value), value};
+    case TypeTag::Int:
+    case TypeTag::Event:
+    case TypeTag::Policy: return std::int64_t{value};
+    case TypeTag::Void:
+    case TypeTag::Nil:
+    case TypeTag::Copy:
+    case TypeTag::List:
+    case TypeTag::Tuple: break;
+  }
+  throw InternalError("a value of this type is not one number");
+}
+
+}  // namespace
+
+ObjectKey keyOf(const Catalog& catalog, Name name) {
+  return {catalog.object(name).space, catalog.object(name).name, {catalog.kindOf(name).name}};
+}
+
+std::optional<Object> objectOf(const LoweredModel& lowered, const Record& record) {
+  if (record.exists().isFalse()) return std::nullopt;
+  const Catalog& catalog = lowered.catalog();
+  Object object{.uid = std::to_string(record.uid().constant()),
+                .terminating = record.terminating().isTrue(),
+                .generation = record[Part::Generation].constant(),
+                .isEmptying = record[Part::Emptying].isTrue(),
+                .isInGrace = record[Part::InGrace].isTrue()};
+  std::vector<Slot> finalizers = record.slots(Part::Finalizer);
+  std::stable_sort(finalizers.begin(), finalizers.end(), [&](Slot a, Slot b) {
+    return record[a.as(Part::FinalizerPlace)].constant() < record[b.as(Part::FinalizerPlace)].constant();
+  });
+  for (const Slot slot : finalizers) {
+    if (record[slot].isTrue()) object.finalizers.push_back(catalog.strings[slot.key]);
+  }
+  for (const Slot slot : record.slots(Part::Owner)) {
+    const OwnerReference reference = referenceIn(record, slot);
+    if (reference.uid.isFalse()) continue;
+    object.owners.push_back({keyOf(catalog, slot.key), std::to_string(reference.uid.constant()),
+                             reference.controller.isTrue(), reference.blocks.isTrue()});
+  }
+  for (const auto& [part, entries] :
+       {std::pair(Part::Label, &object.labels), {Part::Annotation, &object.annotations}}) {
+    for (const Slot slot : record.slots(part)) {
+      if (record[slot].isTrue()) (*entries)[catalog.strings[slot.key]] = catalog.strings[record[slot].constant()];
+    }
+  }
+  for (const Slot slot : record.slots(Part::Field))
+    object.fields[catalog.fields[slot.key].path] =
+        valueOf(lowered, catalog.fields[slot.key].type, record[slot].constant());
+  return object;
+}
+
+std::string variableText(const LoweredModel& lowered, std::size_t variable, Interpreter& interpreter) {
+  const auto oneText = [&](const Value& value, const Type& type) {
+    if (!type.is(TypeTag::Copy)) return fieldText(valueOf(lowered, type.tag, interpreter.value(value.scalar)));
+    const Name name = interpreter.value(value.record.name());
+    return name == 0 ? "nil" : "a copy of " + lowered.catalog().object(name).label;
+  };
+  const Type& type = lowered.design.model.variables[variable].type;
+  if (!type.is(TypeTag::List)) return oneText(lowered.variables[variable], type);
+  std::vector<std::string> items;
+  for (const Value& item : lowered.variables[variable].items) {
+    if (interpreter.holds(item.present)) items.push_back(oneText(item, type.elements[0]));
+  }
+  return "[" + join(items, ", ") + "]";
+}
+
+Run runAtStart(const LoweredModel& lowered) {
+  const Catalog& catalog = lowered.catalog();
+  const Model& model = lowered.design.model;
+  Interpreter start(lowered.transitions.system);
+  Run run{.path = model.sources.path()};
+  for (const Name name : catalog.names()) {
+    const KindInfo& kind = catalog.kindOf(name);
+    RunObject& object = run.objects.emplace_back(
+        RunObject{keyOf(catalog, name), catalog.object(name).label, kind.clusterScoped, kind.external});
+    if (lowered.intendedOwners.contains(name)) {
+      for (const Name owner : lowered.intendedOwners.at(name)) object.belongsTo.push_back(keyOf(catalog, owner));
+    }
+    object.atStart = objectOf(lowered, evaluate(lowered.live(name), start));
+    for (const int field : kind.fields) object.fieldOrder.push_back(catalog.fields[field].path);
+  }
+  for (const int string : catalog.strings.all().values()) run.keyOrder[catalog.strings[string]] = string;
+  for (std::size_t index = 0; index < model.variables.size(); ++index) {
+    const VariableDeclaration& declared = model.variables[index];
+    run.variablesAtStart.push_back({declared.controller ? model.agents[*declared.controller].name.text : "",
+                                    declared.name.text, variableText(lowered, index, start)});
+  }
+  return run;
+}
+
+}  // namespace probate

@@ -1,0 +1,222 @@
+// Reads a replay's states with the interpreter, and writes down what each step saw and did. Most of that is in the
+// step's facts. Which writes a cache has not seen, and which step woke a reconcile, are worked out from how far behind
+// each cache is and from when a queue's flag goes up.
+
+#include "counterexamples/replay/model_run.h"
+
+#include <algorithm>
+
+#include "counterexamples/replay/model_objects.h"
+#include "model/system/expr_walk.h"
+
+namespace probate {
+namespace {
+
+class RunRecorder {
+ public:
+  explicit RunRecorder(const LoweredModel& lowered)
+      : lowered_(lowered),
+        before_(lowered.transitions.system),
+        after_(lowered.transitions.system),
+        run_(runAtStart(lowered)) {}
+
+  Run record(const Replay& replay) {
+    for (std::size_t index = 0; index < replay.run.commands.size(); ++index) {
+      before_.moveTo(replay.states[index]);
+      after_.moveTo(replay.states[index + 1]);
+      const Step& step = lowered_.transitions.steps[replay.run.commands[index]];
+      RunStep& recorded = run_.steps.emplace_back(runStepOf(lowered_, step));
+      recorded.reply = static_cast<ErrorCode>(before_.value(step.reply));
+      noteUnseen(step, recorded);
+      if (step.target != 0) noteTarget(step, recorded);
+      noteFacts(step, recorded);
+      noteVariables(recorded);
+      noteQueues(step, recorded);
+    }
+    run_.loopStart = replay.run.loopStart;
+    return std::move(run_);
+  }
+
+ private:
+  [[nodiscard]] std::size_t now() const { return run_.steps.size() - 1; }
+
+  /// A name's version is the number of writes that it has had, and empty before the first.
+  [[nodiscard]] std::optional<Object> withVersion(const Record& record, std::size_t writes) const {
+    std::optional<Object> object = objectOf(lowered_, record);
+    if (object && writes > 0) object->version = std::to_string(writes);
+    return object;
+  }
+
+  void noteTarget(const Step& step, RunStep& recorded) {
+    std::vector<std::size_t>& writes = writes_[step.target];
+    const Record before = evaluate(lowered_.live(step.target), before_);
+    const Record after = evaluate(lowered_.live(step.target), after_);
+    recorded.before = withVersion(before, writes.size());
+    if (isRead(step.verb)) {
+      recorded.seen = recorded.isCached
+                          ? withVersion(evaluate(lowered_.caches->get(step.process, step.target).object, before_),
+                                        writes.size() - recorded.unseen.size())
+                          : recorded.before;
+    }
+    if (before != after) writes.push_back(now());
+    recorded.after = withVersion(after, writes.size());
+  }
+
+  void noteFacts(const Step& step, RunStep& recorded) {
+    for (const Fact& fact : step.facts) {
+      if (!before_.holds(fact.when)) continue;
+      const int value = before_.value(fact.value);
+      const auto event = [&] { return CodeEvent{lowered_.design.model.sources.placeOf(fact.line), fact.text, value}; };
+      if (fact.kind == Fact::Kind::Listed) recorded.listed.push_back(keyOf(lowered_.catalog(), fact.subject));
+      if (fact.kind == Fact::Kind::Mistake) recorded.mistakes.push_back(event());
+      if (fact.kind == Fact::Kind::Chose) recorded.choices.push_back(event());
+      if (fact.kind == Fact::Kind::Returned) recorded.returned = static_cast<ErrorCode>(value);
+    }
+  }
+
+  void noteVariables(RunStep& recorded) {
+    for (std::size_t i = 0; i < lowered_.variables.size(); ++i) {
+      const std::string text = variableText(lowered_, i, after_);
+      if (text != variableText(lowered_, i, before_)) recorded.assignments[i] = text;
+    }
+  }
+
+  /// The writes that a process's caches have yet to see.
+  std::vector<std::size_t> unseenWrites(int process, const std::vector<Name>& names, Interpreter& when) {
+    std::vector<std::size_t> steps;
+    for (const Name name : names) {
+      const std::vector<std::size_t>& writes = writes_[name];
+      steps.insert(steps.end(), writes.end() - when.value(lowered_.caches->eventsBehind(process, name)), writes.end());
+    }
+    std::sort(steps.begin(), steps.end());
+    return steps;
+  }
+
+  void noteUnseen(const Step& step, RunStep& recorded) {
+    const Catalog& catalog = lowered_.catalog();
+    if (step.verb == Verb::Restart) recorded.unseen = unseenWrites(step.process, catalog.names(), before_);
+    if (step.verb == Verb::Rewind) recorded.unseen = unseenWrites(step.process, catalog.names(), after_);
+    if (step.verb == Verb::Deliver) recorded.unseen = {unseenWrites(step.process, {step.target}, before_).at(0)};
+    if (recorded.isCached)
+      recorded.unseen =
+          unseenWrites(step.process, isList(step.verb) ? catalog.names(step.kind) : std::vector{step.target}, before_);
+  }
+
+  void noteQueues(const Step& step, RunStep& recorded) {
+    if (step.verb == Verb::Reconcile) {
+      const auto cause = causes_.extract({step.agent, step.request});
+      if (!cause.empty()) recorded.wokenBy = cause.mapped();
+    }
+    // With lag, a write queues a name only by pushing out some older event, and which one is not known here.
+    const bool isCause =
+        step.agent == noAgent || (lowered_.design.budgets[Fault::Lag] == 0 && recorded.before != recorded.after);
+    for (int agent = 0; agent < std::ssize(lowered_.agents); ++agent) {
+      const Agent& controller = lowered_.agents[agent];
+      if (!controller.queue) continue;
+      for (const Name name : controller.queue->names()) {
+        const Expr queued = controller.queue->queued(name);
+        if (before_.holds(queued) || !after_.holds(queued)) continue;
+        causes_.erase({agent, name});
+        if (isCause) causes_[{agent, name}] = step.verb == Verb::Deliver ? recorded.unseen[0] : now();
+      }
+    }
+  }
+
+  const LoweredModel& lowered_;
+  Interpreter before_;
+  Interpreter after_;
+  Run run_;
+  std::map<Name, std::vector<std::size_t>> writes_;
+  /// By controller and name.
+  std::map<std::pair<int, Name>, std::size_t> causes_;
+};
+
+Violation::Witness witnessOf(Goal::Kind kind) {
+  switch (kind) {
+    case Goal::Kind::Reach: return Violation::Witness::State;
+    case Goal::Kind::Transition: return Violation::Witness::LastStep;
+    case Goal::Kind::FairCycle: break;
+  }
+  return Violation::Witness::RestOrCycle;
+}
+
+void noteWhatIsRead(const LoweredModel& lowered, Expr condition, Violation& violation) {
+  std::set<int> variables;
+  ExprWalk<bool> seen;
+  forEachVariable(condition, seen, [&](int variable) { variables.insert(variable); });
+  const auto isRead = [&](Expr variable) { return !variable.isConstant() && variables.contains(variable.variable()); };
+
+  const Catalog& catalog = lowered.catalog();
+  for (const Name name : catalog.names()) {
+    for (const auto& [slot, variable] : lowered.live(name)) {
+      if (!isRead(variable)) continue;
+      ObjectReading& read = violation.objectsRead[keyOf(catalog, name)];
+      if (!slot.isContent()) continue;
+      if (slot.part == Part::Finalizer) read.finalizers.insert(catalog.strings[slot.key]);
+      if (slot.part == Part::Owner) read.owners.insert(keyOf(catalog, slot.key));
+      if (slot.part == Part::Label) read.labels.insert(catalog.strings[slot.key]);
+      if (slot.part == Part::Annotation) read.annotations.insert(catalog.strings[slot.key]);
+      if (slot.part == Part::Field) read.fields.insert(catalog.fields[slot.key].path);
+    }
+  }
+  for (std::size_t index = 0; index < lowered.variables.size(); ++index) {
+    if (isRead(lowered.variables[index].scalar)) violation.variablesRead.insert(index);
+  }
+}
+
+}  // namespace
+
+RunStep runStepOf(const LoweredModel& lowered, const Step& step) {
+  const Catalog& catalog = lowered.catalog();
+  const bool isController = step.agent >= 0 && lowered.agents[step.agent].queue;
+  RunStep result{.by = {traceStepOf(lowered, step).by,
+                        infoOf(step.verb).by.value_or(isController ? Role::Controller : Role::Actor),
+                        step.process >= 0 ? lowered.processes[step.process].name : ""},
+                 .verb = step.verb,
+                 .place = lowered.design.model.sources.placeOf(step.line),
+                 .loss = step.loss};
+  if (step.request != 0) result.request = keyOf(catalog, step.request);
+  if (step.target != 0) result.target = keyOf(catalog, step.target);
+  if (isList(step.verb)) result.target = {.kind = {catalog.kinds[step.kind].name}};
+  result.isCached =
+      isRead(step.verb) &&
+      lowered.readsCache(step.process, step.verb, isList(step.verb) ? step.kind : catalog.object(step.target).kind);
+  return result;
+}
+
+Run runOf(const LoweredModel& lowered, const Replay& replay) { return RunRecorder(lowered).record(replay); }
+
+Violation violationOf(const Problem& problem, const Property& property, const Replay& replay) {
+  const LoweredModel& lowered = *problem.lowered;
+  const Goal& goal = problem.goals[property.goals[0]];
+  Violation violation{
+      .witness = witnessOf(goal.kind), .builtIn = property.builtIn, .stepsBefore = replay.run.commands.size()};
+  if (property.declaration != nullptr) {
+    violation.form = property.declaration->form;
+    violation.condition = property.declaration->spelling;
+    if (goal.kind != Goal::Kind::Transition) noteWhatIsRead(lowered, property.condition, violation);
+  }
+
+  // The last state shows it best, or in a loop the last one in which the property is false.
+  Interpreter interpreter(problem.system());
+  for (std::size_t state = replay.run.loopStart.value_or(violation.stepsBefore);
+       state < replay.states.size() && goal.condition != Goal::none; ++state) {
+    interpreter.moveTo(replay.states[state]);
+    if (interpreter.holds(problem.system().conditions[goal.condition])) {
+      violation.stepsBefore = state;
+    } else {
+      violation.comesAndGoes = true;
+    }
+  }
+  interpreter.moveTo(replay.states[violation.stepsBefore]);
+  for (const Culprit& culprit : property.culprits) {
+    if (interpreter.holds(culprit.when)) violation.culprits.push_back(keyOf(lowered.catalog(), culprit.name));
+  }
+  if (property.builtIn == BuiltInProperty::NoForeignFinalizerRemoved) {
+    for (const int name : lowered.agents[lowered.transitions.steps[replay.run.commands.back()].agent].finalizers)
+      violation.ownFinalizers.insert(lowered.catalog().strings[name]);
+  }
+  return violation;
+}
+
+}  // namespace probate

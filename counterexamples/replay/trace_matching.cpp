@@ -1,0 +1,54 @@
+#include "counterexamples/replay/trace_matching.h"
+
+#include <fmt/core.h>
+
+namespace probate {
+
+TraceStep traceStepOf(const LoweredModel& lowered, const Step& step) {
+  const Catalog& catalog = lowered.catalog();
+  TraceStep traceStep{.by = "gc", .verb = step.verb, .loss = step.loss};
+  if (step.agent >= 0) traceStep.by = lowered.agents[step.agent].declaration.name.text;
+  if (step.agent == noAgent) traceStep.by = lowered.processes[step.process].name;
+  if (step.request != 0) traceStep.request = catalog.object(step.request).label;
+  if (step.target != 0) traceStep.target = catalog.object(step.target).label;
+  if (isList(step.verb)) traceStep.target = catalog.kinds[step.kind].name;
+  return traceStep;
+}
+
+std::vector<int> choicesOf(const Step& step, Interpreter& interpreter) {
+  std::vector<int> choices;
+  for (const Fact& fact : step.facts) {
+    if (fact.kind == Fact::Kind::Chose && interpreter.holds(fact.when))
+      choices.push_back(interpreter.value(fact.value));
+  }
+  return choices;
+}
+
+std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, Interpreter& interpreter,
+                              bool anyChoices) {
+  for (int command = 0; command < std::ssize(lowered.transitions.steps); ++command) {
+    const Step& step = lowered.transitions.steps[command];
+    if (step.verb != traceStep.verb || !interpreter.isEnabled(command)) continue;
+    TraceStep candidate = traceStepOf(lowered, step);
+    candidate.choices = anyChoices ? traceStep.choices : choicesOf(step, interpreter);
+    if (candidate == traceStep) return command;
+  }
+  return std::nullopt;
+}
+
+std::vector<TraceStep> traceStepsOf(const Problem& problem, const System& searched, const Path& run) {
+  Interpreter interpreter(problem.system());
+  std::vector<TraceStep> traceSteps;
+  for (const int command : run.commands) {
+    const int origin = searched.commands[command].origin;
+    const Step& step = problem.lowered->transitions.steps[origin];
+    if (!interpreter.isEnabled(origin))
+      throw InternalError(fmt::format("step {} of an engine's run is not possible", traceSteps.size() + 1));
+    traceSteps.push_back(traceStepOf(*problem.lowered, step));
+    traceSteps.back().choices = choicesOf(step, interpreter);
+    interpreter.take(origin);
+  }
+  return traceSteps;
+}
+
+}  // namespace probate

@@ -1,0 +1,140 @@
+#pragma once
+
+// What happened on a cluster, step by step, as plain data. A model's counterexample, its replay on a real server and
+// some lines of an audit log are all runs. `tell`, in story.h, puts one into words.
+
+#include <optional>
+#include <set>
+
+#include "base/place.h"
+#include "base/time.h"
+#include "counterexamples/story/object.h"
+#include "model/tables/api_values.h"
+#include "model/tables/properties.h"
+#include "model/tables/verbs.h"
+
+namespace probate {
+
+struct Participant {
+  std::string name;
+  Role role = Role::Actor;
+  /// Of a controller, or of a process itself.
+  std::string process;
+  /// Whom a real server took it for.
+  std::string user;
+};
+
+/// Something that the code did between two calls.
+struct CodeEvent {
+  Place place;
+  /// For a choice "maybe" or "oneOf", and for a mistake what it is, such as "the assert fails".
+  std::string text;
+  /// The alternative that a choice takes, from 0.
+  int alternative = 0;
+};
+
+/// A variable of a model, with its value in words.
+struct VariableValue {
+  /// The controller whose memory it is, if any.
+  std::string holder;
+  std::string name;
+  std::string text;
+};
+
+/// A source fills in what it knows. Other steps are named by their index.
+struct RunStep {
+  Participant by;
+  Verb verb = Verb::Start;
+  Place place;
+  std::optional<Time> time;
+  /// The object that is being reconciled, or the owner that the collector orphans.
+  std::optional<ObjectKey> request;
+  /// That of a list has only a kind.
+  std::optional<ObjectKey> target;
+
+  Loss loss = Loss::None;
+  ErrorCode reply = ErrorCode::None;
+  /// The target on the server, where it exists. Every write that takes effect gives it another version.
+  std::optional<Object> before;
+  std::optional<Object> after;
+
+  /// Whether a cache answers the read, and what a get or a list returns.
+  bool isCached = false;
+  std::optional<Object> seen;
+  std::vector<ObjectKey> listed;
+  /// The writes that a read misses, that a restart loses, or that a cache now takes.
+  std::vector<std::size_t> unseen;
+  /// For the start of a reconcile, the step that queued it.
+  std::optional<std::size_t> wokenBy;
+
+  /// What the code does from here to its next call: the variables that change, by their index in the run.
+  std::map<std::size_t, std::string> assignments;
+  std::vector<CodeEvent> choices;
+  std::vector<CodeEvent> mistakes;
+  std::optional<ErrorCode> returned;
+
+  /// What was sent to a real server.
+  std::string httpRequest;
+  /// What came of it, from a source that knows more than the members above can say. A story quotes it.
+  std::optional<std::string> remark;
+};
+
+/// A name that an object of the run can have.
+struct RunObject {
+  ObjectKey key;
+  /// What steps call it, such as `certs[1]`.
+  std::string label;
+  bool isClusterScoped = false;
+  /// It is outside Kubernetes, so no garbage collector looks after it.
+  bool isExternal = false;
+  /// The objects that it must not outlive, whatever its owner references say.
+  std::vector<ObjectKey> belongsTo;
+  std::optional<Object> atStart;
+  /// The paths of its fields, in the order in which a story gives them.
+  std::vector<std::string> fieldOrder;
+};
+
+struct Run {
+  /// The file that "line 3" is of.
+  std::string path;
+  /// A story gives them in this order. One that is not here goes by its kind and name.
+  std::vector<RunObject> objects;
+  /// The same for finalizers and the keys of labels and annotations. Those that are not here come last.
+  std::map<std::string, int> keyOrder;
+  std::vector<VariableValue> variablesAtStart;
+  std::vector<RunStep> steps;
+  /// If it ends in a cycle, the index of the cycle's first step.
+  std::optional<std::size_t> loopStart;
+};
+
+/// The parts of one object that a declared property's condition reads.
+struct ObjectReading {
+  std::set<std::string> finalizers;
+  std::set<ObjectKey> owners;
+  std::set<std::string> labels;
+  std::set<std::string> annotations;
+  std::set<std::string> fields;
+};
+
+/// How a run violates a property.
+struct Violation {
+  enum class Witness { State, LastStep, RestOrCycle };
+
+  Witness witness = Witness::State;
+  /// Nothing for a declared property, which has a form and a condition instead.
+  std::optional<BuiltInProperty> builtIn;
+  PropertyForm form = PropertyForm::Always;
+  std::string condition;
+  /// The state that shows it best is the one after this many steps.
+  std::size_t stepsBefore = 0;
+  /// Whether the property is true in some states of the loop.
+  bool comesAndGoes = false;
+  /// For a built-in property: the objects at fault, and the finalizers that the last step's writer may remove.
+  std::vector<ObjectKey> culprits;
+  std::set<std::string> ownFinalizers;
+  /// For a declared one: what its condition reads of the state.
+  std::map<ObjectKey, ObjectReading> objectsRead;
+  std::set<std::size_t> variablesRead;
+};
+
+}  // namespace probate

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "counterexamples/story/object_text.h"
+#include "counterexamples/story/step_effects.h"
+
+namespace probate {
+
+/// What came of a step, in words. The steps must have their numbers.
+std::string outcomeText(const Run& run, const ObjectText& objects, const std::vector<StepEffects>& steps,
+                        std::size_t index);
+
+}  // namespace probate

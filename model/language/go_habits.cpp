@@ -1,0 +1,86 @@
+#include "model/language/go_habits.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <span>
+
+namespace probate {
+namespace {
+
+struct Habit {
+  std::string_view words;
+  std::string_view hint;
+};
+
+constexpr auto wordHabits = std::to_array<Habit>({
+    {"ctx context", "there is no context in a model: leave it out, as in get(req)"},
+    {"ctrl reconcile Result", "a reconcile returns only an error: 'return nil', 'return err' or 'return Requeue'"},
+    {"test add remove", "this is an operation of a JSON Patch: write jsonPatch(o, test(i, f), remove(i))"},
+    {"RequeueAfter", "a model has no time: write 'return Requeue'"},
+    {"r client", "calls need no client: write get(name), create(o), update(o), delete(o) or ignoreNotFound(err)"},
+    {"controllerutil", "these are methods of a copy: o.addFinalizer(f), o.removeFinalizer(f), o.setController(owner)"},
+    {"errors apierrors apierrs k8serrors kerrors IsNotFound isNotFound", "compare the error itself: err == NotFound"},
+    {"fmt", "errors carry no text: return err itself, or Failed for one of the controller's own"},
+    {"log logger klog", "a model has no log: leave the line out"},
+    {"time", "a model has no time: 'return Requeue' polls, and 'await COND' waits"},
+    {"panic", "write 'assert false' for a line that must not be reached"},
+    {"append make", "lists are fixed: write [a, b], or use the result of list(Kind)"},
+    {"range", "write 'for x in LIST { ... }'"},
+    {"switch case", "there is no switch: write 'if ... else if ...'"},
+    {"defer", "there is no defer: make the call before each return"},
+    {"go", "there are no goroutines: declare an actor, or give the controller more workers"},
+    {"while", "write 'for COND { ... }'"},
+    {"type struct", "declare a resource as 'kind Name { spec.field: bool }'"},
+    {"package", "a model has no package clause"},
+    {"null None", "write nil"},
+    {"&", "there are no pointers: a copy is passed like one already, so leave out the '&'; for 'and', write &&"},
+    {"and or not", "write &&, || and !"},
+    {"*", "there are no pointers: a copy is passed like one already, so leave out the '*'"},
+    {"++ +=", "write x = x + 1"},
+    {"-- -=", "write x = x - 1"},
+    {"/", "there is no division; comments start with //"},
+    {"#", "comments start with //"},
+    {"|", "write || for 'or'"},
+    {"' ` \u201C \u201D \u2018 \u2019", "strings take straight double quotes: \"text\""},
+});
+
+constexpr auto memberHabits = std::to_array<Habit>({
+    {"DeletionTimestamp deletionTimestamp GetDeletionTimestamp", "write o.terminating"},
+    {"metadata ObjectMeta", "metadata sits on the object itself: o.uid, o.terminating, o.labels[\"k\"]"},
+    {"finalizers Finalizers GetFinalizers ContainsFinalizer containsFinalizer",
+     "use o.hasFinalizer(f), o.addFinalizer(f) and o.removeFinalizer(f)"},
+    {"ownerReferences OwnerReferences GetOwnerReferences", "use o.ownedBy(x), o.controller and o.addOwner(owner)"},
+    {"Name NamespacedName", "req is a name already, and a copy's name is o.ref; o.name is the string"},
+    {"resourceVersion ResourceVersion", "versions are implicit: update checks them, and so does 'lock: true'"},
+    {"Generation", "write .generation"},
+    {"Items items", "list(Kind) returns the items themselves"},
+});
+
+std::string hintFrom(std::span<const Habit> habits, std::string_view word) {
+  const std::string padded = fmt::format(" {} ", word);
+  for (const Habit& habit : habits) {
+    if (fmt::format(" {} ", habit.words).find(padded) != std::string::npos) return std::string(habit.hint);
+  }
+  return "";
+}
+
+}  // namespace
+
+std::string goHabitHint(std::string_view word) { return hintFrom(wordHabits, word); }
+
+std::string goMemberHint(std::string_view member) { return hintFrom(memberHabits, member); }
+
+std::string_view foreignFormat(std::string_view text) {
+  const std::string lines = "\n" + std::string(text);
+  const auto hasLine = [&](std::string_view start) {
+    return lines.find("\n" + std::string(start)) != std::string::npos;
+  };
+  const std::size_t first = text.find_first_not_of(" \t\n");
+  if (first != std::string::npos && (text[first] == '{' || text[first] == '[')) return "JSON";
+  if (hasLine("apiVersion:") || hasLine("kind:") || hasLine("---") || hasLine("- apiVersion:")) return "YAML";
+  if (hasLine("package ")) return "Go";
+  return "";
+}
+
+}  // namespace probate

@@ -1,0 +1,115 @@
+#pragma once
+
+// What a step of a run can be. The API calls have a table of their own too, in calls.h.
+
+#include "model/tables/faults.h"
+
+namespace probate {
+
+// clang-format off
+enum class Verb {
+  Start, Reconcile, Await, Loop,
+  Get, GetLive, List, ListLive,
+  Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch, Delete, DeleteCollection,
+  Deliver,
+  Examine, StripOwners, Unblock, Decide, Collect, FinishForeground, Orphan, FinishOrphan, Purge, FinishNamespace,
+  ProtectClaim, ReleaseClaim, ObservedChange,
+  Restart, Rewind, Resync,
+};
+// clang-format on
+
+/// Who takes a step.
+enum class Role {
+  Controller,
+  /// A user or a script.
+  Actor,
+  /// The process that controllers run in, with its caches.
+  Process,
+  Collector,
+  NamespaceController,
+  ClaimProtection,
+};
+
+/// What passes between whoever takes a step and the API server.
+enum class Traffic { None, Write, Read, CachedRead, Event };
+
+struct VerbInfo {
+  Verb key;
+  /// Saved traces hold it, so it must not change.
+  std::string_view name;
+  /// What a story calls the step, before the name of its object.
+  std::string_view word;
+  Traffic traffic = Traffic::None;
+  /// Nothing for the steps of controllers and actors.
+  std::optional<Role> by;
+  bool deletes = false;
+  /// The budget that it spends, and whether its process starts again.
+  std::optional<Fault> fault;
+  bool crashes = false;
+  /// False if only a real cluster shows it.
+  bool isModelled = true;
+};
+
+inline constexpr auto verbTable = std::to_array<VerbInfo>({
+    {Verb::Start, "start", "start"},
+    {Verb::Reconcile, "reconcile", "reconcile"},
+    {Verb::Get, "get", "get", Traffic::Read},
+    {Verb::GetLive, "getLive", "getLive", Traffic::Read},
+    {Verb::List, "list", "list", Traffic::Read},
+    {Verb::ListLive, "listLive", "listLive", Traffic::Read},
+    {Verb::Create, "create", "create", Traffic::Write},
+    {Verb::Update, "update", "update", Traffic::Write},
+    {Verb::UpdateStatus, "updateStatus", "updateStatus", Traffic::Write},
+    {Verb::Patch, "patch", "patch", Traffic::Write},
+    {Verb::PatchStatus, "patchStatus", "patchStatus", Traffic::Write},
+    {Verb::Apply, "apply", "apply", Traffic::Write},
+    {Verb::JsonPatch, "jsonPatch", "jsonPatch", Traffic::Write},
+    {Verb::Delete, "delete", "delete", Traffic::Write, {}, true},
+    {Verb::DeleteCollection, "deleteCollection", "deletecollection", Traffic::Write, {}, true, {}, false, false},
+    {Verb::Await, "await", "await"},
+    {Verb::Loop, "loop", "loop"},
+
+    {Verb::Deliver, "deliver", "cache sees", Traffic::Event, Role::Process},
+
+    {Verb::Examine, "examine", "examine", Traffic::Read, Role::Collector},
+    {Verb::StripOwners, "stripOwners", "patch", Traffic::Write, Role::Collector},
+    {Verb::Unblock, "unblock", "patch", Traffic::Write, Role::Collector},
+    {Verb::Decide, "decide", "examine", Traffic::Read, Role::Collector},
+    {Verb::Collect, "collect", "delete", Traffic::Write, Role::Collector, true},
+    {Verb::FinishForeground, "finishForeground", "patch", Traffic::Write, Role::Collector},
+    {Verb::Orphan, "orphan", "patch", Traffic::Write, Role::Collector},
+    {Verb::FinishOrphan, "finishOrphan", "patch", Traffic::Write, Role::Collector},
+    {Verb::Purge, "purge", "delete", Traffic::Write, Role::NamespaceController, true},
+    {Verb::FinishNamespace, "finishNamespace", "finalize", Traffic::Write, Role::NamespaceController},
+    {Verb::ProtectClaim, "protectClaim", "patch", Traffic::Write, Role::ClaimProtection},
+    {Verb::ReleaseClaim, "releaseClaim", "patch", Traffic::Write, Role::ClaimProtection},
+    // A write of the control plane that is known only by its result.
+    {Verb::ObservedChange, "observedChange", "change", Traffic::Write, Role::Collector, false, {}, false, false},
+
+    {Verb::Restart, "restart", "restart", Traffic::None, Role::Process, false, Fault::Restarts, true},
+    {Verb::Rewind, "rewind", "rewind", Traffic::None, Role::Process, false, Fault::Rewinds, true},
+    {Verb::Resync, "resync", "resync", Traffic::None, Role::Process, false, Fault::Resyncs},
+});
+
+constexpr const VerbInfo& infoOf(Verb verb) { return rowOf(verbTable, verb); }
+constexpr std::string_view nameOf(Verb verb) { return infoOf(verb).name; }
+
+/// "get password", or "restart" for a step that has no object.
+inline std::string actionText(Verb verb, const std::string& object) {
+  return std::string(infoOf(verb).word) + (object.empty() ? "" : " ") + object;
+}
+
+/// These two are of the API calls of controllers and actors.
+constexpr bool isRead(Verb verb) { return !infoOf(verb).by && infoOf(verb).traffic == Traffic::Read; }
+constexpr bool isWrite(Verb verb) { return !infoOf(verb).by && infoOf(verb).traffic == Traffic::Write; }
+constexpr bool isControlPlanes(Verb verb) { return infoOf(verb).by && infoOf(verb).by != Role::Process; }
+
+/// An `errors` fault: the request is lost, or it takes effect and its reply is lost.
+enum class Loss { None, Request, Reply };
+
+/// The budget that a step spends, if it is a fault.
+constexpr std::optional<Fault> faultOf(Verb verb, Loss loss) {
+  return loss == Loss::None ? infoOf(verb).fault : Fault::Errors;
+}
+
+}  // namespace probate

@@ -1,0 +1,17 @@
+#include "reports/formats/evidence_text.h"
+
+#include "reports/formats/story_text.h"
+
+namespace probate {
+
+std::string evidenceText(const Evidence& evidence, const Style& style, std::size_t indent) {
+  const std::string margin(indent, ' ');
+  std::string text = style.paragraph(evidence.statement, indent);
+  if (!evidence.nextCommand.empty())
+    text += margin + "To settle it: " + style.paint(evidence.nextCommand, Tone::Bold) + "\n";
+  if (!evidence.tree.empty()) text += "\n";
+  for (const std::string& line : evidence.tree) text += "    " + style.paint(line) + "\n";
+  return evidence.story == nullptr ? text : text + "\n" + storyText(*evidence.story, evidence.homePath(), style, false);
+}
+
+}  // namespace probate

@@ -1,0 +1,97 @@
+#include "reports/results/vacuity_warnings.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <tuple>
+
+#include "base/text.h"
+
+namespace probate {
+namespace {
+
+/// Code that an option rules out is dead only if every variant has been looked at.
+bool coversEveryVariant(const ModelResult& checked) {
+  std::size_t combinations = 1;
+  for (const OptionInfo& option : checked.model.options) {
+    combinations = std::min(combinations * option.values.size(), checked.variants.size() + 1);
+  }
+  return combinations == checked.variants.size() && checked.variants[0].variant.constants.empty();
+}
+
+void warnOfLines(const ModelResult& checked, std::string_view runs, std::vector<Warning>& warnings) {
+  const std::set<int>& all = checked.model.statementLines;
+  const bool wholeModel = coversEveryVariant(checked) && checked.properties.size() == checked.model.propertyCount();
+  const auto isUnreached = [&](int line) {
+    bool hasCode = wholeModel;
+    for (const VariantResult& variant : checked.variants) {
+      if (variant.coverage->linesReached.contains(line)) return false;
+      hasCode = hasCode || variant.coverage->linesWithCode.contains(line);
+    }
+    return hasCode;
+  };
+  for (auto line = all.begin(); line != all.end(); ++line) {
+    if (!isUnreached(*line)) continue;
+    const int first = *line;
+    while (std::next(line) != all.end() && *std::next(line) <= *line + 2 && isUnreached(*std::next(line))) ++line;
+    warnings.push_back({{checked.model.path(), first},
+                        first == *line ? fmt::format("no {} reaches this line", runs)
+                                       : fmt::format("no {} reaches lines {} to {}", runs, first, *line)});
+  }
+}
+
+void warnOfOwnership(const ModelResult& checked, std::string_view runs, std::vector<Warning>& warnings) {
+  std::map<std::pair<SourceLine, std::string>, bool> ownerGoes;
+  for (const VariantResult& variant : checked.variants) {
+    for (const auto& [owner, goes] : variant.coverage->ownerGoes) ownerGoes[owner] = ownerGoes[owner] || goes;
+  }
+  for (const auto& [owner, goes] : ownerGoes) {
+    if (goes) continue;
+    warnings.push_back(
+        {checked.model.sources.placeOf(owner.first),
+         fmt::format("{} is an owner that never goes in any {}, so what it owns is not checked for leaks", owner.second,
+                     runs)});
+  }
+  for (std::size_t i = 0; i < checked.properties.size(); ++i) {
+    const auto ownsNothing = [&](const VariantResult& variant) {
+      return variant.results[i].vacuity == Vacuity::NothingOwned;
+    };
+    if (!std::all_of(checked.variants.begin(), checked.variants.end(), ownsNothing)) continue;
+    // Most models have objects of other kinds only as owners. The matrix marks that, and a warning would be noise.
+    const bool aboutSecrets = checked.properties[i] == infoOf(BuiltInProperty::NoOwnedSecretSurvives).name;
+    if (!checked.variants[0].coverage->leaksWithObjects.contains(checked.properties[i]) ||
+        (!aboutSecrets && !ownerGoes.empty()))
+      continue;
+    warnings.push_back(
+        {{checked.model.path()},
+         fmt::format("{} is vacuous: in no {} does {} have an owner reference or a 'belongsTo'", checked.properties[i],
+                     runs, aboutSecrets ? "a Secret" : "an object that is not a Secret")});
+  }
+}
+
+}  // namespace
+
+std::vector<Warning> vacuityWarnings(const ModelResult& checked) {
+  if (checked.variants.empty() || !std::all_of(checked.variants.begin(), checked.variants.end(),
+                                               [](const VariantResult& each) { return each.coverage.has_value(); }))
+    return {};
+  const std::string_view runs = checked.variants[0].runs > 0 ? "generated run" : "run";
+  std::vector<Warning> warnings;
+  warnOfOwnership(checked, runs, warnings);
+  warnOfLines(checked, runs, warnings);
+  std::set<SourceLine> refused;
+  for (const VariantResult& variant : checked.variants)
+    refused.insert(variant.coverage->refusedControllers.begin(), variant.coverage->refusedControllers.end());
+  for (const SourceLine line : refused)
+    warnings.push_back(
+        {checked.model.sources.placeOf(line),
+         "setController changes nothing here: the owner is in another namespace, or there is a controller already"});
+  const auto orderOf = [&](const Warning& each) {
+    return std::tuple(each.place.path != checked.model.path(), each.place.path, each.place.line);
+  };
+  std::stable_sort(warnings.begin(), warnings.end(),
+                   [&](const Warning& a, const Warning& b) { return orderOf(a) < orderOf(b); });
+  return warnings;
+}
+
+}  // namespace probate
