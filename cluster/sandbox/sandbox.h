@@ -2,7 +2,6 @@
 
 #include "cluster/client/api_client.h"
 #include "cluster/sandbox/sandbox_object.h"
-#include "model/language/types.h"
 #include "model/tables/api_values.h"
 
 namespace probate {

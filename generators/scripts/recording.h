@@ -11,7 +11,6 @@
 #include <vector>
 
 #include "base/source.h"
-#include "model/language/types.h"
 #include "model/tables/api_values.h"
 
 namespace probate {
