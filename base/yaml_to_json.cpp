@@ -10,6 +10,7 @@
 #include <libfyaml.h>
 
 #include <algorithm>
+#include <array>
 #include <charconv>
 #include <map>
 #include <memory>
@@ -269,6 +270,12 @@ class YamlReader {
 
 void yamlToJson(const YamlInput& input, const JsonSink& document, const JsonSink& item) {
   YamlReader(input, document, item).run();
+}
+
+bool isYamlTrue(std::string_view word) {
+  constexpr auto spellings =
+      std::to_array<std::string_view>({"true", "True", "TRUE", "yes", "Yes", "YES", "y", "Y", "on", "On", "ON"});
+  return std::find(spellings.begin(), spellings.end(), word) != spellings.end();
 }
 
 }  // namespace probate

@@ -26,4 +26,8 @@ struct YamlInput {
 /// An InputError names the line and never quotes it, since these files hold credentials and Secrets.
 void yamlToJson(const YamlInput& input, const JsonSink& document, const JsonSink& item = nullptr);
 
+/// Whether kubectl, which reads YAML 1.1, takes the word for true. `yamlToJson` leaves all but "true" as strings, since
+/// only its caller knows where a boolean is expected.
+bool isYamlTrue(std::string_view word);
+
 }  // namespace probate

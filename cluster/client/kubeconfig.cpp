@@ -15,6 +15,16 @@
 namespace probate {
 namespace {
 
+bool isSwitchedOn(const Json& section, const std::string& key) {
+  return flagAt(section, {key}) || isYamlTrue(textAt(section, {key}));
+}
+
+/// For a plugin, to which an unquoted 8000 or true is a word like any other.
+std::string pluginWord(const Json& value) {
+  if (value.is_null()) return "";
+  return value.is_string() ? value.get<std::string>() : value.dump();
+}
+
 class KubeconfigReader {
  public:
   explicit KubeconfigReader(const std::string& path) : config_{path} {
@@ -72,7 +82,7 @@ class KubeconfigReader {
     if (config_.server.empty()) fail("its cluster has no server");
     if (config_.server.find("://") == std::string::npos) config_.server.insert(0, "https://");
     while (config_.server.ends_with('/')) config_.server.pop_back();
-    if (flagAt(cluster, {"insecure-skip-tls-verify"}))
+    if (isSwitchedOn(cluster, "insecure-skip-tls-verify"))
       fail("its cluster has insecure-skip-tls-verify, and Probate always verifies the server",
            "give the cluster a certificate-authority instead");
     config_.authority = inlineOrFile(cluster, "certificate-authority");
@@ -114,14 +124,13 @@ class KubeconfigReader {
     if (program.empty()) fail("its user's exec plugin has no command");
     ExecPlugin& plugin = config_.plugin.emplace();
     plugin.command = {program.find('/') == std::string::npos ? program : resolved(program)};
-    for (const Json& word : memberAt(exec, {"args"}))
-      plugin.command.push_back(word.is_string() ? word.get<std::string>() : word.dump());
+    for (const Json& word : memberAt(exec, {"args"})) plugin.command.push_back(pluginWord(word));
     for (const Json& entry : memberAt(exec, {"env"}))
-      plugin.environment.push_back(textAt(entry, {"name"}) + "=" + textAt(entry, {"value"}));
+      plugin.environment.push_back(textAt(entry, {"name"}) + "=" + pluginWord(memberAt(entry, {"value"})));
     plugin.installHint = textAt(exec, {"installHint"});
     Json request = {{"apiVersion", textAt(exec, {"apiVersion"})}, {"kind", "ExecCredential"}};
     request["spec"]["interactive"] = false;
-    if (flagAt(exec, {"provideClusterInfo"})) {
+    if (isSwitchedOn(exec, "provideClusterInfo")) {
       Json& info = request["spec"]["cluster"] = {{"server", config_.server},
                                                  {"certificate-authority-data", toBase64(config_.authority)},
                                                  {"tls-server-name", config_.serverName},

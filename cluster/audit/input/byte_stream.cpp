@@ -1,8 +1,8 @@
 // zlib's inflate() reads each gzip member, with its header and checksum. This file only looks at what comes next:
 // another member, or plain bytes to the end. Start at read().
 //
-// gzread() cannot do that. It drops plain text that follows a member, as from `cat audit.log.gz audit.log`, and then
-// gzerror(), gzeof() and gzoffset() all say what they say at the end of a whole gzip file.
+// gzread() cannot do that. It drops plain text that follows a member, as from `cat audit.log.gz audit.log`, and gives
+// no sign of it: gzerror() has no error, and gzoffset() counts the dropped text as read.
 
 #include "cluster/audit/input/byte_stream.h"
 

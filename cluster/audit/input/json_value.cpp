@@ -4,6 +4,8 @@
 
 #include <charconv>
 
+#include "base/yaml_to_json.h"
+
 namespace probate::audit {
 namespace {
 
@@ -53,8 +55,7 @@ std::string JsonValue::text() const {
 
 bool JsonValue::isTrue() const {
   if (element_ && element_->is_bool()) return element_->get_bool().value_unsafe();
-  constexpr auto spellings = std::to_array<std::string_view>({"true", "True", "TRUE", "yes"});
-  return std::find(spellings.begin(), spellings.end(), view()) != spellings.end();
+  return isYamlTrue(view());
 }
 
 std::uint64_t JsonValue::number() const {

@@ -103,6 +103,18 @@ users:
   EXPECT_EQ(loadKubeconfig(scratch.write("config.json", json)).server, "https://j.invalid");
 }
 
+TEST(Kubeconfig, ReadsBooleansAsKubectlDoes) {
+  Scratch scratch;
+  const auto environmentWith = [&](const std::string& word) {
+    const std::string user = "exec: {command: x, env: [{name: A, value: true}], provideClusterInfo: " + word + "}";
+    return loadKubeconfig(scratch.write("config", kubeconfigText("a.invalid", user))).plugin.value().environment;
+  };
+  for (const char* word : {"true", "True", "yes", "ON"})
+    EXPECT_THAT(environmentWith(word), testing::ElementsAre("A=true", HasSubstr("a.invalid"))) << word;
+  for (const char* word : {"false", "False", "no"})
+    EXPECT_THAT(environmentWith(word), testing::ElementsAre("A=true", Not(HasSubstr("a.invalid")))) << word;
+}
+
 TEST(Kubeconfig, AFaultyOneIsRefusedWithoutQuotingIt) {
   const std::string good = kubeconfigText("https://127.0.0.1:1");
   const std::vector<std::pair<std::string, std::string>> cases = {
@@ -112,6 +124,7 @@ TEST(Kubeconfig, AFaultyOneIsRefusedWithoutQuotingIt) {
       {replaced(good, "token:", "client-key-data:"), "client-key-data is not PEM"},
       {replaced(good, "token:", "username: a, password:"), "signs in with username"},
       {replaced(good, "{server", "{insecure-skip-tls-verify: true, server"), "always verifies"},
+      {replaced(good, "{server", "{insecure-skip-tls-verify: True, server"), "always verifies"},
       {replaced(good, "https://127.0.0.1:1", "http://u:CANARY@cluster.invalid"), "http://cluster.invalid is not https"},
       {replaced(good, "current-context: here", "current-context: heree"), "did you mean 'here'"},
       {replaced(good, "current-context: here", ""), "--context"},
