@@ -30,14 +30,17 @@ std::size_t hashOf(simdjson::dom::element element) {
 
 }  // namespace
 
-JsonValue JsonValue::operator[](std::string_view key) const {
+// Much of a log's time is spent here, and GCC would not inline simdjson's step to the next member.
+[[gnu::flatten]] JsonValue JsonValue::operator[](std::string_view key) const {
   if (!element_) return missing(key);
   if (!isMapping()) fail("a mapping");
   // The last of a repeated key counts, as for the API server.
   std::optional<simdjson::dom::element> found;
+  const char first = key.empty() ? '\0' : key[0];
   const simdjson::dom::object members(*element_);
   for (auto each = members.begin(), end = members.end(); each != end; ++each) {
-    if (each.key_equals(key)) found = each.value();
+    // The first byte spares most calls of memcmp.
+    if (each.key_length() == key.size() && *each.key_c_str() == first && each.key_equals(key)) found = each.value();
   }
   return found ? JsonValue(*found, place_, key) : missing(key);
 }
