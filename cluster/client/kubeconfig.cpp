@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "base/base64.h"
-#include "base/hints.h"
+#include "base/suggestions.h"
 #include "base/input_limits.h"
 #include "base/json_access.h"
 #include "base/text.h"
