@@ -5,7 +5,7 @@ namespace probate {
 void Limits::poll(std::size_t workDone) {
   work_ += workDone;
   if (abandoned_ || (interrupted_ && interrupted_())) throw LimitReached(LimitReached::Kind::Interrupt);
-  if (deadline_ && Clock::now() >= *deadline_) throw LimitReached(LimitReached::Kind::Time);
+  if (deadline_ && Clock::now() >= *deadline_) throw LimitReached(LimitReached::Kind::Deadline);
 }
 
 void Limits::requireRoomFor(std::size_t bytes) const {

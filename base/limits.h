@@ -11,7 +11,7 @@
 namespace probate {
 
 struct LimitReached : std::exception {
-  enum class Kind { Time, Memory, Interrupt, Solver };
+  enum class Kind { Deadline, Memory, Interrupt, Solver };
 
   explicit LimitReached(Kind which, bool shared = false) : kind(which), crowded(shared) {}
 

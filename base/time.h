@@ -7,11 +7,8 @@
 
 namespace probate {
 
-// Directly in `probate`, GCC 12 would say that an enumerator called Time shadows this one (-Wshadow).
-inline namespace time_types {
 using Duration = std::chrono::microseconds;
 using Time = std::chrono::sys_time<Duration>;
-}  // namespace time_types
 
 /// RFC 3339, with a space allowed for its T, as YAML libraries write it. A time without an offset is in UTC.
 std::optional<Time> parseTime(std::string_view text);

@@ -83,7 +83,7 @@ std::string limitText(const VariantResult& outcome, const Limits& limits) {
 
 std::string causeOf(const LimitReached& limit, const Limits& limits) {
   switch (limit.kind) {
-    case LimitReached::Kind::Time: return "stopped by the time limit (--timeout)";
+    case LimitReached::Kind::Deadline: return "stopped by the time limit (--timeout)";
     case LimitReached::Kind::Memory:
       return fmt::format("stopped by the memory limit of {} MiB (--memory)", limits.memoryBytes() >> 20U);
     case LimitReached::Kind::Solver: return "Z3 answered \"unknown\"";

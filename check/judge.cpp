@@ -1,3 +1,7 @@
+// Turns an engine's outcome for each goal into a verdict on each property. A run that an engine found is shrunk,
+// replayed on the unreduced system and only then told as a story. Without a run, the kind of outcome decides between a
+// proof, a bounded search and no answer. Start at resultOf().
+
 #include "check/judge.h"
 
 #include <fmt/core.h>

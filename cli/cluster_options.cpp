@@ -23,7 +23,9 @@ void note(const std::string& line) { std::cerr << printable(line) + "\n"; }
 void onCluster(const ClusterArguments& arguments, const std::function<void(Sandbox&)>& work) {
   // A reader that goes away, such as `head`, must not end the process before it has cleaned up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-  ApiClient client(loadKubeconfig(arguments.kubeconfig, arguments.context));
+  Kubeconfig config = loadKubeconfig(arguments.kubeconfig, arguments.context);
+  for (const Diagnostic& warning : config.warnings) std::cerr << render(warning);
+  ApiClient client(std::move(config));
   deferInterrupts();
 
   try {

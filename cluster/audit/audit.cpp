@@ -45,20 +45,21 @@ void readAll(const std::vector<std::string_view>& paths, Intake& intake, Take&& 
     readOn(file);
   }
   if (intake.dumps.empty() && intake.events == 0) {
-    if (intake.caveats.empty()) throw errorAt({paths.front()}, "the file holds no objects and no audit events");
-    const Warning& first = intake.caveats.front();
+    if (intake.warnings.empty()) throw errorAt({paths.front()}, "the file holds no objects and no audit events");
+    const Warning& first = intake.warnings.front();
     throw errorAt({first.place.path, first.place.line}, first.message);
   }
 }
 
-void warnOfUnusedKinds(const Snapshot& snapshot, const std::vector<std::string>& words, std::vector<Caveat>& caveats) {
-  std::set<Kind> kinds;
+void warnOfUnusedKinds(const Snapshot& snapshot, const std::vector<std::string>& words,
+                       std::vector<Warning>& warnings) {
+  std::set<GroupKind> kinds;
   for (Index index = 0; !words.empty() && index < snapshot.size(); ++index) {
     for (const Reference& owner : snapshot[index].owners) kinds.insert(owner.kind);
   }
   for (const std::string& word : words) {
-    if (std::none_of(kinds.begin(), kinds.end(), [&](const Kind& kind) { return namesKind(word, kind); }))
-      caveats.push_back({{}, "--complete " + word + ": no owner reference names that kind"});
+    if (std::none_of(kinds.begin(), kinds.end(), [&](const GroupKind& kind) { return namesKind(word, kind); }))
+      warnings.push_back({{}, "--complete " + word + ": no owner reference names that kind"});
   }
 }
 
@@ -94,7 +95,7 @@ AuditResult auditFiles(const AuditOptions& options) {
     if (order.isFull()) takeNext();
   });
   while (!order.isEmpty()) takeNext();
-  result.warnings = std::move(intake.caveats);
+  result.warnings = std::move(intake.warnings);
   history.finish();
   dropRepeats(result.findings);
   if (intake.events > 0) {
@@ -116,7 +117,7 @@ AuditResult auditFiles(const AuditOptions& options) {
 
 Starter starterFromFiles(const std::vector<std::string>& paths, const std::string& root) {
   const std::vector<std::string_view> inputs = inputsOf(paths);
-  const auto refuseLog = [](const Place& place) {
+  const auto refuseLog = [](const InputLine& place) {
     throw errorAt(place, "this is an audit log, and a model starts from a snapshot");
   };
   Intake intake;
@@ -124,7 +125,7 @@ Starter starterFromFiles(const std::vector<std::string>& paths, const std::strin
   if (intake.events > 0) refuseLog(intake.firstEvent);
   const Snapshot snapshot(std::move(intake.dumps));
   if (snapshot.size() == 0) throw errorAt({inputs.front()}, "there are no objects to make a model of");
-  return {starterModelOf(snapshot, root), std::move(intake.caveats)};
+  return {starterModelOf(snapshot, root), std::move(intake.warnings)};
 }
 
 }  // namespace probate::audit

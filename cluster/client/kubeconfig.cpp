@@ -6,9 +6,9 @@
 #include <filesystem>
 
 #include "base/base64.h"
-#include "base/suggestions.h"
 #include "base/input_limits.h"
 #include "base/json_access.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 #include "base/yaml_to_json.h"
 
@@ -28,8 +28,8 @@ std::string pluginWord(const Json& value) {
 class KubeconfigReader {
  public:
   explicit KubeconfigReader(const std::string& path) : config_{path} {
-    const Source source = Source::read(path, limits::dataBytes);
-    yamlToJson({path, source.text()}, [this](const std::string& json, int) {
+    const std::string text = readText(path);
+    yamlToJson({path, text}, [this](const std::string& json, int) {
       if (root_.is_null()) root_ = Json::parse(json, nullptr, false);
     });
   }
@@ -64,7 +64,13 @@ class KubeconfigReader {
     return std::filesystem::absolute(config_.path).parent_path() / path;
   }
 
-  [[nodiscard]] std::string inlineOrFile(const Json& section, const std::string& key) const {
+  std::string readText(const std::string& path) {
+    const Source source = Source::read(path, limits::dataBytes);
+    config_.warnings.insert(config_.warnings.end(), source.warnings().begin(), source.warnings().end());
+    return source.text();
+  }
+
+  std::string inlineOrFile(const Json& section, const std::string& key) {
     if (const std::string encoded = textAt(section, {key + "-data"}); !encoded.empty()) {
       const std::optional<std::string> data = fromBase64(encoded);
       if (!data || data->find("-----BEGIN") == std::string::npos) {
@@ -74,7 +80,7 @@ class KubeconfigReader {
       return *data;
     }
     const std::string file = textAt(section, {key});
-    return file.empty() ? "" : Source::read(resolved(file), limits::dataBytes).text();
+    return file.empty() ? "" : readText(resolved(file));
   }
 
   void readCluster(const Json& cluster) {
@@ -99,8 +105,7 @@ class KubeconfigReader {
 
   void readUser(const Json& user, const Json& cluster) {
     std::string token = textAt(user, {"token"});
-    if (const std::string file = textAt(user, {"tokenFile"}); !file.empty())
-      token = Source::read(resolved(file), limits::dataBytes).text();
+    if (const std::string file = textAt(user, {"tokenFile"}); !file.empty()) token = readText(resolved(file));
     if (token.empty()) token = textAt(user, {"auth-provider", "config", "id-token"});
     config_.credentials = {forHeader(token, "token"), inlineOrFile(user, "client-certificate"),
                            inlineOrFile(user, "client-key")};

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "base/diagnostic.h"
 #include "base/time.h"
 
 namespace probate {
@@ -37,6 +38,8 @@ struct Kubeconfig {
   std::optional<ExecPlugin> plugin;
   /// Impersonate-User and the like.
   std::vector<std::string> headers;
+  /// What is odd about the way that its files were saved.
+  std::vector<Diagnostic> warnings;
 };
 
 /// Reads that file and no other configuration. An empty `context` is the current one. Throws InputError.

@@ -1,3 +1,7 @@
+// Checks a counterexample independently of the engine that proposed it. Each step of the trace is matched to an enabled
+// command of the unreduced system, and taken by the plain interpreter. A run that shows a liveness failure must then
+// end at rest (judgeRest), or in a loop that can be repeated and is fair (judgeLoop). Start at Replayer::run().
+
 #include "counterexamples/replay/replay.h"
 
 #include <fmt/core.h>

@@ -29,7 +29,7 @@ class Minimiser {
   }
 
  private:
-  using Position = std::vector<int>::iterator;
+  using StepIterator = std::vector<int>::iterator;
 
   void removeFaults() {
     for (std::size_t index = shrinker_.best().commands.size(); index-- > 0;) {
@@ -54,7 +54,7 @@ class Minimiser {
   }
 
   /// Moves a step, and some later ones of its thread, to the end. Returns where they start.
-  Position takeOutTurn(Position first, Position end) {
+  StepIterator takeOutTurn(StepIterator first, StepIterator end) {
     const Command& leader = system_.commands[*first];
     std::ptrdiff_t left = 1 + below(8);
     std::vector<int> turn;
@@ -72,7 +72,7 @@ class Minimiser {
     return kept;
   }
 
-  static void moveTo(Position first, Position end, Position target) {
+  static void moveTo(StepIterator first, StepIterator end, StepIterator target) {
     if (target < first) std::rotate(target, first, end);
     if (target >= end) std::rotate(first, end, target + 1);
   }

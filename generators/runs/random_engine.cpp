@@ -1,3 +1,7 @@
+// The random engine. Threads generate numbered runs, and a run depends only on the seed and its number. Their summaries
+// are merged in that order, so no result depends on the number of threads. The cheapest few runs that meet a goal are
+// kept for shrinking. Start at testRandomly().
+
 #include "generators/runs/random_engine.h"
 
 #include <rapidcheck.h>

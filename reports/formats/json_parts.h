@@ -21,7 +21,7 @@ inline constexpr auto trafficTable = std::to_array<Named<Traffic>>({{Traffic::No
 inline constexpr auto troubleTable = std::to_array<Named<Trouble>>(
     {{Trouble::None, "none"}, {Trouble::Stale, "stale"}, {Trouble::Outdated, "outdated"}, {Trouble::Fault, "fault"}});
 inline constexpr auto limitTable =
-    std::to_array<Named<LimitReached::Kind>>({{LimitReached::Kind::Time, "time"},
+    std::to_array<Named<LimitReached::Kind>>({{LimitReached::Kind::Deadline, "time"},
                                               {LimitReached::Kind::Memory, "memory"},
                                               {LimitReached::Kind::Interrupt, "interrupt"},
                                               {LimitReached::Kind::Solver, "solver"}});

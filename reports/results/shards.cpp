@@ -1,3 +1,8 @@
+// Splits a check among machines, and merges their results. Variants are dealt to the shards in turn, except with the
+// random engine, where each shard makes a share of every variant's runs. A merge undoes that dealing, and refuses
+// anything but all the shards of one check, since a missing shard could turn a violation into a pass. Start at
+// mergeShards().
+
 #include "reports/results/shards.h"
 
 #include <fmt/core.h>

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cluster/audit/data/object.h"
+#include "cluster/audit/data/metadata.h"
 
 namespace probate::audit {
 
@@ -18,7 +18,7 @@ struct Dump {
   };
 
   Packaging form = Packaging::List;
-  std::vector<Object> objects;
+  std::vector<Metadata> objects;
 };
 
 }  // namespace probate::audit

@@ -4,12 +4,10 @@
 
 #include <array>
 
-#include "cluster/audit/data/object.h"
+#include "cluster/audit/data/metadata.h"
 #include "model/tables/verbs.h"
 
 namespace probate::audit {
-
-using Method = Verb;
 
 /// An object as a request names it: by its resource, such as "secrets", and not its kind.
 struct Target {
@@ -52,13 +50,13 @@ struct Request {
     MetExisting,
   };
 
-  Place place;
+  InputLine place;
   /// A hash of the auditID, or zero.
   std::size_t id = 0;
   Time began;
   Time ended;
   Caller caller;
-  Method method = Method::Get;
+  Verb verb = Verb::Get;
   /// An apply may create too.
   bool creates = false;
   Target target;
@@ -68,7 +66,7 @@ struct Request {
   /// Of the object that it met, if the log says.
   std::string uid;
   /// The reply.
-  std::optional<Object> object;
+  std::optional<Metadata> object;
   /// If the reply has only metadata, so has this.
   Fingerprint content{};
   /// It is logged as a create, and no level shows what became of the Pod.
@@ -83,8 +81,9 @@ struct Request {
   std::optional<std::vector<std::string>> askedFinalizers;
 
   [[nodiscard]] std::uint64_t version() const { return object ? object->version : 0; }
-  [[nodiscard]] bool deletes() const { return method == Method::Delete || method == Method::DeleteCollection; }
-  [[nodiscard]] bool edits() const { return method == Method::Update || method == Method::Patch; }
+  [[nodiscard]] bool succeeded() const { return outcome == Outcome::Done || outcome == Outcome::Removed; }
+  [[nodiscard]] bool deletes() const { return verb == Verb::Delete || verb == Verb::DeleteCollection; }
+  [[nodiscard]] bool edits() const { return verb == Verb::Update || verb == Verb::Patch; }
 };
 
 }  // namespace probate::audit

@@ -61,7 +61,7 @@ std::string lowerCase(std::string_view text) {
   return lower;
 }
 
-bool namesKind(std::string_view word, const Kind& kind) {
+bool namesKind(std::string_view word, const GroupKind& kind) {
   const std::size_t dot = word.find('.');
   if (dot != std::string_view::npos && word.substr(dot + 1) != kind.group) return false;
   const std::string given = lowerCase(word.substr(0, dot));
@@ -83,7 +83,7 @@ bool isBuiltInGroup(std::string_view group) {
   return group.find('.') == std::string_view::npos || group.ends_with(".k8s.io");
 }
 
-std::optional<bool> isBuiltInClusterScoped(const Kind& kind) {
+std::optional<bool> isBuiltInClusterScoped(const GroupKind& kind) {
   for (const BuiltInKind& each : builtInKinds) {
     if (each.name == kind.name && each.group == kind.group) return each.isClusterScoped;
   }
@@ -163,7 +163,7 @@ std::string kubectlGetEverything(const std::string& space) {
       space.empty() ? "" : " --namespaced", space.empty() ? "-A" : "-n " + shellWord(space));
 }
 
-std::string kubectlGet(const Kind& kind, const std::string& space, const std::string& name) {
+std::string kubectlGet(const GroupKind& kind, const std::string& space, const std::string& name) {
   std::string command = "kubectl get " + shellWord(lowerCase(kind.name) + (kind.group.empty() ? "" : "." + kind.group));
   if (!name.empty()) command += " " + shellWord(name);
   return space.empty() ? command : command + " -n " + shellWord(space);

@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "cluster/audit/data/object.h"
+#include "cluster/audit/data/metadata.h"
 
 namespace probate::audit {
 
@@ -25,7 +25,7 @@ bool isBuiltInFinalizer(std::string_view name);
 
 bool isBuiltInGroup(std::string_view group);
 /// Nothing for a kind that is not built in.
-std::optional<bool> isBuiltInClusterScoped(const Kind& kind);
+std::optional<bool> isBuiltInClusterScoped(const GroupKind& kind);
 /// "Secret" for "secrets", or "".
 std::string_view builtInKindOf(std::string_view group, std::string_view resource);
 
@@ -34,14 +34,14 @@ bool isTool(std::string_view manager);
 
 std::string lowerCase(std::string_view text);
 /// Whether a user means this kind, by a word such as "Database", "databases" or "database.db.example.com".
-bool namesKind(std::string_view word, const Kind& kind);
+bool namesKind(std::string_view word, const GroupKind& kind);
 
 /// A user in an audit log.
 bool isControlPlane(std::string_view user);
 bool isServiceAccount(std::string_view user);
 
 /// "kubectl get database.db.example.com orders -n shop". With no name it lists them.
-std::string kubectlGet(const Kind& kind, const std::string& space, const std::string& name);
+std::string kubectlGet(const GroupKind& kind, const std::string& space, const std::string& name);
 /// Dumps every kind in a namespace, or with "" in the cluster.
 std::string kubectlGetEverything(const std::string& space);
 

@@ -7,7 +7,7 @@
 #include <memory>
 #include <string>
 
-#include "cluster/audit/data/place.h"
+#include "cluster/audit/data/input_line.h"
 
 namespace probate::audit {
 

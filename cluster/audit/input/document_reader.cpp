@@ -26,8 +26,8 @@ bool startsAsEvent(std::string_view line) { return line.starts_with(R"({"kind":"
 
 }  // namespace
 
-DocumentReader::DocumentReader(std::string_view path, Visitor visitor, std::vector<Caveat>& caveats)
-    : lines_(path), visitor_(std::move(visitor)), caveats_(caveats) {
+DocumentReader::DocumentReader(std::string_view path, Visitor visitor, std::vector<Warning>& warnings)
+    : lines_(path), visitor_(std::move(visitor)), warnings_(warnings) {
   if (parser_.allocate(0, limits::nesting + 1) != simdjson::SUCCESS) throw std::bad_alloc();
 }
 
@@ -48,7 +48,7 @@ void DocumentReader::startLine(std::string_view line) {
   if (nonData == NonDataLine::TableHeading)
     throw errorAt(lines_.place(), "this is a table from 'kubectl get', which has no owners or finalizers");
   if (nonData == NonDataLine::Failure)
-    caveats_.push_back({lines_.place(), "kubectl reported an error here, so some objects may not be in the file"});
+    warnings_.push_back({lines_.place(), "kubectl reported an error here, so some objects may not be in the file"});
   if (nonData != NonDataLine::None) line = "";
 
   const std::string_view content = trimmed(line);
@@ -96,7 +96,7 @@ bool DocumentReader::takeWholeLine() {
 }
 
 void DocumentReader::takeJson() {
-  const Place place = lines_.place();
+  const InputLine place = lines_.place();
   const bool begins = !splitter_.isWithinDocument();
   if (begins && !rest_.starts_with('{') && !rest_.starts_with('['))
     throw errorAt(place, "this is not JSON: there is more on the line after a value");
@@ -149,13 +149,13 @@ void DocumentReader::finish() {
   const bool isCutOff = splitter_.isWithinDocument() || lines_.isCutOff();
   if (isCutOff && !isLog_ && !brokenLine_) throw errorAt(lines_.place(), "the file is cut off here");
   if (isCutOff || brokenLine_) {
-    caveats_.push_back({brokenLine_.value_or(lines_.place()),
-                        "the log's last line is cut off, so it is left out, with whatever came after"});
+    warnings_.push_back({brokenLine_.value_or(lines_.place()),
+                         "the log's last line is cut off, so it is left out, with whatever came after"});
   }
   flushYaml();
 }
 
-JsonValue DocumentReader::parse(const std::string& json, const Place& place, bool keepsLines) {
+JsonValue DocumentReader::parse(const std::string& json, const InputLine& place, bool keepsLines) {
   simdjson::dom::element element;
   const simdjson::error_code error = parser_.parse(json).get(element);
   if (error == simdjson::SUCCESS) return {element, place};

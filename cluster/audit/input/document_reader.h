@@ -17,13 +17,13 @@ class DocumentReader {
     std::function<void(const JsonValue&, bool isYaml)> document;
   };
 
-  DocumentReader(std::string_view path, Visitor visitor, std::vector<Caveat>& caveats);
+  DocumentReader(std::string_view path, Visitor visitor, std::vector<Warning>& warnings);
 
   /// Reads a line or less, and visits what that completes. False at the end. Throws InputError.
   bool advance();
   /// From now on, a line that starts a value and does not end it is a log's broken line.
   void expectLogLines() { isLog_ = true; }
-  [[nodiscard]] std::optional<Caveat> decodingCaveat() const { return lines_.decodingCaveat(); }
+  [[nodiscard]] std::optional<Warning> decodingWarning() const { return lines_.decodingWarning(); }
 
  private:
   void startLine(std::string_view line);
@@ -33,11 +33,11 @@ class DocumentReader {
   void keepYaml(std::string_view line);
   void flushYaml();
   void finish();
-  JsonValue parse(const std::string& json, const Place& place, bool keepsLines);
+  JsonValue parse(const std::string& json, const InputLine& place, bool keepsLines);
 
   TextLines lines_;
   Visitor visitor_;
-  std::vector<Caveat>& caveats_;
+  std::vector<Warning>& warnings_;
   simdjson::dom::parser parser_;
   JsonSplitter splitter_;
   /// What the splitter has yet to take of the current line.
@@ -49,7 +49,7 @@ class DocumentReader {
   bool isLog_ = false;
   /// Whether the last document stood on one line, as a log's do.
   bool isLineByLine_ = false;
-  std::optional<Place> brokenLine_;
+  std::optional<InputLine> brokenLine_;
 };
 
 }  // namespace probate::audit

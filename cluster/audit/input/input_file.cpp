@@ -16,14 +16,14 @@ class InputFile::Reading {
         reader_(path,
                 {[this](const JsonValue& json) { takeItem(json); },
                  [this](const JsonValue& json, bool isYaml) { takeDocument(json, isYaml); }},
-                intake.caveats) {}
+                intake.warnings) {}
 
   std::optional<Request> next() {
     while (requests_.empty()) {
       if (reader_.advance()) continue;
       if (!loose_.empty()) intake_.dumps.push_back({Dump::Packaging::Loose, std::move(loose_)});
-      if (isEmpty_) intake_.caveats.push_back({Place{path_}, "the file holds no objects and no audit events"});
-      if (std::optional<Caveat> caveat = reader_.decodingCaveat()) intake_.caveats.push_back(std::move(*caveat));
+      if (isEmpty_) intake_.warnings.push_back({InputLine{path_}, "the file holds no objects and no audit events"});
+      if (std::optional<Warning> warning = reader_.decodingWarning()) intake_.warnings.push_back(std::move(*warning));
       return std::nullopt;
     }
     Request request = std::move(requests_.front());
@@ -46,11 +46,11 @@ class InputFile::Reading {
       itemsAreEvents_ = true;
     } else if (isList(json)) {
       // As from `jq --slurp` on several dumps.
-      std::vector<Object> outer = std::exchange(items_, {});
+      std::vector<Metadata> outer = std::exchange(items_, {});
       takeDocument(json, false);
       items_ = std::move(outer);
     } else if (json) {
-      items_.push_back(json.find("metadata").isMapping() ? readObject(json) : Object{.place = json.place()});
+      items_.push_back(json.find("metadata").isMapping() ? readObject(json) : Metadata{.place = json.place()});
     }
   }
 
@@ -70,29 +70,29 @@ class InputFile::Reading {
     const std::string_view kind = json.find("kind").view();
     if (kind == "Table") throw errorAt(json.place(), "this is a Table, which has no owners or finalizers");
     if (kind == "Status") throw errorAt(json.place(), "this is the API server's report of an error, not an object");
-    loose_.push_back(json.find("metadata").isMapping() ? readObject(json) : Object{.place = json.place()});
+    loose_.push_back(json.find("metadata").isMapping() ? readObject(json) : Metadata{.place = json.place()});
     requireIdentity(loose_.back());
   }
 
   void takeList(const JsonValue& json, bool isYaml) {
     (json.isSequence() ? json : json["items"]).forEachElement([this](const JsonValue& item) { takeItem(item); });
-    Kind kind = json.isSequence() ? Kind() : readKind(json);
+    GroupKind kind = json.isSequence() ? GroupKind() : readKind(json);
     if (std::exchange(itemsAreEvents_, false) && items_.empty()) return;
     // kubectl writes a List's kind after its items, and YAML that stops early is still YAML.
     if (isYaml && kind.name.empty() && json.find("apiVersion"))
       throw errorAt(items_.empty() ? json.place() : items_.back().place, "the List is cut off in or after this object");
     kind.name.resize(kind.name.size() - std::min(kind.name.size(), std::string_view("List").size()));
-    for (Object& item : items_) {
+    for (Metadata& item : items_) {
       if (item.key.kind.name.empty()) item.key.kind = kind;
       requireIdentity(item);
     }
     const bool isPage = !json.find("metadata").find("continue").view().empty();
     if (isPage)
-      intake_.caveats.push_back({json.place(), "this is one page of a longer list, so it proves no owner to be gone"});
+      intake_.warnings.push_back({json.place(), "this is one page of a longer list, so it proves no owner to be gone"});
     intake_.dumps.push_back({isPage ? Dump::Packaging::Page : Dump::Packaging::List, std::exchange(items_, {})});
   }
 
-  static void requireIdentity(const Object& object) {
+  static void requireIdentity(const Metadata& object) {
     if (object.key.name.empty())
       throw errorAt(object.place, "this is no Kubernetes object, List or audit event: it has no metadata.name");
     if (object.key.kind.name.empty() || object.key.kind.name == partialKind)
@@ -104,9 +104,9 @@ class InputFile::Reading {
   DocumentReader reader_;
   std::deque<Request> requests_;
   /// Of the document that is being read.
-  std::vector<Object> items_;
+  std::vector<Metadata> items_;
   bool itemsAreEvents_ = false;
-  std::vector<Object> loose_;
+  std::vector<Metadata> loose_;
   bool isEmpty_ = true;
 };
 

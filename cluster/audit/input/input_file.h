@@ -15,8 +15,8 @@ struct Intake {
   /// The events of audit logs, and those of them that have a request's result.
   std::size_t events = 0;
   std::size_t completions = 0;
-  Place firstEvent;
-  std::vector<Caveat> caveats;
+  InputLine firstEvent;
+  std::vector<Warning> warnings;
 };
 
 /// A snapshot, an audit log, or some of each.

@@ -21,7 +21,7 @@ std::size_t endOfString(std::string_view line, std::size_t open) {
 
 }  // namespace
 
-JsonSplitter::Piece JsonSplitter::take(std::string_view& line, const Place& place) {
+JsonSplitter::Piece JsonSplitter::take(std::string_view& line, const InputLine& place) {
   if (depth_ == 0) {
     document_ = {"", place};
     documentsLastLine_ = place.line;
@@ -43,7 +43,7 @@ JsonSplitter::Piece JsonSplitter::take(std::string_view& line, const Place& plac
   return Piece::None;
 }
 
-JsonSplitter::Piece JsonSplitter::takeWithin(Text& text, std::string_view& line, const Place& place) {
+JsonSplitter::Piece JsonSplitter::takeWithin(Text& text, std::string_view& line, const InputLine& place) {
   Piece piece = Piece::None;
   std::size_t at = 0;
   for (bool hasStopped = false; at < line.size() && !hasStopped; ++at) {
@@ -73,7 +73,7 @@ JsonSplitter::Piece JsonSplitter::takeWithin(Text& text, std::string_view& line,
   return piece;
 }
 
-void JsonSplitter::takeBetweenItems(std::string_view& line, const Place& place) {
+void JsonSplitter::takeBetweenItems(std::string_view& line, const InputLine& place) {
   line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
   if (line.empty()) return;
   // What starts with anything but an object is no List's items, and stays in its document.

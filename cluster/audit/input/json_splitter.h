@@ -3,7 +3,7 @@
 #include <string>
 #include <string_view>
 
-#include "cluster/audit/data/place.h"
+#include "cluster/audit/data/input_line.h"
 
 namespace probate::audit {
 
@@ -15,11 +15,11 @@ class JsonSplitter {
 
   struct Text {
     std::string json;
-    Place place;
+    InputLine place;
   };
 
   /// Takes from the start of a line, up to the end of the next piece. A document must start with a bracket.
-  Piece take(std::string_view& line, const Place& place);
+  Piece take(std::string_view& line, const InputLine& place);
 
   [[nodiscard]] bool isWithinDocument() const { return depth_ > 0; }
   [[nodiscard]] const Text& item() const { return item_; }
@@ -30,8 +30,8 @@ class JsonSplitter {
   enum class Expected { ItemOrEnd, Item, CommaOrEnd };
 
   /// These two take from `line` up to and including a bracket that changes what is being read.
-  Piece takeWithin(Text& text, std::string_view& line, const Place& place);
-  void takeBetweenItems(std::string_view& line, const Place& place);
+  Piece takeWithin(Text& text, std::string_view& line, const InputLine& place);
+  void takeBetweenItems(std::string_view& line, const InputLine& place);
   [[nodiscard]] bool isWithinItem() const { return itemsDepth_ > 0 && depth_ > itemsDepth_; }
 
   Text document_;

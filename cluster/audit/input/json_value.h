@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/time.h"
-#include "cluster/audit/data/place.h"
+#include "cluster/audit/data/input_line.h"
 
 namespace probate::audit {
 
@@ -14,13 +14,13 @@ namespace probate::audit {
 /// not gives an InputError, which names the member and never its value.
 class JsonValue {
  public:
-  JsonValue(simdjson::dom::element element, const Place& place, std::string_view name = "the document")
+  JsonValue(simdjson::dom::element element, const InputLine& place, std::string_view name = "the document")
       : element_(element.is_null() ? std::nullopt : std::optional(element)), place_(place), name_(name) {}
 
   explicit operator bool() const { return element_.has_value(); }
   [[nodiscard]] bool isMapping() const { return element_ && element_->is_object(); }
   [[nodiscard]] bool isSequence() const { return element_ && element_->is_array(); }
-  [[nodiscard]] const Place& place() const { return place_; }
+  [[nodiscard]] const InputLine& place() const { return place_; }
 
   JsonValue operator[](std::string_view key) const;
   /// The same, but also empty if this is no mapping: for what only custom gives a shape.
@@ -52,12 +52,12 @@ class JsonValue {
   }
 
  private:
-  JsonValue(const Place& place, std::string_view name) : place_(place), name_(name) {}
+  JsonValue(const InputLine& place, std::string_view name) : place_(place), name_(name) {}
   [[nodiscard]] JsonValue missing(std::string_view key) const { return {place_, key}; }
   [[noreturn]] void fail(std::string_view expected) const;
 
   std::optional<simdjson::dom::element> element_;
-  Place place_;
+  InputLine place_;
   std::string_view name_;
 };
 

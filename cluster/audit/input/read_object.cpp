@@ -21,7 +21,7 @@ void addOnce(std::vector<std::string>& names, const std::string& name) {
   if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
 }
 
-void readManager(const JsonValue& entry, Object& object) {
+void readManager(const JsonValue& entry, Metadata& object) {
   object.latest = std::max(object.latest, entry["time"].time().value_or(Time()));
   const std::string manager = entry["manager"].text();
   if (manager.empty()) return;
@@ -34,7 +34,7 @@ void readManager(const JsonValue& entry, Object& object) {
 }
 
 /// Only two conditions' messages are kept: the others may quote a webhook, which may quote anything.
-void readComplaint(const JsonValue& condition, Object& object) {
+void readComplaint(const JsonValue& condition, Metadata& object) {
   const std::string type = condition.find("type").text();
   if (!condition.find("status").isTrue() || !type.starts_with("Namespace")) return;
   const bool listsNames = type == "NamespaceContentRemaining" || type == "NamespaceFinalizersRemaining";
@@ -43,11 +43,11 @@ void readComplaint(const JsonValue& condition, Object& object) {
 }
 
 /// With no kind to go by, each of these is read wherever it is found.
-void readBody(const JsonValue& json, Object& object) {
-  const Kind& kind = object.key.kind;
+void readBody(const JsonValue& json, Metadata& object) {
+  const GroupKind& kind = object.key.kind;
   const auto mayBe = [&](std::string_view core) { return kind.name.empty() || kind.isCore(core); };
   const JsonValue spec = json["spec"];
-  const Kind claimKind{"PersistentVolumeClaim"};
+  const GroupKind claimKind{"PersistentVolumeClaim"};
   if (mayBe("Secret")) {
     constexpr auto types = std::to_array<std::string_view>(
         {"helm.sh/release.v1", "kubernetes.io/service-account-token", "bootstrap.kubernetes.io/token"});
@@ -75,20 +75,20 @@ void readBody(const JsonValue& json, Object& object) {
 
 }  // namespace
 
-Kind readKind(const JsonValue& json) {
+GroupKind readKind(const JsonValue& json) {
   const std::string_view version = json["apiVersion"].view();
   const std::size_t slash = version.find('/');
   return {json["kind"].text(), std::string(version.substr(0, slash == std::string_view::npos ? 0 : slash))};
 }
 
-Object readObject(const JsonValue& json) {
+Metadata readObject(const JsonValue& json) {
   const JsonValue metadata = json["metadata"];
-  Object object{.key = {metadata["namespace"].text(), metadata["name"].text(), readKind(json)},
-                .place = json.place(),
-                .uid = metadata["uid"].text(),
-                .version = metadata["resourceVersion"].number(),
-                .created = metadata["creationTimestamp"].time().value_or(Time()),
-                .deletion = metadata["deletionTimestamp"].time()};
+  Metadata object{.key = {metadata["namespace"].text(), metadata["name"].text(), readKind(json)},
+                  .place = json.place(),
+                  .uid = metadata["uid"].text(),
+                  .version = metadata["resourceVersion"].number(),
+                  .created = metadata["creationTimestamp"].time().value_or(Time()),
+                  .deletion = metadata["deletionTimestamp"].time()};
   object.latest = object.created;
   if (object.deletion) {
     object.grace =

@@ -1,14 +1,14 @@
 #pragma once
 
-#include "cluster/audit/data/object.h"
+#include "cluster/audit/data/metadata.h"
 #include "cluster/audit/input/json_value.h"
 
 namespace probate::audit {
 
 /// From `kind` and `apiVersion`.
-Kind readKind(const JsonValue& json);
+GroupKind readKind(const JsonValue& json);
 
 /// The items of a list that came straight from the server have no kind, so the caller must see to that.
-Object readObject(const JsonValue& json);
+Metadata readObject(const JsonValue& json);
 
 }  // namespace probate::audit

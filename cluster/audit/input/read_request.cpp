@@ -10,13 +10,13 @@
 namespace probate::audit {
 namespace {
 
-std::optional<Method> methodNamed(std::string_view verb) {
-  if (verb == "get") return Method::Get;
-  if (verb == "create") return Method::Create;
-  if (verb == "update") return Method::Update;
-  if (verb == "patch") return Method::Patch;
-  if (verb == "delete") return Method::Delete;
-  if (verb == "deletecollection") return Method::DeleteCollection;
+std::optional<Verb> loggedVerb(std::string_view verb) {
+  if (verb == "get") return Verb::Get;
+  if (verb == "create") return Verb::Create;
+  if (verb == "update") return Verb::Update;
+  if (verb == "patch") return Verb::Patch;
+  if (verb == "delete") return Verb::Delete;
+  if (verb == "deletecollection") return Verb::DeleteCollection;
   return std::nullopt;
 }
 
@@ -38,13 +38,13 @@ bool isDryRun(const JsonValue& event, const Request& request) {
   return isDry;
 }
 
-std::optional<Request::Outcome> outcomeOf(const JsonValue& event, Method method) {
+std::optional<Request::Outcome> outcomeOf(const JsonValue& event, Verb verb) {
   constexpr std::uint64_t notFound = 404;
   constexpr std::uint64_t conflict = 409;
   const JsonValue status = event["responseStatus"];
   const std::uint64_t code = status["code"].number();
   if (code / 100 == 2) return Request::Outcome::Done;
-  if (method != Method::Create) return code == notFound ? std::optional(Request::Outcome::NotFound) : std::nullopt;
+  if (verb != Verb::Create) return code == notFound ? std::optional(Request::Outcome::NotFound) : std::nullopt;
   if (code != conflict) return std::nullopt;
   std::string_view message = status["message"].view();
   if (message.empty()) message = event["responseObject"].find("message").view();
@@ -75,8 +75,8 @@ bool patchMayChangeFinalizers(const JsonValue& patch) {
 void readAsked(const JsonValue& asked, Request& request) {
   const JsonValue metadata = asked.find("metadata");
   if (request.edits()) request.baseVersion = metadata.find("resourceVersion").number();
-  if (request.method == Method::Patch && !patchMayChangeFinalizers(asked)) request.mayChangeFinalizers = false;
-  if (request.method != Method::Create || !metadata.isMapping() || request.object->finalizers.empty()) return;
+  if (request.verb == Verb::Patch && !patchMayChangeFinalizers(asked)) request.mayChangeFinalizers = false;
+  if (request.verb != Verb::Create || !metadata.isMapping() || request.object->finalizers.empty()) return;
   request.askedFinalizers.emplace();
   metadata["finalizers"].forEachElement(
       [&](const JsonValue& each) { request.askedFinalizers->push_back(each.text()); });
@@ -109,13 +109,13 @@ void readReply(const JsonValue& event, Request& request) {
   const std::string_view kind = reply.find("kind").view();
   // A delete answers with a Status only if the object is gone. Every level logs that.
   const JsonValue status = kind == "Status" ? reply : event["responseStatus"];
-  if (request.method == Method::Delete && status["status"].view() == "Success") {
+  if (request.verb == Verb::Delete && status["status"].view() == "Success") {
     request.outcome = Request::Outcome::Removed;
     request.uid = status["details"].find("uid").text();
   } else if (reply.find("metadata").find("name")) {
     setObject(reply, request);
-    if (request.method == Method::Get) return;
-    const Object& object = *request.object;
+    if (request.verb == Verb::Get) return;
+    const Metadata& object = *request.object;
     const bool isGone = object.deletion ? object.isReleased() : request.deletes();
     if (isGone) request.outcome = Request::Outcome::Removed;
     request.content = fingerprintOf(reply);
@@ -146,25 +146,25 @@ bool isAuditEvent(const JsonValue& json) {
 
 bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
   if (event["stage"].view() != "ResponseComplete") return false;
-  const std::optional<Method> method = methodNamed(event["verb"].view());
-  if (!method) return true;
+  const std::optional<Verb> verb = loggedVerb(event["verb"].view());
+  if (!verb) return true;
   const JsonValue named = event["objectRef"];
   Request request{
       .place = event.place(),
-      .method = *method,
+      .verb = *verb,
       .target = {named["namespace"].text(), named["name"].text(), named["resource"].text(), named["apiGroup"].text()}};
   const std::string_view subresource = named["subresource"].view();
   if (!isFollowed(request.target, subresource)) return true;
   request.isEviction = subresource == "eviction";
-  if (request.isEviction) request.method = Method::Delete;
-  const std::optional<Request::Outcome> outcome = outcomeOf(event, request.method);
+  if (request.isEviction) request.verb = Verb::Delete;
+  const std::optional<Request::Outcome> outcome = outcomeOf(event, request.verb);
   // A subresource may be what was not found.
   if (!outcome || isDryRun(event, request) || (*outcome != Request::Outcome::Done && !subresource.empty())) return true;
   request.outcome = *outcome;
   constexpr std::uint64_t created = 201;
   request.creates =
       *outcome == Request::Outcome::Done &&
-      (request.method == Method::Create || (request.edits() && event["responseStatus"]["code"].number() == created));
+      (request.verb == Verb::Create || (request.edits() && event["responseStatus"]["code"].number() == created));
   // The server logs a Namespace as if it were inside itself.
   if (request.target.resource == "namespaces" && request.target.group.empty()) request.target.space.clear();
   const bool isScale = subresource == "scale";
@@ -184,18 +184,18 @@ bool readRequests(const JsonValue& event, std::deque<Request>& requests) {
   request.caller = {event["impersonatedUser"]["username"].text(), event["user"]["username"].text()};
   if (request.caller.name.empty()) std::swap(request.caller.name, request.caller.impersonator);
 
-  if (request.method == Method::DeleteCollection &&
+  if (request.verb == Verb::DeleteCollection &&
       (event["responseObject"].find("items") || event["responseObject"].find("kind").view().ends_with("List"))) {
     appendEachDeleted(event["responseObject"], request, requests);
     return true;
   }
   if (request.outcome == Request::Outcome::Done && !request.isEviction) readReply(event, request);
   if (isScale && !request.edits()) return true;
-  const bool tellsNothing = (request.method == Method::Get || isLease || isScale) &&
-                            request.outcome == Request::Outcome::Done && !request.object;
+  const bool tellsNothing =
+      (request.verb == Verb::Get || isLease || isScale) && request.outcome == Request::Outcome::Done && !request.object;
   // Only the reply has a name that the server made up. Without it, the create still shows that the level is too low.
   const bool hidesName = request.creates && !event["responseObject"];
-  if (!tellsNothing && (!request.target.name.empty() || request.method == Method::DeleteCollection || hidesName))
+  if (!tellsNothing && (!request.target.name.empty() || request.verb == Verb::DeleteCollection || hidesName))
     requests.push_back(std::move(request));
   return true;
 }

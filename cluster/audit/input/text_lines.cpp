@@ -35,10 +35,10 @@ std::optional<std::string_view> TextLines::next() {
   return line;
 }
 
-std::optional<Caveat> TextLines::decodingCaveat() const {
+std::optional<Warning> TextLines::decodingWarning() const {
   const std::optional<DecodingWarning> warning = decoder_.warning();
   if (!warning) return std::nullopt;
-  return Caveat{Place{place_.path, warning->line}, warning->message};
+  return Warning{InputLine{place_.path, warning->line}, warning->message};
 }
 
 bool TextLines::readBlock() {

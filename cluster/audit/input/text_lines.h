@@ -15,10 +15,10 @@ class TextLines {
   /// The next line without its end, valid until the next call.
   std::optional<std::string_view> next();
   /// Of the line last given.
-  [[nodiscard]] Place place() const { return place_; }
+  [[nodiscard]] InputLine place() const { return place_; }
   [[nodiscard]] bool isCutOff() const { return bytes_.isCutOff(); }
   /// About the invalid bytes so far.
-  [[nodiscard]] std::optional<Caveat> decodingCaveat() const;
+  [[nodiscard]] std::optional<Warning> decodingWarning() const;
 
  private:
   /// False at the end.
@@ -26,7 +26,7 @@ class TextLines {
 
   ByteStream bytes_;
   Decoder decoder_;
-  Place place_;
+  InputLine place_;
   bool hasBegun_ = false;
   bool hasEnded_ = false;
   std::string text_;

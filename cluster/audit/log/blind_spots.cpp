@@ -11,7 +11,7 @@ void BlindSpots::take(const Request& request) {
   // A server writes its lines in the order of this time, give or take a moment.
   if (request.ended + std::chrono::seconds(1) < latest_ && lateRequests_++ == 0) firstLate_ = request.place;
   latest_ = std::max(latest_, request.ended);
-  if (request.method == Method::Get || request.outcome == Request::Outcome::NotFound) return;
+  if (request.verb == Verb::Get || request.outcome == Request::Outcome::NotFound) return;
   ++writes_;
   showsSecrets_ = showsSecrets_ || request.target.isSecret();
   deletesCustomResource_ = deletesCustomResource_ || (request.deletes() && !isBuiltInGroup(request.target.group));
@@ -20,13 +20,13 @@ void BlindSpots::take(const Request& request) {
   hiddenResources_.insert(request.target.resource);
 }
 
-void BlindSpots::report(const Place& log, std::size_t completions, AuditResult& result) const {
+void BlindSpots::report(const InputLine& log, std::size_t completions, AuditResult& result) const {
   std::vector<Finding>& findings = result.findings;
   if (deletesCustomResource_ && !showsSecrets_) {
     result.warnings.push_back(
-        {Place{log.path}, fmt::format("no Secret is written in the log, so {} had nothing to check; does the audit "
-                                      "policy give Secrets the level None?",
-                                      nameOf(Rule::NoOwnedSecretSurvives))});
+        {InputLine{log.path}, fmt::format("no Secret is written in the log, so {} had nothing to check; does the audit "
+                                          "policy give Secrets the level None?",
+                                          nameOf(Rule::NoOwnedSecretSurvives))});
   }
   constexpr std::size_t mostResources = 8;
   if (writes_ == 0) {

@@ -13,18 +13,18 @@ class BlindSpots {
   /// In the order in which the rules get them.
   void take(const Request& request);
   /// `completions` counts the events that have a request's result.
-  void report(const Place& log, std::size_t completions, AuditResult& result) const;
+  void report(const InputLine& log, std::size_t completions, AuditResult& result) const;
 
  private:
   std::size_t writes_ = 0;
   std::size_t hiddenWrites_ = 0;
   std::set<std::string> hiddenResources_;
-  Place firstHidden_;
+  InputLine firstHidden_;
   bool showsSecrets_ = false;
   bool deletesCustomResource_ = false;
   Time latest_;
   std::size_t lateRequests_ = 0;
-  Place firstLate_;
+  InputLine firstLate_;
 };
 
 }  // namespace probate::audit

@@ -9,7 +9,7 @@ constexpr int reach = 16;
 /// The write that removes an object is answered with the version before it.
 int rankWithinVersion(const Request& request) {
   if (request.outcome == Request::Outcome::Removed) return 2;
-  return request.method == Method::Get || request.method == Method::DeleteCollection ? 1 : 0;
+  return request.verb == Verb::Get || request.verb == Verb::DeleteCollection ? 1 : 0;
 }
 
 /// Whether a request that was answered later took effect before one that was answered earlier.
@@ -38,7 +38,7 @@ void CausalOrder::add(Request request) {
   for (int i = 0; i < reach && same != queue->second.end() && same->first == time; ++i, ++same) {
     const Request& other = same->second;
     if (request.id != 0 && other.id == request.id && other.version() == request.version() &&
-        other.method == request.method && other.outcome == request.outcome)
+        other.verb == request.verb && other.outcome == request.outcome)
       return;
   }
   queue->second.emplace(time, std::move(request));

@@ -24,18 +24,18 @@ class CausalOrder {
   using Queue = std::multimap<Time, Request>;
   using Queues = std::map<Target, Queue>;
 
-  struct Position {
+  struct DueRequest {
     Time time;
     std::size_t arrival = 0;
     Queues::iterator queue;
 
-    bool operator>(const Position& other) const {
+    bool operator>(const DueRequest& other) const {
       return time != other.time ? time > other.time : arrival > other.arrival;
     }
   };
 
   Queues queues_;
-  std::priority_queue<Position, std::vector<Position>, std::greater<>> turns_;
+  std::priority_queue<DueRequest, std::vector<DueRequest>, std::greater<>> turns_;
   std::size_t arrivals_ = 0;
 };
 

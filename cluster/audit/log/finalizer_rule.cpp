@@ -1,3 +1,7 @@
+// Finds finalizers that were removed by someone other than their owner. A finalizer's owner is whoever --owner names,
+// Kubernetes for a built-in one, and otherwise whoever added it. A write is blamed by comparing its reply with the
+// reply before, so the finding is only a warning if an unlogged write could lie between them. Start at follow().
+
 #include "cluster/audit/log/finalizer_rule.h"
 
 #include <fmt/core.h>
@@ -25,7 +29,7 @@ bool followsDirectly(const Request& request, const Life& life) {
 
 void FinalizerRule::follow(const Request& request, const LoggedCall& call, Life& life,
                            std::vector<Stripping>& strippings) {
-  const Object& after = request.object.value();
+  const Metadata& after = request.object.value();
   const bool mayBeTheCause = request.edits() && request.mayChangeFinalizers && life.hasBeenShown;
   const bool isDirect = followsDirectly(request, life);
   const bool freesUnseen = request.edits() && request.outcome == Request::Outcome::Removed && !life.hasBeenShown;

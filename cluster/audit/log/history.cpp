@@ -1,3 +1,8 @@
+// Follows every object of an audit log from its create to its removal. A Track is one name, and a Life is one object
+// that bore it. A log rarely shows a removal directly, so one is also inferred from a NotFound, from a new UID under
+// the same name, or from the removal of a Namespace or a CustomResourceDefinition. The rules beside this file see each
+// change, and report when a life or the log ends. Start at take().
+
 #include "cluster/audit/log/history.h"
 
 #include <utility>
@@ -6,48 +11,48 @@
 
 namespace probate::audit {
 
-std::vector<History::TrackIterator> History::entriesIn(const ObjectIndex& shelves, const std::string& space,
+std::vector<History::TrackIterator> History::entriesIn(const ObjectIndex& index, const std::string& space,
                                                        const std::string& resource) {
   std::vector<TrackIterator> entries;
-  for (auto shelf = shelves.lower_bound({space, resource});
-       shelf != shelves.end() && shelf->first.first == space && (resource.empty() || shelf->first.second == resource);
-       ++shelf) {
-    for (const auto& member : shelf->second) entries.push_back(member.second);
+  for (auto bucket = index.lower_bound({space, resource});
+       bucket != index.end() && bucket->first.first == space && (resource.empty() || bucket->first.second == resource);
+       ++bucket) {
+    for (const auto& member : bucket->second) entries.push_back(member.second);
   }
   // Addresses differ from run to run.
   std::sort(entries.begin(), entries.end(), [](TrackIterator a, TrackIterator b) { return a->first < b->first; });
   return entries;
 }
 
-std::vector<History::TrackIterator> History::contentsOf(TrackIterator container, const ObjectIndex& shelves) {
+std::vector<History::TrackIterator> History::contentsOf(TrackIterator container, const ObjectIndex& index) {
   const Target& target = container->first;
-  if (target.resource == "namespaces" && target.group.empty()) return entriesIn(shelves, target.name);
+  if (target.resource == "namespaces" && target.group.empty()) return entriesIn(index, target.name);
   std::vector<TrackIterator> entries;
   if (target.resource != "customresourcedefinitions" || target.group != "apiextensions.k8s.io") return entries;
   const std::size_t dot = target.name.find('.');
   if (dot == std::string::npos) return entries;
   const std::string resource = target.name.substr(0, dot);
   const std::string group = target.name.substr(dot + 1);
-  for (const auto& [where, members] : shelves) {
+  for (const auto& [where, members] : index) {
     if (where.second != resource) continue;
-    for (const TrackIterator entry : entriesIn(shelves, where.first, resource)) {
+    for (const TrackIterator entry : entriesIn(index, where.first, resource)) {
       if (entry->first.group == group) entries.push_back(entry);
     }
   }
   return entries;
 }
 
-void History::file(TrackIterator entry) {
+void History::reindex(TrackIterator entry) {
   Track& track = entry->second;
-  ObjectIndex* shelves = track.life->deletionBegan ? &terminating_ : &staying_;
-  if (!track.exists()) shelves = nullptr;
+  ObjectIndex* index = track.life->deletionBegan ? &terminating_ : &staying_;
+  if (!track.exists()) index = nullptr;
   const std::pair where(entry->first.space, entry->first.resource);
-  if (ObjectIndex* former = std::exchange(track.shelves, shelves)) {
-    const auto shelf = former->find(where);
-    shelf->second.erase(&track);
-    if (shelf->second.empty()) former->erase(shelf);
+  if (ObjectIndex* former = std::exchange(track.index, index)) {
+    const auto bucket = former->find(where);
+    bucket->second.erase(&track);
+    if (bucket->second.empty()) former->erase(bucket);
   }
-  if (shelves != nullptr) (*shelves)[where].emplace(&track, entry);
+  if (index != nullptr) (*index)[where].emplace(&track, entry);
 }
 
 ObjectKey History::keyOf(const Target& target) const {
@@ -61,10 +66,9 @@ ObjectKey History::keyOf(const Target& target) const {
 
 void History::take(const Request& request) {
   end_ = std::max(end_, request.ended);
-  const LoggedCall call{request.place, request.ended, &*callers_.insert(request.caller).first, request.method,
-                        ++turns_};
+  const LoggedCall call{request.place, request.ended, &*callers_.insert(request.caller).first, request.verb, ++turns_};
   showsCollector_ = showsCollector_ || request.caller.name.ends_with(":generic-garbage-collector");
-  if (request.outcome > Request::Outcome::Removed) {
+  if (!request.succeeded()) {
     takeFailure(request, call);
   } else if (!request.target.name.empty()) {
     takeSuccess(request, call);
@@ -98,7 +102,7 @@ void History::takeFailure(const Request& request, const LoggedCall& call) {
   if (request.outcome == Request::Outcome::MetExisting && !isKnownTerminating) return;
   if (entry == tracks_.end()) {
     entry = tracks_.try_emplace(request.target).first;
-    bury(entry);
+    addTombstone(entry);
   }
   for (BlockedCreates& blocked : entry->second.blockedCreates) {
     if (blocked.isOf(call)) return blocked.failsAgain(call);
@@ -113,7 +117,7 @@ void History::takeSuccess(const Request& request, const LoggedCall& call) {
   if (!findLife(entry, request, call)) return;
   Life& life = *track.life;
   life.lastSeen = std::max(life.lastSeen, request.ended);
-  if (request.method == Method::Get) life.read = call;
+  if (request.verb == Verb::Get) life.read = call;
   update(entry, request, call);
   for (BlockedCreates& blocked : track.blockedCreates) {
     if (request.creates) blocked.succeeds(call, before.get());
@@ -136,7 +140,7 @@ bool History::findLife(TrackIterator entry, const Request& request, const Logged
     } else if (life->removed && life->isRemovalPresumed) {
       if (request.object) life->deleted = std::exchange(life->removed, std::nullopt);
       life->isRemovalPresumed = !request.object;
-      file(entry);
+      reindex(entry);
       return request.object.has_value();
     } else if (!life->removed || !request.uid.empty() || isRecent) {
       return !life->removed && (!isOlder || request.version() == 0 || request.outcome == Request::Outcome::Removed);
@@ -149,7 +153,7 @@ bool History::findLife(TrackIterator entry, const Request& request, const Logged
     kindNames_.try_emplace({request.target.group, request.target.resource}, request.object->key.kind.name);
   track.life = std::make_shared<Life>(Life{keyOf(request.target)});
   if (request.creates) track.life->created = call;
-  file(entry);
+  reindex(entry);
   return true;
 }
 
@@ -164,15 +168,15 @@ void History::update(TrackIterator entry, const Request& request, const LoggedCa
     if (request.edits() && request.mayChangeFinalizers) life.isInSight = false;
     return;
   }
-  const Object& object = *request.object;
+  const Metadata& object = *request.object;
   if (mayLoop && (object.version != life.version || object.version == 0))
     track.loops.changed(life, call, request, result_.findings);
   finalizerRule_.follow(request, call, life, track.strippings);
-  if (life.deleted && life.deleted->method == Method::DeleteCollection && !object.deletion && request.edits()) {
+  if (life.deleted && life.deleted->verb == Verb::DeleteCollection && !object.deletion && request.edits()) {
     // A deletecollection's selector has passed it by.
     life.deleted.reset();
     life.deletionBegan.reset();
-    file(entry);
+    reindex(entry);
   }
   life.version = object.version;
   life.isInSight = life.hasBeenShown = true;
@@ -208,7 +212,7 @@ bool History::findOwners(Track& secret, const SharedLife& previous) {
 
 void History::beginDeletion(TrackIterator entry, Time time) {
   entry->second.life->deletionBegan = time;
-  file(entry);
+  reindex(entry);
   const ObjectKey& key = entry->second.life->key;
   if (!isBuiltInGroup(key.kind.group)) deleting_.push_back(entry->second.life);
   if (deleting_.size() > rememberedDeletions) deleting_.pop_front();
@@ -239,8 +243,8 @@ void History::noteDeletion(TrackIterator entry, const Request& request, const Lo
   remove(entry, call, false);
   life.isRemovalPresumed = isPresumed;
   if (!isRemoved) return;
-  for (const ObjectIndex* shelves : {&staying_, &terminating_}) {
-    for (const TrackIterator inside : contentsOf(entry, *shelves)) {
+  for (const ObjectIndex* index : {&staying_, &terminating_}) {
+    for (const TrackIterator inside : contentsOf(entry, *index)) {
       if (!inside->second.exists()) continue;
       remove(inside, call, true);
       inside->second.life->container = entry->second.life;
@@ -256,14 +260,14 @@ void History::remove(TrackIterator entry, const LoggedCall& call, bool isIndirec
   life.removed = call;
   life.isRemovalPresumed = false;
   life.isRemovalIndirect = isIndirect;
-  file(entry);
-  bury(entry);
+  reindex(entry);
+  addTombstone(entry);
   if (entry->first.isSecret()) return;
   const auto scale = tracks_.find(entry->first.scale());
   if (scale != tracks_.end() && scale->second.exists()) remove(scale, call, true);
 }
 
-void History::bury(TrackIterator entry) {
+void History::addTombstone(TrackIterator entry) {
   ++entry->second.tombstones;
   tombstones_.push_back(entry);
 }

@@ -40,7 +40,7 @@ class History {
     Loops loops;
     /// How often it stands in `tombstones_`.
     std::size_t tombstones = 0;
-    ObjectIndex* shelves = nullptr;
+    ObjectIndex* index = nullptr;
 
     [[nodiscard]] bool exists() const { return life && !life->removed; }
   };
@@ -63,17 +63,17 @@ class History {
   void beginDeletion(TrackIterator entry, Time time);
   void noteDeletion(TrackIterator entry, const Request& request, const LoggedCall& call);
   void remove(TrackIterator entry, const LoggedCall& call, bool isIndirect);
-  void bury(TrackIterator entry);
+  void addTombstone(TrackIterator entry);
   void closeLife(Track& track);
   void close(Track& track);
   void deleteUnnamed(const Request& request, const LoggedCall& call);
   /// Those in a namespace, of one resource or of all.
-  static std::vector<TrackIterator> entriesIn(const ObjectIndex& shelves, const std::string& space,
+  static std::vector<TrackIterator> entriesIn(const ObjectIndex& index, const std::string& space,
                                               const std::string& resource = "");
   /// Those in a Namespace, or of a CustomResourceDefinition. Anything else has none.
-  static std::vector<TrackIterator> contentsOf(TrackIterator container, const ObjectIndex& shelves);
-  /// Moves it to the shelves where it now belongs.
-  void file(TrackIterator entry);
+  static std::vector<TrackIterator> contentsOf(TrackIterator container, const ObjectIndex& index);
+  /// Moves it to the index where it now belongs.
+  void reindex(TrackIterator entry);
   [[nodiscard]] ObjectKey keyOf(const Target& target) const;
 
   FinalizerRule finalizerRule_;
@@ -86,7 +86,7 @@ class History {
   std::deque<SharedLife> deleting_;
   std::deque<Untraced> untraced_;
   /// The first Secret to come back without its owner, for each kind of owner that the log had not shown.
-  std::map<Kind, SharedLife> unseenOwnerKinds_;
+  std::map<GroupKind, SharedLife> unseenOwnerKinds_;
   std::set<Caller> callers_;
   /// By group and resource.
   std::map<std::pair<std::string, std::string>, std::string> kindNames_;

@@ -29,7 +29,7 @@ void Life::tellDeletion(std::vector<Mention>& story) const {
     return;
   }
   std::string outcome = isRemovalPresumed ? "deleted" : "gone";
-  if (removed->method == Method::Update || removed->method == Method::Patch) outcome = "last finalizer removed, gone";
+  if (removed->verb == Verb::Update || removed->verb == Verb::Patch) outcome = "last finalizer removed, gone";
   if (isRemovalIndirect) outcome = "it turns out to be gone";
   story.push_back(removed->told(key, outcome));
 }
@@ -56,7 +56,7 @@ Story storyOf(const std::vector<Mention>& mentions) {
         {.by = {.name =
                     call.by() + (caller.impersonator.empty() ? "" : " (impersonated by " + caller.impersonator + ")"),
                 .user = caller.name},
-         .verb = call.method,
+         .verb = call.verb,
          .place = call.place,
          .time = call.time,
          .target = object,

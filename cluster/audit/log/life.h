@@ -11,10 +11,10 @@ struct Mention;
 
 /// A request, as much as a story needs.
 struct LoggedCall {
-  Place place;
+  InputLine place;
   Time time;
   const Caller* caller = nullptr;
-  Method method = Method::Get;
+  Verb verb = Verb::Get;
   std::size_t turn = 0;
 
   /// A service account goes by its last name, as in "db-operator".

@@ -1,3 +1,7 @@
+// Finds an object that never settles, by keeping three streaks of requests: rounds of delete and create, writes that
+// undo a recent write, and quick writes of any kind. A long gap ends a streak, which is reported if it was long enough.
+// Start at changed() and recreated().
+
 #include "cluster/audit/log/loop_rule.h"
 
 #include <fmt/core.h>
@@ -19,7 +23,7 @@ constexpr std::size_t fewestBurstWrites = 20;
 constexpr std::size_t fewestStatusWrites = 50;
 constexpr std::size_t fewestEndedBurstWrites = 40;
 
-constexpr std::size_t toldBeats = 6;
+constexpr std::size_t toldOccurrences = 6;
 constexpr std::size_t rememberedContents = 4;
 
 std::string partsText(std::bitset<contentParts.size()> parts) {
@@ -34,7 +38,7 @@ std::string partsText(std::bitset<contentParts.size()> parts) {
 
 void Loops::Streak::add(const Occurrence& occurrence) {
   ++length;
-  if (occurrences.size() > toldBeats) occurrences.pop_back();
+  if (occurrences.size() > toldOccurrences) occurrences.pop_back();
   occurrences.push_back(occurrence);
   parts |= occurrence.parts;
   hasOperator = hasOperator || !isControlPlane(occurrence.call.caller->name);
@@ -54,8 +58,8 @@ Finding Loops::Streak::finding(const ObjectKey& key, const std::string& what, bo
     const LoggedCall& call = occurrence.call;
     if (std::count(users.begin(), users.end(), call.by()) == 0) users.push_back(call.by());
     std::string outcome = occurrence.parts.any() ? "changes its " + partsText(occurrence.parts) : "accepted";
-    if (call.method == Method::Create) outcome = "created again";
-    if (infoOf(call.method).deletes) outcome = "deleted";
+    if (call.verb == Verb::Create) outcome = "created again";
+    if (infoOf(call.verb).deletes) outcome = "deleted";
     if (&occurrence == &occurrences.back() && length > occurrences.size())
       outcome += ", after " + counted(length - occurrences.size(), "more such request");
     story.push_back(call.told(key, outcome));

@@ -129,7 +129,7 @@ std::unique_ptr<Recreation> traceRecreation(const Life& secret, SharedLife previ
   return std::make_unique<Recreation>(std::move(recreation));
 }
 
-Finding unseenOwnerNote(const Life& secret, const Kind& kind) {
+Finding unseenOwnerNote(const Life& secret, const GroupKind& kind) {
   const LoggedCall& created = secret.created.value();
   return {Rule::NotChecked,
           "owner-not-logged",
@@ -195,8 +195,7 @@ std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& rec
     finding.summary += " Its instance label ties the two together.";
   if (recreation.attribution == Recreation::Attribution::Name)
     finding.summary += " Only that name, in the Secret's own or in a label, ties the two together, so this is a guess.";
-  if (secret.deletionBegan || recreation.attribution >= Recreation::Attribution::Name || owner->isRemovalPresumed ||
-      !secret.isInSight)
+  if (secret.deletionBegan || recreation.isGuess() || owner->isRemovalPresumed || !secret.isInSight)
     finding.severity = Severity::Warning;
   if (recreation.attribution != Recreation::Attribution::Timing) return finding;
   finding.summary += " The log does not show who owned the Secret before, so only their timing ties the two together.";

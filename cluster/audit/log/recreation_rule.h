@@ -26,6 +26,8 @@ struct Recreation {
   Attribution attribution = Attribution::Reference;
   /// An owner's owner that was being deleted at the time.
   SharedLife ancestor;
+
+  [[nodiscard]] bool isGuess() const { return attribution == Attribution::Name || attribution == Attribution::Timing; }
 };
 
 /// For a Secret that has just been created again. Null if the log shows no owner for it.
@@ -33,7 +35,7 @@ std::unique_ptr<Recreation> traceRecreation(const Life& secret, SharedLife previ
                                             const std::vector<Reference>& formerOwners, const Surroundings& around);
 
 /// For a Secret that came back without its owner, which is of a kind that the log never shows.
-Finding unseenOwnerNote(const Life& secret, const Kind& kind);
+Finding unseenOwnerNote(const Life& secret, const GroupKind& kind);
 
 /// At the Secret's removal or at `logEnd`.
 std::optional<Finding> judgeRecreation(const Life& secret, const Recreation& recreation, Time logEnd,

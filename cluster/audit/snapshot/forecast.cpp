@@ -1,3 +1,7 @@
+// Predicts what the garbage collector will do with a snapshot, as a worklist that runs to a fixed point. The
+// collector's rules are not repeated here: each object and its neighbours are summarised as a Situation, and
+// collector_turn.h asks the formal model what happens in it. Start at Forecaster::run().
+
 #include "cluster/audit/snapshot/forecast.h"
 
 #include <utility>
@@ -7,7 +11,7 @@
 namespace probate::audit {
 namespace {
 
-Fate startOf(const Object& object) {
+Fate startOf(const Metadata& object) {
   Fate fate{{.isTerminating = object.deletion.has_value(),
              .hasForeground = object.hasFinalizer(foregroundFinalizer),
              .hasOrphan = object.hasFinalizer(orphanFinalizer)}};
@@ -15,9 +19,9 @@ Fate startOf(const Object& object) {
   const auto holds = [&](const Finalizer& each) {
     return object.deletion ? !isCollectorsFinalizer(each.name) : !isBuiltInFinalizer(each.name);
   };
-  const bool meetsGoal = object.deletion && (object.finalizers.empty() || object.grace.count() > 0);
+  const bool outlastsDelete = object.deletion && (object.finalizers.empty() || object.grace.count() > 0);
   fate.condition.isHeld =
-      meetsGoal || object.awaitsEmptying || std::any_of(object.finalizers.begin(), object.finalizers.end(), holds);
+      outlastsDelete || object.awaitsEmptying || std::any_of(object.finalizers.begin(), object.finalizers.end(), holds);
   for (const Reference& reference : object.owners)
     fate.ties.push_back(reference.blocks ? Fate::Tie::Blocking : Fate::Tie::Loose);
   return fate;

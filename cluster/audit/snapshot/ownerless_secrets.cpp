@@ -12,7 +12,7 @@ class Operators {
  public:
   explicit Operators(const Snapshot& objects) {
     for (Index index = 0; index < objects.size(); ++index) {
-      const Object& object = objects[index];
+      const Metadata& object = objects[index];
       for (const Finalizer& finalizer : object.finalizers)
         seen_.insert(finalizer.managers.begin(), finalizer.managers.end());
       if (!object.owners.empty() && object.managers.size() == 1) seen_.insert(object.managers[0]);
@@ -23,7 +23,7 @@ class Operators {
   }
 
   /// A label is a statement, so any name but a tool's counts. A field manager may be any program.
-  [[nodiscard]] std::string evidenceOn(const Object& secret) const {
+  [[nodiscard]] std::string evidenceOn(const Metadata& secret) const {
     if (!secret.managedBy.empty())
       return isTool(secret.managedBy) ? "" : "is labelled as managed by " + secret.managedBy;
     if (std::any_of(secret.managers.begin(), secret.managers.end(), isTool)) return "";
@@ -36,29 +36,29 @@ class Operators {
   }
 
   /// The kinds of owner that the instance label names on this operator's other objects.
-  [[nodiscard]] std::set<Kind> kindsServedBy(const std::string& managedBy) const {
+  [[nodiscard]] std::set<GroupKind> kindsServedBy(const std::string& managedBy) const {
     const auto found = servedKinds_.find(managedBy);
-    return found == servedKinds_.end() ? std::set<Kind>() : found->second;
+    return found == servedKinds_.end() ? std::set<GroupKind>() : found->second;
   }
 
  private:
   /// The field managers that hold a finalizer or have made an owned object.
   std::set<std::string> seen_;
-  std::map<std::string, std::set<Kind>> servedKinds_;
+  std::map<std::string, std::set<GroupKind>> servedKinds_;
 };
 
-std::string instanceText(const Snapshot& objects, Index secret, const std::set<Kind>& servedKinds) {
+std::string instanceText(const Snapshot& objects, Index secret, const std::set<GroupKind>& servedKinds) {
   const std::string& instance = objects[secret].instance;
   if (instance.empty()) return "";
   for (const std::string& space : {objects[secret].key.space, std::string()}) {
-    for (const Object& each : objects.named(space, instance)) {
+    for (const Metadata& each : objects.named(space, instance)) {
       if (!isBuiltInGroup(each.key.kind.group))
         return fmt::format(" It seems to belong to {}, and will outlive that unless the operator deletes it.",
                            each.key.text());
     }
   }
   std::vector<std::string> kinds;
-  for (const Kind& kind : servedKinds) {
+  for (const GroupKind& kind : servedKinds) {
     if (!objects.couldHold(kind, secret)) return "";
     kinds.push_back(kind.name);
   }
@@ -73,7 +73,7 @@ void auditOwnerlessSecrets(const Survey& survey, std::vector<Finding>& findings)
   const Snapshot& objects = survey.objects;
   const Operators operators(objects);
   for (Index index = 0; index < objects.size(); ++index) {
-    const Object& secret = objects[index];
+    const Metadata& secret = objects[index];
     if (!secret.key.kind.isCore("Secret") || !secret.owners.empty() || secret.deletion || secret.isBookkeeping)
       continue;
     const std::string evidence = operators.evidenceOn(secret);

@@ -13,7 +13,6 @@ struct Link {
     ToNothing,
     /// To an object of that name with another UID.
     ToSuccessor,
-    // The invalid ones.
     AcrossNamespaces,
     /// From a cluster-scoped object to a namespaced kind.
     IntoNamespace,
@@ -30,7 +29,8 @@ struct Link {
   std::optional<Index> object;
 
   [[nodiscard]] bool dangles() const { return leads == Leads::ToNothing || leads == Leads::ToSuccessor; }
-  [[nodiscard]] bool isInvalid() const { return leads >= Leads::AcrossNamespaces; }
+  [[nodiscard]] bool mayLeadToOwner() const { return leads == Leads::ToOwner || leads == Leads::OutOfSight; }
+  [[nodiscard]] bool isInvalid() const { return !mayLeadToOwner() && !dangles(); }
   /// The object that has the UID.
   [[nodiscard]] std::optional<Index> bearer() const { return leads == Leads::ToSuccessor ? std::nullopt : object; }
 };

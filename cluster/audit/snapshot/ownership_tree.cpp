@@ -38,7 +38,7 @@ class TreeDrawing {
   static constexpr std::size_t roomyLines = 24;
 
   [[nodiscard]] std::string label(Index index) const {
-    const Object& object = survey_.objects[index];
+    const Metadata& object = survey_.objects[index];
     std::vector<std::string> marks;
     if (object.deletion) marks.emplace_back("Terminating");
     if (survey_.fates[index].isDeleted) marks.emplace_back("to be collected");

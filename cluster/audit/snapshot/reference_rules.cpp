@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "base/text.h"
 #include "cluster/audit/data/well_known.h"
 #include "cluster/audit/snapshot/survey.h"
@@ -31,10 +33,13 @@ std::string faultText(const Snapshot& objects, const Reference& reference, const
                          reference.kind.name, reference.kind.group, found, objects[link.object.value()].key.kind.group);
     case Link::Leads::Nowhere:
       return fmt::format("has an owner reference with no {}, which the API server refuses.", reference.lacks);
-    default:
+    case Link::Leads::ToNothing:
       return fmt::format("is owned by {}, which is gone{}.", found,
                          objects.isClusterScoped(reference.kind) == true ? "" : " or was never in that namespace");
+    case Link::Leads::ToOwner:
+    case Link::Leads::OutOfSight: break;
   }
+  throw InternalError("a sound owner reference was reported as faulty");
 }
 
 std::string_view causeOf(const Link& link) {
@@ -45,13 +50,16 @@ std::string_view causeOf(const Link& link) {
     case Link::Leads::ToOtherName:
     case Link::Leads::ToUnknownKind: return "misnamed-owner";
     case Link::Leads::Nowhere: return "incomplete-reference";
-    default: return "dangling-owner";
+    case Link::Leads::ToNothing: return "dangling-owner";
+    case Link::Leads::ToOwner:
+    case Link::Leads::OutOfSight: break;
   }
+  throw InternalError("a sound owner reference was reported as faulty");
 }
 
 /// One finding for all of an object's references that are `faulty`, if it has any.
 std::optional<Finding> findingOn(const Survey& survey, Index index, bool (Link::*faulty)() const) {
-  const Object& object = survey.objects[index];
+  const Metadata& object = survey.objects[index];
   const std::vector<Link>& links = survey.ownership.linksOf(index);
   std::optional<Finding> finding;
   for (std::size_t i = 0; i < links.size(); ++i) {
@@ -78,7 +86,7 @@ std::optional<Finding> findingOn(const Survey& survey, Index index, bool (Link::
 }
 
 void auditObject(const Survey& survey, Index index, std::vector<Finding>& findings) {
-  const Object& object = survey.objects[index];
+  const Metadata& object = survey.objects[index];
   if (std::optional<Finding> invalid = findingOn(survey, index, &Link::isInvalid)) {
     invalid->rule = Rule::ValidOwnerReferences;
     findings.push_back(std::move(*invalid));
@@ -96,9 +104,8 @@ void auditObject(const Survey& survey, Index index, std::vector<Finding>& findin
   if (object.deletion) return;
   if (std::optional<Finding> dangling = findingOn(survey, index, &Link::dangles)) {
     const std::vector<Link>& links = survey.ownership.linksOf(index);
-    const auto mayLive = [](const Link& link) { return link.leads <= Link::Leads::OutOfSight; };
     dangling->rule = object.key.kind.isCore("Secret") ? Rule::NoOwnedSecretSurvives : Rule::NoOwnedObjectSurvives;
-    if (std::any_of(links.begin(), links.end(), mayLive)) {
+    if (std::any_of(links.begin(), links.end(), std::mem_fn(&Link::mayLeadToOwner))) {
       dangling->rule = Rule::NoDanglingReference;
       dangling->severity = Severity::Warning;
     }
@@ -108,13 +115,13 @@ void auditObject(const Survey& survey, Index index, std::vector<Finding>& findin
 
 /// The references to one kind that the input cannot settle.
 struct Unseen {
-  Place place;
+  InputLine place;
   std::set<std::string> spaces;
   std::set<std::string> names;
   std::size_t references = 0;
 };
 
-Finding unseenNote(const Snapshot& objects, const Kind& kind, const Unseen& unseen) {
+Finding unseenNote(const Snapshot& objects, const GroupKind& kind, const Unseen& unseen) {
   const bool isClusterScoped = objects.isClusterScoped(kind) == true;
   const std::string space = unseen.spaces.size() == 1 && !isClusterScoped ? *unseen.spaces.begin() : "";
   const std::string where = space.empty() ? " for some namespaces" : " for " + space;
@@ -133,9 +140,9 @@ Finding unseenNote(const Snapshot& objects, const Kind& kind, const Unseen& unse
 }  // namespace
 
 void auditReferences(const Survey& survey, std::vector<Finding>& findings) {
-  std::map<Kind, Unseen> unseenKinds;
+  std::map<GroupKind, Unseen> unseenKinds;
   for (Index index = 0; index < survey.objects.size(); ++index) {
-    const Object& object = survey.objects[index];
+    const Metadata& object = survey.objects[index];
     auditObject(survey, index, findings);
     for (std::size_t i = 0; i < object.owners.size(); ++i) {
       if (survey.ownership.linksOf(index)[i].leads != Link::Leads::OutOfSight) continue;

@@ -8,19 +8,19 @@ namespace probate::audit {
 namespace {
 
 /// Of two copies of one version, the one with managedFields says more.
-bool isLater(const Object& a, const Object& b) {
-  const auto rank = [](const Object& object) {
+bool isLater(const Metadata& a, const Metadata& b) {
+  const auto rank = [](const Metadata& object) {
     return std::tuple(object.version, object.created, object.deletion.has_value(), object.managers.size());
   };
   return rank(a) > rank(b);
 }
 
 template <typename Part>
-std::span<const Object> having(std::span<const Object> objects, Part part, const std::string& value) {
-  const auto first =
-      std::partition_point(objects.begin(), objects.end(), [&](const Object& each) { return each.key.*part < value; });
+std::span<const Metadata> having(std::span<const Metadata> objects, Part part, const std::string& value) {
+  const auto first = std::partition_point(objects.begin(), objects.end(),
+                                          [&](const Metadata& each) { return each.key.*part < value; });
   return {first,
-          std::partition_point(first, objects.end(), [&](const Object& each) { return each.key.*part == value; })};
+          std::partition_point(first, objects.end(), [&](const Metadata& each) { return each.key.*part == value; })};
 }
 
 }  // namespace
@@ -31,7 +31,7 @@ Snapshot::Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKin
     if (dump.form == Dump::Packaging::List) noteList(dump.objects);
     if (dump.form != Dump::Packaging::Loose) continue;
     std::map<KindIn, std::set<std::string>> own;
-    for (const Object& object : dump.objects) own[{object.key.kind, object.key.space}].insert(object.key.name);
+    for (const Metadata& object : dump.objects) own[{object.key.kind, object.key.space}].insert(object.key.name);
     for (auto& [kindIn, names] : own) {
       // The only one of its kind may have been asked for by name, and says nothing of others.
       if (names.size() > 1) streamed_.insert(kindIn);
@@ -39,7 +39,7 @@ Snapshot::Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKin
     }
   }
   keepLatest(dumps);
-  for (const Object& object : objects_) {
+  for (const Metadata& object : objects_) {
     latest_ = std::max(latest_, object.latest);
     // A manifest may leave its namespace out.
     if (!object.key.space.empty()) clusterScoped_[object.key.kind] = false;
@@ -49,12 +49,12 @@ Snapshot::Snapshot(std::vector<Dump> dumps, std::vector<std::string> completeKin
 
 // One `kubectl get` gives its kinds one after another. A list that is not so was put together, and speaks only of the
 // namespaces in which it has a kind.
-void Snapshot::noteList(const std::vector<Object>& objects) {
-  std::set<Kind> kinds;
-  std::set<Kind> widespread;
+void Snapshot::noteList(const std::vector<Metadata>& objects) {
+  std::set<GroupKind> kinds;
+  std::set<GroupKind> widespread;
   bool isOneCommands = true;
   const ObjectKey* previous = nullptr;
-  for (const Object& object : objects) {
+  for (const Metadata& object : objects) {
     const ObjectKey& key = object.key;
     const bool startsKind = previous == nullptr || previous->kind != key.kind;
     if (startsKind && !kinds.insert(key.kind).second) isOneCommands = false;
@@ -66,41 +66,41 @@ void Snapshot::noteList(const std::vector<Object>& objects) {
 }
 
 void Snapshot::keepLatest(std::vector<Dump>& dumps) {
-  std::vector<Object*> all;
+  std::vector<Metadata*> all;
   for (Dump& dump : dumps) {
-    for (Object& object : dump.objects) all.push_back(&object);
+    for (Metadata& object : dump.objects) all.push_back(&object);
   }
-  std::stable_sort(all.begin(), all.end(), [](const Object* a, const Object* b) {
+  std::stable_sort(all.begin(), all.end(), [](const Metadata* a, const Metadata* b) {
     const auto order = a->key <=> b->key;
     return std::is_eq(order) ? isLater(*a, *b) : std::is_lt(order);
   });
   objects_.reserve(all.size());
-  for (Object* object : all) {
+  for (Metadata* object : all) {
     if (objects_.empty() || objects_.back().key != object->key) objects_.push_back(std::move(*object));
   }
 }
 
-std::span<const Object> Snapshot::inNamespace(const std::string& space) const {
+std::span<const Metadata> Snapshot::inNamespace(const std::string& space) const {
   return having(objects_, &ObjectKey::space, space);
 }
 
-std::span<const Object> Snapshot::named(const std::string& space, const std::string& name) const {
+std::span<const Metadata> Snapshot::named(const std::string& space, const std::string& name) const {
   return having(inNamespace(space), &ObjectKey::name, name);
 }
 
 std::optional<Index> Snapshot::find(const ObjectKey& key) const {
   const auto found =
-      std::partition_point(objects_.begin(), objects_.end(), [&](const Object& each) { return each.key < key; });
+      std::partition_point(objects_.begin(), objects_.end(), [&](const Metadata& each) { return each.key < key; });
   return found != objects_.end() && found->key == key ? std::optional(indexOf(*found)) : std::nullopt;
 }
 
-std::optional<bool> Snapshot::isClusterScoped(const Kind& kind) const {
+std::optional<bool> Snapshot::isClusterScoped(const GroupKind& kind) const {
   if (const std::optional<bool> known = isBuiltInClusterScoped(kind)) return known;
   const auto found = clusterScoped_.find(kind);
   return found == clusterScoped_.end() ? std::nullopt : std::optional(found->second);
 }
 
-Snapshot::Completeness Snapshot::coverageOf(const Kind& kind, Index dependent) const {
+Snapshot::Completeness Snapshot::coverageOf(const GroupKind& kind, Index dependent) const {
   const ObjectKey& key = objects_[dependent].key;
   const KindIn wanted(kind, isClusterScoped(kind).value_or(false) ? "" : key.space);
   if (listed_.contains(wanted) || std::any_of(completeKinds_.begin(), completeKinds_.end(),

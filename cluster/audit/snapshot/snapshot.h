@@ -27,36 +27,36 @@ class Snapshot {
   };
 
   [[nodiscard]] std::size_t size() const { return objects_.size(); }
-  const Object& operator[](Index index) const { return objects_[index]; }
-  [[nodiscard]] Index indexOf(const Object& object) const { return &object - objects_.data(); }
+  const Metadata& operator[](Index index) const { return objects_[index]; }
+  [[nodiscard]] Index indexOf(const Metadata& object) const { return &object - objects_.data(); }
 
   [[nodiscard]] std::optional<Index> find(const ObjectKey& key) const;
-  [[nodiscard]] std::span<const Object> inNamespace(const std::string& space) const;
-  [[nodiscard]] std::span<const Object> named(const std::string& space, const std::string& name) const;
+  [[nodiscard]] std::span<const Metadata> inNamespace(const std::string& space) const;
+  [[nodiscard]] std::span<const Metadata> named(const std::string& space, const std::string& name) const;
 
   /// Nothing if neither the kind nor its objects tell.
-  [[nodiscard]] std::optional<bool> isClusterScoped(const Kind& kind) const;
-  [[nodiscard]] Completeness coverageOf(const Kind& kind, Index dependent) const;
-  [[nodiscard]] bool couldHold(const Kind& kind, Index dependent) const {
+  [[nodiscard]] std::optional<bool> isClusterScoped(const GroupKind& kind) const;
+  [[nodiscard]] Completeness coverageOf(const GroupKind& kind, Index dependent) const;
+  [[nodiscard]] bool couldHold(const GroupKind& kind, Index dependent) const {
     return coverageOf(kind, dependent) != Completeness::None;
   }
   /// The snapshot was taken no earlier.
   [[nodiscard]] Time latest() const { return latest_; }
 
  private:
-  using KindIn = std::pair<Kind, std::string>;
+  using KindIn = std::pair<GroupKind, std::string>;
 
-  void noteList(const std::vector<Object>& objects);
+  void noteList(const std::vector<Metadata>& objects);
 
   void keepLatest(std::vector<Dump>& dumps);
 
   /// In the order of their keys.
-  std::vector<Object> objects_;
-  std::map<Kind, bool> clusterScoped_;
+  std::vector<Metadata> objects_;
+  std::map<GroupKind, bool> clusterScoped_;
   std::vector<std::string> completeKinds_;
   std::set<KindIn> listed_;
   std::set<KindIn> streamed_;
-  std::set<Kind> listedEverywhere_;
+  std::set<GroupKind> listedEverywhere_;
   /// The names of the objects that were in no List.
   std::map<KindIn, std::set<std::string>> loose_;
   Time latest_;

@@ -38,7 +38,7 @@ std::string keptText(const Survey& survey, Index object) {
 }
 
 std::string callsText(const Survey& survey, Index index) {
-  const Object& object = survey.objects[index];
+  const Metadata& object = survey.objects[index];
   const Fate& fate = survey.fates[index];
   std::vector<std::string> deleted;
   if (!object.deletion) deleted.emplace_back("it");
@@ -58,7 +58,7 @@ std::string callsText(const Survey& survey, Index index) {
 }
 
 std::string goingText(const Survey& survey, Index index) {
-  const Object& object = survey.objects[index];
+  const Metadata& object = survey.objects[index];
   const Fate& fate = survey.fates[index];
   const std::string calls = callsText(survey, index);
   if (!object.deletion) {
@@ -78,7 +78,7 @@ std::string goingText(const Survey& survey, Index index) {
 
 }  // namespace
 
-std::vector<std::string> finalizerTexts(const Object& object) {
+std::vector<std::string> finalizerTexts(const Metadata& object) {
   std::vector<std::string> texts;
   for (const Finalizer& finalizer : object.finalizers) {
     if (isCollectorsFinalizer(finalizer.name)) continue;

@@ -19,7 +19,7 @@ struct Survey {
 };
 
 /// "finalizer example.com/cleanup (added by db-operator)", for each that is not the collector's.
-std::vector<std::string> finalizerTexts(const Object& object);
+std::vector<std::string> finalizerTexts(const Metadata& object);
 
 /// Dangling, replaced and invalid owner references, and those that the input cannot settle.
 void auditReferences(const Survey& survey, std::vector<Finding>& findings);

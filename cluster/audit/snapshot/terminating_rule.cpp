@@ -49,7 +49,7 @@ void auditTerminating(const Survey& survey, std::vector<Finding>& findings) {
   const WaitGraph waits(survey);
   std::size_t innerTrees = 0;
   for (Index index = 0; index < survey.objects.size(); ++index) {
-    const Object& object = survey.objects[index];
+    const Metadata& object = survey.objects[index];
     if (!object.deletion) continue;
     Finding finding{.rule = Rule::DeletionCompletes,
                     .object = object.key,

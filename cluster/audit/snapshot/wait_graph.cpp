@@ -1,3 +1,7 @@
+// Explains why Terminating objects stay. The constructor builds the graph of which object waits for which to go. Then
+// spreadRoots() searches backwards from the objects that something else holds, such as a finalizer, so that each
+// waiting object knows its nearest root causes. Start at the constructor.
+
 #include "cluster/audit/snapshot/wait_graph.h"
 
 #include <fmt/core.h>
@@ -13,10 +17,10 @@ namespace probate::audit {
 WaitGraph::WaitGraph(const Survey& survey) : survey_(survey) {
   std::vector<Index> order;
   for (Index index = 0; index < survey.objects.size(); ++index) {
-    const Object& object = survey.objects[index];
+    const Metadata& object = survey.objects[index];
     if (!survey.fates[index].condition.exists) continue;
     if (object.deletion) order.push_back(index);
-    if (!isBuiltInGroup(object.key.kind.group) && meetsGoal(index)) instances_[object.key.kind].push_back(index);
+    if (!isBuiltInGroup(object.key.kind.group) && outlastsDelete(index)) instances_[object.key.kind].push_back(index);
     for (const ObjectKey& claim : object.claims) {
       if (object.isScheduled) mounts_[claim].push_back(index);
     }
@@ -43,13 +47,13 @@ Index WaitGraph::nextTowards(Index from, Index root) const {
   return std::find_if(roots.begin(), roots.end(), [root](const Root& each) { return each.object == root; })->next;
 }
 
-bool WaitGraph::meetsGoal(Index index) const {
+bool WaitGraph::outlastsDelete(Index index) const {
   const Condition& condition = survey_.fates[index].condition;
   return condition.exists && (condition.isTerminating || condition.isHeld);
 }
 
 WaitGraph::Waiter WaitGraph::examine(Index index) const {
-  const Object& object = survey_.objects[index];
+  const Metadata& object = survey_.objects[index];
   const Condition& condition = survey_.fates[index].condition;
   Waiter node;
   const auto waitForUsers = [&](const auto& users, const auto& key) {
@@ -87,9 +91,9 @@ WaitGraph::Waiter WaitGraph::examine(Index index) const {
   return node;
 }
 
-void WaitGraph::addContents(const Object& space, Waiter& node) const {
-  for (const Object& each : survey_.objects.inNamespace(space.key.name)) {
-    if (meetsGoal(survey_.objects.indexOf(each))) node.waitsFor.push_back(survey_.objects.indexOf(each));
+void WaitGraph::addContents(const Metadata& space, Waiter& node) const {
+  for (const Metadata& each : survey_.objects.inNamespace(space.key.name)) {
+    if (outlastsDelete(survey_.objects.indexOf(each))) node.waitsFor.push_back(survey_.objects.indexOf(each));
   }
   if (!node.waitsFor.empty()) return;
   node.hold +=
@@ -100,7 +104,7 @@ void WaitGraph::addContents(const Object& space, Waiter& node) const {
 }
 
 void WaitGraph::describeHold(Index index, bool waitsForUsers, Waiter& node) const {
-  Object object = survey_.objects[index];
+  Metadata object = survey_.objects[index];
   const bool isMounting = object.isScheduled && !object.claims.empty() && !survey_.fates[index].condition.isTerminating;
   std::erase_if(object.finalizers, [&](const Finalizer& each) {
     if (!object.deletion) return isMounting || isBuiltInFinalizer(each.name);

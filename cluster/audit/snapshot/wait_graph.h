@@ -37,8 +37,8 @@ class WaitGraph {
 
  private:
   [[nodiscard]] Waiter examine(Index index) const;
-  [[nodiscard]] bool meetsGoal(Index index) const;
-  void addContents(const Object& space, Waiter& node) const;
+  [[nodiscard]] bool outlastsDelete(Index index) const;
+  void addContents(const Metadata& space, Waiter& node) const;
   void describeHold(Index index, bool waitsForUsers, Waiter& node) const;
   void spreadRoots(const std::vector<Index>& order, bool passing);
 
@@ -46,7 +46,7 @@ class WaitGraph {
   std::unordered_map<Index, Waiter> nodes_;
   /// The Pods that mount each claim, and the objects of each custom kind.
   std::map<ObjectKey, std::vector<Index>> mounts_;
-  std::map<Kind, std::vector<Index>> instances_;
+  std::map<GroupKind, std::vector<Index>> instances_;
 };
 
 }  // namespace probate::audit

@@ -5,17 +5,18 @@
 
 namespace probate::audit {
 
-bool isModelled(const Object& object, const Finalizer& finalizer) {
-  const Kind& kind = object.key.kind;
+bool isModelled(const Metadata& object, const Finalizer& finalizer) {
+  const GroupKind& kind = object.key.kind;
   const bool needsSlash = kind.group.empty() && KindInfo{kind.name}.isCore();
   return !isCollectorsFinalizer(finalizer.name) && !finalizer.name.empty() &&
          (!needsSlash || finalizer.name.find('/') != std::string::npos);
 }
 
-std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& ownership, const Subgraph& selection) {
-  std::map<std::string, Role> roles;
+std::map<std::string, ManagerRole> rolesOf(const Snapshot& snapshot, const Ownership& ownership,
+                                           const Subgraph& selection) {
+  std::map<std::string, ManagerRole> roles;
   for (const Index index : selection.objects) {
-    const Object& object = snapshot[index];
+    const Metadata& object = snapshot[index];
     std::vector<std::string> managers = object.managers;
     if (managers.empty() && !object.managedBy.empty()) managers = {object.managedBy};
     for (const std::string& manager : managers) roles[manager].written.push_back(index);
@@ -29,7 +30,7 @@ std::map<std::string, Role> rolesOf(const Snapshot& snapshot, const Ownership& o
       const bool isGuessed = finalizer.managers.empty();
       const std::string domain = finalizer.name.substr(0, finalizer.name.find_first_of("./"));
       const std::string guess = isBuiltInFinalizer(finalizer.name) ? "kube-controller-manager" : domain + "-operator";
-      Role& role = roles[isGuessed ? guess : finalizer.managers.front()];
+      ManagerRole& role = roles[isGuessed ? guess : finalizer.managers.front()];
       role.duties[object.key.kind].finalizers.insert(finalizer.name);
       role.isGuessed = role.isGuessed || (isGuessed && !isBuiltInFinalizer(finalizer.name));
     }

@@ -21,7 +21,7 @@ std::vector<Index> treeOf(const Snapshot& snapshot, const Ownership& ownership, 
   for (std::size_t next = 0; next < tree.size(); ++next) {
     // The first of each kind comes before the second of any.
     for (std::size_t turn = 1; turn <= mostOfKind; ++turn) {
-      std::map<Kind, std::size_t> siblings;
+      std::map<GroupKind, std::size_t> siblings;
       for (const Dependent& dependent : ownership.dependentsOf(tree[next])) {
         if (tree.size() == most) return tree;
         if (++siblings[snapshot[dependent.object].key.kind] == turn &&
@@ -55,7 +55,7 @@ Index namedRoot(const Snapshot& snapshot, const std::string& wanted) {
 /// The top of the largest tree, and best of all a custom resource with a finalizer.
 Index likeliestRoot(const Snapshot& snapshot, const Ownership& ownership) {
   const auto rank = [&](Index index) {
-    const Object& object = snapshot[index];
+    const Metadata& object = snapshot[index];
     const std::vector<Link>& links = ownership.linksOf(index);
     const bool isTop =
         std::none_of(links.begin(), links.end(), [](const Link& link) { return link.leads == Link::Leads::ToOwner; });

@@ -1,3 +1,6 @@
+// Writes the model that `probate init` prints. selection.h chooses the objects, roles.h derives a controller from each
+// field manager, and identifiers.h turns the cluster's names into legal ones. Start at starterModelOf().
+
 #include "cluster/audit/starter/starter_model.h"
 
 #include <fmt/core.h>
@@ -26,9 +29,9 @@ std::string comment(const std::string& text, const std::string& indent = "") {
 Snapshot withUnseenOwners(const Snapshot& snapshot) {
   const Ownership ownership(snapshot);
   std::vector<Dump> dumps = {{Dump::Packaging::Page}};
-  std::vector<Object>& objects = dumps[0].objects;
+  std::vector<Metadata>& objects = dumps[0].objects;
   for (Index index = 0; index < snapshot.size(); ++index) {
-    const Object& object = snapshot[index];
+    const Metadata& object = snapshot[index];
     objects.push_back(object);
     for (std::size_t i = 0; i < object.owners.size(); ++i) {
       const Reference& owner = object.owners[i];
@@ -67,14 +70,16 @@ class StarterWriter {
   }
 
  private:
-  [[nodiscard]] bool isClusterScoped(const Kind& kind) const { return snapshot_.isClusterScoped(kind).value_or(false); }
+  [[nodiscard]] bool isClusterScoped(const GroupKind& kind) const {
+    return snapshot_.isClusterScoped(kind).value_or(false);
+  }
 
   std::string declareNames() {
     std::string constants;
     std::string kinds;
     for (const Index index : selection_.objects) {
-      const Object& object = snapshot_[index];
-      const Kind& kind = object.key.kind;
+      const Metadata& object = snapshot_[index];
+      const GroupKind& kind = object.key.kind;
       const bool isPredeclared = kind.group.empty() && KindInfo{kind.name}.isCore();
       if (kinds_.try_emplace(kind, kind.name).second && !isPredeclared) {
         kinds_[kind] = names_.make(kind.name, "Kind", true);
@@ -107,7 +112,7 @@ class StarterWriter {
   }
 
   std::string objectText(Index index) {
-    const Object& object = snapshot_[index];
+    const Metadata& object = snapshot_[index];
     std::string remarks;
     if (object.place.path.empty()) remarks += comment("The snapshot only refers to this one.");
     if (object.deletion) remarks += comment("In the snapshot this is Terminating. A model starts before that.");
@@ -141,7 +146,7 @@ class StarterWriter {
                        quote(pathOf(object.key)), block);
   }
 
-  std::string roleText(const std::string& manager, const Role& role) {
+  std::string roleText(const std::string& manager, const ManagerRole& role) {
     std::vector<std::string> written;
     written.reserve(role.written.size());
     for (const Index index : role.written) written.push_back(objects_.at(index));
@@ -159,11 +164,11 @@ class StarterWriter {
     return text;
   }
 
-  std::string dutyText(const Role::Duty& duty) {
+  std::string dutyText(const ManagerRole::Duty& duty) {
     std::vector<std::string> finalizers;
     for (const std::string& finalizer : duty.finalizers) finalizers.push_back(finalizers_.at(finalizer));
     std::string text = finalizers.empty() ? "" : "  finalizers " + join(finalizers, ", ") + "\n";
-    for (const Kind& kind : duty.ownedKinds) text += fmt::format("  // owns {}\n", kinds_.at(kind));
+    for (const GroupKind& kind : duty.ownedKinds) text += fmt::format("  // owns {}\n", kinds_.at(kind));
     text += fmt::format("  filter {} // Take this out once it has more to do.\n",
                         finalizers.empty() ? "false" : "self.terminating");
     const std::string task = "    // Create and update what it needs here.\n";
@@ -181,10 +186,10 @@ class StarterWriter {
   const Subgraph& selection_;
   Identifiers names_;
   Identifiers agents_;
-  std::map<Kind, std::string> kinds_;
+  std::map<GroupKind, std::string> kinds_;
   std::map<Index, std::string> objects_;
   std::map<std::string, std::string> finalizers_;
-  std::set<std::pair<Kind, std::string>> paths_;
+  std::set<std::pair<GroupKind, std::string>> paths_;
 };
 
 }  // namespace

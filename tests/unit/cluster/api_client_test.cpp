@@ -115,6 +115,15 @@ TEST(Kubeconfig, ReadsBooleansAsKubectlDoes) {
     EXPECT_THAT(environmentWith(word), testing::ElementsAre("A=true", Not(HasSubstr("a.invalid")))) << word;
 }
 
+TEST(Kubeconfig, AnInvalidByteIsAWarningWithItsLine) {
+  Scratch scratch;
+  const std::string path = scratch.write("config", "# one\n# caf\xe9\n" + kubeconfigText("https://127.0.0.1:1"));
+  const std::vector<Diagnostic> warnings = loadKubeconfig(path).warnings;
+  ASSERT_EQ(warnings.size(), 1);
+  EXPECT_THAT(render(warnings[0]), HasSubstr(path + ":2"));
+  EXPECT_THAT(loadKubeconfig(scratch.write("clean", kubeconfigText("a.invalid"))).warnings, testing::IsEmpty());
+}
+
 TEST(Kubeconfig, AFaultyOneIsRefusedWithoutQuotingIt) {
   const std::string good = kubeconfigText("https://127.0.0.1:1");
   const std::vector<std::pair<std::string, std::string>> cases = {

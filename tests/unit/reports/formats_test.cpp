@@ -89,7 +89,7 @@ TEST(Conclusion, NeverCallsWhatIsNotProvedSafe) {
               ElementsAre("Not proved: good and untried.", "Not safe: bad and fair."));
   const SearchMethod stopped{[](const Query& query, Limits&) {
     return Exploration{.outcomes = std::vector<GoalOutcome>(query.goals.size(), StoppedByLimit{}),
-                       .limit = LimitReached(LimitReached::Kind::Time)};
+                       .limit = LimitReached(LimitReached::Kind::Deadline)};
   }};
   const Checked unknown(threeDesigns, {{}, {"stays"}}, stopped);
   EXPECT_THAT(conclusionOf(unknown.report()).headline, ElementsAre("Not proved: bad, fair, good and untried."));

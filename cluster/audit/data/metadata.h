@@ -11,18 +11,16 @@
 #include <vector>
 
 #include "base/time.h"
-#include "cluster/audit/data/place.h"
+#include "cluster/audit/data/input_line.h"
 #include "counterexamples/story/object.h"
 
 namespace probate::audit {
-
-using Kind = GroupKind;
 
 /// What stands for an object's kind where a client asked only for its metadata.
 inline constexpr std::string_view partialKind = "PartialObjectMetadata";
 
 struct Reference {
-  Kind kind;
+  GroupKind kind;
   std::string name;
   std::string uid;
   bool isController = false;
@@ -39,9 +37,9 @@ struct Finalizer {
   std::vector<std::string> managers;
 };
 
-struct Object {
+struct Metadata {
   ObjectKey key;
-  Place place;
+  InputLine place;
   /// Empty in a manifest.
   std::string uid;
   /// The resourceVersion, or zero if it is no number.
@@ -71,7 +69,7 @@ struct Object {
   bool awaitsEmptying = false;
   std::vector<std::string> complaints;
   /// Of a CustomResourceDefinition.
-  std::optional<Kind> defines;
+  std::optional<GroupKind> defines;
 
   [[nodiscard]] bool hasFinalizer(std::string_view name) const {
     return std::any_of(finalizers.begin(), finalizers.end(), [&](const Finalizer& each) { return each.name == name; });

@@ -11,21 +11,19 @@ namespace probate::audit {
 inline constexpr std::string_view standardInput = "<stdin>";
 
 /// A line of an input file. The path is one of the audit's arguments, which outlive all that it makes.
-struct Place {
+struct InputLine {
   std::string_view path;
   int line = 0;
 
   [[nodiscard]] std::string text() const { return std::string(path) + (line > 0 ? ":" + std::to_string(line) : ""); }
-  operator probate::Place() const { return {std::string(path), line}; }
+  operator Place() const { return {std::string(path), line}; }
 };
-
-using Caveat = Warning;
 
 inline constexpr const char* dumpAdvice =
     "save the objects with: kubectl get KIND,KIND,secrets -n NAMESPACE -o yaml --show-managed-fields";
 
 /// It never quotes the line, which may hold a Secret.
-inline InputError errorAt(const Place& place, const std::string& problem, const std::string& hint = dumpAdvice) {
+inline InputError errorAt(const InputLine& place, const std::string& problem, const std::string& hint = dumpAdvice) {
   return InputError(std::vector<Diagnostic>{{std::string(place.path), {.line = place.line}, problem, hint}});
 }
 
