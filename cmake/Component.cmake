@@ -17,9 +17,6 @@ function(probate_configure_target target)
   probate_warn(${target})
   if(PROBATE_SANITIZE)
     target_compile_options(${target} PRIVATE -fsanitize=${PROBATE_SANITIZE} -fno-sanitize-recover=all)
-    # These three are a quarter of the compile time. The product has no virtual functions, and casts pointers only to
-    # bytes or from an allocator; a read through a null pointer crashes anyway.
-    target_compile_options(${target} PRIVATE -fno-sanitize=vptr,alignment,null)
     target_compile_definitions(${target} PRIVATE _GLIBCXX_ASSERTIONS)
     target_link_options(${target} PUBLIC -fsanitize=${PROBATE_SANITIZE})
   endif()

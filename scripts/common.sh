@@ -10,6 +10,8 @@ build_packages=(g++ cmake ninja-build libcctz-dev libcli11-dev libcpp-httplib-de
 # shellcheck disable=SC2034 # Read by scripts/test.
 # The tests give certificates to the stock solvers, models to SPIN, and reports and scripts to their real readers.
 test_packages=(chromium clang cmark-gfm cvc5 dpkg-dev file fish git jq libxml2-utils mandoc nodejs spin z3 zsh)
+# shellcheck disable=SC2034 # Read by scripts/lint.
+lint_packages=(clang-format clang-tidy eslint git node-typescript shellcheck)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {

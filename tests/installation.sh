@@ -43,9 +43,13 @@ case $1 in
     echo "${build#"$root"}/" >source/.git/info/exclude
     git -C "$root" --git-dir "$scratch/source/.git" --work-tree . add .
     git -C source -c user.name=test -c user.email= -c commit.gpgsign=false commit --quiet --no-verify --message tree
-    # No other test builds with Clang, and unoptimised it is the quicker compiler.
-    consume -DPROBATE_GIT_URL="file://$scratch/source" -DCMAKE_CXX_COMPILER=clang++ \
-      -DCMAKE_BUILD_TYPE=Debug -DCMAKE_CXX_FLAGS_DEBUG=-O0
+    # ThreadSanitizer cannot share a build with ASan, so CI has it share this one. Unoptimised, Clang is the quicker.
+    export CCACHE_BASEDIR=$scratch CCACHE_NOHASHDIR=1
+    consume -DPROBATE_GIT_URL="file://$scratch/source" -DCMAKE_CXX_COMPILER=clang++ -DCMAKE_BUILD_TYPE=Debug \
+      -DCMAKE_CXX_FLAGS_DEBUG='-O0 -g1' -DPROBATE_SANITIZE="${PROBATE_TEST_THREADS:+thread}"
+    if [[ -n ${PROBATE_TEST_THREADS:-} ]]; then
+      "$root/tests/threads.sh" "$scratch/theirs/_deps/probate-build/bin/probate"
+    fi
     ;;
   without-tests)
     cmake -S "$root" -B ours -G Ninja -DBUILD_TESTING=OFF -DCMAKE_DISABLE_FIND_PACKAGE_GTest=ON

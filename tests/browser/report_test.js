@@ -67,6 +67,15 @@ const tests = {
     assert.match(await text(".caption"), /At the start/);
   },
 
+  async "the stepper follows a step into the imported file that has it"() {
+    await browser.open(pageOf("tests/imports.probate"), { hash: "#m0-v0-p0" });
+    await browser.press("End");
+    assert.match(await text(".stepper"), /tests\/parts\/keys.probate, line 14/);
+    assert.match(await text(".stepper .source [aria-current]"), /get\(key\)$/);
+    await browser.press("ArrowLeft");
+    assert.match(await text(".stepper .source [aria-current]"), /delete\(app\)/);
+  },
+
   async "the buttons work by Tab and Enter, and finalizers and stale reads show"() {
     await browser.open(quickstart, { hash: "#m0-v0-p0" });
     await browser.press("Tab", "Tab", "Tab", "Enter", "Enter");
