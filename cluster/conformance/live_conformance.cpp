@@ -13,10 +13,10 @@ namespace {
 /// Scripts spend their time waiting for the collector, and share each wait.
 constexpr std::size_t scriptsAtOnce = 48;
 
-std::vector<Address> examplesIn(const Sandbox& sandbox, const std::vector<Recording>& scripts) {
-  std::vector<Address> examples;
+std::vector<ObjectKey> examplesIn(const Sandbox& sandbox, const std::vector<Recording>& scripts) {
+  std::vector<ObjectKey> examples;
   for (const Recording& script : scripts) {
-    for (const auto& entry : script.objects) examples.push_back(addressIn(sandbox, script, entry.first, "0"));
+    for (const auto& entry : script.objects) examples.push_back(keyIn(sandbox, script, entry.first, "0"));
   }
   return examples;
 }
@@ -65,11 +65,11 @@ LiveConformance::LiveConformance(Sandbox& sandbox, const std::vector<Recording>&
   std::set<std::string> shared;
   for (const Recording& script : scripts) {
     for (const auto& [id, name] : script.objects) {
-      if (!name.space.empty() && addressIn(sandbox, script, id, "0").space == sandbox.namespaceAddress(name.space).name)
+      if (!name.space.empty() && keyIn(sandbox, script, id, "0").space == sandbox.namespaceKey(name.space).name)
         shared.insert(name.space);
     }
   }
-  for (const std::string& space : shared) sandbox.establish(sandbox.namespaceAddress(space));
+  for (const std::string& space : shared) sandbox.establish(sandbox.namespaceKey(space));
 }
 
 std::vector<LiveCase> LiveConformance::run(const std::vector<Recording>& scripts, std::atomic<std::size_t>& done) {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "cluster/sandbox/object_json.h"
+
 namespace probate {
 namespace {
 
@@ -12,7 +14,7 @@ class ScriptRunner {
         quiescence_(quiescence),
         script_(script),
         recording_{.name = script.name, .release = script.release, .hasGenerations = true} {
-    for (const auto& entry : script.objects) addresses_[entry.first] = addressIn(sandbox, script, entry.first, tag);
+    for (const auto& entry : script.objects) keys_[entry.first] = keyIn(sandbox, script, entry.first, tag);
   }
 
   Recording run() {
@@ -56,24 +58,21 @@ class ScriptRunner {
            recording_.objects.contains(space);
   }
 
-  [[nodiscard]] std::set<Address> declared() const {
-    std::set<Address> addresses;
-    for (const auto& entry : recording_.objects) addresses.insert(addresses_.at(entry.first));
-    return addresses;
+  [[nodiscard]] std::set<ObjectKey> declared() const {
+    std::set<ObjectKey> keys;
+    for (const auto& entry : recording_.objects) keys.insert(keys_.at(entry.first));
+    return keys;
   }
 
   [[nodiscard]] std::string fieldPath(const std::string& id, const std::string& field) const {
-    return addresses_.at(id).group.empty() ? field : "spec." + field;
+    return keys_.at(id).kind.group.empty() ? field : "spec." + field;
   }
 
-  [[nodiscard]] Address ownerAddress(const std::string& id) const {
-    Address address = addresses_.at(id);
-    address.space.clear();
-    return address;
-  }
+  [[nodiscard]] ObjectKey ownerKey(const std::string& id) const { return asOwner(keys_.at(id)); }
 
-  [[nodiscard]] RecordedObject recorded(const std::string& id, const SandboxObject& object) const {
-    const Json fields(object.fields);
+  [[nodiscard]] RecordedObject recorded(const std::string& id, const Object& object) const {
+    Json fields;
+    for (const auto& [path, value] : object.fields) fields[path] = fieldJson(value);
     RecordedObject result{object.terminating,
                           {object.finalizers.begin(), object.finalizers.end()},
                           {},
@@ -83,9 +82,9 @@ class ScriptRunner {
                           textAt(fields, {"status.value"}),
                           "",
                           object.generation};
-    for (const SandboxOwner& each : object.owners) {
-      for (const auto& entry : addresses_) {
-        if (ownerAddress(entry.first) == each.owner) result.owners.insert({entry.first, each.controller, each.blocks});
+    for (const Owner& each : object.owners) {
+      for (const auto& entry : keys_) {
+        if (ownerKey(entry.first) == each.key) result.owners.insert({entry.first, each.isController, each.blocks});
       }
     }
     return result;
@@ -93,44 +92,42 @@ class ScriptRunner {
 
   [[nodiscard]] RecordedState stateOf(const Observation& observation) const {
     RecordedState state;
-    for (const auto& [id, address] : addresses_) {
-      if (observation.contains(address)) state[id] = recorded(id, observation.at(address));
+    for (const auto& [id, key] : keys_) {
+      if (observation.contains(key)) state[id] = recorded(id, observation.at(key));
     }
     return state;
   }
 
-  [[nodiscard]] SandboxObject edited(const std::string& id, SandboxObject object, const Edit& edit) const {
+  [[nodiscard]] Object edited(const std::string& id, Object object, const Edit& edit) const {
     if (edit.addFinalizer && std::count(object.finalizers.begin(), object.finalizers.end(), *edit.addFinalizer) == 0)
       object.finalizers.push_back(*edit.addFinalizer);
     if (edit.removeFinalizer) std::erase(object.finalizers, *edit.removeFinalizer);
     if (const auto& added = edit.addOwner) {
-      const SandboxOwner owner{ownerAddress(added->id), latestUids_.at(added->id), added->controller, added->blocks};
+      const Owner owner{ownerKey(added->id), latestUids_.at(added->id), added->controller, added->blocks};
       if (std::count(object.owners.begin(), object.owners.end(), owner) == 0) object.owners.push_back(owner);
     }
     if (edit.removeOwner)
-      std::erase_if(object.owners,
-                    [&](const SandboxOwner& each) { return each.owner == ownerAddress(*edit.removeOwner); });
+      std::erase_if(object.owners, [&](const Owner& each) { return each.key == ownerKey(*edit.removeOwner); });
     if (edit.data) object.fields[fieldPath(id, "data")] = *edit.data;
     if (edit.immutable) object.fields[fieldPath(id, "immutable")] = *edit.immutable;
     if (edit.status) object.fields["status.value"] = *edit.status;
     if (edit.label) object.labels[recordedLabel] = *edit.label;
-    std::erase_if(object.fields,
-                  [](const auto& field) { return field.second == Json("") || field.second == Json(false); });
+    std::erase_if(object.fields, [](const auto& field) { return isZero(field.second); });
     std::erase_if(object.labels, [](const auto& label) { return label.second.empty(); });
     return object;
   }
 
-  [[nodiscard]] SandboxObject bodyOf(const Operation& step) const {
+  [[nodiscard]] Object bodyOf(const Operation& step) const {
     if (step.editsCopy()) return edited(step.id, copies_.at(step.from), step.edit);
     const RecordedObject& wanted = step.content;
-    SandboxObject object =
+    Object object =
         edited(step.id, {.finalizers = {wanted.finalizers.begin(), wanted.finalizers.end()}},
                {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status});
     for (const RecordedOwner& owner : wanted.owners) object = edited(step.id, object, {.addOwner = owner});
-    if (addresses_.at(step.id).isPod()) {
+    if (isPod(keys_.at(step.id))) {
       object.fields["spec.scheduled"] = wanted.pod != "unscheduled";
       object.fields["spec.noGracePeriod"] = wanted.pod.empty();
-      if (addresses_.contains(wanted.data)) object.fields["spec.claim"] = addresses_.at(wanted.data).name;
+      if (keys_.contains(wanted.data)) object.fields["spec.claim"] = keys_.at(wanted.data).name;
     }
     if (!step.uidOf.empty()) object.uid = copies_.at(step.uidOf).uid;
     return object;
@@ -138,21 +135,21 @@ class ScriptRunner {
 
   SandboxReply send(const Operation& step) {
     using Kind = Operation::Kind;
-    const Address& address = addresses_.at(step.id);
-    if (step.kind == Kind::Get) return sandbox_.get(address);
-    if (step.kind == Kind::Create) return sandbox_.create(address, bodyOf(step));
-    if (step.kind == Kind::Apply) return sandbox_.apply(address, bodyOf(step), step.manager);
+    const ObjectKey& key = keys_.at(step.id);
+    if (step.kind == Kind::Get) return sandbox_.get(key);
+    if (step.kind == Kind::Create) return sandbox_.create(key, bodyOf(step));
+    if (step.kind == Kind::Apply) return sandbox_.apply(key, bodyOf(step), step.manager);
     if (step.kind == Kind::JsonPatch)
-      return sandbox_.jsonPatch(address, bodyOf(step), step.listEdits,
+      return sandbox_.jsonPatch(key, bodyOf(step), step.listEdits,
                                 step.uidOf.empty() ? "" : copies_.at(step.uidOf).uid);
     if (step.isPatch())
-      return sandbox_.patch(address, bodyOf(step), copies_.at(step.base.empty() ? step.from : step.base), step.lock,
+      return sandbox_.patch(key, bodyOf(step), copies_.at(step.base.empty() ? step.from : step.base), step.lock,
                             step.isForStatus());
-    if (step.kind != Kind::Delete) return sandbox_.update(address, bodyOf(step), step.isForStatus());
+    if (step.kind != Kind::Delete) return sandbox_.update(key, bodyOf(step), step.isForStatus());
     DeleteRequest request{.policy = step.policy, .force = step.force};
     if (!step.uidOf.empty()) request.uid = copies_.at(step.uidOf).uid;
     if (!step.versionOf.empty()) request.version = copies_.at(step.versionOf).version;
-    return sandbox_.remove(address, request);
+    return sandbox_.remove(key, request);
   }
 
   void call(Operation& step) {
@@ -169,15 +166,15 @@ class ScriptRunner {
   void list(Operation& step) {
     step.result = "Ok";
     step.state.clear();
-    std::optional<std::map<std::string, SandboxObject>> items;
+    std::optional<std::map<std::string, Object>> items;
     for (const auto& [id, name] : recording_.objects) {
       if (name != step.listed) continue;
-      const Address& address = addresses_.at(id);
+      const ObjectKey& key = keys_.at(id);
       if (!items) {
         using Selector = std::map<std::string, std::string>;
-        items = sandbox_.list(address, step.edit.label ? Selector{{recordedLabel, *step.edit.label}} : Selector());
+        items = sandbox_.list(key, step.edit.label ? Selector{{recordedLabel, *step.edit.label}} : Selector());
       }
-      if (items->contains(address.name)) step.state[id] = recorded(id, items->at(address.name));
+      if (items->contains(key.name)) step.state[id] = recorded(id, items->at(key.name));
     }
   }
 
@@ -185,20 +182,20 @@ class ScriptRunner {
   QuiescenceDetector& quiescence_;
   const Recording& script_;
   Recording recording_;
-  std::map<std::string, Address> addresses_;
+  std::map<std::string, ObjectKey> keys_;
   std::map<std::string, std::string> latestUids_;
-  std::map<std::string, SandboxObject> copies_;
+  std::map<std::string, Object> copies_;
   /// Whether a write has succeeded since the last settle.
   bool isUnsettled_ = false;
 };
 
 }  // namespace
 
-Address addressIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag) {
+ObjectKey keyIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag) {
   const auto& [kind, space] = script.objects.at(id);
   const bool hasOwnNamespace = script.objects.contains(space) && script.objects.at(space).kind == "Namespace";
-  return sandbox.address(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag,
-                         script.objects.at(id).isOptedInto());
+  return sandbox.keyFor(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag,
+                        script.objects.at(id).isOptedInto());
 }
 
 Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag) {

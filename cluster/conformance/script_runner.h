@@ -10,6 +10,6 @@ namespace probate {
 /// it shares the namespaces that it does not create itself.
 Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag);
 
-Address addressIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag);
+ObjectKey keyIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag);
 
 }  // namespace probate

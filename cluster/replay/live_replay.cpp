@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "cluster/replay/replay_client.h"
+#include "cluster/sandbox/quiescence.h"
 #include "counterexamples/replay/model_objects.h"
 #include "counterexamples/replay/model_run.h"
 #include "counterexamples/replay/prompt_run.h"
@@ -12,10 +13,10 @@
 namespace probate {
 namespace {
 
-std::vector<Address> realAddresses(const ObjectMapping& mapping) {
-  std::vector<Address> addresses;
-  for (const Name name : mapping.realNames()) addresses.push_back(mapping.address(name));
-  return addresses;
+std::vector<ObjectKey> realKeys(const ObjectMapping& mapping) {
+  std::vector<ObjectKey> keys;
+  for (const Name name : mapping.realNames()) keys.push_back(mapping.realKey(name));
+  return keys;
 }
 
 class LiveReplay {
@@ -26,8 +27,8 @@ class LiveReplay {
         observer_(observer),
         names_(runAtStart(lowered_)),
         mapping_(lowered_, sandbox),
-        addresses_(realAddresses(mapping_)),
-        quiescence_(sandbox, addresses_),
+        keys_(realKeys(mapping_)),
+        quiescence_(sandbox, keys_),
         client_(lowered_, sandbox, mapping_),
         run_(problem, problem.goals[problem.properties[0].goals[0]], trace.steps, trace.loopStart) {}
 
@@ -45,7 +46,7 @@ class LiveReplay {
       verdict.kind = LiveVerdict::Kind::Diverged;
       verdict.reason = divergence.what();
     }
-    observation_ = quiescence_.look({addresses_.begin(), addresses_.end()});
+    observation_ = quiescence_.look({keys_.begin(), keys_.end()});
     Listing real{"On the server"};
     Listing modelled{"In the model"};
     for (const Name name : mapping_.realNames()) {
@@ -60,8 +61,8 @@ class LiveReplay {
   }
 
  private:
-  [[nodiscard]] std::optional<SandboxObject> seen(Name name) const {
-    const auto found = observation_.find(mapping_.address(name));
+  [[nodiscard]] std::optional<Object> seen(Name name) const {
+    const auto found = observation_.find(mapping_.realKey(name));
     return found == observation_.end() ? std::nullopt : std::optional(found->second);
   }
 
@@ -90,7 +91,7 @@ class LiveReplay {
 
   /// Waits for the real collector, and has the model's come to the same place.
   void settle() {
-    observation_ = quiescence_.settle({addresses_.begin(), addresses_.end()});
+    observation_ = quiescence_.settle({keys_.begin(), keys_.end()});
     const std::vector<Name> names = mapping_.realNames();
     const auto isWhereServerIs = [&](Interpreter& state) {
       return std::all_of(names.begin(), names.end(),
@@ -133,7 +134,7 @@ class LiveReplay {
   /// Says what the steps call the objects.
   Run names_;
   ObjectMapping mapping_;
-  std::vector<Address> addresses_;
+  std::vector<ObjectKey> keys_;
   QuiescenceDetector quiescence_;
   ReplayClient client_;
   PromptRun run_;

@@ -5,14 +5,16 @@
 #include <algorithm>
 
 #include "base/text.h"
-#include "model/kubernetes/metadata.h"
+#include "cluster/sandbox/object_json.h"
 
 namespace probate {
 
-ObjectMapping::ObjectMapping(const LoweredModel& lowered, const Sandbox& sandbox) : catalog_(lowered.catalog()) {
-  for (const ObjectInfo& object : catalog_.objects)
-    addresses_.push_back(sandbox.address(catalog_.kinds[object.kind].name, object.space, object.name,
-                                         catalog_.kinds[object.kind].isOptedInto));
+ObjectMapping::ObjectMapping(const LoweredModel& lowered, const Sandbox& sandbox)
+    : lowered_(lowered), catalog_(lowered.catalog()) {
+  for (const Name name : catalog_.names()) {
+    const ObjectKey key = keyOf(catalog_, name);
+    realKeys_[key] = sandbox.keyFor(key.kind.name, key.space, key.name, catalog_.kindOf(name).isOptedInto);
+  }
   for (const int string : catalog_.strings.all().values()) modelsStrings_.insert(catalog_.strings[string]);
 }
 
@@ -27,50 +29,55 @@ std::string ObjectMapping::realUid(int uid) const {
   return uids_.contains(uid) ? uids_.at(uid) : fmt::format("outside-{}", uid);
 }
 
-Json ObjectMapping::fieldValue(int field, int value) const {
+FieldValue ObjectMapping::fieldValue(int field, int value) const {
   switch (catalog_.fields[field].type) {
     case TypeTag::Bool: return true;
     case TypeTag::String: return catalog_.strings[value];
     case TypeTag::Uid: return realUid(value);
     case TypeTag::Ref:
-      return catalog_.fields[field].path == "spec.claim" ? address(value).name : catalog_.describe(value);
-    default: return value;
+      return catalog_.fields[field].path == "spec.claim" ? realKey(value).name : catalog_.describe(value);
+    case TypeTag::Int:
+    case TypeTag::Error:
+    case TypeTag::Event:
+    case TypeTag::Policy: return std::int64_t{value};
+    case TypeTag::Void:
+    case TypeTag::Nil:
+    case TypeTag::Copy:
+    case TypeTag::List:
+    case TypeTag::Tuple: break;
   }
+  throw InternalError("a field of this type is not one number");
 }
 
-SandboxObject ObjectMapping::realOf(const Record& record) const {
-  SandboxObject object{.uid = realUid(record.uid().constant()), .terminating = record.terminating().isTrue()};
-  for (const auto& [slot, value] : record) {
-    if (!slot.isContent() || value.isFalse()) continue;
-    if (slot.part == Part::Finalizer) object.finalizers.push_back(catalog_.strings[slot.key]);
-    if (slot.part == Part::Label) object.labels[catalog_.strings[slot.key]] = catalog_.strings[value.constant()];
-    if (slot.part == Part::Annotation)
-      object.annotations[catalog_.strings[slot.key]] = catalog_.strings[value.constant()];
-    if (slot.part == Part::Field)
-      object.fields[catalog_.fields[slot.key].path] = fieldValue(slot.key, value.constant());
-    if (slot.part != Part::Owner) continue;
-    const OwnerReference reference = referenceIn(record, slot);
-    object.owners.push_back(
-        {address(slot.key), realUid(value.constant()), reference.controller.isTrue(), reference.blocks.isTrue()});
-    object.owners.back().owner.space.clear();
+Object ObjectMapping::realOf(Record record) const {
+  // A copy that the code has built has content, though it does not exist yet.
+  record.set(Part::Exists, 1);
+  Object object = objectOf(lowered_, record).value();
+  object.uid = realUid(record.uid().constant());
+  for (Owner& owner : object.owners) {
+    owner.key = asOwner(realKeys_.at(owner.key));
+    owner.uid = realUid(std::stoi(owner.uid));
   }
-  const auto placeOf = [&](const std::string& finalizer) {
-    return record[{Part::FinalizerPlace, catalog_.strings.numberOf(finalizer)}].constant();
-  };
-  std::stable_sort(object.finalizers.begin(), object.finalizers.end(),
-                   [&](const std::string& a, const std::string& b) { return placeOf(a) < placeOf(b); });
+  object.fields.clear();
+  for (const Slot slot : record.slots(Part::Field)) {
+    if (record[slot].isTrue())
+      object.fields[catalog_.fields[slot.key].path] = fieldValue(slot.key, record[slot].constant());
+  }
   return object;
 }
 
-std::optional<SandboxObject> ObjectMapping::presentIn(const Record& record) const {
+std::optional<Object> ObjectMapping::presentIn(const Record& record) const {
   return record.exists().isTrue() ? std::optional(realOf(record)) : std::nullopt;
 }
 
-SandboxObject ObjectMapping::comparable(SandboxObject object) const {
+Object ObjectMapping::comparable(Object object) const {
   object.version.clear();
   object.generation = 0;
+  object.isEmptying = object.isInGrace = false;
   std::sort(object.finalizers.begin(), object.finalizers.end());
-  std::sort(object.owners.begin(), object.owners.end());
+  std::sort(object.owners.begin(), object.owners.end(), [](const Owner& a, const Owner& b) {
+    return std::tie(a.key.kind.group, a.key.kind.name, a) < std::tie(b.key.kind.group, b.key.kind.name, b);
+  });
   // Clusters put labels and annotations of their own on namespaces.
   const auto isUnknown = [this](const auto& entry) { return !modelsStrings_.contains(entry.first); };
   std::erase_if(object.labels, isUnknown);
@@ -78,28 +85,29 @@ SandboxObject ObjectMapping::comparable(SandboxObject object) const {
   return object;
 }
 
-bool ObjectMapping::matches(const Record& record, const std::optional<SandboxObject>& real) const {
-  const std::optional<SandboxObject> modelled = presentIn(record);
+bool ObjectMapping::matches(const Record& record, const std::optional<Object>& real) const {
+  const std::optional<Object> modelled = presentIn(record);
   return modelled && real ? comparable(*modelled) == comparable(*real) : !modelled && !real;
 }
 
 std::string ObjectMapping::describe(const Record& record) const { return describe(presentIn(record)); }
 
-std::string ObjectMapping::describe(const std::optional<SandboxObject>& real) const {
+std::string ObjectMapping::describe(const std::optional<Object>& real) const {
   if (!real) return "absent";
   constexpr std::size_t uidShown = 8;
-  const SandboxObject object = comparable(*real);
+  const Object object = comparable(*real);
   std::vector<std::string> parts = {"uid " + object.uid.substr(0, uidShown)};
   if (object.terminating) parts.emplace_back("Terminating");
   for (const std::string& finalizer : object.finalizers) parts.push_back("finalizer " + finalizer);
-  for (const SandboxOwner& each : object.owners) {
-    parts.push_back(fmt::format("owner {} {} (uid {}{}{})", each.owner.kind, each.owner.name,
-                                each.uid.substr(0, uidShown), each.controller ? ", controller" : "",
+  for (const Owner& each : object.owners) {
+    parts.push_back(fmt::format("owner {} {} (uid {}{}{})", each.key.kind.name, each.key.name,
+                                each.uid.substr(0, uidShown), each.isController ? ", controller" : "",
                                 each.blocks ? ", blocking" : ""));
   }
   for (const auto& [key, value] : object.labels) parts.push_back(fmt::format("label {}={}", key, value));
   for (const auto& [key, value] : object.annotations) parts.push_back(fmt::format("annotation {}={}", key, value));
-  for (const auto& [path, value] : object.fields) parts.push_back(fmt::format("{} = {}", path, value.dump()));
+  for (const auto& [path, value] : object.fields)
+    parts.push_back(fmt::format("{} = {}", path, fieldJson(value).dump()));
   return join(parts, ", ");
 }
 

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "cluster/sandbox/object_json.h"
 #include "counterexamples/replay/model_objects.h"
 
 namespace probate {
@@ -36,21 +37,21 @@ void ReplayClient::createStartingState(Interpreter& start, const std::function<v
     if (!catalog.object(name).space.empty() && catalog.namespaceOf(name) == 0)
       undeclared.insert(catalog.object(name).space);
     if (start.holds(lowered_.live(name).exists()))
-      present.insert(mapping_.address(name).isNamespace() ? present.begin() : present.end(), name);
+      present.insert(isNamespace(mapping_.realKey(name)) ? present.begin() : present.end(), name);
   }
-  for (const std::string& space : undeclared) sandbox_.establish(sandbox_.namespaceAddress(space));
+  for (const std::string& space : undeclared) sandbox_.establish(sandbox_.namespaceKey(space));
   // Objects can name each other's UIDs in any order, so those are patched in once all exist.
   for (const Name name : present) {
-    const SandboxObject wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
+    const Object wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
     versions_[name] = {
-        sandbox_.establish(mapping_.address(name), {.finalizers = wanted.finalizers, .fields = wanted.fields})};
+        sandbox_.establish(mapping_.realKey(name), {.finalizers = wanted.finalizers, .fields = wanted.fields})};
     mapping_.bindUid(start.value(lowered_.live(name).uid()), versions_[name][0]->uid);
   }
   for (const Name name : present) {
-    const Address& address = mapping_.address(name);
-    const SandboxObject wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
-    SandboxReply reply = sandbox_.patch(address, wanted, *versions_[name][0], false, false);
-    if (reply.object && !address.group.empty()) reply = sandbox_.patch(address, wanted, *reply.object, false, true);
+    const ObjectKey& key = mapping_.realKey(name);
+    const Object wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
+    SandboxReply reply = sandbox_.patch(key, wanted, *versions_[name][0], false, false);
+    if (reply.object && !key.kind.group.empty()) reply = sandbox_.patch(key, wanted, *reply.object, false, true);
     if (!reply.object)
       throw InputError(fmt::format("{} refuses the starting state of {}: {}", sandbox_.client().server(),
                                    catalog.object(name).label, reply.message));
@@ -58,7 +59,7 @@ void ReplayClient::createStartingState(Interpreter& start, const std::function<v
     show({.by = {"start"},
           .verb = Verb::Create,
           .target = keyOf(catalog, name),
-          .httpRequest = "POST, PATCH " + address.path(),
+          .httpRequest = "POST, PATCH " + objectPath(key),
           .remark = replyText(mapping_, reply)});
   }
 }
@@ -73,11 +74,11 @@ void ReplayClient::noteCollectorWrites(Name name, int writes, const Version& now
   std::vector<Version>& versions = versions_.at(name);
   if (writes > 1 && versions.back() && !lowered_.processes.empty()) {
     // A cache can stop at any of the states in between, and only a watch shows those.
-    const Address& address = mapping_.address(name);
+    const ObjectKey& key = mapping_.realKey(name);
     const std::vector<Json> changes =
-        sandbox_.client().changesSince(address.collection(), address.name, versions.back()->version);
+        sandbox_.client().changesSince(collectionPath(key), key.name, versions.back()->version);
     for (int i = 0; i + 1 < writes && i < std::ssize(changes); ++i)
-      versions.push_back(changes[i].is_null() ? Version() : decode(address, changes[i]));
+      versions.push_back(changes[i].is_null() ? Version() : decode(key, changes[i]));
   }
   if (writes > 0) versions.push_back(now);
 }
@@ -104,7 +105,7 @@ void ReplayClient::read(const Step& step, Interpreter& before, RunStep& played) 
                     version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
     return;
   }
-  const SandboxReply reply = sandbox_.get(mapping_.address(name));
+  const SandboxReply reply = sandbox_.get(mapping_.realKey(name));
   played.httpRequest = requestText(reply.request);
   played.remark = replyText(mapping_, reply);
   expect("what the server returns", evaluate(lowered_.live(name), before), reply.object);
@@ -118,12 +119,12 @@ void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) 
   std::map<std::string, std::string> labels;
   for (const auto& [key, value] : step.arguments->labels)
     labels[catalog.strings[before.value(key)]] = catalog.strings[before.value(value)];
-  std::map<std::string, std::map<std::string, SandboxObject>> byCollection;
+  std::map<std::string, std::map<std::string, Object>> byCollection;
   std::vector<std::string> found;
 
   for (const Name name : catalog.names(step.kind)) {
-    const Address& address = mapping_.address(name);
-    if (!space.empty() && !address.space.empty() && space != catalog.object(name).space) continue;
+    const ObjectKey& key = mapping_.realKey(name);
+    if (!space.empty() && !key.space.empty() && space != catalog.object(name).space) continue;
     const bool listed = std::any_of(step.facts.begin(), step.facts.end(), [&](const Fact& fact) {
       return fact.kind == Fact::Kind::Listed && fact.subject == name && before.holds(fact.when);
     });
@@ -132,12 +133,12 @@ void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) 
       cached(step, name, before);
       continue;
     }
-    const auto [items, isNew] = byCollection.try_emplace(address.collection());
+    const auto [items, isNew] = byCollection.try_emplace(collectionPath(key));
     if (isNew) {
-      items->second = sandbox_.list(address, labels);
-      played.httpRequest += (played.httpRequest.empty() ? "GET " : ", ") + address.collection();
+      items->second = sandbox_.list(key, labels);
+      played.httpRequest += (played.httpRequest.empty() ? "GET " : ", ") + collectionPath(key);
     }
-    const Version real = items->second.contains(address.name) ? Version(items->second.at(address.name)) : std::nullopt;
+    const Version real = items->second.contains(key.name) ? Version(items->second.at(key.name)) : std::nullopt;
     expect("in the server's list, " + catalog.object(name).label,
            listed ? evaluate(lowered_.live(name), before) : Record(), real);
     if (real) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, real->version};
@@ -145,8 +146,8 @@ void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) 
   played.remark = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
 }
 
-SandboxObject ReplayClient::held(const Step& step, const Record& copy) {
-  SandboxObject object = mapping_.realOf(copy);
+Object ReplayClient::held(const Step& step, const Record& copy) {
+  Object object = mapping_.realOf(copy);
   if (copy.exists().isFalse()) return object;
   const std::vector<Version>& versions = versions_.at(copy.name().constant());
   // The model knows only whether a copy is the latest. Mostly it is the one that its thread was given last.
@@ -166,28 +167,28 @@ SandboxObject ReplayClient::held(const Step& step, const Record& copy) {
 
 SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
   const Arguments& arguments = *step.arguments;
-  const Address& address = mapping_.address(step.target);
-  SandboxObject object = held(step, evaluate(arguments.object, before));
+  const ObjectKey& key = mapping_.realKey(step.target);
+  Object object = held(step, evaluate(arguments.object, before));
   const bool status = step.verb == Verb::UpdateStatus || step.verb == Verb::PatchStatus;
   const bool lock = before.holds(arguments.lock);
   const std::optional<std::string> uid =
       arguments.uid ? std::optional(mapping_.realUid(before.value(*arguments.uid))) : std::nullopt;
-  if (step.verb == Verb::Create) return sandbox_.create(address, object);
-  if (step.verb == Verb::Update || step.verb == Verb::UpdateStatus) return sandbox_.update(address, object, status);
+  if (step.verb == Verb::Create) return sandbox_.create(key, object);
+  if (step.verb == Verb::Update || step.verb == Verb::UpdateStatus) return sandbox_.update(key, object, status);
   if (step.verb == Verb::Apply) {
     object.uid = uid.value_or("");
-    return sandbox_.apply(address, object, lowered_.agents[step.agent].declaration.name.text);
+    return sandbox_.apply(key, object, lowered_.agents[step.agent].declaration.name.text);
   }
   if (step.verb == Verb::JsonPatch) {
     std::vector<FinalizerEdit> edits;
     for (const ListEdit& edit : arguments.edits)
       edits.push_back({edit.kind, before.value(edit.index), lowered_.catalog().strings[before.value(edit.finalizer)]});
-    return sandbox_.jsonPatch(address, object, edits, uid.value_or(""));
+    return sandbox_.jsonPatch(key, object, edits, uid.value_or(""));
   }
   if (step.verb != Verb::Delete) {
-    const SandboxObject from = held(step, evaluate(arguments.from, before));
+    const Object from = held(step, evaluate(arguments.from, before));
     if (lock && from.version.empty()) return {.reason = "Failed", .message = "the client has no version to lock with"};
-    return sandbox_.patch(address, object, from, lock, status);
+    return sandbox_.patch(key, object, from, lock, status);
   }
   auto policy = static_cast<Policy>(before.value(arguments.policy));
   // A custom kind stands in for a Job, and has to be told its default.
@@ -196,7 +197,7 @@ SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
       !before.holds(lowered_.live(step.target).finalizer(Strings::foregroundDeletion)))
     policy = kindsDefault;
   return sandbox_.remove(
-      address, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
+      key, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
 }
 
 void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, RunStep& played) {

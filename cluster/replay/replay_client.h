@@ -22,10 +22,10 @@ class ReplayClient {
   /// Divergence.
   void perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& played);
   /// The collector has written an object `writes` times, and has left it like this.
-  void noteCollectorWrites(Name name, int writes, const std::optional<SandboxObject>& now);
+  void noteCollectorWrites(Name name, int writes, const std::optional<Object>& now);
 
  private:
-  using Version = std::optional<SandboxObject>;
+  using Version = std::optional<Object>;
 
   void read(const Step& step, Interpreter& before, RunStep& played);
   void list(const Step& step, Interpreter& before, RunStep& played);
@@ -34,7 +34,7 @@ class ReplayClient {
   /// What the step's process has in its cache.
   const Version& cached(const Step& step, Name name, Interpreter& before);
   /// A copy as its holder has it, with the resourceVersion that the server gave it.
-  SandboxObject held(const Step& step, const Record& copy);
+  Object held(const Step& step, const Record& copy);
   void expect(const std::string& what, const Record& modelled, const Version& real) const;
 
   const LoweredModel& lowered_;

@@ -20,20 +20,19 @@ bool sameVersions(const Observation& a, const Observation& b) {
 
 }  // namespace
 
-QuiescenceDetector::QuiescenceDetector(Sandbox& sandbox, const std::vector<Address>& examples) : sandbox_(sandbox) {
-  const Address home = sandbox.namespaceAddress("0-sentinels");
+QuiescenceDetector::QuiescenceDetector(Sandbox& sandbox, const std::vector<ObjectKey>& examples) : sandbox_(sandbox) {
+  const ObjectKey home = sandbox.namespaceKey("0-sentinels");
   sandbox.establish(home);
-  for (const Address& example : examples) {
-    if (!example.isNamespace())
-      sentinels_.insert({example.group, example.kind, example.space.empty() ? "" : home.name});
+  for (const ObjectKey& example : examples) {
+    if (!isNamespace(example)) sentinels_.insert({example.space.empty() ? "" : home.name, "", example.kind});
   }
   // With only Namespaces to watch, any other kind shows that the collector runs.
-  if (sentinels_.empty()) sentinels_.insert({"", "ConfigMap", home.name});
-  for (const Address& kind : sentinels_) sandbox.defineKind(kind);
-  for (const Address& kind : sentinels_) {
-    if (!sandbox.client().waitUntil([&] { return sandbox.client().get(kind.collection()).ok(); },
+  if (sentinels_.empty()) sentinels_.insert({home.name, "", {"ConfigMap"}});
+  for (const ObjectKey& kind : sentinels_) sandbox.defineKind(kind);
+  for (const ObjectKey& kind : sentinels_) {
+    if (!sandbox.client().waitUntil([&] { return sandbox.client().get(collectionPath(kind)).ok(); },
                                     patienceWithControllers))
-      throw InputError(fmt::format("{} has not come to serve {}", sandbox.client().server(), kind.collection()));
+      throw InputError(fmt::format("{} has not come to serve {}", sandbox.client().server(), collectionPath(kind)));
   }
   passBarrier();
 }
@@ -41,15 +40,15 @@ QuiescenceDetector::QuiescenceDetector(Sandbox& sandbox, const std::vector<Addre
 // Watches and the collector's queue keep their order. So once it has removed a new object whose owner never was, it
 // has picked up every earlier event of that kind.
 void QuiescenceDetector::collectSentinels(std::size_t round) {
-  std::vector<Address> waiting(sentinels_.begin(), sentinels_.end());
-  for (Address& sentinel : waiting) {
+  std::vector<ObjectKey> waiting(sentinels_.begin(), sentinels_.end());
+  for (ObjectKey& sentinel : waiting) {
     sentinel.name = fmt::format("sentinel.{}", round);
-    sandbox_.establish(sentinel, {.owners = {{{sentinel.group, sentinel.kind, "", "nobody"}, "none"}}});
+    sandbox_.establish(sentinel, {.owners = {{{"", "nobody", sentinel.kind}, "none"}}});
   }
-  for (const Address& sentinel : waiting) {
+  for (const ObjectKey& sentinel : waiting) {
     if (sandbox_.client().waitUntil([&] { return !sandbox_.get(sentinel).object; }, patienceWithControllers)) continue;
     throw InputError(fmt::format("the garbage collector of {} has not collected an ownerless {} in {} seconds",
-                                 sandbox_.client().server(), sentinel.kind, patienceWithControllers.count()),
+                                 sandbox_.client().server(), sentinel.kind.name, patienceWithControllers.count()),
                      "is kube-controller-manager running?");
   }
 }
@@ -79,10 +78,10 @@ void QuiescenceDetector::passBarrier() {
   }
 }
 
-Observation QuiescenceDetector::look(const std::set<Address>& addresses) {
+Observation QuiescenceDetector::look(const std::set<ObjectKey>& keys) {
   Observation observation;
-  for (const Address& address : addresses) {
-    if (std::optional<SandboxObject> object = sandbox_.get(address).object) observation[address] = std::move(*object);
+  for (const ObjectKey& key : keys) {
+    if (std::optional<Object> object = sandbox_.get(key).object) observation[key] = std::move(*object);
   }
   return observation;
 }
@@ -91,15 +90,15 @@ Observation QuiescenceDetector::look(const std::set<Address>& addresses) {
 // let go of it or is waiting for finalizers inside that are not the collector's. Pods go before all else.
 bool QuiescenceDetector::namespacesAreDone(const Observation& observation) {
   for (const auto& [space, object] : observation) {
-    if (!space.isNamespace() || !object.terminating) continue;
-    const Json stored = sandbox_.client().get(space.path()).body;
+    if (!isNamespace(space) || !object.terminating) continue;
+    const Json stored = sandbox_.client().get(objectPath(space)).body;
     if (memberAt(stored, {"status", "conditions"}).empty()) return false;
     const bool hasPods = std::any_of(observation.begin(), observation.end(), [name = space.name](const auto& entry) {
-      return entry.first.space == name && entry.first.isPod();
+      return entry.first.space == name && isPod(entry.first);
     });
     bool isWaiting = memberAt(stored, {"spec", "finalizers"}).empty();
-    for (const auto& [address, inside] : observation) {
-      if (address.space != space.name || (hasPods && !address.isPod())) continue;
+    for (const auto& [key, inside] : observation) {
+      if (key.space != space.name || (hasPods && !isPod(key))) continue;
       const auto isCollectors = [](const std::string& name) {
         return name == "orphan" || name == "foregroundDeletion";
       };
@@ -112,11 +111,11 @@ bool QuiescenceDetector::namespacesAreDone(const Observation& observation) {
   return true;
 }
 
-Observation QuiescenceDetector::settle(const std::set<Address>& addresses) {
+Observation QuiescenceDetector::settle(const std::set<ObjectKey>& keys) {
   // What a barrier shows to be picked up may still be in a worker's hands, so it takes two with no change.
   constexpr int quietRoundsNeeded = 2;
   const auto deadline = std::chrono::steady_clock::now() + patienceWithControllers;
-  Observation observation = look(addresses);
+  Observation observation = look(keys);
   for (int quietRounds = 0; quietRounds < quietRoundsNeeded;) {
     if (std::chrono::steady_clock::now() > deadline) {
       throw InputError(
@@ -126,7 +125,7 @@ Observation QuiescenceDetector::settle(const std::set<Address>& addresses) {
     const bool waitsForTimer = !namespacesAreDone(observation);
     sandbox_.client().pause(waitsForTimer ? 500ms : 15ms);
     if (!waitsForTimer) passBarrier();
-    const Observation before = std::exchange(observation, look(addresses));
+    const Observation before = std::exchange(observation, look(keys));
     quietRounds = !waitsForTimer && sameVersions(before, observation) ? quietRounds + 1 : 0;
   }
   return observation;

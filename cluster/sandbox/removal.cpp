@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "cluster/sandbox/object_json.h"
 
 namespace probate {
 namespace {
@@ -32,15 +33,14 @@ bool isOthers(const Json& object, const std::string& finalizer) {
 }
 
 /// If the object has changed meanwhile the patch fails, and the next pass tries again.
-void release(Sandbox& sandbox, Address address, const Json& item) {
-  address.name = textAt(item, {"metadata", "name"});
-  const SandboxObject held = decode(address, item);
-  SandboxObject released = held;
+void release(Sandbox& sandbox, ObjectKey key, const Json& item) {
+  key.name = textAt(item, {"metadata", "name"});
+  const Object held = decode(key, item);
+  Object released = held;
   std::erase_if(released.finalizers, [&](const std::string& finalizer) { return !isOthers(item, finalizer); });
-  if (released.finalizers != held.finalizers) sandbox.patch(address, released, held, true, false);
+  if (released.finalizers != held.finalizers) sandbox.patch(key, released, held, true, false);
   // Its node does not exist, so no kubelet will end its grace period.
-  if (address.isPod() && textAt(item, {"spec", "schedulerName"}) == "probate-none")
-    sandbox.remove(address, {.force = true});
+  if (isPod(key) && textAt(item, {"spec", "schedulerName"}) == "probate-none") sandbox.remove(key, {.force = true});
 }
 
 /// Returns how many namespaces and definitions it found.
@@ -49,21 +49,21 @@ std::size_t removalPass(Sandbox& sandbox) {
   const std::vector<Json> namespaces = labelled(sandbox, namespacesPath);
   const std::vector<Json> definitions = labelled(sandbox, definitionsPath);
   const auto isBeingDeleted = [](const Json& item) { return !textAt(item, {"metadata", "deletionTimestamp"}).empty(); };
-  std::vector<Address> collections;
+  std::vector<ObjectKey> collections;
   for (const Json& space : namespaces) {
-    const Address address{"", "Namespace", "", textAt(space, {"metadata", "name"})};
-    release(sandbox, address, space);
+    const ObjectKey key{"", textAt(space, {"metadata", "name"}), {"Namespace"}};
+    release(sandbox, key, space);
     for (const char* kind : {"Secret", "ConfigMap", "Pod", "PersistentVolumeClaim"})
-      collections.push_back({"", kind, address.name});
+      collections.push_back({key.name, "", {kind}});
   }
   for (const Json& definition : definitions) {
-    collections.push_back({sandbox.group(), textAt(definition, {"spec", "names", "kind"})});
+    collections.push_back({.kind = {textAt(definition, {"spec", "names", "kind"}), sandbox.group()}});
     // The namespace controller would fail on a kind that goes while it is at work.
     if (namespaces.empty() && !isBeingDeleted(definition))
       client.send({"DELETE", fmt::format("{}/{}", definitionsPath, textAt(definition, {"metadata", "name"}))});
   }
-  for (Address& collection : collections) {
-    for (const Json& item : client.list(collection.collection())) {
+  for (ObjectKey& collection : collections) {
+    for (const Json& item : client.list(collectionPath(collection))) {
       collection.space = textAt(item, {"metadata", "namespace"});
       const bool isInside =
           collection.space.empty() || collection.space.starts_with(fmt::format("probate-{}-", sandbox.id()));
@@ -73,7 +73,7 @@ std::size_t removalPass(Sandbox& sandbox) {
   // Last, since a namespace controller that meets a Pod puts off its next try until the grace period may be over.
   for (const Json& space : namespaces) {
     if (!isBeingDeleted(space))
-      sandbox.remove({"", "Namespace", "", textAt(space, {"metadata", "name"})}, {Policy::Background});
+      sandbox.remove({"", textAt(space, {"metadata", "name"}), {"Namespace"}}, {Policy::Background});
   }
   return namespaces.size() + definitions.size();
 }

@@ -7,6 +7,7 @@
 #include <random>
 
 #include "base/text.h"
+#include "cluster/sandbox/object_json.h"
 
 namespace probate {
 namespace {
@@ -55,18 +56,20 @@ int Sandbox::release() {
   return release;
 }
 
-Address Sandbox::address(const std::string& kind, const std::string& space, const std::string& name,
-                         bool isOptedInto) const {
+ObjectKey Sandbox::keyFor(const std::string& kind, const std::string& space, const std::string& name,
+                          bool isOptedInto) const {
   const auto namespaceName = [this](const std::string& text) {
     return fmt::format("probate-{}-{}", id_, acceptable(text, false));
   };
-  if (kind == "Namespace") return {"", kind, "", namespaceName(name)};
-  return {kind == "Secret" || kind == "ConfigMap" || isOptedInto ? "" : group(), acceptable(kind, true),
-          space.empty() ? "" : namespaceName(space), acceptable(name, false)};
+  if (kind == "Namespace") return {"", namespaceName(name), {kind}};
+  const bool isCore = kind == "Secret" || kind == "ConfigMap" || isOptedInto;
+  return {space.empty() ? "" : namespaceName(space),
+          acceptable(name, false),
+          {acceptable(kind, true), isCore ? "" : group()}};
 }
 
-void Sandbox::defineKind(const Address& example) {
-  if (example.group.empty()) return;
+void Sandbox::defineKind(const ObjectKey& example) {
+  if (example.kind.group.empty()) return;
   const Json anything = {{"type", "object"}, {"x-kubernetes-preserve-unknown-fields", true}};
   Json version = {{"name", "v1"}, {"served", true}, {"storage", true}};
   version["subresources"]["status"] = Json::object();
@@ -75,92 +78,90 @@ void Sandbox::defineKind(const Address& example) {
   // An empty section and a missing one are different objects to the server, and one to a model.
   version["schema"]["openAPIV3Schema"]["properties"]["spec"]["default"] = Json::object();
   Json definition = {{"apiVersion", "apiextensions.k8s.io/v1"}, {"kind", "CustomResourceDefinition"}};
-  definition["metadata"] = {{"name", example.plural() + "." + group()}, {"labels", {{sandboxLabel, id_}}}};
+  definition["metadata"] = {{"name", pluralOf(example.kind) + "." + group()}, {"labels", {{sandboxLabel, id_}}}};
   // The list's kind is one that no model's kind can be.
   definition["spec"] = {
       {"group", group()},
       {"scope", example.space.empty() ? "Cluster" : "Namespaced"},
-      {"names", {{"kind", example.kind}, {"listKind", example.kind + "-List"}, {"plural", example.plural()}}},
+      {"names",
+       {{"kind", example.kind.name}, {"listKind", example.kind.name + "-List"}, {"plural", pluralOf(example.kind)}}},
       {"versions", Json::array({version})}};
   client_.require({"POST", "/apis/apiextensions.k8s.io/v1/customresourcedefinitions", textOf(definition)});
 }
 
-Json Sandbox::bodyOf(const Address& address, SandboxObject object) const {
-  if (address.isNamespace()) object.labels[sandboxLabel] = id_;
-  return encode(address, object);
+Json Sandbox::bodyOf(const ObjectKey& key, Object object) const {
+  if (isNamespace(key)) object.labels[sandboxLabel] = id_;
+  return encode(key, object);
 }
 
-SandboxReply Sandbox::exchange(const Address& address, HttpRequest request) {
-  const std::string& space = address.isNamespace() ? address.name : address.space;
-  if (space.empty() ? address.group != group() : !space.starts_with(fmt::format("probate-{}-", id_)))
-    throw InternalError(address.path() + " is outside the sandbox");
+SandboxReply Sandbox::exchange(const ObjectKey& key, HttpRequest request) {
+  const std::string& space = isNamespace(key) ? key.name : key.space;
+  if (space.empty() ? key.kind.group != group() : !space.starts_with(fmt::format("probate-{}-", id_)))
+    throw InternalError(objectPath(key) + " is outside the sandbox");
   const Answer answer = client_.send(request);
   SandboxReply reply{answer.reason};
-  if (answer.ok() && textAt(answer.body, {"metadata", "name"}) == address.name)
-    reply.object = decode(address, answer.body);
+  if (answer.ok() && textAt(answer.body, {"metadata", "name"}) == key.name) reply.object = decode(key, answer.body);
   if (!answer.ok()) reply.message = textAt(answer.body, {"message"});
   reply.request = std::move(request);
   return reply;
 }
 
-SandboxObject Sandbox::establish(const Address& address, const SandboxObject& object) {
-  const SandboxReply reply = create(address, object);
+Object Sandbox::establish(const ObjectKey& key, const Object& object) {
+  const SandboxReply reply = create(key, object);
   if (!reply.object)
-    throw InputError(fmt::format("{} refuses to create {}: {}", client_.server(), address.path(), reply.message));
+    throw InputError(fmt::format("{} refuses to create {}: {}", client_.server(), objectPath(key), reply.message));
   return *reply.object;
 }
 
-SandboxReply Sandbox::get(const Address& address) { return exchange(address, {"GET", address.path()}); }
+SandboxReply Sandbox::get(const ObjectKey& key) { return exchange(key, {"GET", objectPath(key)}); }
 
-std::map<std::string, SandboxObject> Sandbox::list(const Address& where,
-                                                   const std::map<std::string, std::string>& labels) {
+std::map<std::string, Object> Sandbox::list(const ObjectKey& where, const std::map<std::string, std::string>& labels) {
   std::vector<std::string> selector;
   selector.reserve(labels.size() + 1);
   // In a model, "" is an unset label.
-  for (const auto& [key, value] : labels)
-    selector.push_back(value.empty() ? "!" + key : fmt::format("{}={}", key, value));
-  if (where.isNamespace()) selector.push_back(fmt::format("{}={}", sandboxLabel, id_));
-  std::map<std::string, SandboxObject> objects;
-  for (const Json& item : client_.list(where.collection(), join(selector, ",")))
+  for (const auto& [label, value] : labels)
+    selector.push_back(value.empty() ? "!" + label : fmt::format("{}={}", label, value));
+  if (isNamespace(where)) selector.push_back(fmt::format("{}={}", sandboxLabel, id_));
+  std::map<std::string, Object> objects;
+  for (const Json& item : client_.list(collectionPath(where), join(selector, ",")))
     objects[textAt(item, {"metadata", "name"})] = decode(where, item);
   return objects;
 }
 
-SandboxReply Sandbox::create(const Address& address, const SandboxObject& object) {
-  Json body = bodyOf(address, object);
+SandboxReply Sandbox::create(const ObjectKey& key, const Object& object) {
+  Json body = bodyOf(key, object);
   dropEmptyMaps(body);
-  return exchange(address, {"POST", address.collection(), textOf(body)});
+  return exchange(key, {"POST", collectionPath(key), textOf(body)});
 }
 
-SandboxReply Sandbox::update(const Address& address, const SandboxObject& object, bool status) {
-  Json body = bodyOf(address, object);
+SandboxReply Sandbox::update(const ObjectKey& key, const Object& object, bool status) {
+  Json body = bodyOf(key, object);
   dropEmptyMaps(body);
   // A status cannot have a default as the spec does, so an empty one is sent in the form that the server has.
-  if (status && !body.contains("status") && client_.get(address.path()).body.contains("status"))
+  if (status && !body.contains("status") && client_.get(objectPath(key)).body.contains("status"))
     body["status"] = Json::object();
-  return exchange(address, {"PUT", address.path() + (status ? "/status" : ""), textOf(body)});
+  return exchange(key, {"PUT", objectPath(key) + (status ? "/status" : ""), textOf(body)});
 }
 
-SandboxReply Sandbox::patch(const Address& address, SandboxObject object, SandboxObject from, bool lock, bool status) {
+SandboxReply Sandbox::patch(const ObjectKey& key, Object object, Object from, bool lock, bool status) {
   object.version = lock ? from.version : "";
   from.version.clear();
   if (object.uid.empty()) from.uid.clear();
-  return exchange(address,
-                  {"PATCH", address.path() + (status ? "/status" : ""),
-                   textOf(mergePatch(bodyOf(address, from), bodyOf(address, object))), "application/merge-patch+json"});
+  return exchange(key, {"PATCH", objectPath(key) + (status ? "/status" : ""),
+                        textOf(mergePatch(bodyOf(key, from), bodyOf(key, object))), "application/merge-patch+json"});
 }
 
-SandboxReply Sandbox::apply(const Address& address, const SandboxObject& object, const std::string& manager) {
-  Json body = bodyOf(address, object);
+SandboxReply Sandbox::apply(const ObjectKey& key, const Object& object, const std::string& manager) {
+  Json body = bodyOf(key, object);
   body["metadata"].erase("resourceVersion");
   body.erase("status");
   dropEmptyMaps(body);
-  return exchange(address, {"PATCH", address.path() + "?force=true&fieldManager=" + urlEscaped("probate-" + manager),
-                            textOf(body), "application/apply-patch+yaml"});
+  return exchange(key, {"PATCH", objectPath(key) + "?force=true&fieldManager=" + urlEscaped("probate-" + manager),
+                        textOf(body), "application/apply-patch+yaml"});
 }
 
-SandboxReply Sandbox::jsonPatch(const Address& address, const SandboxObject& copy,
-                                const std::vector<FinalizerEdit>& edits, const std::string& uid) {
+SandboxReply Sandbox::jsonPatch(const ObjectKey& key, const Object& copy, const std::vector<FinalizerEdit>& edits,
+                                const std::string& uid) {
   const std::string list = "/metadata/finalizers";
   Json body = Json::array();
   const auto add = [&body](const char* op, const std::string& path, const Json& value) {
@@ -179,16 +180,16 @@ SandboxReply Sandbox::jsonPatch(const Address& address, const SandboxObject& cop
         sawList = true;
     }
   }
-  return exchange(address, {"PATCH", address.path(), textOf(body), "application/json-patch+json"});
+  return exchange(key, {"PATCH", objectPath(key), textOf(body), "application/json-patch+json"});
 }
 
-SandboxReply Sandbox::remove(const Address& address, const DeleteRequest& options) {
+SandboxReply Sandbox::remove(const ObjectKey& key, const DeleteRequest& options) {
   Json body = Json::object();
   if (options.policy != Policy::Default) body["propagationPolicy"] = nameOf(options.policy);
   if (options.force) body["gracePeriodSeconds"] = 0;
   if (options.uid) body["preconditions"]["uid"] = *options.uid;
   if (options.version) body["preconditions"]["resourceVersion"] = *options.version;
-  return exchange(address, {"DELETE", address.path(), body.empty() ? "" : textOf(body)});
+  return exchange(key, {"DELETE", objectPath(key), body.empty() ? "" : textOf(body)});
 }
 
 }  // namespace probate

@@ -217,12 +217,12 @@ TEST(Sandbox, SendsNothingToAnAddressOutsideIt) {
   const MockServer server([](const httplib::Request&, httplib::Response& response) { respond(response, 200, "{}"); });
   ApiClient client({.server = server.url()});
   Sandbox sandbox(client, Sandbox::freshId());
-  for (const Address& outside :
-       {Address{"", "Secret", "default", "s"}, {"", "Namespace", "", "default"}, {"apps", "Thing", "", "t"}})
+  for (const ObjectKey& outside :
+       {ObjectKey{"default", "s", {"Secret"}}, {"", "default", {"Namespace"}}, {"", "t", {"Thing", "apps"}}})
     EXPECT_THROW(sandbox.create(outside, {}), InternalError);
   EXPECT_EQ(server.requests, 0);
   EXPECT_THAT(
-      sandbox.address("Odd_Kind", "../kube-system", "../../A?b").path(),
+      objectPath(sandbox.keyFor("Odd_Kind", "../kube-system", "../../A?b")),
       testing::MatchesRegex("/apis/p[0-9a-f]+.probate.test/v1/namespaces/probate-[-a-z0-9]+/[a-z0-9]+/[a-z0-9]+"));
 }
 

@@ -1,9 +1,8 @@
-#include "cluster/sandbox/sandbox_object.h"
-
-#include <algorithm>
-#include <cctype>
+#include "cluster/sandbox/object_json.h"
 
 #include "base/base64.h"
+#include "base/overloaded.h"
+#include "cluster/sandbox/api_paths.h"
 
 namespace probate {
 namespace {
@@ -11,22 +10,31 @@ namespace {
 /// The fields that a model adds to a predeclared kind are kept in annotations.
 constexpr std::string_view fieldAnnotation = "probate.test/";
 
-void encodeField(const Address& address, const std::string& path, const Json& value, Json& json) {
-  if (!address.group.empty()) {
+bool holdsData(const ObjectKey& key) { return key.kind.isCore("Secret") || key.kind.isCore("ConfigMap"); }
+
+FieldValue fieldOf(const Json& value) {
+  if (value.is_boolean()) return value.get<bool>();
+  if (value.is_number_integer()) return value.get<std::int64_t>();
+  if (value.is_string()) return value.get<std::string>();
+  return SymbolicValue{value.dump(), 1};
+}
+
+void encodeField(const ObjectKey& key, const std::string& path, const Json& value, Json& json) {
+  if (!key.kind.group.empty()) {
     const std::string section = path.starts_with("status.") ? "status" : "spec";
     json[section][path.starts_with(section + ".") ? path.substr(section.size() + 1) : "." + path] = value;
-  } else if (path == "immutable" && address.holdsData()) {
+  } else if (path == "immutable" && holdsData(key)) {
     json["immutable"] = value;
-  } else if (path == "data" && address.holdsData()) {
-    json["data"]["value"] = address.kind == "Secret" ? Json(toBase64(value)) : value;
+  } else if (path == "data" && holdsData(key)) {
+    json["data"]["value"] = key.kind.isCore("Secret") ? Json(toBase64(value)) : value;
   } else {
     json["metadata"]["annotations"][std::string(fieldAnnotation) + path] = value.dump();
   }
 }
 
 /// Neither can ever take up anything: no node, scheduler or storage class has these names.
-Json workloadSpec(const Address& address, const Json& fields) {
-  if (!address.isPod())
+Json workloadSpec(const ObjectKey& key, const Json& fields) {
+  if (!isPod(key))
     return Json::parse(
         R"({"accessModes": ["ReadWriteOnce"], "storageClassName": "probate-none", "resources": {"requests": {"storage": "1Ki"}}})");
   Json spec = Json::parse(
@@ -38,65 +46,62 @@ Json workloadSpec(const Address& address, const Json& fields) {
   return spec;
 }
 
-void decodeFields(const Address& address, const Json& json, SandboxObject& object) {
-  if (address.group.empty()) {
+void decodeFields(const ObjectKey& key, const Json& json, Object& object) {
+  if (key.kind.group.empty()) {
     if (flagAt(json, {"immutable"})) object.fields["immutable"] = true;
     if (const std::string data = textAt(json, {"data", "value"}); !data.empty())
-      object.fields["data"] = address.kind == "Secret" ? fromBase64(data).value_or(data) : data;
+      object.fields["data"] = key.kind.isCore("Secret") ? fromBase64(data).value_or(data) : data;
     return;
   }
   for (const std::string section : {"spec", "status"}) {
     for (const auto& each : memberAt(json, {section}).items())
-      object.fields[each.key().starts_with('.') ? each.key().substr(1) : section + "." + each.key()] = each.value();
+      object.fields[each.key().starts_with('.') ? each.key().substr(1) : section + "." + each.key()] =
+          fieldOf(each.value());
   }
 }
 
 }  // namespace
 
-std::string Address::plural() const {
-  std::string lower = kind;
-  std::transform(lower.begin(), lower.end(), lower.begin(), [](unsigned char each) { return std::tolower(each); });
-  return lower + "s";
+Json fieldJson(const FieldValue& value) {
+  return std::visit(Overloaded{[](const SymbolicValue& other) { return Json::parse(other.text, nullptr, false); },
+                               [](const auto& literal) { return Json(literal); }},
+                    value);
 }
 
-std::string Address::collection() const {
-  return (group.empty() ? "/api/" : "/apis/") + apiVersion() + (space.empty() ? "" : "/namespaces/" + space) + "/" +
-         plural();
-}
-
-Json encode(const Address& address, const SandboxObject& object) {
-  Json metadata = {{"name", address.name}, {"labels", object.labels}, {"annotations", object.annotations}};
-  if (!address.space.empty()) metadata["namespace"] = address.space;
+Json encode(const ObjectKey& key, const Object& object) {
+  Json metadata = {{"name", key.name}, {"labels", object.labels}, {"annotations", object.annotations}};
+  if (!key.space.empty()) metadata["namespace"] = key.space;
   if (!object.uid.empty()) metadata["uid"] = object.uid;
   if (!object.version.empty()) metadata["resourceVersion"] = object.version;
   if (!object.finalizers.empty()) metadata["finalizers"] = object.finalizers;
-  for (const SandboxOwner& each : object.owners) {
-    Json reference = {{"apiVersion", each.owner.apiVersion()},
-                      {"kind", each.owner.kind},
-                      {"name", each.owner.name},
+  for (const Owner& each : object.owners) {
+    Json reference = {{"apiVersion", apiVersionOf(each.key.kind)},
+                      {"kind", each.key.kind.name},
+                      {"name", each.key.name},
                       {"uid", each.uid}};
-    if (each.controller) reference["controller"] = true;
+    if (each.isController) reference["controller"] = true;
     if (each.blocks) reference["blockOwnerDeletion"] = true;
     metadata["ownerReferences"].push_back(reference);
   }
-  Json json = {{"apiVersion", address.apiVersion()}, {"kind", address.kind}, {"metadata", metadata}};
-  if (!address.group.empty()) json["spec"] = json["status"] = Json::object();
-  if (address.holdsData()) json["data"] = Json::object();
-  if (address.group.empty() && !address.holdsData() && !address.isNamespace())
-    json["spec"] = workloadSpec(address, object.fields);
-  for (const auto& [path, value] : object.fields) encodeField(address, path, value, json);
+  Json json = {{"apiVersion", apiVersionOf(key.kind)}, {"kind", key.kind.name}, {"metadata", metadata}};
+  if (!key.kind.group.empty()) json["spec"] = json["status"] = Json::object();
+  if (holdsData(key)) json["data"] = Json::object();
+  Json fields = Json::object();
+  for (const auto& [path, value] : object.fields) fields[path] = fieldJson(value);
+  if (key.kind.group.empty() && !holdsData(key) && !isNamespace(key)) json["spec"] = workloadSpec(key, fields);
+  for (const auto& field : fields.items()) encodeField(key, field.key(), field.value(), json);
   return json;
 }
 
-SandboxObject decode(const Address& address, const Json& json) {
+Object decode(const ObjectKey& key, const Json& json) {
   const Json& metadata = memberAt(json, {"metadata"});
-  SandboxObject object{textAt(metadata, {"uid"}), textAt(metadata, {"resourceVersion"}),
-                       !textAt(metadata, {"deletionTimestamp"}).empty()};
+  Object object{textAt(metadata, {"uid"}), textAt(metadata, {"resourceVersion"}),
+                !textAt(metadata, {"deletionTimestamp"}).empty()};
   for (const Json& finalizer : memberAt(metadata, {"finalizers"})) object.finalizers.push_back(textAt(finalizer, {}));
   for (const Json& each : memberAt(metadata, {"ownerReferences"})) {
     const std::string apiVersion = textAt(each, {"apiVersion"});
     const std::string group = apiVersion == "v1" ? "" : apiVersion.substr(0, apiVersion.find('/'));
-    object.owners.push_back({{group, textAt(each, {"kind"}), "", textAt(each, {"name"})},
+    object.owners.push_back({{"", textAt(each, {"name"}), {textAt(each, {"kind"}), group}},
                              textAt(each, {"uid"}),
                              flagAt(each, {"controller"}),
                              flagAt(each, {"blockOwnerDeletion"})});
@@ -107,13 +112,14 @@ SandboxObject decode(const Address& address, const Json& json) {
   }
   for (const auto& each : memberAt(metadata, {"annotations"}).items()) {
     if (each.key().starts_with(fieldAnnotation)) {
-      object.fields[each.key().substr(fieldAnnotation.size())] = Json::parse(textAt(each.value(), {}), nullptr, false);
+      object.fields[each.key().substr(fieldAnnotation.size())] =
+          fieldOf(Json::parse(textAt(each.value(), {}), nullptr, false));
     } else {
       object.annotations[each.key()] = textAt(each.value(), {});
     }
   }
-  decodeFields(address, json, object);
-  if (!address.group.empty() && memberAt(metadata, {"generation"}).is_number_integer())
+  decodeFields(key, json, object);
+  if (!key.kind.group.empty() && memberAt(metadata, {"generation"}).is_number_integer())
     object.generation = metadata["generation"];
   return object;
 }
