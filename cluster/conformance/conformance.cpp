@@ -12,17 +12,18 @@
 namespace probate {
 namespace {
 
-std::string describe(const RecordedObject& object) {
+std::string describe(const Object& object) {
   std::vector<std::string> owners;
-  for (const RecordedOwner& owner : object.owners) {
-    owners.push_back(owner.id + (owner.controller ? " controller" : "") + (owner.blocks ? " blocking" : ""));
+  for (const Owner& owner : object.owners) {
+    owners.push_back(owner.key.name + (owner.isController ? " controller" : "") + (owner.blocks ? " blocking" : ""));
   }
+  const std::string label = labelIn(object);
+  const std::string status = textIn(object, statusField);
   return fmt::format("{{{}finalizers [{}], owners [{}], data {}{}{}{}{}}}", object.terminating ? "Terminating, " : "",
-                     join({object.finalizers.begin(), object.finalizers.end()}, ", "), join(owners, ", "),
-                     quote(object.data), object.immutable ? ", immutable" : "",
+                     join(object.finalizers, ", "), join(owners, ", "), quote(textIn(object, dataField)),
+                     object.fields.contains(immutableField) ? ", immutable" : "",
                      object.generation == 0 ? "" : fmt::format(", generation {}", object.generation),
-                     object.label.empty() ? "" : ", label " + quote(object.label),
-                     object.status.empty() ? "" : ", status " + quote(object.status));
+                     label.empty() ? "" : ", label " + quote(label), status.empty() ? "" : ", status " + quote(status));
 }
 
 std::string describe(const RecordedState& state, const std::string& id) {
@@ -86,7 +87,7 @@ class RecordingMatcher {
       const std::string_view reply = code == codeOf(ErrorCode::None) ? "Ok" : nameOf(static_cast<ErrorCode>(code));
       if (reply != recorded.result) {
         otherOutcomes.insert(fmt::format("the server replied {}, and the model replies {}", recorded.result, reply));
-      } else if (const RecordedObject ours = script_.observe(script_.replyOf(step).object, interpreter_);
+      } else if (const Object ours = script_.observe(script_.replyOf(step).object, interpreter_);
                  recorded.returned && ours != *recorded.returned) {
         otherOutcomes.insert(fmt::format("the server returned {}, and the model returns {}",
                                          describe(*recorded.returned), describe(ours)));
@@ -107,9 +108,8 @@ class RecordingMatcher {
       interpreter_.moveTo(state);
       RecordedState modelled = script_.observe(interpreter_);
       std::erase_if(modelled, [&](const auto& entry) {
-        return look.kind == Operation::Kind::List &&
-               (recording_.objects.at(entry.first) != look.listed ||
-                look.edit.label.value_or(entry.second.label) != entry.second.label);
+        return look.kind == Operation::Kind::List && (!look.lists(recording_.objects.at(entry.first)) ||
+                                                      (look.edit.label && look.edit.label != labelIn(entry.second)));
       });
       if (modelled == recorded) next.insert(state);
       for (const auto& entry : recording_.objects) {

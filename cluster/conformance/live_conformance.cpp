@@ -64,9 +64,9 @@ LiveConformance::LiveConformance(Sandbox& sandbox, const std::vector<Recording>&
     : sandbox_(sandbox), release_(sandbox.release()), quiescence_(sandbox, examplesIn(sandbox, scripts)) {
   std::set<std::string> shared;
   for (const Recording& script : scripts) {
-    for (const auto& [id, name] : script.objects) {
-      if (!name.space.empty() && keyIn(sandbox, script, id, "0").space == sandbox.namespaceKey(name.space).name)
-        shared.insert(name.space);
+    for (const auto& [id, key] : script.objects) {
+      if (!key.space.empty() && keyIn(sandbox, script, id, "0").space == sandbox.namespaceKey(key.space).name)
+        shared.insert(key.space);
     }
   }
   for (const std::string& space : shared) sandbox.establish(sandbox.namespaceKey(space));

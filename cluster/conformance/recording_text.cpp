@@ -4,23 +4,27 @@
 namespace probate {
 namespace {
 
-Json jsonOf(const RecordedOwner& owner) {
-  return {{"id", owner.id}, {"controller", owner.controller}, {"blockOwnerDeletion", owner.blocks}};
+void addText(Json& json, const char* member, const std::string& text) {
+  if (!text.empty()) json[member] = text;
 }
 
-void addContent(Json& json, const RecordedObject& object) {
+Json jsonOf(const Owner& owner) {
+  return {{"id", owner.key.name}, {"controller", owner.isController}, {"blockOwnerDeletion", owner.blocks}};
+}
+
+void addContent(Json& json, const Object& object) {
   json["finalizers"] = object.finalizers;
   json["owners"] = Json::array();
-  for (const RecordedOwner& owner : object.owners) json["owners"].push_back(jsonOf(owner));
-  json["data"] = object.data;
-  json["immutable"] = object.immutable;
-  if (!object.label.empty()) json["label"] = object.label;
-  if (!object.status.empty()) json["status"] = object.status;
-  if (!object.pod.empty()) json["pod"] = object.pod;
+  for (const Owner& owner : object.owners) json["owners"].push_back(jsonOf(owner));
+  json["data"] = textIn(object, dataField);
+  json["immutable"] = object.fields.contains(immutableField);
+  addText(json, "label", labelIn(object));
+  addText(json, "status", textIn(object, statusField));
+  addText(json, "pod", textIn(object, podField));
   if (object.generation > 0) json["generation"] = object.generation;
 }
 
-Json jsonOf(const RecordedObject& object) {
+Json jsonOf(const Object& object) {
   Json json = {{"terminating", object.terminating}};
   addContent(json, object);
   return json;
@@ -43,18 +47,15 @@ void addEdit(Json& json, const Edit& edit) {
 Json jsonOf(const Recording& recording, const Operation& step) {
   using Kind = Operation::Kind;
   Json json = {{"op", nameOf(step.kind)}};
-  const auto add = [&json](const char* key, const std::string& text) {
-    if (!text.empty()) json[key] = text;
-  };
-  if (!step.editsCopy()) add("id", step.id);
+  if (!step.editsCopy()) addText(json, "id", step.id);
   if (step.declares() || step.kind == Kind::List) {
-    const RecordedName& name = step.declares() ? recording.objects.at(step.id) : step.listed;
-    add("kind", name.kind);
-    add("namespace", name.space);
+    const ObjectKey& key = step.declares() ? recording.objects.at(step.id) : step.listed;
+    addText(json, "kind", key.kind.name);
+    addText(json, "namespace", key.space);
   }
-  add("from", step.from);
-  add("base", step.base);
-  add("manager", step.manager);
+  addText(json, "from", step.from);
+  addText(json, "base", step.base);
+  addText(json, "manager", step.manager);
   if (step.sendsContent()) addContent(json, step.content);
   addEdit(json, step.edit);
   if (step.isPatch()) json["optimisticLock"] = step.lock;
@@ -63,10 +64,10 @@ Json jsonOf(const Recording& recording, const Operation& step) {
   for (const FinalizerEdit& edit : step.listEdits)
     json["ops"].push_back(
         {{"op", rowOf(listOperationTable, edit.kind).name}, {"index", edit.index}, {"finalizer", edit.finalizer}});
-  add("preconditionUid", step.uidOf);
-  add("preconditionVersion", step.versionOf);
-  add("as", step.saveAs);
-  add("result", step.result);
+  addText(json, "preconditionUid", step.uidOf);
+  addText(json, "preconditionVersion", step.versionOf);
+  addText(json, "as", step.saveAs);
+  addText(json, "result", step.result);
   if (step.returned) json["object"] = jsonOf(*step.returned);
   if (step.kind != Kind::Settle && step.kind != Kind::List) return json;
   Json& state = json[step.kind == Kind::Settle ? "state" : "items"] = Json::object();

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "cluster/sandbox/object_json.h"
-
 namespace probate {
 namespace {
 
@@ -44,7 +42,7 @@ class ScriptRunner {
       const std::vector<std::string>& seen = copies_.at(step.from).finalizers;
       if (edit.kind == ListOperation::Add && std::count(seen.begin(), seen.end(), edit.finalizer) > 0) return false;
     }
-    const auto hasUid = [this](const RecordedOwner& owner) { return latestUids_.contains(owner.id); };
+    const auto hasUid = [this](const Owner& owner) { return latestUids_.contains(owner.key.name); };
     const auto isDeclared = [this](const std::string& id) { return id.empty() || recording_.objects.contains(id); };
     return std::all_of(step.content.owners.begin(), step.content.owners.end(), hasUid) &&
            (!step.edit.addOwner || hasUid(*step.edit.addOwner)) && isDeclared(step.edit.removeOwner.value_or("")) &&
@@ -54,7 +52,7 @@ class ScriptRunner {
   /// To the model, a namespace that no step creates is always there.
   [[nodiscard]] bool hasItsNamespace(const Operation& step) const {
     const std::string space = step.declares() ? script_.objects.at(step.id).space : "";
-    return !script_.objects.contains(space) || script_.objects.at(space).kind != "Namespace" ||
+    return !script_.objects.contains(space) || !isNamespace(script_.objects.at(space)) ||
            recording_.objects.contains(space);
   }
 
@@ -64,30 +62,29 @@ class ScriptRunner {
     return keys;
   }
 
+  /// A custom resource has its data in its spec.
   [[nodiscard]] std::string fieldPath(const std::string& id, const std::string& field) const {
-    return keys_.at(id).kind.group.empty() ? field : "spec." + field;
+    return keys_.at(id).kind.group.empty() || field == statusField ? field : "spec." + field;
   }
 
   [[nodiscard]] ObjectKey ownerKey(const std::string& id) const { return asOwner(keys_.at(id)); }
 
-  [[nodiscard]] RecordedObject recorded(const std::string& id, const Object& object) const {
-    Json fields;
-    for (const auto& [path, value] : object.fields) fields[path] = fieldJson(value);
-    RecordedObject result{object.terminating,
-                          {object.finalizers.begin(), object.finalizers.end()},
-                          {},
-                          textAt(fields, {fieldPath(id, "data")}),
-                          flagAt(fields, {fieldPath(id, "immutable")}),
-                          textAt(object.labels, {recordedLabel}),
-                          textAt(fields, {"status.value"}),
-                          "",
-                          object.generation};
+  [[nodiscard]] Object recorded(const std::string& id, const Object& object) const {
+    Object result{.terminating = object.terminating,
+                  .finalizers = object.finalizers,
+                  .labels = {{recordedLabel, labelIn(object)}},
+                  .generation = object.generation};
+    for (const char* field : {dataField, immutableField, statusField}) {
+      const auto found = object.fields.find(fieldPath(id, field));
+      if (found != object.fields.end()) result.fields[field] = found->second;
+    }
     for (const Owner& each : object.owners) {
       for (const auto& entry : keys_) {
-        if (ownerKey(entry.first) == each.key) result.owners.insert({entry.first, each.isController, each.blocks});
+        if (ownerKey(entry.first) == each.key)
+          result.owners.push_back({{.name = entry.first}, "", each.isController, each.blocks});
       }
     }
-    return result;
+    return inRecordedForm(result);
   }
 
   [[nodiscard]] RecordedState stateOf(const Observation& observation) const {
@@ -103,31 +100,29 @@ class ScriptRunner {
       object.finalizers.push_back(*edit.addFinalizer);
     if (edit.removeFinalizer) std::erase(object.finalizers, *edit.removeFinalizer);
     if (const auto& added = edit.addOwner) {
-      const Owner owner{ownerKey(added->id), latestUids_.at(added->id), added->controller, added->blocks};
+      const Owner owner{ownerKey(added->key.name), latestUids_.at(added->key.name), added->isController, added->blocks};
       if (std::count(object.owners.begin(), object.owners.end(), owner) == 0) object.owners.push_back(owner);
     }
     if (edit.removeOwner)
       std::erase_if(object.owners, [&](const Owner& each) { return each.key == ownerKey(*edit.removeOwner); });
-    if (edit.data) object.fields[fieldPath(id, "data")] = *edit.data;
-    if (edit.immutable) object.fields[fieldPath(id, "immutable")] = *edit.immutable;
-    if (edit.status) object.fields["status.value"] = *edit.status;
+    if (edit.data) object.fields[fieldPath(id, dataField)] = *edit.data;
+    if (edit.immutable) object.fields[fieldPath(id, immutableField)] = *edit.immutable;
+    if (edit.status) object.fields[statusField] = *edit.status;
     if (edit.label) object.labels[recordedLabel] = *edit.label;
-    std::erase_if(object.fields, [](const auto& field) { return isZero(field.second); });
-    std::erase_if(object.labels, [](const auto& label) { return label.second.empty(); });
+    dropZeroValues(object);
     return object;
   }
 
   [[nodiscard]] Object bodyOf(const Operation& step) const {
     if (step.editsCopy()) return edited(step.id, copies_.at(step.from), step.edit);
-    const RecordedObject& wanted = step.content;
-    Object object =
-        edited(step.id, {.finalizers = {wanted.finalizers.begin(), wanted.finalizers.end()}},
-               {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status});
-    for (const RecordedOwner& owner : wanted.owners) object = edited(step.id, object, {.addOwner = owner});
+    const Object& wanted = step.content;
+    Object object = edited(step.id, {.finalizers = wanted.finalizers}, valuesIn(wanted));
+    for (const Owner& owner : wanted.owners) object = edited(step.id, object, {.addOwner = owner});
     if (isPod(keys_.at(step.id))) {
-      object.fields["spec.scheduled"] = wanted.pod != "unscheduled";
-      object.fields["spec.noGracePeriod"] = wanted.pod.empty();
-      if (keys_.contains(wanted.data)) object.fields["spec.claim"] = keys_.at(wanted.data).name;
+      object.fields["spec.scheduled"] = textIn(wanted, podField) != "unscheduled";
+      object.fields["spec.noGracePeriod"] = textIn(wanted, podField).empty();
+      if (const std::string claim = textIn(wanted, dataField); keys_.contains(claim))
+        object.fields["spec.claim"] = keys_.at(claim).name;
     }
     if (!step.uidOf.empty()) object.uid = copies_.at(step.uidOf).uid;
     return object;
@@ -167,8 +162,8 @@ class ScriptRunner {
     step.result = "Ok";
     step.state.clear();
     std::optional<std::map<std::string, Object>> items;
-    for (const auto& [id, name] : recording_.objects) {
-      if (name != step.listed) continue;
+    for (const auto& [id, recordedKey] : recording_.objects) {
+      if (!step.lists(recordedKey)) continue;
       const ObjectKey& key = keys_.at(id);
       if (!items) {
         using Selector = std::map<std::string, std::string>;
@@ -192,10 +187,10 @@ class ScriptRunner {
 }  // namespace
 
 ObjectKey keyIn(const Sandbox& sandbox, const Recording& script, const std::string& id, const std::string& tag) {
-  const auto& [kind, space] = script.objects.at(id);
-  const bool hasOwnNamespace = script.objects.contains(space) && script.objects.at(space).kind == "Namespace";
-  return sandbox.keyFor(kind, hasOwnNamespace ? space + "-" + tag : space, id + "-" + tag,
-                        script.objects.at(id).isOptedInto());
+  const ObjectKey& key = script.objects.at(id);
+  const bool hasOwnNamespace = script.objects.contains(key.space) && isNamespace(script.objects.at(key.space));
+  return sandbox.keyFor(key.kind.name, hasOwnNamespace ? key.space + "-" + tag : key.space, id + "-" + tag,
+                        isOptedInto(key.kind));
 }
 
 Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag) {

@@ -26,20 +26,20 @@ bool isCall(const Operation& step) {
 }  // namespace
 
 ScriptSystem::Universe::Universe(const Recording& recording) {
-  for (const auto& [id, name] : recording.objects) {
-    const std::string& kindName = name.kind;
+  for (const auto& [id, key] : recording.objects) {
+    const std::string& kindName = key.kind.name;
     auto kind = std::find_if(catalog.kinds.begin(), catalog.kinds.end(),
                              [&](const KindInfo& each) { return each.name == kindName; });
     if (kind == catalog.kinds.end()) {
       kind = catalog.kinds.insert(kind, {.name = kindName,
-                                         .clusterScoped = name.space.empty(),
+                                         .clusterScoped = key.space.empty(),
                                          .fields = {0, 1, 2},
-                                         .isOptedInto = name.isOptedInto(),
+                                         .isOptedInto = isOptedInto(key.kind),
                                          .ordersFinalizers = recording.uses(Operation::Kind::JsonPatch)});
       kind->countsGenerations = recording.hasGenerations && !kind->isCore();
       if (kind->isPod()) kind->fields = {0, 1, 2, 3, 4, 5};
     }
-    names[id] = catalog.add({id, static_cast<int>(kind - catalog.kinds.begin()), name.space, id});
+    names[id] = catalog.add({id, static_cast<int>(kind - catalog.kinds.begin()), key.space, id});
   }
   catalog.release = recording.release;
   catalog.strings.intern(recordedLabel);
@@ -48,9 +48,9 @@ ScriptSystem::Universe::Universe(const Recording& recording) {
     if (isCall(step)) allow(step);
   }
   vocabulary.complete(catalog);
-  catalog.fields = {{"data", TypeTag::String, catalog.strings.all()},
-                    {"immutable", TypeTag::Bool, ValueSet::boolean()},
-                    {"status.value", TypeTag::String, catalog.strings.all()},
+  catalog.fields = {{dataField, TypeTag::String, catalog.strings.all()},
+                    {immutableField, TypeTag::Bool, ValueSet::boolean()},
+                    {statusField, TypeTag::String, catalog.strings.all()},
                     {"spec.scheduled", TypeTag::Bool, ValueSet::boolean()},
                     {"spec.noGracePeriod", TypeTag::Bool, ValueSet::boolean()},
                     {"spec.claim", TypeTag::Ref, ValueSet::between(0, static_cast<int>(names.size()))}};
@@ -62,21 +62,21 @@ void ScriptSystem::Universe::allow(const Operation& step) {
     vocabulary.allow(name, part, catalog.strings.intern(key));
   };
   for (const std::string& finalizer : step.content.finalizers) allowText(Part::Finalizer, finalizer);
-  for (const RecordedOwner& owner : step.content.owners) vocabulary.allow(name, Part::Owner, names.at(owner.id));
+  for (const Owner& owner : step.content.owners) vocabulary.allow(name, Part::Owner, names.at(owner.key.name));
   if (step.edit.addFinalizer) allowText(Part::Finalizer, *step.edit.addFinalizer);
   for (const FinalizerEdit& edit : step.listEdits) {
     if (!edit.finalizer.empty()) allowText(Part::Finalizer, edit.finalizer);
   }
-  if (step.edit.addOwner) vocabulary.allow(name, Part::Owner, names.at(step.edit.addOwner->id));
-  if (step.edit.label || !step.content.label.empty()) allowText(Part::Label, recordedLabel);
+  if (step.edit.addOwner) vocabulary.allow(name, Part::Owner, names.at(step.edit.addOwner->key.name));
+  if (step.edit.label || !step.content.labels.empty()) allowText(Part::Label, recordedLabel);
   if (step.kind == Operation::Kind::Delete) vocabulary.allowDelete(catalog, name, ValueSet::of(codeOf(step.policy)));
   if (step.kind == Operation::Kind::Apply)
     vocabulary.allowApply(name,
                           managers.try_emplace(step.manager, static_cast<int>(managers.size()) + 1).first->second);
-  for (const std::string& text : {step.content.data, step.content.label, step.content.status})
-    catalog.strings.intern(text);
-  for (const auto& text : {step.edit.data, step.edit.removeFinalizer, step.edit.label, step.edit.status})
-    catalog.strings.intern(text.value_or(""));
+  for (const Edit& edit : {valuesIn(step.content), step.edit}) {
+    for (const auto& text : {edit.data, edit.removeFinalizer, edit.label, edit.status})
+      catalog.strings.intern(text.value_or(""));
+  }
 }
 
 ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
@@ -140,15 +140,15 @@ Reply ScriptSystem::perform(const Operation& operation, PendingUpdate& pending) 
 }
 
 Record ScriptSystem::contentOf(const Operation& operation, PendingUpdate& pending) const {
-  const RecordedObject& wanted = operation.content;
-  Record copy = edited(
-      plane_.store.live(universe_.names.at(operation.id)).mapped([](Expr) { return Expr(); }),
-      {.data = wanted.data, .immutable = wanted.immutable, .label = wanted.label, .status = wanted.status}, pending);
+  const Object& wanted = operation.content;
+  Record copy = edited(plane_.store.live(universe_.names.at(operation.id)).mapped([](Expr) { return Expr(); }),
+                       valuesIn(wanted), pending);
   for (const std::string& finalizer : wanted.finalizers) copy = edited(copy, {.addFinalizer = finalizer}, pending);
-  for (const RecordedOwner& owner : wanted.owners) addOwner(copy, owner, pending);
-  copy.set(scheduledSlot, wanted.pod != "unscheduled");
-  copy.set(noGraceSlot, wanted.pod.empty());
-  if (universe_.names.contains(wanted.data)) copy.set(claimSlot, universe_.names.at(wanted.data));
+  for (const Owner& owner : wanted.owners) addOwner(copy, owner, pending);
+  copy.set(scheduledSlot, textIn(wanted, podField) != "unscheduled");
+  copy.set(noGraceSlot, textIn(wanted, podField).empty());
+  if (const std::string claim = textIn(wanted, dataField); universe_.names.contains(claim))
+    copy.set(claimSlot, universe_.names.at(claim));
   return copy;
 }
 
@@ -165,31 +165,31 @@ Record ScriptSystem::edited(Record copy, const Edit& edit, PendingUpdate& pendin
   return copy;
 }
 
-void ScriptSystem::addOwner(Record& copy, const RecordedOwner& owner, PendingUpdate& pending) const {
-  const Name name = universe_.names.at(owner.id);
-  pending.overflowIf(appendOwner(copy, {name, latestUids_.at(name), owner.controller, owner.blocks}),
+void ScriptSystem::addOwner(Record& copy, const Owner& owner, PendingUpdate& pending) const {
+  const Name name = universe_.names.at(owner.key.name);
+  pending.overflowIf(appendOwner(copy, {name, latestUids_.at(name), owner.isController, owner.blocks}),
                      codeOf(Capacity::Shortage::References));
 }
 
-RecordedObject ScriptSystem::observe(const Record& record, Interpreter& interpreter) const {
+Object ScriptSystem::observe(const Record& record, Interpreter& interpreter) const {
   const Catalog& catalog = universe_.catalog;
   const Record object = evaluate(record, interpreter);
-  RecordedObject seen{
-      .terminating = object.terminating().isTrue(),
-      .data = catalog.strings[object[dataSlot].constant()],
-      .immutable = object[immutableSlot].isTrue(),
-      .label = catalog.strings[keyed(object, Part::Label, catalog.strings.numberOf(recordedLabel)).constant()],
-      .status = catalog.strings[object[statusSlot].constant()],
-      .generation = object[Part::Generation].constant()};
+  Object seen{.terminating = object.terminating().isTrue(), .generation = object[Part::Generation].constant()};
+  seen.fields[dataField] = catalog.strings[object[dataSlot].constant()];
+  seen.fields[immutableField] = object[immutableSlot].isTrue();
+  seen.fields[statusField] = catalog.strings[object[statusSlot].constant()];
+  seen.labels[recordedLabel] =
+      catalog.strings[keyed(object, Part::Label, catalog.strings.numberOf(recordedLabel)).constant()];
   for (const Slot slot : object.slots(Part::Finalizer)) {
-    if (object[slot].isTrue()) seen.finalizers.insert(catalog.strings[slot.key]);
+    if (object[slot].isTrue()) seen.finalizers.push_back(catalog.strings[slot.key]);
   }
   for (const Slot slot : object.slots(Part::Owner)) {
     const OwnerReference reference = referenceIn(object, slot);
     if (reference.uid.isTrue())
-      seen.owners.insert({catalog.object(slot.key).label, reference.controller.isTrue(), reference.blocks.isTrue()});
+      seen.owners.push_back(
+          {{.name = catalog.object(slot.key).label}, "", reference.controller.isTrue(), reference.blocks.isTrue()});
   }
-  return seen;
+  return inRecordedForm(seen);
 }
 
 RecordedState ScriptSystem::observe(Interpreter& interpreter) const {

@@ -23,7 +23,7 @@ class ScriptSystem {
   [[nodiscard]] int commandOf(std::size_t step) const { return commands_.at(step); }
   [[nodiscard]] const Reply& replyOf(std::size_t step) const { return replies_.at(step); }
 
-  RecordedObject observe(const Record& record, Interpreter& interpreter) const;
+  Object observe(const Record& record, Interpreter& interpreter) const;
   RecordedState observe(Interpreter& interpreter) const;
 
  private:
@@ -41,7 +41,7 @@ class ScriptSystem {
   Reply perform(const Operation& operation, PendingUpdate& pending) const;
   [[nodiscard]] Record contentOf(const Operation& operation, PendingUpdate& pending) const;
   [[nodiscard]] Record edited(Record copy, const Edit& edit, PendingUpdate& pending) const;
-  void addOwner(Record& copy, const RecordedOwner& owner, PendingUpdate& pending) const;
+  void addOwner(Record& copy, const Owner& owner, PendingUpdate& pending) const;
 
   Universe universe_;
   Transitions transitions_;

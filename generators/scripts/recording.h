@@ -3,54 +3,42 @@
 // Operations that were run on a real control plane, with its replies. docs/cluster.md gives the format.
 
 #include <algorithm>
-#include <compare>
 #include <map>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "base/source.h"
+#include "counterexamples/story/object.h"
 #include "model/tables/api_values.h"
 
 namespace probate {
 
-/// The key of the one label that recorded objects can have.
+/// The one label and the fields that a recorded object can have.
 inline constexpr const char* recordedLabel = "tier";
+inline constexpr const char* dataField = "data";
+inline constexpr const char* immutableField = "immutable";
+inline constexpr const char* statusField = "status.value";
+/// In the create of a Pod: "graceful", "unscheduled", or nothing for one that is scheduled and has no grace period.
+inline constexpr const char* podField = "pod";
 
-struct RecordedOwner {
-  std::string id;
-  bool controller = false;
-  bool blocks = false;
+/// A recording knows no UIDs, versions or order, and an owner's key there is only a name, its id. So that equal objects
+/// compare equal, each is kept in this form: finalizers and owners sorted, no finalizer twice, and no zero values.
+Object inRecordedForm(Object object);
+void dropZeroValues(Object& object);
 
-  auto operator<=>(const RecordedOwner&) const = default;
-};
-
-struct RecordedObject {
-  bool terminating = false;
-  std::set<std::string> finalizers;
-  std::multiset<RecordedOwner> owners;
-  std::string data;
-  bool immutable = false;
-  /// Its one label, and its one status field.
-  std::string label;
-  std::string status;
-  /// In the create of a Pod: "graceful", "unscheduled", or "" for one that is scheduled and has no grace period.
-  std::string pod;
-  /// Zero if it is not recorded.
-  int generation = 0;
-
-  bool operator==(const RecordedObject&) const = default;
-};
+/// These give "" for what is not set.
+std::string textIn(const Object& object, const std::string& field);
+std::string labelIn(const Object& object);
 
 /// The objects that exist, by id.
-using RecordedState = std::map<std::string, RecordedObject>;
+using RecordedState = std::map<std::string, Object>;
 
 /// What a write changes in its saved copy.
 struct Edit {
   std::optional<std::string> addFinalizer;
   std::optional<std::string> removeFinalizer;
-  std::optional<RecordedOwner> addOwner;
+  std::optional<Owner> addOwner;
   std::optional<std::string> removeOwner;
   std::optional<std::string> data;
   std::optional<bool> immutable;
@@ -59,13 +47,8 @@ struct Edit {
   std::optional<std::string> status;
 };
 
-struct RecordedName {
-  std::string kind;
-  std::string space;
-
-  [[nodiscard]] bool isOptedInto() const { return kind == "Pod" || kind == "PersistentVolumeClaim"; }
-  bool operator==(const RecordedName&) const = default;
-};
+/// The edit that gives a copy this object's label and fields.
+Edit valuesIn(const Object& object);
 
 struct Operation {
   enum class Kind {
@@ -91,26 +74,31 @@ struct Operation {
   std::string uidOf;
   std::string versionOf;
   std::string saveAs;
-  RecordedObject content;
+  Object content;
   Edit edit;
   std::vector<FinalizerEdit> listEdits;
   bool lock = false;
   bool force = false;
   Policy policy = Policy::Default;
   std::string manager;
-  RecordedName listed;
+  /// The kind and namespace of a list.
+  ObjectKey listed;
   /// "Ok", or the reason of the API's Status.
   std::string result;
-  std::optional<RecordedObject> returned;
+  std::optional<Object> returned;
   /// What a settle or a list finds.
   RecordedState state;
 
   [[nodiscard]] bool editsCopy() const { return !from.empty(); }
   [[nodiscard]] bool declares() const { return (kind == Kind::Create && !editsCopy()) || kind == Kind::Apply; }
   [[nodiscard]] bool sendsContent() const { return declares() || (kind == Kind::Update && !editsCopy()); }
+  [[nodiscard]] bool lists(const ObjectKey& key) const { return key.kind == listed.kind && key.space == listed.space; }
   [[nodiscard]] bool isPatch() const { return kind == Kind::MergePatch || kind == Kind::PatchStatus; }
   [[nodiscard]] bool isForStatus() const { return kind == Kind::UpdateStatus || kind == Kind::PatchStatus; }
 };
+
+/// In a recording, Pods and claims are always the real kinds.
+inline bool isOptedInto(const GroupKind& kind) { return kind.isCore("Pod") || kind.isCore("PersistentVolumeClaim"); }
 
 std::string_view nameOf(Operation::Kind kind);
 
@@ -120,7 +108,8 @@ struct Recording {
   std::string about;
   /// The 34 of Kubernetes 1.34.
   int release = 34;
-  std::map<std::string, RecordedName> objects;
+  /// By id, which is also the name in each key.
+  std::map<std::string, ObjectKey> objects;
   std::vector<Operation> steps;
   bool hasGenerations = false;
   /// What it needs that the model leaves out, if anything.

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <rapidcheck.h>
 
+#include <set>
+
 namespace probate {
 namespace {
 
@@ -24,7 +26,7 @@ class ScriptWriter {
     theme_ = among<Theme>({Theme::Owners, Theme::Owners, Theme::Owners, Theme::Owners, Theme::Versions, Theme::Versions,
                            Theme::Versions, Theme::Apply, Theme::Apply, Theme::Namespace, Theme::Order, Theme::Pods});
     if (theme_ == Theme::Namespace) {
-      script_.objects["space"] = {"Namespace"};
+      script_.objects["space"] = {"", "space", {"Namespace"}};
       create("space");
     }
     const int count =
@@ -36,7 +38,7 @@ class ScriptWriter {
               ? (i == 0 ? "PersistentVolumeClaim" : word({"Pod", "Pod", "Pod", "Widget"}))
               : word({"Secret", "Secret", "Secret", "Widget", "Widget", "Widget", "Widget", "ConfigMap", "Platform"});
       const std::string home = theme_ == Theme::Namespace ? "space" : "ns1";
-      script_.objects[id] = {kind, kind == "Platform" ? "" : percent(88) ? home : "ns2"};
+      script_.objects[id] = {kind == "Platform" ? "" : percent(88) ? home : "ns2", id, {kind}};
       if (theme_ == Theme::Apply && percent(50))
         apply(id);
       else
@@ -56,7 +58,7 @@ class ScriptWriter {
   using Kind = Operation::Kind;
   enum class Theme { Owners, Versions, Apply, Namespace, Order, Pods };
 
-  [[nodiscard]] const std::string& kindOf(const std::string& id) const { return script_.objects.at(id).kind; }
+  [[nodiscard]] const std::string& kindOf(const std::string& id) const { return script_.objects.at(id).kind.name; }
   [[nodiscard]] bool isCustom(const std::string& id) const {
     return kindOf(id) == "Widget" || kindOf(id) == "Platform";
   }
@@ -88,27 +90,29 @@ class ScriptWriter {
   static std::string finalizer() {
     return percent(88) ? word({"example.com/a", "example.com/b"}) : word({"orphan", "foregroundDeletion", "plain"});
   }
-  RecordedOwner owner() { return {among(ids_), percent(30), percent(55)}; }
+  Owner owner() { return {.key = {.name = among(ids_)}, .isController = percent(30), .blocks = percent(55)}; }
 
-  RecordedObject content(const std::string& id) {
-    RecordedObject object;
-    for (int i = 0; i < 2 && percent(kindOf(id) == "Namespace" ? 15 : 40); ++i) object.finalizers.insert(finalizer());
-    if (percent(35)) object.label = word({"gold", "silver"});
-    if (kindOf(id) == "Namespace") return object;
+  Object content(const std::string& id) {
+    Object object;
+    for (int i = 0; i < 2 && percent(kindOf(id) == "Namespace" ? 15 : 40); ++i)
+      object.finalizers.push_back(finalizer());
+    if (percent(35)) object.labels[recordedLabel] = word({"gold", "silver"});
+    if (kindOf(id) == "Namespace") return inRecordedForm(object);
     std::set<std::string> owners;
     for (int i = 0; i < 3 && !ids_.empty() && percent(theme_ == Theme::Versions || i > 0 ? 35 : 80); ++i) {
-      const RecordedOwner next = owner();
-      if (owners.insert(next.id).second) object.owners.insert(next);
+      const Owner next = owner();
+      if (owners.insert(next.key.name).second) object.owners.push_back(next);
     }
-    object.data = word({"", "v1", "v2"});
-    object.immutable = percent(15);
+    object.fields[dataField] = word({"", "v1", "v2"});
+    object.fields[immutableField] = percent(15);
     if (kindOf(id) == "Pod") {
-      object.data = word({"", "a", "a", "a"});
-      object.pod = word({"", "graceful", "graceful", "unscheduled"});
+      object.fields[dataField] = word({"", "a", "a", "a"});
+      object.fields[podField] = word({"", "graceful", "graceful", "unscheduled"});
     }
-    if (theme_ == Theme::Order && percent(60)) object.finalizers.insert({"example.com/b", "example.com/c"});
-    if (isCustom(id) && percent(15)) object.status = "early";
-    return object;
+    if (theme_ == Theme::Order && percent(60))
+      object.finalizers.insert(object.finalizers.end(), {"example.com/b", "example.com/c"});
+    if (isCustom(id) && percent(15)) object.fields[statusField] = std::string("early");
+    return inRecordedForm(object);
   }
 
   void declare(Operation step) {
@@ -124,7 +128,8 @@ class ScriptWriter {
     Operation step{.kind = Kind::Apply, .id = id, .manager = word({"one", "one", "two"})};
     step.content = applied_.contains(id) && percent(35) ? applied_.at(id) : content(id);
     // An object with no manager at all is given one by its next apply, which the model leaves out.
-    if (step.content.data.empty() && step.content.label.empty()) step.content.label = "gold";
+    if (!step.content.fields.contains(dataField) && step.content.labels.empty())
+      step.content.labels[recordedLabel] = "gold";
     applied_[id] = step.content;
     if (known && percent(20)) step.uidOf = copyOf(id);
     declare(std::move(step));
@@ -212,7 +217,7 @@ class ScriptWriter {
     if (choice < 21) return add({.kind = Kind::Create, .id = id, .from = copyOf(id)}, true);
     if (choice < 26) return add({.kind = Kind::Update, .id = id, .content = content(id)}, true);
     if (choice < 32 && kindOf(id) != "Namespace") {
-      Operation list{.kind = Kind::List, .listed = script_.objects.at(id)};
+      Operation list{.kind = Kind::List, .listed = {script_.objects.at(id).space, "", {kindOf(id)}}};
       if (percent(50)) list.edit.label = word({"", "gold"});
       return add(std::move(list), false);
     }
@@ -226,7 +231,7 @@ class ScriptWriter {
   /// Those that some step has created.
   std::vector<std::string> ids_;
   std::map<std::string, std::vector<std::string>> copies_;
-  std::map<std::string, RecordedObject> applied_;
+  std::map<std::string, Object> applied_;
   std::set<std::string> neverApplied_;
 };
 

@@ -54,12 +54,28 @@ TEST(Conformance, AnyAlteredReplyOrStateIsUnreachableAtItsStep) {
       Recording altered = original;
       Operation& operation = altered.steps[step];
       operation.result = operation.result == "Ok" ? "Conflict" : "Ok";
-      operation.state[altered.objects.begin()->first].finalizers.insert("example.com/invented");
+      Object& found = operation.state[altered.objects.begin()->first];
+      found.finalizers.emplace_back("example.com/invented");
+      found = inRecordedForm(found);
       const Conformance outcome = conform(altered);
       EXPECT_EQ(outcome.kind, Kind::Unreachable) << original.name;
       EXPECT_EQ(outcome.step, step) << original.name;
     }
   }
+}
+
+TEST(Conformance, TheOrderOfFinalizersAndOwnersAndZeroValuesMeanNothing) {
+  const auto contentOf = [](const std::string& members) {
+    const std::string text = R"({"name":"n","steps":[{"op":"create","id":"a","kind":"A","result":"Ok"},)"
+                             R"({"op":"create","id":"b","kind":"A","result":"Ok",)" +
+                             members + "}]}";
+    return parseRecordings(Source("r.jsonl", text)).at(0).steps.at(1).content;
+  };
+  const Object plain = contentOf(R"("finalizers":["x","y"],"owners":[{"id":"a"},{"id":"b"}])");
+  EXPECT_EQ(plain, contentOf(R"("finalizers":["y","x","y"],"owners":[{"id":"b"},{"id":"a"}],)"
+                             R"("data":"","immutable":false,"label":"")"));
+  // Two references can be to objects that have had the same id.
+  EXPECT_NE(plain, contentOf(R"("finalizers":["x","y"],"owners":[{"id":"a"},{"id":"a"},{"id":"b"}])"));
 }
 
 TEST(Conformance, TheCommandNamesTheCaseAndStepAndGivesItsStatus) {

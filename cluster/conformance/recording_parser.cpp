@@ -1,5 +1,3 @@
-#include "generators/scripts/recording.h"
-
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -8,6 +6,7 @@
 #include "base/json_input.h"
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "generators/scripts/recording.h"
 
 namespace probate {
 namespace {
@@ -61,16 +60,18 @@ class CaseParser {
 
  private:
   void declare(const JsonInput& create) {
-    const RecordedName name{create["kind"].string(), optionalString(create, "namespace").value_or("")};
+    const GroupKind kind{create["kind"].string()};
+    const std::string space = optionalString(create, "namespace").value_or("");
     const std::string id = create["id"].string();
     if (id.empty()) create["id"].fail("is empty");
-    if (recording_.objects.try_emplace(id, name).first->second != name)
+    const ObjectKey key{space, id, kind};
+    if (recording_.objects.try_emplace(id, key).first->second != key)
       create.fail(fmt::format("gives {} another kind or namespace than before", quote(id)));
     if (recording_.objects.size() > limits::objects)
       create.fail(fmt::format("is beyond the limit of {} objects", limits::objects));
     for (const auto& entry : recording_.objects) {
-      if (entry.second.kind == name.kind && entry.second.space.empty() != name.space.empty())
-        create.fail("has " + name.kind + " both with and without a namespace");
+      if (entry.second.kind == kind && entry.second.space.empty() != space.empty())
+        create.fail("has " + kind.name + " both with and without a namespace");
     }
   }
 
@@ -80,25 +81,28 @@ class CaseParser {
     return id.string();
   }
 
-  [[nodiscard]] RecordedOwner owner(const JsonInput& reference) const {
+  [[nodiscard]] Owner owner(const JsonInput& reference) const {
     refuseMisspelling(reference, {"id", "controller", "blockOwnerDeletion"});
-    return {knownId(reference["id"]), flag(reference, "controller"), flag(reference, "blockOwnerDeletion")};
+    return {.key = {.name = knownId(reference["id"])},
+            .isController = flag(reference, "controller"),
+            .blocks = flag(reference, "blockOwnerDeletion")};
   }
 
-  RecordedObject object(const JsonInput& fields) {
-    RecordedObject result{.terminating = flag(fields, "terminating"),
-                          .data = optionalString(fields, "data").value_or(""),
-                          .immutable = flag(fields, "immutable"),
-                          .label = optionalString(fields, "label").value_or(""),
-                          .status = optionalString(fields, "status").value_or("")};
-    if (const auto pod = fields.find("pod"))
-      result.pod = pod->oneOf({"graceful", "unscheduled"}) == 0 ? "graceful" : "unscheduled";
+  Object object(const JsonInput& fields) {
+    Object result{.terminating = flag(fields, "terminating")};
+    result.fields[dataField] = optionalString(fields, "data").value_or("");
+    result.fields[immutableField] = flag(fields, "immutable");
+    result.labels[recordedLabel] = optionalString(fields, "label").value_or("");
+    result.fields[statusField] = optionalString(fields, "status").value_or("");
+    const std::vector<std::string> pods = {"graceful", "unscheduled"};
+    if (const auto pod = fields.find("pod")) result.fields[podField] = pods[pod->oneOf(pods)];
     if (const auto generation = fields.find("generation"))
       result.generation = generation->integer(1, limits::generation);
     recording_.hasGenerations = recording_.hasGenerations || result.generation > 0;
-    for (const JsonInput& finalizer : optionalItems(fields, "finalizers")) result.finalizers.insert(finalizer.string());
-    for (const JsonInput& reference : optionalItems(fields, "owners")) result.owners.insert(owner(reference));
-    return result;
+    for (const JsonInput& finalizer : optionalItems(fields, "finalizers"))
+      result.finalizers.push_back(finalizer.string());
+    for (const JsonInput& reference : optionalItems(fields, "owners")) result.owners.push_back(owner(reference));
+    return inRecordedForm(result);
   }
 
   [[nodiscard]] Edit edit(const JsonInput& step) const {
@@ -200,7 +204,8 @@ class CaseParser {
     }
     result.result = step["result"].string();
     if (result.kind == Operation::Kind::List) {
-      result.listed = {step["kind"].string(), optionalString(step, "namespace").value_or("")};
+      result.listed = {.kind = {step["kind"].string()}};
+      result.listed.space = optionalString(step, "namespace").value_or("");
       result.edit.label = optionalString(step, "label");
       result.state = state(step["items"]);
     } else {
