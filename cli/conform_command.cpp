@@ -43,7 +43,7 @@ class Tally {
     if (outcome.kind != Kind::Unreachable) return;
     const Operation& step = recording.steps[outcome.step];
     const std::string line = fmt::format("{}: step {} ({}{}{}) cannot be reached: {}", place, outcome.step + 1,
-                                         nameOf(step.kind), step.id.empty() ? "" : " ", step.id, outcome.detail);
+                                         step.name(), step.id.empty() ? "" : " ", step.id, outcome.detail);
     text_ += style_.paint(line, Tone::Bad) + "\n";
   }
 

@@ -44,10 +44,12 @@ class RecordingMatcher {
       std::set<Valuation> atRest;
       if (!letControllersRun(atRest)) return {Conformance::Kind::TooLarge, step};
       std::set<std::string> otherOutcomes;
-      switch (recording_.steps[step].kind) {
-        case Operation::Kind::Settle: states_ = showing(step, atRest, otherOutcomes); break;
-        case Operation::Kind::List: states_ = showing(step, states_, otherOutcomes); break;
-        default: states_ = call(step, otherOutcomes);
+      if (recording_.steps[step].isSettle()) {
+        states_ = showing(step, atRest, otherOutcomes);
+      } else if (recording_.steps[step].verb == Verb::List) {
+        states_ = showing(step, states_, otherOutcomes);
+      } else {
+        states_ = call(step, otherOutcomes);
       }
       if (states_.empty())
         return {Conformance::Kind::Unreachable, step,
@@ -108,8 +110,8 @@ class RecordingMatcher {
       interpreter_.moveTo(state);
       RecordedState modelled = script_.observe(interpreter_);
       std::erase_if(modelled, [&](const auto& entry) {
-        return look.kind == Operation::Kind::List && (!look.lists(recording_.objects.at(entry.first)) ||
-                                                      (look.edit.label && look.edit.label != labelIn(entry.second)));
+        return look.verb == Verb::List && (!look.lists(recording_.objects.at(entry.first)) ||
+                                           (look.edit.label && look.edit.label != labelIn(entry.second)));
       });
       if (modelled == recorded) next.insert(state);
       for (const auto& entry : recording_.objects) {

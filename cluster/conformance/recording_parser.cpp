@@ -11,10 +11,6 @@
 namespace probate {
 namespace {
 
-constexpr auto operationNames =
-    std::to_array<std::string_view>({"create", "get", "update", "mergePatch", "delete", "settle", "updateStatus",
-                                     "patchStatus", "apply", "list", "jsonPatch"});
-
 bool flag(const JsonInput& object, const std::string& key) {
   const std::optional<JsonInput> member = object.find(key);
   return member && member->boolean();
@@ -53,7 +49,7 @@ class CaseParser {
       if ((op == "create" && !step.find("from")) || op == "apply") declare(step);
     }
     for (const JsonInput& step : steps) recording_.steps.push_back(operation(step));
-    if (recording_.uses(Operation::Kind::Apply) && recording_.uses(Operation::Kind::JsonPatch))
+    if (recording_.uses(Verb::Apply) && recording_.uses(Verb::JsonPatch))
       recording_.beyondCore = "the order in which an apply leaves finalizers";
     return std::move(recording_);
   }
@@ -135,11 +131,10 @@ class CaseParser {
   }
 
   void readCall(const JsonInput& step, Operation& result) {
-    using Kind = Operation::Kind;
-    const bool needsCopy = result.isPatch() || result.isForStatus() || result.kind == Kind::JsonPatch ||
-                           (result.kind == Kind::Update && !step.find("id"));
+    const bool needsCopy = result.isPatch() || result.isForStatus() || result.verb == Verb::JsonPatch ||
+                           (result.verb == Verb::Update && !step.find("id"));
     if (needsCopy && step["from"].string().empty()) step["from"].fail("is empty");
-    if (needsCopy || result.kind == Kind::Create || result.kind == Kind::Update) result.from = savedCopy(step, "from");
+    if (needsCopy || result.verb == Verb::Create || result.verb == Verb::Update) result.from = savedCopy(step, "from");
     result.id = result.editsCopy() ? copies_.at(result.from) : knownId(step["id"]);
     if (result.editsCopy()) result.edit = edit(step);
     if (result.sendsContent()) result.content = object(step);
@@ -155,15 +150,15 @@ class CaseParser {
                                   index ? index->integer(-limits::listLength, limits::listLength) : 0,
                                   optionalString(each, "finalizer").value_or("")});
     }
-    if (result.kind == Kind::Apply) result.manager = step["manager"].string();
+    if (result.verb == Verb::Apply) result.manager = step["manager"].string();
     if (const auto policy = step.find("policy")) {
       std::vector<std::string> policies = namesIn(policyTable);
       std::erase(policies, nameOf(Policy::Default));
       result.policy = keyNamed(policyTable, policies[policy->oneOf(policies)]).value();
     }
-    if (result.kind == Kind::Delete) return;
+    if (result.verb == Verb::Delete) return;
     if (const auto returned = step.find("object")) result.returned = object(*returned);
-    result.saveAs = result.kind == Kind::Get ? step["as"].string() : optionalString(step, "as").value_or("");
+    result.saveAs = result.verb == Verb::Get ? step["as"].string() : optionalString(step, "as").value_or("");
     if (result.result == "Ok" && !result.saveAs.empty()) copies_[result.saveAs] = result.id;
   }
 
@@ -197,13 +192,13 @@ class CaseParser {
                              "ops",
                              "force",
                              "pod"});
-    Operation result{static_cast<Operation::Kind>(step["op"].oneOf({operationNames.begin(), operationNames.end()}))};
-    if (result.kind == Operation::Kind::Settle) {
+    Operation result{step["op"].keyIn(operationTable)};
+    if (result.isSettle()) {
       result.state = state(step["state"]);
       return result;
     }
     result.result = step["result"].string();
-    if (result.kind == Operation::Kind::List) {
+    if (result.verb == Verb::List) {
       result.listed = {.kind = {step["kind"].string()}};
       result.listed.space = optionalString(step, "namespace").value_or("");
       result.edit.label = optionalString(step, "label");
@@ -219,8 +214,6 @@ class CaseParser {
 };
 
 }  // namespace
-
-std::string_view nameOf(Operation::Kind kind) { return operationNames.at(static_cast<std::size_t>(kind)); }
 
 std::vector<Recording> parseRecordings(const Source& source) {
   const std::string& text = source.text();

@@ -45,10 +45,9 @@ void addEdit(Json& json, const Edit& edit) {
 }
 
 Json jsonOf(const Recording& recording, const Operation& step) {
-  using Kind = Operation::Kind;
-  Json json = {{"op", nameOf(step.kind)}};
+  Json json = {{"op", step.name()}};
   if (!step.editsCopy()) addText(json, "id", step.id);
-  if (step.declares() || step.kind == Kind::List) {
+  if (step.declares() || step.verb == Verb::List) {
     const ObjectKey& key = step.declares() ? recording.objects.at(step.id) : step.listed;
     addText(json, "kind", key.kind.name);
     addText(json, "namespace", key.space);
@@ -69,11 +68,11 @@ Json jsonOf(const Recording& recording, const Operation& step) {
   addText(json, "as", step.saveAs);
   addText(json, "result", step.result);
   if (step.returned) json["object"] = jsonOf(*step.returned);
-  if (step.kind != Kind::Settle && step.kind != Kind::List) return json;
-  Json& state = json[step.kind == Kind::Settle ? "state" : "items"] = Json::object();
+  if (!step.isSettle() && step.verb != Verb::List) return json;
+  Json& state = json[step.isSettle() ? "state" : "items"] = Json::object();
   for (const auto& entry : recording.objects) {
     const auto found = step.state.find(entry.first);
-    if (found != step.state.end() || step.kind == Kind::Settle)
+    if (found != step.state.end() || step.isSettle())
       state[entry.first] = found == step.state.end() ? Json() : jsonOf(found->second);
   }
   return json;

@@ -19,10 +19,10 @@ class ScriptRunner {
     for (Operation step : script_.steps) {
       if (!canRun(step)) continue;
       if (step.declares()) recording_.objects[step.id] = script_.objects.at(step.id);
-      if (step.kind == Operation::Kind::Settle) {
+      if (step.isSettle()) {
         if (!std::exchange(isUnsettled_, false)) continue;
         step.state = stateOf(quiescence_.settle(declared()));
-      } else if (step.kind == Operation::Kind::List) {
+      } else if (step.verb == Verb::List) {
         list(step);
       } else {
         call(step);
@@ -113,8 +113,7 @@ class ScriptRunner {
     return object;
   }
 
-  [[nodiscard]] Object bodyOf(const Operation& step) const {
-    if (step.editsCopy()) return edited(step.id, copies_.at(step.from), step.edit);
+  [[nodiscard]] Object contentOf(const Operation& step) const {
     const Object& wanted = step.content;
     Object object = edited(step.id, {.finalizers = wanted.finalizers}, valuesIn(wanted));
     for (const Owner& owner : wanted.owners) object = edited(step.id, object, {.addOwner = owner});
@@ -129,30 +128,29 @@ class ScriptRunner {
   }
 
   SandboxReply send(const Operation& step) {
-    using Kind = Operation::Kind;
-    const ObjectKey& key = keys_.at(step.id);
-    if (step.kind == Kind::Get) return sandbox_.get(key);
-    if (step.kind == Kind::Create) return sandbox_.create(key, bodyOf(step));
-    if (step.kind == Kind::Apply) return sandbox_.apply(key, bodyOf(step), step.manager);
-    if (step.kind == Kind::JsonPatch)
-      return sandbox_.jsonPatch(key, bodyOf(step), step.listEdits,
-                                step.uidOf.empty() ? "" : copies_.at(step.uidOf).uid);
-    if (step.isPatch())
-      return sandbox_.patch(key, bodyOf(step), copies_.at(step.base.empty() ? step.from : step.base), step.lock,
-                            step.isForStatus());
-    if (step.kind != Kind::Delete) return sandbox_.update(key, bodyOf(step), step.isForStatus());
-    DeleteRequest request{.policy = step.policy, .force = step.force};
-    if (!step.uidOf.empty()) request.uid = copies_.at(step.uidOf).uid;
-    if (!step.versionOf.empty()) request.version = copies_.at(step.versionOf).version;
-    return sandbox_.remove(key, request);
+    SandboxArguments arguments{.lock = step.isLocked(),
+                               .policy = step.policy,
+                               .force = step.force,
+                               .edits = step.listEdits,
+                               .manager = step.manager};
+    if (step.editsCopy()) {
+      arguments.object = edited(step.id, copies_.at(step.from), step.edit);
+      arguments.from = copies_.at(step.patchBase());
+    } else if (step.sendsContent()) {
+      arguments.object = contentOf(step);
+    } else if (!step.versionOf.empty()) {
+      arguments.object = copies_.at(step.versionOf);
+    }
+    if (!step.uidOf.empty()) arguments.uid = copies_.at(step.uidOf).uid;
+    return sandbox_.send(step.call().key, keys_.at(step.id), arguments);
   }
 
   void call(Operation& step) {
     const SandboxReply reply = send(step);
     step.result = reply.reason;
     step.returned.reset();
-    isUnsettled_ = isUnsettled_ || (step.kind != Operation::Kind::Get && reply.reason == "Ok");
-    if (!reply.object || step.kind == Operation::Kind::Delete) return;
+    isUnsettled_ = isUnsettled_ || (step.verb != Verb::Get && reply.reason == "Ok");
+    if (!reply.object || step.verb == Verb::Delete) return;
     step.returned = recorded(step.id, *reply.object);
     if (step.declares()) latestUids_[step.id] = reply.object->uid;
     if (!step.saveAs.empty()) copies_[step.saveAs] = *reply.object;
@@ -161,14 +159,13 @@ class ScriptRunner {
   void list(Operation& step) {
     step.result = "Ok";
     step.state.clear();
+    SandboxArguments selector;
+    if (step.edit.label) selector.labels[recordedLabel] = *step.edit.label;
     std::optional<std::map<std::string, Object>> items;
     for (const auto& [id, recordedKey] : recording_.objects) {
       if (!step.lists(recordedKey)) continue;
       const ObjectKey& key = keys_.at(id);
-      if (!items) {
-        using Selector = std::map<std::string, std::string>;
-        items = sandbox_.list(key, step.edit.label ? Selector{{recordedLabel, *step.edit.label}} : Selector());
-      }
+      if (!items) items = sandbox_.send(Verb::List, key, selector).items;
       if (items->contains(key.name)) step.state[id] = recorded(id, items->at(key.name));
     }
   }

@@ -19,9 +19,7 @@ const Slot scheduledSlot(Part::Field, 3);
 const Slot noGraceSlot(Part::Field, 4);
 const Slot claimSlot(Part::Field, 5);
 
-bool isCall(const Operation& step) {
-  return step.kind != Operation::Kind::Settle && step.kind != Operation::Kind::List;
-}
+bool hasCommand(const Operation& step) { return !step.isSettle() && step.verb != Verb::List; }
 
 }  // namespace
 
@@ -35,7 +33,7 @@ ScriptSystem::Universe::Universe(const Recording& recording) {
                                          .clusterScoped = key.space.empty(),
                                          .fields = {0, 1, 2},
                                          .isOptedInto = isOptedInto(key.kind),
-                                         .ordersFinalizers = recording.uses(Operation::Kind::JsonPatch)});
+                                         .ordersFinalizers = recording.uses(Verb::JsonPatch)});
       kind->countsGenerations = recording.hasGenerations && !kind->isCore();
       if (kind->isPod()) kind->fields = {0, 1, 2, 3, 4, 5};
     }
@@ -45,7 +43,7 @@ ScriptSystem::Universe::Universe(const Recording& recording) {
   catalog.strings.intern(recordedLabel);
   catalog.strings.intern(claimFinalizer);
   for (const Operation& step : recording.steps) {
-    if (isCall(step)) allow(step);
+    if (hasCommand(step)) allow(step);
   }
   vocabulary.complete(catalog);
   catalog.fields = {{dataField, TypeTag::String, catalog.strings.all()},
@@ -69,8 +67,8 @@ void ScriptSystem::Universe::allow(const Operation& step) {
   }
   if (step.edit.addOwner) vocabulary.allow(name, Part::Owner, names.at(step.edit.addOwner->key.name));
   if (step.edit.label || !step.content.labels.empty()) allowText(Part::Label, recordedLabel);
-  if (step.kind == Operation::Kind::Delete) vocabulary.allowDelete(catalog, name, ValueSet::of(codeOf(step.policy)));
-  if (step.kind == Operation::Kind::Apply)
+  if (step.verb == Verb::Delete) vocabulary.allowDelete(catalog, name, ValueSet::of(codeOf(step.policy)));
+  if (step.verb == Verb::Apply)
     vocabulary.allowApply(name,
                           managers.try_emplace(step.manager, static_cast<int>(managers.size()) + 1).first->second);
   for (const Edit& edit : {valuesIn(step.content), step.edit}) {
@@ -98,7 +96,7 @@ ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
   firstScriptCommand_ = static_cast<int>(system().commands.size());
   for (std::size_t step = 0; step < recording.steps.size(); ++step) {
     const Operation& operation = recording.steps[step];
-    if (!isCall(operation)) continue;
+    if (!hasCommand(operation)) continue;
     PendingUpdate pending;
     const Reply& reply = replies_[step] = perform(operation, pending);
     if (operation.declares())
@@ -110,33 +108,22 @@ ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
 }
 
 Reply ScriptSystem::perform(const Operation& operation, PendingUpdate& pending) const {
-  using Kind = Operation::Kind;
-  const ApiServer& server = plane_.server;
   const Name name = universe_.names.at(operation.id);
-  const std::optional<Expr> uid =
-      operation.uidOf.empty() ? std::nullopt : std::optional(copies_.at(operation.uidOf).uid());
-  if (operation.kind == Kind::Get) return server.get(name);
-  if (operation.kind == Kind::Delete) {
-    const Record* versioned = operation.versionOf.empty() ? nullptr : &copies_.at(operation.versionOf);
-    const Expr isFresh = versioned == nullptr ? Expr() : (*versioned)[Part::Fresh] && equal(versioned->name(), name);
-    return server.remove(pending, name,
-                         {codeOf(operation.policy), uid, versioned != nullptr, isFresh, operation.force});
+  Arguments arguments{.lock = operation.isLocked(), .policy = codeOf(operation.policy), .force = operation.force};
+  if (operation.editsCopy()) {
+    arguments.object = edited(copies_.at(operation.from), operation.edit, pending);
+    arguments.from = copies_.at(operation.patchBase());
+  } else if (operation.sendsContent()) {
+    arguments.object = contentOf(operation, pending);
+  } else if (!operation.versionOf.empty()) {
+    const Record& versioned = copies_.at(operation.versionOf);
+    arguments.object.set(Part::Fresh, versioned[Part::Fresh] && equal(versioned.name(), name));
   }
-  const Record copy = operation.editsCopy() ? edited(copies_.at(operation.from), operation.edit, pending)
-                                            : contentOf(operation, pending);
-  if (operation.kind == Kind::Create) return server.create(pending, name, copy);
-  if (operation.kind == Kind::Apply)
-    return server.apply(pending, name, copy, uid.value_or(0), universe_.managers.at(operation.manager));
-  if (operation.kind == Kind::JsonPatch) {
-    std::vector<ListEdit> edits;
-    for (const FinalizerEdit& edit : operation.listEdits)
-      edits.push_back({edit.kind, edit.index, universe_.catalog.strings.numberOf(edit.finalizer)});
-    return server.jsonPatch(pending, name, copy, edits, uid.value_or(0));
-  }
-  const Section section = operation.isForStatus() ? Section::Status : Section::Main;
-  if (!operation.isPatch()) return server.update(pending, name, copy, section);
-  return server.patch(pending, name, copy, copies_.at(operation.base.empty() ? operation.from : operation.base),
-                      operation.lock, section);
+  if (!operation.uidOf.empty()) arguments.uid = copies_.at(operation.uidOf).uid();
+  for (const FinalizerEdit& edit : operation.listEdits)
+    arguments.edits.push_back({edit.kind, edit.index, universe_.catalog.strings.numberOf(edit.finalizer)});
+  const int manager = operation.verb == Verb::Apply ? universe_.managers.at(operation.manager) : 0;
+  return plane_.server.serve(pending, operation.call(), name, arguments, manager);
 }
 
 Record ScriptSystem::contentOf(const Operation& operation, PendingUpdate& pending) const {

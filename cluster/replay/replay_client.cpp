@@ -50,8 +50,8 @@ void ReplayClient::createStartingState(Interpreter& start, const std::function<v
   for (const Name name : present) {
     const ObjectKey& key = mapping_.realKey(name);
     const Object wanted = mapping_.realOf(evaluate(lowered_.live(name), start));
-    SandboxReply reply = sandbox_.patch(key, wanted, *versions_[name][0], false, false);
-    if (reply.object && !key.kind.group.empty()) reply = sandbox_.patch(key, wanted, *reply.object, false, true);
+    SandboxReply reply = sandbox_.send(Verb::Patch, key, {wanted, *versions_[name][0]});
+    if (reply.object && !key.kind.group.empty()) reply = sandbox_.send(Verb::PatchStatus, key, {wanted, *reply.object});
     if (!reply.object)
       throw InputError(fmt::format("{} refuses the starting state of {}: {}", sandbox_.client().server(),
                                    catalog.object(name).label, reply.message));
@@ -105,7 +105,7 @@ void ReplayClient::read(const Step& step, Interpreter& before, RunStep& played) 
                     version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
     return;
   }
-  const SandboxReply reply = sandbox_.get(mapping_.realKey(name));
+  const SandboxReply reply = sandbox_.send(step.verb, mapping_.realKey(name));
   played.httpRequest = requestText(reply.request);
   played.remark = replyText(mapping_, reply);
   expect("what the server returns", evaluate(lowered_.live(name), before), reply.object);
@@ -135,7 +135,7 @@ void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) 
     }
     const auto [items, isNew] = byCollection.try_emplace(collectionPath(key));
     if (isNew) {
-      items->second = sandbox_.list(key, labels);
+      items->second = sandbox_.send(step.verb, key, {.labels = labels}).items;
       played.httpRequest += (played.httpRequest.empty() ? "GET " : ", ") + collectionPath(key);
     }
     const Version real = items->second.contains(key.name) ? Version(items->second.at(key.name)) : std::nullopt;
@@ -167,37 +167,24 @@ Object ReplayClient::held(const Step& step, const Record& copy) {
 
 SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
   const Arguments& arguments = *step.arguments;
-  const ObjectKey& key = mapping_.realKey(step.target);
-  Object object = held(step, evaluate(arguments.object, before));
-  const bool status = step.verb == Verb::UpdateStatus || step.verb == Verb::PatchStatus;
-  const bool lock = before.holds(arguments.lock);
-  const std::optional<std::string> uid =
-      arguments.uid ? std::optional(mapping_.realUid(before.value(*arguments.uid))) : std::nullopt;
-  if (step.verb == Verb::Create) return sandbox_.create(key, object);
-  if (step.verb == Verb::Update || step.verb == Verb::UpdateStatus) return sandbox_.update(key, object, status);
-  if (step.verb == Verb::Apply) {
-    object.uid = uid.value_or("");
-    return sandbox_.apply(key, object, lowered_.agents[step.agent].declaration.name.text);
-  }
-  if (step.verb == Verb::JsonPatch) {
-    std::vector<FinalizerEdit> edits;
-    for (const ListEdit& edit : arguments.edits)
-      edits.push_back({edit.kind, before.value(edit.index), lowered_.catalog().strings[before.value(edit.finalizer)]});
-    return sandbox_.jsonPatch(key, object, edits, uid.value_or(""));
-  }
-  if (step.verb != Verb::Delete) {
-    const Object from = held(step, evaluate(arguments.from, before));
-    if (lock && from.version.empty()) return {.reason = "Failed", .message = "the client has no version to lock with"};
-    return sandbox_.patch(key, object, from, lock, status);
-  }
-  auto policy = static_cast<Policy>(before.value(arguments.policy));
-  // A custom kind stands in for a Job, and has to be told its default.
+  SandboxArguments real{.object = held(step, evaluate(arguments.object, before)),
+                        .from = held(step, evaluate(arguments.from, before)),
+                        .lock = before.holds(arguments.lock),
+                        .policy = static_cast<Policy>(before.value(arguments.policy)),
+                        .force = before.holds(arguments.force),
+                        .manager = lowered_.agents[step.agent].declaration.name.text};
+  if (arguments.uid) real.uid = mapping_.realUid(before.value(*arguments.uid));
+  for (const ListEdit& edit : arguments.edits)
+    real.edits.push_back(
+        {edit.kind, before.value(edit.index), lowered_.catalog().strings[before.value(edit.finalizer)]});
+  if (rowOf(callTable, step.verb).method == ApiMethod::MergePatch && real.lock && real.from.version.empty())
+    return {.reason = "Failed", .message = "the client has no version to lock with"};
+  // A Job is mapped to a custom kind, which has to be told its default.
   const Policy kindsDefault = defaultPolicy(lowered_.catalog().kindOf(step.target));
-  if (policy == Policy::Default && kindsDefault != Policy::Background &&
+  if (real.policy == Policy::Default && kindsDefault != Policy::Background &&
       !before.holds(lowered_.live(step.target).finalizer(Strings::foregroundDeletion)))
-    policy = kindsDefault;
-  return sandbox_.remove(
-      key, {policy, uid, lock ? std::optional(object.version) : std::nullopt, before.holds(arguments.force)});
+    real.policy = kindsDefault;
+  return sandbox_.send(step.verb, mapping_.realKey(step.target), real);
 }
 
 void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, RunStep& played) {

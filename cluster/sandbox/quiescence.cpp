@@ -46,7 +46,9 @@ void QuiescenceDetector::collectSentinels(std::size_t round) {
     sandbox_.establish(sentinel, {.owners = {{{"", "nobody", sentinel.kind}, "none"}}});
   }
   for (const ObjectKey& sentinel : waiting) {
-    if (sandbox_.client().waitUntil([&] { return !sandbox_.get(sentinel).object; }, patienceWithControllers)) continue;
+    if (sandbox_.client().waitUntil([&] { return !sandbox_.send(Verb::Get, sentinel).object; },
+                                    patienceWithControllers))
+      continue;
     throw InputError(fmt::format("the garbage collector of {} has not collected an ownerless {} in {} seconds",
                                  sandbox_.client().server(), sentinel.kind.name, patienceWithControllers.count()),
                      "is kube-controller-manager running?");
@@ -81,7 +83,7 @@ void QuiescenceDetector::passBarrier() {
 Observation QuiescenceDetector::look(const std::set<ObjectKey>& keys) {
   Observation observation;
   for (const ObjectKey& key : keys) {
-    if (std::optional<Object> object = sandbox_.get(key).object) observation[key] = std::move(*object);
+    if (std::optional<Object> object = sandbox_.send(Verb::Get, key).object) observation[key] = std::move(*object);
   }
   return observation;
 }

@@ -38,9 +38,11 @@ void release(Sandbox& sandbox, ObjectKey key, const Json& item) {
   const Object held = decode(key, item);
   Object released = held;
   std::erase_if(released.finalizers, [&](const std::string& finalizer) { return !isOthers(item, finalizer); });
-  if (released.finalizers != held.finalizers) sandbox.patch(key, released, held, true, false);
+  if (released.finalizers != held.finalizers)
+    sandbox.send(Verb::Patch, key, {.object = released, .from = held, .lock = true});
   // Its node does not exist, so no kubelet will end its grace period.
-  if (isPod(key) && textAt(item, {"spec", "schedulerName"}) == "probate-none") sandbox.remove(key, {.force = true});
+  if (isPod(key) && textAt(item, {"spec", "schedulerName"}) == "probate-none")
+    sandbox.send(Verb::Delete, key, {.force = true});
 }
 
 /// Returns how many namespaces and definitions it found.
@@ -73,7 +75,8 @@ std::size_t removalPass(Sandbox& sandbox) {
   // Last, since a namespace controller that meets a Pod puts off its next try until the grace period may be over.
   for (const Json& space : namespaces) {
     if (!isBeingDeleted(space))
-      sandbox.remove({"", textAt(space, {"metadata", "name"}), {"Namespace"}}, {Policy::Background});
+      sandbox.send(Verb::Delete, {"", textAt(space, {"metadata", "name"}), {"Namespace"}},
+                   {.policy = Policy::Background});
   }
   return namespaces.size() + definitions.size();
 }

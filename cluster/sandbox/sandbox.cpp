@@ -34,6 +34,10 @@ void dropEmptyMaps(Json& json) {
   }
 }
 
+std::string sectionPath(const ObjectKey& key, Section section) {
+  return objectPath(key) + (section == Section::Status ? "/status" : "");
+}
+
 std::string textOf(const Json& body) { return body.dump(-1, ' ', false, Json::error_handler_t::replace); }
 
 }  // namespace
@@ -113,19 +117,31 @@ Object Sandbox::establish(const ObjectKey& key, const Object& object) {
   return *reply.object;
 }
 
-SandboxReply Sandbox::get(const ObjectKey& key) { return exchange(key, {"GET", objectPath(key)}); }
+SandboxReply Sandbox::send(Verb verb, const ObjectKey& key, const SandboxArguments& arguments) {
+  const CallInfo& call = rowOf(callTable, verb);
+  switch (call.method) {
+    case ApiMethod::List: return list(key, arguments);
+    case ApiMethod::Create: return create(key, arguments.object);
+    case ApiMethod::Update: return update(key, arguments.object, call.section);
+    case ApiMethod::MergePatch: return patch(key, arguments, call.section);
+    case ApiMethod::Apply: return apply(key, arguments);
+    case ApiMethod::JsonPatch: return jsonPatch(key, arguments);
+    case ApiMethod::Delete: return remove(key, arguments);
+    case ApiMethod::Get: break;
+  }
+  return exchange(key, {"GET", objectPath(key)});
+}
 
-std::map<std::string, Object> Sandbox::list(const ObjectKey& where, const std::map<std::string, std::string>& labels) {
+SandboxReply Sandbox::list(const ObjectKey& key, const SandboxArguments& arguments) {
   std::vector<std::string> selector;
-  selector.reserve(labels.size() + 1);
-  // In a model, "" is an unset label.
-  for (const auto& [label, value] : labels)
+  selector.reserve(arguments.labels.size() + 1);
+  for (const auto& [label, value] : arguments.labels)
     selector.push_back(value.empty() ? "!" + label : fmt::format("{}={}", label, value));
-  if (isNamespace(where)) selector.push_back(fmt::format("{}={}", sandboxLabel, id_));
-  std::map<std::string, Object> objects;
-  for (const Json& item : client_.list(collectionPath(where), join(selector, ",")))
-    objects[textAt(item, {"metadata", "name"})] = decode(where, item);
-  return objects;
+  if (isNamespace(key)) selector.push_back(fmt::format("{}={}", sandboxLabel, id_));
+  SandboxReply reply{"Ok"};
+  for (const Json& item : client_.list(collectionPath(key), join(selector, ",")))
+    reply.items[textAt(item, {"metadata", "name"})] = decode(key, item);
+  return reply;
 }
 
 SandboxReply Sandbox::create(const ObjectKey& key, const Object& object) {
@@ -134,61 +150,68 @@ SandboxReply Sandbox::create(const ObjectKey& key, const Object& object) {
   return exchange(key, {"POST", collectionPath(key), textOf(body)});
 }
 
-SandboxReply Sandbox::update(const ObjectKey& key, const Object& object, bool status) {
+SandboxReply Sandbox::update(const ObjectKey& key, const Object& object, Section section) {
   Json body = bodyOf(key, object);
   dropEmptyMaps(body);
   // A status cannot have a default as the spec does, so an empty one is sent in the form that the server has.
-  if (status && !body.contains("status") && client_.get(objectPath(key)).body.contains("status"))
+  if (section == Section::Status && !body.contains("status") && client_.get(objectPath(key)).body.contains("status"))
     body["status"] = Json::object();
-  return exchange(key, {"PUT", objectPath(key) + (status ? "/status" : ""), textOf(body)});
+  return exchange(key, {"PUT", sectionPath(key, section), textOf(body)});
 }
 
-SandboxReply Sandbox::patch(const ObjectKey& key, Object object, Object from, bool lock, bool status) {
-  object.version = lock ? from.version : "";
+SandboxReply Sandbox::patch(const ObjectKey& key, SandboxArguments arguments, Section section) {
+  Object& object = arguments.object;
+  Object& from = arguments.from;
+  object.version = arguments.lock ? from.version : "";
   from.version.clear();
   if (object.uid.empty()) from.uid.clear();
-  return exchange(key, {"PATCH", objectPath(key) + (status ? "/status" : ""),
-                        textOf(mergePatch(bodyOf(key, from), bodyOf(key, object))), "application/merge-patch+json"});
+  return exchange(key, {"PATCH", sectionPath(key, section), textOf(mergePatch(bodyOf(key, from), bodyOf(key, object))),
+                        "application/merge-patch+json"});
 }
 
-SandboxReply Sandbox::apply(const ObjectKey& key, const Object& object, const std::string& manager) {
-  Json body = bodyOf(key, object);
+SandboxReply Sandbox::apply(const ObjectKey& key, SandboxArguments arguments) {
+  arguments.object.uid = arguments.uid.value_or("");
+  Json body = bodyOf(key, arguments.object);
   body["metadata"].erase("resourceVersion");
   body.erase("status");
   dropEmptyMaps(body);
-  return exchange(key, {"PATCH", objectPath(key) + "?force=true&fieldManager=" + urlEscaped("probate-" + manager),
-                        textOf(body), "application/apply-patch+yaml"});
+  return exchange(key,
+                  {"PATCH", objectPath(key) + "?force=true&fieldManager=" + urlEscaped("probate-" + arguments.manager),
+                   textOf(body), "application/apply-patch+yaml"});
 }
 
-SandboxReply Sandbox::jsonPatch(const ObjectKey& key, const Object& copy, const std::vector<FinalizerEdit>& edits,
-                                const std::string& uid) {
-  const std::string list = "/metadata/finalizers";
+SandboxReply Sandbox::jsonPatch(const ObjectKey& key, const SandboxArguments& arguments) {
+  const Object& copy = arguments.object;
+  const std::string finalizers = "/metadata/finalizers";
   Json body = Json::array();
   const auto add = [&body](const char* op, const std::string& path, const Json& value) {
     body.push_back({{"op", op}, {"path", path}, {"value", value}});
   };
-  if (!uid.empty()) add("test", "/metadata/uid", uid);
+  if (const std::string uid = arguments.uid.value_or(""); !uid.empty()) add("test", "/metadata/uid", uid);
   bool sawList = !copy.finalizers.empty();
-  for (const FinalizerEdit& edit : edits) {
-    const std::string item = fmt::format("{}/{}", list, edit.index);
+  for (const FinalizerEdit& edit : arguments.edits) {
+    const std::string item = fmt::format("{}/{}", finalizers, edit.index);
     switch (edit.kind) {
       case ListOperation::Test: add("test", item, edit.finalizer); break;
-      case ListOperation::TestAll: add("test", list, copy.finalizers.empty() ? Json() : Json(copy.finalizers)); break;
+      case ListOperation::TestAll:
+        add("test", finalizers, copy.finalizers.empty() ? Json() : Json(copy.finalizers));
+        break;
       case ListOperation::Remove: body.push_back({{"op", "remove"}, {"path", item}}); break;
       case ListOperation::Add:
-        add("add", sawList ? list + "/-" : list, sawList ? Json(edit.finalizer) : Json::array({edit.finalizer}));
+        add("add", sawList ? finalizers + "/-" : finalizers,
+            sawList ? Json(edit.finalizer) : Json::array({edit.finalizer}));
         sawList = true;
     }
   }
   return exchange(key, {"PATCH", objectPath(key), textOf(body), "application/json-patch+json"});
 }
 
-SandboxReply Sandbox::remove(const ObjectKey& key, const DeleteRequest& options) {
+SandboxReply Sandbox::remove(const ObjectKey& key, const SandboxArguments& arguments) {
   Json body = Json::object();
-  if (options.policy != Policy::Default) body["propagationPolicy"] = nameOf(options.policy);
-  if (options.force) body["gracePeriodSeconds"] = 0;
-  if (options.uid) body["preconditions"]["uid"] = *options.uid;
-  if (options.version) body["preconditions"]["resourceVersion"] = *options.version;
+  if (arguments.policy != Policy::Default) body["propagationPolicy"] = nameOf(arguments.policy);
+  if (arguments.force) body["gracePeriodSeconds"] = 0;
+  if (arguments.uid) body["preconditions"]["uid"] = *arguments.uid;
+  if (arguments.lock) body["preconditions"]["resourceVersion"] = arguments.object.version;
   return exchange(key, {"DELETE", objectPath(key), body.empty() ? "" : textOf(body)});
 }
 

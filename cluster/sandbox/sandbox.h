@@ -3,6 +3,7 @@
 #include "cluster/client/api_client.h"
 #include "cluster/sandbox/api_paths.h"
 #include "model/tables/api_values.h"
+#include "model/tables/calls.h"
 
 namespace probate {
 
@@ -14,13 +15,28 @@ struct SandboxReply {
   /// What was sent, and what the server said if it refused.
   HttpRequest request;
   std::string message;
+  /// What a list finds, by name.
+  std::map<std::string, Object> items;
 };
 
-struct DeleteRequest {
-  Policy policy = Policy::Default;
+/// A call's `Arguments` with concrete values. Each method reads only those that it has.
+struct SandboxArguments {
+  /// What is written, or for a JSON Patch or a delete the caller's copy.
+  Object object;
+  /// What a merge patch is worked out from.
+  Object from;
+  /// Whether a version is a precondition: that of `from` in a merge patch, and that of `object` in a delete.
+  bool lock = false;
+  /// A precondition of an apply, a JSON Patch or a delete.
   std::optional<std::string> uid;
-  std::optional<std::string> version;
+  Policy policy = Policy::Default;
+  /// A delete with no grace period.
   bool force = false;
+  std::vector<FinalizerEdit> edits;
+  /// Who applies.
+  std::string manager;
+  /// What a list selects. "" is a label that is not set.
+  std::map<std::string, std::string> labels;
 };
 
 /// The part of a cluster that one run works in: fresh namespaces and an API group, all named and labelled with a random
@@ -48,21 +64,17 @@ class Sandbox {
   /// Creates an object that the server has no reason to refuse.
   Object establish(const ObjectKey& key, const Object& object = {});
 
-  SandboxReply get(const ObjectKey& key);
-  /// The objects of the key's kind in its namespace, by name.
-  std::map<std::string, Object> list(const ObjectKey& where, const std::map<std::string, std::string>& labels);
-  SandboxReply create(const ObjectKey& key, const Object& object);
-  SandboxReply update(const ObjectKey& key, const Object& object, bool status);
-  /// The merge patch between two copies. A lock is the version of `from`.
-  SandboxReply patch(const ObjectKey& key, Object object, Object from, bool lock, bool status);
-  /// With force. The object's UID, if it has one, is a precondition.
-  SandboxReply apply(const ObjectKey& key, const Object& object, const std::string& manager);
-  /// Of the finalizers, by a client that has this copy. An empty `uid` is not tested.
-  SandboxReply jsonPatch(const ObjectKey& key, const Object& copy, const std::vector<FinalizerEdit>& edits,
-                         const std::string& uid);
-  SandboxReply remove(const ObjectKey& key, const DeleteRequest& options = {});
+  /// Makes any call of calls.h. A list is of the key's kind in its namespace.
+  SandboxReply send(Verb verb, const ObjectKey& key, const SandboxArguments& arguments = {});
 
  private:
+  SandboxReply list(const ObjectKey& key, const SandboxArguments& arguments);
+  SandboxReply create(const ObjectKey& key, const Object& object);
+  SandboxReply update(const ObjectKey& key, const Object& object, Section section);
+  SandboxReply patch(const ObjectKey& key, SandboxArguments arguments, Section section);
+  SandboxReply apply(const ObjectKey& key, SandboxArguments arguments);
+  SandboxReply jsonPatch(const ObjectKey& key, const SandboxArguments& arguments);
+  SandboxReply remove(const ObjectKey& key, const SandboxArguments& arguments);
   [[nodiscard]] Json bodyOf(const ObjectKey& key, Object object) const;
   SandboxReply exchange(const ObjectKey& key, HttpRequest request);
 

@@ -11,6 +11,7 @@
 #include "base/source.h"
 #include "counterexamples/story/object.h"
 #include "model/tables/api_values.h"
+#include "model/tables/calls.h"
 
 namespace probate {
 
@@ -50,22 +51,24 @@ struct Edit {
 /// The edit that gives a copy this object's label and fields.
 Edit valuesIn(const Object& object);
 
-struct Operation {
-  enum class Kind {
-    Create,
-    Get,
-    Update,
-    MergePatch,
-    Delete,
-    Settle,
-    UpdateStatus,
-    PatchStatus,
-    Apply,
-    List,
-    JsonPatch
-  };
+/// The calls that a recording can have, by their `op`. A settle is no call: it waits for quiescence.
+inline constexpr auto operationTable = std::to_array<Named<std::optional<Verb>>>({
+    {Verb::Create, "create"},
+    {Verb::Get, "get"},
+    {Verb::Update, "update"},
+    {Verb::Patch, "mergePatch"},
+    {Verb::Delete, "delete"},
+    {std::nullopt, "settle"},
+    {Verb::UpdateStatus, "updateStatus"},
+    {Verb::PatchStatus, "patchStatus"},
+    {Verb::Apply, "apply"},
+    {Verb::List, "list"},
+    {Verb::JsonPatch, "jsonPatch"},
+});
 
-  Kind kind = Kind::Settle;
+struct Operation {
+  /// Nothing for a settle.
+  std::optional<Verb> verb;
   std::string id;
   /// Saved copies: the one that is edited and sent, the one that a patch is worked out from if that is another, those
   /// whose UID and version are preconditions, and the name under which the reply is saved.
@@ -89,18 +92,24 @@ struct Operation {
   /// What a settle or a list finds.
   RecordedState state;
 
+  [[nodiscard]] std::string_view name() const { return rowOf(operationTable, verb).name; }
+  [[nodiscard]] bool isSettle() const { return !verb; }
+  /// Of any but a settle.
+  [[nodiscard]] const CallInfo& call() const { return rowOf(callTable, verb.value()); }
   [[nodiscard]] bool editsCopy() const { return !from.empty(); }
-  [[nodiscard]] bool declares() const { return (kind == Kind::Create && !editsCopy()) || kind == Kind::Apply; }
-  [[nodiscard]] bool sendsContent() const { return declares() || (kind == Kind::Update && !editsCopy()); }
+  [[nodiscard]] bool declares() const { return (verb == Verb::Create && !editsCopy()) || verb == Verb::Apply; }
+  [[nodiscard]] bool sendsContent() const { return declares() || (verb == Verb::Update && !editsCopy()); }
   [[nodiscard]] bool lists(const ObjectKey& key) const { return key.kind == listed.kind && key.space == listed.space; }
-  [[nodiscard]] bool isPatch() const { return kind == Kind::MergePatch || kind == Kind::PatchStatus; }
-  [[nodiscard]] bool isForStatus() const { return kind == Kind::UpdateStatus || kind == Kind::PatchStatus; }
+  [[nodiscard]] bool isPatch() const { return verb && call().method == ApiMethod::MergePatch; }
+  [[nodiscard]] bool isForStatus() const { return verb && call().section == Section::Status; }
+  /// Whether it has a resourceVersion as a precondition.
+  [[nodiscard]] bool isLocked() const { return verb == Verb::Delete ? !versionOf.empty() : lock; }
+  /// The saved copy that a patch is worked out from.
+  [[nodiscard]] const std::string& patchBase() const { return base.empty() ? from : base; }
 };
 
 /// In a recording, Pods and claims are always the real kinds.
 inline bool isOptedInto(const GroupKind& kind) { return kind.isCore("Pod") || kind.isCore("PersistentVolumeClaim"); }
-
-std::string_view nameOf(Operation::Kind kind);
 
 struct Recording {
   std::string name;
@@ -115,8 +124,8 @@ struct Recording {
   /// What it needs that the model leaves out, if anything.
   std::string beyondCore;
 
-  [[nodiscard]] bool uses(Operation::Kind kind) const {
-    return std::any_of(steps.begin(), steps.end(), [kind](const Operation& step) { return step.kind == kind; });
+  [[nodiscard]] bool uses(Verb verb) const {
+    return std::any_of(steps.begin(), steps.end(), [verb](const Operation& step) { return step.verb == verb; });
   }
 };
 

@@ -50,12 +50,11 @@ class ScriptWriter {
       if (i == namespaceGoes) remove("space");
       addStep(among(ids_));
     }
-    if (script_.steps.back().kind != Kind::Settle) script_.steps.emplace_back();
+    if (!script_.steps.back().isSettle()) script_.steps.emplace_back();
     return std::move(script_);
   }
 
  private:
-  using Kind = Operation::Kind;
   enum class Theme { Owners, Versions, Apply, Namespace, Order, Pods };
 
   [[nodiscard]] const std::string& kindOf(const std::string& id) const { return script_.objects.at(id).kind.name; }
@@ -73,8 +72,8 @@ class ScriptWriter {
   /// The model's collector sees every write at once, and a real one a moment later. So a step that can give it work is
   /// followed by a settle; other steps may race with it.
   void add(Operation step, bool concernsCollector) {
-    const bool reads = step.kind == Kind::Get || step.kind == Kind::List;
-    if (step.kind != Kind::Delete && step.kind != Kind::List && (reads || percent(35))) {
+    const bool reads = step.verb == Verb::Get || step.verb == Verb::List;
+    if (step.verb != Verb::Delete && step.verb != Verb::List && (reads || percent(35))) {
       step.saveAs = fmt::format("{}{}", step.id, copies_[step.id].size() + 1);
       copies_[step.id].push_back(step.saveAs);
     }
@@ -83,7 +82,7 @@ class ScriptWriter {
   }
 
   std::string copyOf(const std::string& id) {
-    if (copies_[id].empty() || percent(theme_ == Theme::Versions ? 35 : 75)) add({Kind::Get, id}, false);
+    if (copies_[id].empty() || percent(theme_ == Theme::Versions ? 35 : 75)) add({Verb::Get, id}, false);
     return percent(70) ? copies_[id].back() : among(copies_[id]);
   }
 
@@ -120,12 +119,12 @@ class ScriptWriter {
     add(std::move(step), true);
     if (std::count(ids_.begin(), ids_.end(), id) == 0) ids_.push_back(id);
   }
-  void create(const std::string& id) { declare({.kind = Kind::Create, .id = id, .content = content(id)}); }
+  void create(const std::string& id) { declare({.verb = Verb::Create, .id = id, .content = content(id)}); }
   void apply(const std::string& id) {
     if (theme_ == Theme::Order || theme_ == Theme::Pods || kindOf(id) == "Namespace" || neverApplied_.contains(id))
       return create(id);
     const bool known = std::count(ids_.begin(), ids_.end(), id) > 0;
-    Operation step{.kind = Kind::Apply, .id = id, .manager = word({"one", "one", "two"})};
+    Operation step{.verb = Verb::Apply, .id = id, .manager = word({"one", "one", "two"})};
     step.content = applied_.contains(id) && percent(35) ? applied_.at(id) : content(id);
     // An object with no manager at all is given one by its next apply, which the model leaves out.
     if (!step.content.fields.contains(dataField) && step.content.labels.empty())
@@ -136,7 +135,7 @@ class ScriptWriter {
   }
 
   void remove(const std::string& id) {
-    Operation step{.kind = Kind::Delete, .id = id};
+    Operation step{.verb = Verb::Delete, .id = id};
     step.policy =
         among<Policy>({Policy::Default, Policy::Background, Policy::Foreground, Policy::Foreground, Policy::Orphan});
     step.force = theme_ == Theme::Pods && percent(35);
@@ -179,9 +178,8 @@ class ScriptWriter {
     }
   }
 
-  void write(const std::string& id, Kind kind) {
-    Operation step{.kind = kind, .id = id, .from = copyOf(id), .edit = edit(id)};
-
+  void write(const std::string& id, Verb verb) {
+    Operation step{.verb = verb, .id = id, .from = copyOf(id), .edit = edit(id)};
     step.lock = step.isPatch() && percent(35) && hasSteadyVersion(id);
     if (step.isPatch() && percent(12) && theme_ != Theme::Pods) step.base = among(copies_[id]);
     if (step.isForStatus()) aimAtStatus(step);
@@ -191,7 +189,7 @@ class ScriptWriter {
 
   void editList(const std::string& id) {
     using Op = ListOperation;
-    Operation step{.kind = Kind::JsonPatch, .id = id, .from = copyOf(id)};
+    Operation step{.verb = Verb::JsonPatch, .id = id, .from = copyOf(id)};
     const int index = among<int>({0, 0, 0, 1, 1, 2, -1});
     if (percent(35)) {
       // With this test, what the copy lacks is not there already.
@@ -209,20 +207,20 @@ class ScriptWriter {
   void addStep(const std::string& id) {
     if (theme_ == Theme::Order && percent(50)) return editList(id);
     // A whole real Pod is more than a script says, so it is only patched.
-    if (theme_ == Theme::Pods) return percent(55) ? remove(id) : percent(35) ? create(id) : write(id, Kind::MergePatch);
+    if (theme_ == Theme::Pods) return percent(55) ? remove(id) : percent(35) ? create(id) : write(id, Verb::Patch);
     if (percent(theme_ == Theme::Apply ? 45 : 3)) return apply(id);
     if (percent(theme_ == Theme::Owners ? 38 : 20)) return remove(id);
     const int choice = below(100);
     if (choice < 18) return create(id);
-    if (choice < 21) return add({.kind = Kind::Create, .id = id, .from = copyOf(id)}, true);
-    if (choice < 26) return add({.kind = Kind::Update, .id = id, .content = content(id)}, true);
+    if (choice < 21) return add({.verb = Verb::Create, .id = id, .from = copyOf(id)}, true);
+    if (choice < 26) return add({.verb = Verb::Update, .id = id, .content = content(id)}, true);
     if (choice < 32 && kindOf(id) != "Namespace") {
-      Operation list{.kind = Kind::List, .listed = {script_.objects.at(id).space, "", {kindOf(id)}}};
+      Operation list{.verb = Verb::List, .listed = {script_.objects.at(id).space, "", {kindOf(id)}}};
       if (percent(50)) list.edit.label = word({"", "gold"});
       return add(std::move(list), false);
     }
-    if (choice < 46 && isCustom(id)) return write(id, percent(50) ? Kind::UpdateStatus : Kind::PatchStatus);
-    write(id, percent(45) && hasSteadyVersion(id) ? Kind::Update : Kind::MergePatch);
+    if (choice < 46 && isCustom(id)) return write(id, percent(50) ? Verb::UpdateStatus : Verb::PatchStatus);
+    write(id, percent(45) && hasSteadyVersion(id) ? Verb::Update : Verb::Patch);
   }
 
   Recording script_;
@@ -252,7 +250,7 @@ std::vector<Recording> shorterScripts(const Recording& script) {
   // A settle stays with the step that it follows.
   std::vector<std::size_t> starts;
   for (std::size_t step = 0; step < script.steps.size(); ++step) {
-    if (script.steps[step].kind != Operation::Kind::Settle) starts.push_back(step);
+    if (!script.steps[step].isSettle()) starts.push_back(step);
   }
   std::vector<Recording> shorter;
   rc::seq::forEach(rc::shrink::removeChunks(starts), [&](const std::vector<std::size_t>& kept) {
@@ -262,7 +260,7 @@ std::vector<Recording> shorterScripts(const Recording& script) {
     for (std::size_t step : kept) {
       do {
         candidate.steps.push_back(script.steps[step++]);
-      } while (step < script.steps.size() && script.steps[step].kind == Operation::Kind::Settle);
+      } while (step < script.steps.size() && script.steps[step].isSettle());
     }
   });
   // Without a finalizer, the steps that wait for it and remove it can go too.

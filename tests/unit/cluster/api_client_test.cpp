@@ -219,7 +219,7 @@ TEST(Sandbox, SendsNothingToAnAddressOutsideIt) {
   Sandbox sandbox(client, Sandbox::freshId());
   for (const ObjectKey& outside :
        {ObjectKey{"default", "s", {"Secret"}}, {"", "default", {"Namespace"}}, {"", "t", {"Thing", "apps"}}})
-    EXPECT_THROW(sandbox.create(outside, {}), InternalError);
+    EXPECT_THROW(sandbox.send(Verb::Create, outside), InternalError);
   EXPECT_EQ(server.requests, 0);
   EXPECT_THAT(
       objectPath(sandbox.keyFor("Odd_Kind", "../kube-system", "../../A?b")),
