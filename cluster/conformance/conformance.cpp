@@ -1,3 +1,8 @@
+// Decides whether the model's rules can do what a real cluster did. A recording does not say when the control plane
+// took its own steps, so this keeps the set of all states that agree with it so far. Before each step the set grows by
+// all that the control plane can do, and the step then keeps the states that give its recorded result. If none is left,
+// the recording is unreachable. Start at `RecordingMatcher::run`.
+
 #include "cluster/conformance/conformance.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,7 @@
+// Turns a recording into a transition system, with the rules that any model gets. `Universe` finds the names and values
+// that its steps can use. The constructor then adds the control plane's commands, and one command for each call but a
+// list, whose reply `perform` gets from the API server's rules. `observe` reads a state back as recorded objects.
+
 #include "cluster/conformance/script_system.h"
 
 #include <fmt/core.h>

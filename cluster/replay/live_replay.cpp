@@ -1,3 +1,8 @@
+// Replays a counterexample on a real cluster, with the model in step beside it. The replay client makes the calls of
+// controllers and actors. The real collector cannot be scheduled, so after each write this waits for quiescence, and
+// looks for steps of the model's collector that lead to the same objects. If there are none, the replay has diverged.
+// Start at `LiveReplay::run`.
+
 #include "cluster/replay/live_replay.h"
 
 #include <fmt/core.h>
@@ -23,7 +28,6 @@ class LiveReplay {
  public:
   LiveReplay(Sandbox& sandbox, const Problem& problem, const Trace& trace, const ReplayObserver& observer)
       : lowered_(*problem.lowered),
-
         observer_(observer),
         names_(runAtStart(lowered_)),
         mapping_(lowered_, sandbox),
@@ -39,7 +43,7 @@ class LiveReplay {
       settle();
       while (const std::optional<int> command = run_.nextCommand()) {
         if (!run_.isPlayingOut()) verdict.step = run_.position() + 1;
-        play(*command);
+        take(*command);
       }
       judge(verdict);
     } catch (const Divergence& divergence) {
@@ -57,6 +61,7 @@ class LiveReplay {
     }
     if (!real.items.empty()) verdict.states.push_back(std::move(real));
     if (verdict.kind == LiveVerdict::Kind::Diverged) verdict.states.push_back(std::move(modelled));
+    verdict.steps = std::move(steps_);
     return verdict;
   }
 
@@ -66,26 +71,27 @@ class LiveReplay {
     return found == observation_.end() ? std::nullopt : std::optional(found->second);
   }
 
-  void show(const RunStep& step, std::size_t number) const {
+  void show(const RunStep& step, std::size_t number) {
+    steps_.push_back(step);
     observer_.onStep(tell(names_, step, static_cast<int>(number)));
   }
 
-  void play(int command) {
+  void take(int command) {
     const Step& step = lowered_.transitions.steps[command];
-    RunStep played = runStepOf(lowered_, step);
+    RunStep taken = runStepOf(lowered_, step);
     const std::size_t number = run_.isPlayingOut() ? 0 : run_.position() + 1;
     if (run_.isOnSecondRound() && !std::exchange(hasGoneRound_, true)) observer_.onSecondRound();
     Interpreter before(lowered_.transitions.system);
     before.moveTo(run_.interpreter().state());
     run_.take(command);
-    if (infoOf(step.verb).fault) played.remark = "FAULT";
+    if (infoOf(step.verb).fault) taken.remark = "FAULT";
     try {
-      if (isRead(step.verb) || isWrite(step.verb)) client_.perform(step, before, run_.interpreter(), played);
+      if (isRead(step.verb) || isWrite(step.verb)) client_.perform(step, before, run_.interpreter(), taken);
     } catch (const Divergence&) {
-      show(played, number);
+      show(taken, number);
       throw;
     }
-    show(played, number);
+    show(taken, number);
     if (isWrite(step.verb)) settle();
   }
 
@@ -111,12 +117,14 @@ class LiveReplay {
       if (before != evaluate(lowered_.live(name), run_.interpreter())) ++writes[name];
     }
     for (const auto& [name, count] : writes) {
-      client_.noteCollectorWrites(name, count, seen(name));
       show({.by = {"gc", Role::Collector},
             .verb = seen(name) ? Verb::ObservedChange : Verb::Collect,
             .target = keyOf(lowered_.catalog(), name),
+            .before = client_.latest(name),
+            .after = seen(name),
             .remark = "on the server it is now " + mapping_.describe(seen(name))},
            0);
+      client_.noteCollectorWrites(name, count, seen(name));
     }
   }
 
@@ -129,7 +137,6 @@ class LiveReplay {
   }
 
   const LoweredModel& lowered_;
-
   const ReplayObserver& observer_;
   /// Says what the steps call the objects.
   Run names_;
@@ -139,6 +146,7 @@ class LiveReplay {
   ReplayClient client_;
   PromptRun run_;
   Observation observation_;
+  std::vector<RunStep> steps_;
   bool hasGoneRound_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "counterexamples/replay/trace_matching.h"
+#include "counterexamples/story/run.h"
 #include "counterexamples/story/story.h"
 
 namespace probate {
@@ -28,6 +29,8 @@ struct LiveVerdict {
   std::string reason;
   /// The objects at the end: on the server, and after a divergence in the model too.
   std::vector<Listing> states;
+  /// The steps that the observer was told of. Their targets are the model's keys, and their objects the server's.
+  std::vector<RunStep> steps;
 
   /// `violation` says what is reproduced, if it is.
   [[nodiscard]] std::string text(const std::string& violation) const;
@@ -36,8 +39,8 @@ struct LiveVerdict {
 /// Why the problem's objects cannot be put on a real cluster, or "".
 std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& steps);
 
-/// Plays a trace's controllers and actors against a real server, and lets its collector take its own steps. Every reply
-/// and every settled state must be one that the model allows. Throws Overflow.
+/// Makes the calls of a trace's controllers and actors on a real server, and lets its collector take its own steps.
+/// Every reply and every settled state must be one that the model allows. Throws Overflow.
 LiveVerdict replayLive(Sandbox& sandbox, const Problem& problem, const Trace& trace, const ReplayObserver& observer);
 
 }  // namespace probate

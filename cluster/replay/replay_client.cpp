@@ -1,3 +1,8 @@
+// Makes a model's calls on a real server, and throws Divergence at a reply that is not the model's. There are no real
+// informers: `versions_` keeps each state that an object has had, and a cached read takes the one that is as far behind
+// as the model's cache. A model has no resourceVersions, so `held` finds the real one for each copy that is sent. Start
+// at `perform`.
+
 #include "cluster/replay/replay_client.h"
 
 #include <fmt/core.h>
@@ -59,6 +64,7 @@ void ReplayClient::createStartingState(Interpreter& start, const std::function<v
     show({.by = {"start"},
           .verb = Verb::Create,
           .target = keyOf(catalog, name),
+          .after = reply.object,
           .httpRequest = "POST, PATCH " + objectPath(key),
           .remark = replyText(mapping_, reply)});
   }
@@ -96,23 +102,24 @@ const ReplayClient::Version& ReplayClient::cached(const Step& step, Name name, I
   return versions[index];
 }
 
-void ReplayClient::read(const Step& step, Interpreter& before, RunStep& played) {
+void ReplayClient::read(const Step& step, Interpreter& before, RunStep& taken) {
   const Name name = step.target;
   if (lowered_.readsCache(step.process, step.verb, lowered_.catalog().object(name).kind)) {
     const Version& version = cached(step, name, before);
-    played.remark =
-        fmt::format("from the cache{}: {}{}", &version == &versions_.at(name).back() ? "" : ", STALE",
-                    version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
+    taken.seen = version;
+    taken.remark = fmt::format("from the cache{}: {}{}", &version == &latest(name) ? "" : ", STALE",
+                               version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
     return;
   }
   const SandboxReply reply = sandbox_.send(step.verb, mapping_.realKey(name));
-  played.httpRequest = requestText(reply.request);
-  played.remark = replyText(mapping_, reply);
+  taken.httpRequest = requestText(reply.request);
+  taken.remark = replyText(mapping_, reply);
+  taken.before = taken.after = taken.seen = reply.object;
   expect("what the server returns", evaluate(lowered_.live(name), before), reply.object);
   if (reply.object) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, reply.object->version};
 }
 
-void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) {
+void ReplayClient::list(const Step& step, Interpreter& before, RunStep& taken) {
   const Catalog& catalog = lowered_.catalog();
   const bool fromCache = lowered_.readsCache(step.process, step.verb, step.kind);
   const std::string& space = catalog.strings[before.value(step.arguments->space)];
@@ -136,14 +143,14 @@ void ReplayClient::list(const Step& step, Interpreter& before, RunStep& played) 
     const auto [items, isNew] = byCollection.try_emplace(collectionPath(key));
     if (isNew) {
       items->second = sandbox_.send(step.verb, key, {.labels = labels}).items;
-      played.httpRequest += (played.httpRequest.empty() ? "GET " : ", ") + collectionPath(key);
+      taken.httpRequest += (taken.httpRequest.empty() ? "GET " : ", ") + collectionPath(key);
     }
     const Version real = items->second.contains(key.name) ? Version(items->second.at(key.name)) : std::nullopt;
     expect("in the server's list, " + catalog.object(name).label,
            listed ? evaluate(lowered_.live(name), before) : Record(), real);
     if (real) given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, real->version};
   }
-  played.remark = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
+  taken.remark = (fromCache ? "from the cache: " : "Ok: ") + (found.empty() ? "nothing" : enumerate(found));
 }
 
 Object ReplayClient::held(const Step& step, const Record& copy) {
@@ -155,7 +162,7 @@ Object ReplayClient::held(const Step& step, const Record& copy) {
     return versions[index] && versions[index]->uid == object.uid &&
            (index + 1 == versions.size()) == copy[Part::Fresh].isTrue();
   };
-  // The reply to the write that removes an object is of a state that was never stored. Any old version stands for it.
+  // The reply to the write that removes an object is of a state that was never stored. Any old version will do.
   object.version = "1";
   for (std::size_t index = 0; index < versions.size(); ++index) {
     if (fits(index)) object.version = versions[index]->version;
@@ -187,11 +194,12 @@ SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
   return sandbox_.send(step.verb, mapping_.realKey(step.target), real);
 }
 
-void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, RunStep& played) {
+void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& after, RunStep& taken) {
   const Name name = step.target;
   const SandboxReply reply = send(step, before);
-  if (!reply.request.method.empty()) played.httpRequest = requestText(reply.request);
-  played.remark = replyText(mapping_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
+  if (!reply.request.method.empty()) taken.httpRequest = requestText(reply.request);
+  taken.remark = replyText(mapping_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
+  if (reply.reason == "Ok") taken.after = reply.object;
   const std::string expected =
       reasonOf(step.loss == Loss::Reply ? ErrorCode::None : static_cast<ErrorCode>(before.value(step.reply)));
   if (reply.reason != expected)
@@ -203,26 +211,28 @@ void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& aft
   if (was.exists().isFalse() && reply.object) mapping_.bindUid(is.uid().constant(), reply.object->uid);
   // If it is gone, the next look at the cluster shows that.
   const Version stored = is.exists().isTrue() ? reply.object : std::nullopt;
+  taken.after = stored;
   expect("what the server returns", is, stored);
   if (was != is) versions_.at(name).push_back(stored);
   if (step.verb != Verb::Delete && stored && step.loss == Loss::None)
     given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, stored->version};
 }
 
-void ReplayClient::perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& played) {
+void ReplayClient::perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& taken) {
+  if (versions_.contains(step.target)) taken.before = taken.after = latest(step.target);
   if (step.loss == Loss::Request) {
-    played.remark = "FAULT, the request is lost";
+    taken.remark = "FAULT, the request is lost";
   } else if (isList(step.verb) ? lowered_.catalog().kinds[step.kind].external : !mapping_.isReal(step.target)) {
-    played.remark = "outside Kubernetes, so in the model only";
+    taken.remark = "outside Kubernetes, so in the model only";
   } else if (isWrite(step.verb) && hasImmutableFields(lowered_.catalog(), step.target) &&
              before.value(step.reply) == codeOf(ErrorCode::Invalid)) {
-    played.remark = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
+    taken.remark = "Invalid in the model, and not sent: the kind that stands in has no immutable fields";
   } else if (isList(step.verb)) {
-    list(step, before, played);
+    list(step, before, taken);
   } else if (isRead(step.verb)) {
-    read(step, before, played);
+    read(step, before, taken);
   } else {
-    write(step, before, after, played);
+    write(step, before, after, taken);
   }
 }
 

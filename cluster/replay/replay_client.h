@@ -18,18 +18,20 @@ class ReplayClient {
 
   /// Creates the model's starting state.
   void createStartingState(Interpreter& start, const std::function<void(const RunStep&)>& show);
-  /// Makes the call of a step, given the states around it, and notes its request and reply in `played`. Throws
-  /// Divergence.
-  void perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& played);
+  /// Makes the call of a step, given the states around it, and notes in `taken` its request, its reply and what it
+  /// changes. Throws Divergence.
+  void perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& taken);
   /// The collector has written an object `writes` times, and has left it like this.
   void noteCollectorWrites(Name name, int writes, const std::optional<Object>& now);
+  /// The object as the server was last known to have it.
+  [[nodiscard]] const std::optional<Object>& latest(Name name) const { return versions_.at(name).back(); }
 
  private:
   using Version = std::optional<Object>;
 
-  void read(const Step& step, Interpreter& before, RunStep& played);
-  void list(const Step& step, Interpreter& before, RunStep& played);
-  void write(const Step& step, Interpreter& before, Interpreter& after, RunStep& played);
+  void read(const Step& step, Interpreter& before, RunStep& taken);
+  void list(const Step& step, Interpreter& before, RunStep& taken);
+  void write(const Step& step, Interpreter& before, Interpreter& after, RunStep& taken);
   SandboxReply send(const Step& step, Interpreter& before);
   /// What the step's process has in its cache.
   const Version& cached(const Step& step, Name name, Interpreter& before);

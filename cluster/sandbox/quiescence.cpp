@@ -1,3 +1,7 @@
+// Detects quiescence on a real cluster, which has no API for it. A barrier creates a sentinel of each kind, whose owner
+// does not exist, and waits until the garbage collector has deleted it. The objects are quiescent once the namespace
+// controller is done with them and two barriers in a row have changed no version. Start at `settle`.
+
 #include "cluster/sandbox/quiescence.h"
 
 #include <fmt/core.h>

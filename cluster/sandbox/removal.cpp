@@ -1,3 +1,8 @@
+// Removes a sandbox, whose objects may be held by finalizers that no controller will take off. It works from what the
+// server lists, so it can also remove what another process has left. Each `removalPass` takes off Probate's own
+// finalizers and deletes the namespaces, or the definitions once no namespace is left. `removeSandbox` repeats it until
+// nothing is found. Start at `inFreshSandbox`.
+
 #include "cluster/sandbox/removal.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,7 @@
+// Generates scripts of API calls for conformance testing. A script picks a theme, creates a few objects, and then takes
+// random steps on them, avoiding what the model is known to leave out. Every choice is a draw from RapidCheck, so
+// adding or reordering a draw changes the scripts of every seed. Start at `ScriptGenerator::generate`.
+
 #include "generators/scripts/script_generator.h"
 
 #include <fmt/core.h>
@@ -19,10 +23,10 @@ Item among(const std::vector<Item>& items) {
 }
 std::string word(const std::vector<std::string>& words) { return among(words); }
 
-/// Writes one script. It does not know how its steps will go, so some fail, and some are dropped for want of a copy.
-class ScriptWriter {
+/// Generates one script. It does not know how its steps will go, so some fail, and some are dropped for want of a copy.
+class ScriptGenerator {
  public:
-  Recording write() {
+  Recording generate() {
     theme_ = among<Theme>({Theme::Owners, Theme::Owners, Theme::Owners, Theme::Owners, Theme::Versions, Theme::Versions,
                            Theme::Versions, Theme::Apply, Theme::Apply, Theme::Namespace, Theme::Order, Theme::Pods});
     if (theme_ == Theme::Namespace) {
@@ -236,7 +240,7 @@ class ScriptWriter {
 }  // namespace
 
 std::vector<Recording> generateScripts(std::uint64_t seed, int count) {
-  const rc::Gen<Recording> scripts = rc::gen::exec([] { return ScriptWriter().write(); });
+  const rc::Gen<Recording> scripts = rc::gen::exec([] { return ScriptGenerator().generate(); });
   rc::Random random(seed);
   std::vector<Recording> generated;
   for (int number = 1; number <= count; ++number) {

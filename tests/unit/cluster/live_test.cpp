@@ -8,8 +8,13 @@
 #include <thread>
 
 #include "base/base64.h"
+#include "check/replay_trace.h"
 #include "cluster/client/api_client.h"
+#include "cluster/replay/live_replay.h"
+#include "cluster/sandbox/removal.h"
+#include "counterexamples/trace/trace_file.h"
 #include "generators/scripts/recording.h"
+#include "model/language/model_file.h"
 #include "tests/support/checking.h"
 #include "tests/support/process.h"
 
@@ -61,7 +66,7 @@ class ClusterLive : public testing::Test {
     EXPECT_GT(writes, 0);
   }
 
-  /// Finds a counterexample and plays it.
+  /// Finds a counterexample and replays it.
   [[nodiscard]] Finished replay(const std::string& model, const std::string& property,
                                 const std::vector<std::string>& settings, const std::vector<std::string>& options = {},
                                 const Launch& launch = {}, const std::string& program = PROBATE_PROGRAM) const {
@@ -168,6 +173,38 @@ TEST_F(ClusterLive, AClaimIsReleasedOnceItsPodsGracePeriodEnds) {
   const Finished run = replay(model, "kept", {});
   expectEnd(run, 0, "\nreproduced: ");
   EXPECT_THAT(run.out, testing::HasSubstr(R"({"gracePeriodSeconds":0,)"));
+}
+
+TEST_F(ClusterLive, EachStepHasTheRealObjectBeforeAndAfter) {
+  const std::string path = scratch.write("m.probate", R"(
+    object owner: ConfigMap "ns/owner"
+    object child: Secret "ns/child" { self.addOwner(owner) }
+    actor admin { s, _ := get(child); s.data = "new"; update(s); delete(owner) }
+    always "kept": child.exists)");
+  const Scratch traces;
+  runProbate({"check", path, "--property", "kept", "--save", traces.path("")});
+  const Model model = loadModel(path);
+  const Trace trace = parseTrace(Source("t", readText(std::filesystem::directory_iterator(traces.path(""))->path())));
+  const Problem problem = buildProblem(model, replayTrace(model, trace, "t").variant, {trace.property});
+  ApiClient client(loadKubeconfig(kubeconfig));
+  LiveVerdict verdict;
+  inFreshSandbox(client, {.note = [](const std::string&) {}}, [&](Sandbox& sandbox) {
+    verdict = replayLive(sandbox, problem, trace, {[](const StoryStep&) {}, [] {}});
+  });
+
+  std::vector<RunStep> steps = verdict.steps;
+  std::erase_if(steps, [](const RunStep& step) { return !step.target || step.target->name != "child"; });
+  ASSERT_EQ(steps.size(), 4) << verdict.reason;
+  for (std::size_t i = 1; i < steps.size(); ++i) {
+    ASSERT_TRUE(steps[i].before) << i;
+    EXPECT_EQ(steps[i].before, steps[i - 1].after) << i;
+  }
+  EXPECT_FALSE(steps[0].before);
+  EXPECT_EQ(steps[1].seen, steps[0].after);
+  EXPECT_NE(steps[2].after->version, steps[2].before->version);
+  EXPECT_EQ(fieldText(steps[2].after->fields.at("data")), "\"new\"");
+  EXPECT_EQ(steps[3].verb, Verb::Collect);
+  EXPECT_FALSE(steps[3].after);
 }
 
 // The replies that tests/litmus/admission.probate asserts, from a CEL rule and a ValidatingAdmissionPolicy.
