@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "model/language/checker.h"
 #include "model/language/model_file.h"
+#include "model/language/syntax_errors.h"
 
 namespace probate {
 namespace {
@@ -54,7 +55,6 @@ void Checker::checkModel() {
 }
 
 void Checker::attempt(const std::function<void()>& check) {
-  constexpr std::size_t mostErrors = 20;
   if (errors_.size() >= mostErrors) return;
   enter(CodeContext::Constant);
   try {

@@ -5,13 +5,14 @@
 #include <algorithm>
 #include <filesystem>
 #include <map>
+#include <set>
+#include <utility>
 
 #include "base/input_limits.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "embedded/pods.probate.h"
 #include "embedded/scheduler.probate.h"
-#include "model/language/parser.h"
 
 namespace probate {
 namespace {
@@ -24,19 +25,33 @@ std::string identityOf(const Source& source) {
 
 class Importer {
  public:
-  /// Those that others import come first.
-  std::vector<Source> imported;
+  /// Each file comes after those that it imports.
+  std::vector<LexedFile> files;
 
+  // A file's index, which the syntax tree holds, depends on its imports. So they are taken from its tokens.
   void follow(const Source& source, const std::string& identity) {
     chain_.emplace_back(identity, source.path());
-    Model parsed{.sources = Sources(source)};
-    Parser(parsed, 0).parseFile();
-    for (const Word& path : parsed.imports) add(source, path);
+    LexedFile file{source, lex(source)};
+    const std::vector<Token>& tokens = file.text.tokens;
+    for (std::size_t at = 0; at + 1 < tokens.size(); ++at) {
+      const Token& path = tokens[at + 1];
+      const bool startsStatement = at == 0 || tokens[at - 1].tag == TokenTag::EndOfStatement;
+      if (!startsStatement || !tokens[at].is("import") || path.tag != TokenTag::String) continue;
+      const int line = path.where.line.number;
+      if (std::ssize(seen_) > limits::importedFiles || file.importErrors.size() > mostErrors) break;
+      if (file.importErrors.contains(line)) continue;
+      try {
+        add(source, path);
+      } catch (const InputError& error) {
+        file.importErrors.emplace(line, error.diagnostics().front());
+      }
+    }
     chain_.pop_back();
+    files.push_back(std::move(file));
   }
 
  private:
-  static Source read(const Source& importer, const Word& path) {
+  static Source read(const Source& importer, const Token& path) {
     static const std::map<std::string, std::string_view> library = {{"kubernetes/pods", podsLibrary},
                                                                     {"kubernetes/scheduler", schedulerLibrary}};
     if (library.contains(path.text)) return {path.text, library.at(path.text)};
@@ -52,8 +67,8 @@ class Importer {
     return Source::read(file, limits::modelBytes);
   }
 
-  void add(const Source& importer, const Word& path) {
-    Source source = read(importer, path);
+  void add(const Source& importer, const Token& path) {
+    const Source source = read(importer, path);
     const std::string identity = identityOf(source);
     const auto start =
         std::find_if(chain_.begin(), chain_.end(), [&](const auto& link) { return link.first == identity; });
@@ -67,7 +82,6 @@ class Importer {
       importer.fail(path.where,
                     fmt::format("the model imports more than the limit of {} files", limits::importedFiles));
     follow(source, identity);
-    imported.push_back(std::move(source));
   }
 
   /// The identity and the path of each file that is being read.
@@ -77,13 +91,17 @@ class Importer {
 
 }  // namespace
 
-Sources withImports(const Source& main) {
-  Sources sources(main);
-  if (main.text().find("import") == std::string::npos) return sources;
+std::vector<LexedFile> lexWithImports(const Source& main) {
   Importer importer;
   importer.follow(main, identityOf(main));
-  for (Source& each : importer.imported) sources.add(std::move(each));
-  return sources;
+  std::vector<LexedFile> files = std::move(importer.files);
+  std::rotate(files.begin(), files.end() - 1, files.end());
+  for (int index = 0; index < std::ssize(files); ++index) {
+    for (Token& token : files[index].text.tokens) token.where.line.file = index;
+    for (auto& entry : files[index].text.errors) entry.second.where.line.file = index;
+    for (auto& entry : files[index].importErrors) entry.second.where.line.file = index;
+  }
+  return files;
 }
 
 }  // namespace probate

@@ -1,10 +1,21 @@
 #pragma once
 
-#include "base/source.h"
+#include <vector>
+
+#include "model/language/lexer.h"
 
 namespace probate {
 
-/// A model's file and each file that it imports, directly or not. Throws InputError.
-Sources withImports(const Source& main);
+/// One of a model's files, ready to be parsed.
+struct LexedFile {
+  Source source;
+  LexedText text;
+  /// Why an `import` on that line cannot be followed.
+  ErrorsByLine importErrors;
+};
+
+/// A model's file, and then each file that it imports, directly or not. Of these, one that another imports comes before
+/// it. Spans have a file's index in this list.
+std::vector<LexedFile> lexWithImports(const Source& main);
 
 }  // namespace probate

@@ -34,11 +34,11 @@ class Lexer {
  public:
   Lexer(const Source& source, int file) : source_(source), rest_(source.text()), here_{{1, file}, 1} {}
 
-  std::vector<Token> run() {
+  LexedText run() {
     while (!rest_.empty()) next();
     endLine();
     tokens_.push_back({TokenTag::EndOfFile, "", tokens_.empty() ? here_ : tokens_.back().where});
-    return std::move(tokens_);
+    return {std::move(tokens_), std::move(errors_)};
   }
 
  private:
@@ -70,7 +70,12 @@ class Lexer {
 
   void blockComment() {
     const std::size_t end = rest_.find("*/", 2);
-    if (end == std::string_view::npos) source_.fail(here_, "this comment is never closed");
+    if (end == std::string_view::npos) {
+      report(here_, "this comment is never closed");
+      take(TokenTag::Invalid, 2);
+      rest_ = {};
+      return;
+    }
     if (rest_.substr(0, end).find('\n') != std::string_view::npos) endLine();
     skip(end + 2);
   }
@@ -83,15 +88,30 @@ class Lexer {
         value += rest_[size];
         continue;
       }
-      const std::size_t escape = ++size < rest_.size() ? std::string_view("\"\\nt").find(rest_[size]) : 4;
-      if (escape >= 4) {
-        skip(size - 1);
-        source_.fail(here_, "unknown escape in a string", R"(the escapes are \", \\, \n and \t)");
+      const std::size_t escape = size + 1 < rest_.size() ? std::string_view("\"\\nt").find(rest_[size + 1]) : 4;
+      if (escape < 4) {
+        value += "\"\\\n\t"[escape];
+        ++size;
+      } else if (reportsOn(here_.line)) {
+        const Span backslash{here_.line, here_.column + static_cast<int>(displayWidth(rest_.substr(0, size)))};
+        report(backslash, "unknown escape in a string", R"(the escapes are \", \\, \n and \t)");
       }
-      value += "\"\\\n\t"[escape];
     }
-    if (size == rest_.size() || rest_[size] != '"') source_.fail(here_, "this string is not closed on its line");
-    take(TokenTag::String, size + 1).text = value;
+    if (size < rest_.size() && rest_[size] == '"') {
+      take(TokenTag::String, size + 1).text = value;
+      return;
+    }
+    report(here_, "this string is not closed on its line");
+    take(TokenTag::Invalid, size + restOfBrokenString(rest_.substr(size)));
+  }
+
+  /// How much of the next line belongs to a string that was left open: up to a quote that plainly ends one.
+  static std::size_t restOfBrokenString(std::string_view after) {
+    const std::string_view line = after.substr(0, after.find('\n', 1));
+    const std::size_t quote = line.find('"');
+    const bool closes = quote != std::string_view::npos && line.find("//") > quote &&
+                        line.find_first_not_of(" \t,)]}{", quote + 1) == std::string_view::npos;
+    return closes ? quote + 1 : 0;
   }
 
   void wordOrNumber() {
@@ -103,9 +123,9 @@ class Lexer {
       const char* end = token.text.data() + size;
       const auto parsed = std::from_chars(token.text.data(), end, token.number);
       if (parsed.ptr != end || (size > 1 && token.text[0] == '0'))
-        source_.fail(token.where, fmt::format("'{}' is not a decimal integer", token.text));
+        report(token.where, fmt::format("'{}' is not a decimal integer", token.text));
       if (parsed.ec != std::errc() || token.number > limits::largestInteger) {
-        source_.fail(token.where, fmt::format("this integer is beyond the limit of {}", limits::largestInteger));
+        report(token.where, fmt::format("this integer is beyond the limit of {}", limits::largestInteger));
       }
     } else if (!afterDot && std::count(reservedWords().begin(), reservedWords().end(), token.text) > 0) {
       token.tag = TokenTag::Reserved;
@@ -119,12 +139,25 @@ class Lexer {
         return;
       }
     }
+    if (reportsOn(here_.line)) reportCharacter();
+    take(TokenTag::Invalid, characterSize());
+  }
+
+  void reportCharacter() {
     const std::string_view character = rest_.substr(0, characterSize());
     std::string hint = goHabitHint(character);
     if (hint.empty() && character.size() > 1) hint = "outside strings and comments, a model is written in ASCII";
     const std::string line = source_.line(here_.line.number);
     if (std::count(line.begin(), line.end(), '"') % 2 == 1) hint = "a double quote is missing on this line";
-    source_.fail(here_, fmt::format("unexpected character '{}'", character), hint);
+    report(here_, fmt::format("unexpected character '{}'", character), hint);
+  }
+
+  [[nodiscard]] bool reportsOn(SourceLine line) const {
+    return errors_.size() <= mostErrors && !errors_.contains(line.number);
+  }
+
+  void report(Span where, const std::string& message, const std::string& hint = "") {
+    if (reportsOn(where.line)) errors_.emplace(where.line.number, source_.diagnose(where, message, hint));
   }
 
   [[nodiscard]] std::size_t characterSize() const {
@@ -154,6 +187,7 @@ class Lexer {
   std::string_view rest_;
   Span here_;
   std::vector<Token> tokens_;
+  ErrorsByLine errors_;
 };
 
 }  // namespace
@@ -165,7 +199,9 @@ const std::vector<std::string>& reservedWords() {
   return words;
 }
 
-std::vector<Token> tokenize(const Source& source, int file) { return Lexer(source, file).run(); }
+LexedText lex(const Source& source, int file) { return Lexer(source, file).run(); }
+
+std::vector<Token> tokenize(const Source& source, int file) { return lex(source, file).tokens; }
 
 std::string spellingOf(std::span<const Token> tokens) {
   std::string text;

@@ -7,7 +7,8 @@
 
 namespace probate {
 
-/// Parses and checks a model. Throws InputError.
+/// Parses and checks a model. Throws InputError, with the errors by file and line and then the files' warnings. Only a
+/// model that parses is checked.
 Model compileModel(const Source& source);
 
 Model loadModel(const std::string& path);

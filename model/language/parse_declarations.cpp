@@ -16,14 +16,6 @@ std::string hintForWord(const Token& token, const std::vector<std::string>& expe
 
 }  // namespace
 
-void Parser::parseFile() {
-  while (!tokens_.at(TokenTag::EndOfFile)) {
-    if (!tokens_.at(TokenTag::EndOfStatement)) declaration();
-    if (!tokens_.at(TokenTag::EndOfStatement)) tokens_.failExpecting("the end of the declaration");
-    tokens_.advance();
-  }
-}
-
 void Parser::declaration() {
   if (tokens_.accept("import")) {
     if (tokens_.at("(")) tokens_.failExpecting("a path in double quotes", "give each file an 'import' of its own");
@@ -49,10 +41,7 @@ void Parser::declaration() {
   if (tokens_.accept("ignore")) return ignore();
   if (tokens_.at("if") || tokens_.at("needs"))
     tokens_.failExpecting("a declaration", "a line break ends a declaration: move this to the end of the line above");
-  const std::vector<std::string> words = {
-      "option", "const",  "skip",  "faults",   "kubernetes", "kind",   "object", "var",    "func", "controller",
-      "actor",  "always", "never", "possible", "eventually", "expect", "ignore", "import", "deny"};
-  tokens_.failExpecting("a declaration", hintForWord(tokens_.peek(), words, "the declarations are"));
+  tokens_.failExpecting("a declaration", hintForWord(tokens_.peek(), declarationWords(), "the declarations are"));
 }
 
 void Parser::option() {
@@ -84,19 +73,21 @@ void Parser::denial() {
 
 void Parser::faults() {
   const Span opening = tokens_.expect("{");
-  while (tokens_.moreInBraces(opening)) {
-    BudgetDeclaration budget{tokens_.expectName("a fault budget, such as lag")};
-    const Word kindName =
-        budget.name.text == "lag" && tokens_.at(TokenTag::Word) ? tokens_.expectName("a kind") : Word{};
-    tokens_.expect(":");
-    if (kindName.text.empty()) {
-      budget.value = expression();
-      model_.budgets.push_back(std::move(budget));
-    } else {
-      model_.kindLags.push_back({.kindName = kindName, .value = expression()});
-    }
-    if (!tokens_.accept(",") && !tokens_.atStatementEnd()) tokens_.failExpecting("',' or '}'");
+  while (tokens_.moreInBraces(opening)) recovering([this] { budget(); });
+}
+
+void Parser::budget() {
+  BudgetDeclaration declared{tokens_.expectName("a fault budget, such as lag")};
+  const Word kindName =
+      declared.name.text == "lag" && tokens_.at(TokenTag::Word) ? tokens_.expectName("a kind") : Word{};
+  tokens_.expect(":");
+  if (kindName.text.empty()) {
+    declared.value = expression();
+    model_.budgets.push_back(std::move(declared));
+  } else {
+    model_.kindLags.push_back({.kindName = kindName, .value = expression()});
   }
+  if (!tokens_.accept(",") && !tokens_.atStatementEnd()) tokens_.failExpecting("',' or '}'");
 }
 
 void Parser::release() {
@@ -120,17 +111,19 @@ void Parser::kind() {
   }
   if (tokens_.at("{")) {
     const Span opening = tokens_.advance().where;
-    while (tokens_.moreInBraces(opening)) {
-      Word path = tokens_.expectName("a field, such as spec.size");
-      while (tokens_.accept(".")) path.text += "." + tokens_.expectName("a field's name").text;
-      path.where.length = static_cast<int>(path.text.size());
-      tokens_.expect(":", fmt::format("a colon comes before the type, as in {}: bool", path.text));
-      TypeName type = typeName();
-      declared.fields.push_back({path, type, tokens_.accept("immutable")});
-      if (!tokens_.accept(",")) tokens_.expectStatementEnd();
-    }
+    while (tokens_.moreInBraces(opening)) recovering([&] { field(declared); });
   }
   model_.kinds.push_back(std::move(declared));
+}
+
+void Parser::field(KindDeclaration& kind) {
+  Word path = tokens_.expectName("a field, such as spec.size");
+  while (tokens_.accept(".")) path.text += "." + tokens_.expectName("a field's name").text;
+  path.where.length = static_cast<int>(path.text.size());
+  tokens_.expect(":", fmt::format("a colon comes before the type, as in {}: bool", path.text));
+  TypeName type = typeName();
+  kind.fields.push_back({path, type, tokens_.accept("immutable")});
+  if (!tokens_.accept(",")) tokens_.expectStatementEnd();
 }
 
 void Parser::object() {
@@ -201,11 +194,17 @@ void Parser::controller() {
   }
   agent.process = tokens_.accept("in") ? tokens_.expectName("the name of a process") : agent.name;
   const Span opening = tokens_.expect("{");
+  const std::size_t errorsBefore = errors_.size();
   while (tokens_.moreInBraces(opening)) {
-    controllerClause(agent);
-    tokens_.expectStatementEnd();
+    if (agent.kindName.text.empty()) {
+      // The mistake may be that `for Kind` is left out, and then most clauses would fail.
+      controllerClause(agent);
+    } else {
+      recovering([&] { controllerClause(agent); });
+    }
   }
-  if (agent.request.name.where.line == 0) {
+  // A clause that was skipped may have been the reconcile.
+  if (agent.request.name.where.line == 0 && errors_.size() == errorsBefore) {
     model_.sources.fail(agent.name.where, fmt::format("controller '{}' has no reconcile", agent.name.text),
                         "add: reconcile(req) { ... }");
   }
@@ -249,6 +248,7 @@ void Parser::controllerClause(AgentDeclaration& agent) {
                                               "workers",    "reliable", "var",  "reconcile"};
     tokens_.failExpecting("a clause of the controller", suggest(tokens_.peek().text, clauses, "the clauses are"));
   }
+  tokens_.expectStatementEnd();
 }
 
 void Parser::watch(AgentDeclaration& agent) {
@@ -272,8 +272,7 @@ void Parser::actor() {
   const Span opening = tokens_.expect("{");
   tokens_.skipLineEnds();
   while (tokens_.at("finalizers") && !tokens_.at(":=", 1) && !tokens_.at("=", 1) && !tokens_.at(",", 1)) {
-    controllerClause(agent);
-    tokens_.expectStatementEnd();
+    recovering([&] { controllerClause(agent); });
     if (tokens_.at(TokenTag::EndOfStatement)) tokens_.advance();
   }
   agent.body = statementsUntilClosed(opening);

@@ -19,11 +19,13 @@ Block Parser::statementsUntilClosed(Span opening) {
   const DepthGuard guard = nest();
   Block statements;
   while (tokens_.moreInBraces(opening)) {
-    statements.push_back(statement());
-    if (tokens_.at("{")) {
-      tokens_.failExpecting("the end of the line", "there are no composite literals: new(name) makes an empty copy");
-    }
-    tokens_.expectStatementEnd();
+    recovering([&] {
+      statements.push_back(statement());
+      if (tokens_.at("{")) {
+        tokens_.failExpecting("the end of the line", "there are no composite literals: new(name) makes an empty copy");
+      }
+      tokens_.expectStatementEnd();
+    });
   }
   return statements;
 }

@@ -1,22 +1,36 @@
 #pragma once
 
+#include <functional>
 #include <vector>
 
 #include "base/depth_guard.h"
+#include "model/language/recovery.h"
 #include "model/language/syntax.h"
 #include "model/language/token_stream.h"
 
 namespace probate {
 
-/// Recursive descent over the grammar in docs/grammar.md. Stops at the first error.
+/// Recursive descent over the grammar in docs/grammar.md. Start at `parseFile`.
 class Parser {
  public:
   /// It adds the declarations of one of the model's files to the model.
-  Parser(Model& model, int file) : model_(model), tokens_(model.sources.files().at(file), file) {}
+  Parser(Model& model, int file, std::span<const Token> tokens)
+      : model_(model), tokens_(model.sources.files().at(file), tokens) {}
 
-  void parseFile();
+  /// Stops once it has more than `mostErrors`.
+  [[nodiscard]] ErrorsByLine parseFile();
 
  private:
+  /// Thrown once an error has been noted, if the rest of its declaration cannot be read.
+  struct DeclarationAbandoned : std::exception {};
+
+  // parse_file.cpp
+  /// Parses one statement, clause or field of a block, or notes its error and skips it.
+  void recovering(const std::function<void()>& parse);
+  /// Whether it is the first on its line.
+  bool note(const InputError& error);
+  [[nodiscard]] DeclarationExtent declarationExtent() const;
+
   // parse_declarations.cpp
   void declaration();
   void option();
@@ -24,8 +38,10 @@ class Parser {
   void skip();
   void denial();
   void faults();
+  void budget();
   void release();
   void kind();
+  void field(KindDeclaration& kind);
   void object();
   void variable(std::optional<int> controller);
   void function();
@@ -66,6 +82,10 @@ class Parser {
   Model& model_;
   TokenStream tokens_;
   int depth_ = 0;
+  ErrorsByLine errors_;
+  std::size_t declarationStart_ = 0;
+  /// The leftmost column in which a declaration has started.
+  int margin_ = 1;
 };
 
 }  // namespace probate

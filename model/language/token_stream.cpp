@@ -20,17 +20,13 @@ std::string describe(const Token& token) {
 
 const Token& TokenStream::peek(std::size_t ahead) const { return tokens_[std::min(next_ + ahead, tokens_.size() - 1)]; }
 
-bool TokenStream::at(std::string_view spelling, std::size_t ahead) const {
-  return !at(TokenTag::String, ahead) && peek(ahead).text == spelling;
-}
-
 std::string TokenStream::spellingSince(std::size_t position) const {
-  return spellingOf(std::span(tokens_).subspan(position, next_ - position));
+  return spellingOf(tokens_.subspan(position, next_ - position));
 }
 
 const Token& TokenStream::advance() {
   const Token& token = peek();
-  ++next_;
+  if (token.tag != TokenTag::EndOfFile) ++next_;
   return token;
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
+#include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "model/language/lexer.h"
 #include "model/language/syntax.h"
@@ -12,15 +12,16 @@ namespace probate {
 /// A cursor over a file's tokens that words the parser's complaints.
 class TokenStream {
  public:
-  TokenStream(const Source& source, int file) : source_(source), tokens_(tokenize(source, file)) {}
+  TokenStream(const Source& source, std::span<const Token> tokens) : source_(source), tokens_(tokens) {}
 
   [[nodiscard]] const Token& peek(std::size_t ahead = 0) const;
-  /// Whether the token is this symbol or word, and not a string that reads the same.
-  [[nodiscard]] bool at(std::string_view spelling, std::size_t ahead = 0) const;
+  [[nodiscard]] bool at(std::string_view spelling, std::size_t ahead = 0) const { return peek(ahead).is(spelling); }
   [[nodiscard]] bool at(TokenTag tag, std::size_t ahead = 0) const { return peek(ahead).tag == tag; }
   [[nodiscard]] bool atStatementEnd() const { return at(TokenTag::EndOfStatement) || at("}"); }
 
+  [[nodiscard]] std::span<const Token> all() const { return tokens_; }
   [[nodiscard]] std::size_t position() const { return next_; }
+  void moveTo(std::size_t position) { next_ = position; }
   [[nodiscard]] std::string spellingSince(std::size_t position) const;
 
   const Token& advance();
@@ -38,7 +39,7 @@ class TokenStream {
 
  private:
   const Source& source_;
-  std::vector<Token> tokens_;
+  std::span<const Token> tokens_;
   std::size_t next_ = 0;
 };
 
