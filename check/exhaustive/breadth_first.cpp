@@ -206,7 +206,7 @@ class Search {
       if (goals_[goal].kind != Goal::Kind::FairCycle || (best_[goal] && options_.isAbstraction)) continue;
       // Few states are on fair cycles, so their conditions are computed again and not stored.
       enum class Known : std::uint8_t { Not, False, True };
-      std::vector<Known> known(graph_.size());
+      std::vector<Known> known(graph_.size(), Known::Not);
       const auto meetsGoal = [&](StateId state) {
         if (goals_[goal].condition == Goal::none) return false;
         if (known[state] == Known::Not) {

@@ -22,15 +22,25 @@ std::string comment(std::string text) {
 }
 
 std::string operation(Op op, const std::string& a, const std::string& b, const std::string& c) {
-  static const std::map<Op, std::string_view> spellings = {{Op::And, "&&"},    {Op::Or, "||"}, {Op::Equal, "=="},
-                                                           {Op::Less, "<"},    {Op::Add, "+"}, {Op::Subtract, "-"},
-                                                           {Op::Multiply, "*"}};
-  if (op == Op::WhileLive) return a;
-  // Promela reads "!!" as a sorted send.
-  if (op == Op::Not) return fmt::format("(!{})", a);
-  if (op == Op::Choose) return fmt::format("({} -> {} : {})", a, b, c);
-  if (op == Op::Remainder) return fmt::format("({1} == 0 -> 0 : {0} % {1})", a, b);
-  return fmt::format("({} {} {})", a, spellings.at(op), b);
+  const auto infix = [&](std::string_view symbol) { return fmt::format("({} {} {})", a, symbol, b); };
+  switch (op) {
+    case Op::And: return infix("&&");
+    case Op::Or: return infix("||");
+    case Op::Equal: return infix("==");
+    case Op::Less: return infix("<");
+    case Op::Add: return infix("+");
+    case Op::Subtract: return infix("-");
+    case Op::Multiply: return infix("*");
+    case Op::WhileLive: return a;
+    // Promela reads "!!" as a sorted send.
+    case Op::Not: return fmt::format("(!{})", a);
+    case Op::Choose: return fmt::format("({} -> {} : {})", a, b, c);
+    case Op::Remainder: return fmt::format("({1} == 0 -> 0 : {0} % {1})", a, b);
+    case Op::Variable:
+    case Op::Old:
+    case Op::TakenBy: break;
+  }
+  throw InternalError("only an operator on one state can be written in Promela");
 }
 
 class PromelaWriter {

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/diagnostic.h"
+
 namespace probate {
 
 bool subsumes(const Cube& wide, const Cube& narrow) {
@@ -72,7 +74,16 @@ void Lifter::justify(Expr expr, const ValueSet& values) {
       break;
     case Op::Equal:
     case Op::Less: justifyComparison(expr, value != 0); break;
-    default: keepValue(a); keepValue(b);
+    case Op::Not:
+    case Op::Add:
+    case Op::Subtract:
+    case Op::Multiply:
+    case Op::Remainder:
+      keepValue(a);
+      keepValue(b);
+      break;
+    case Op::Old:
+    case Op::TakenBy: throw InternalError("a step property was not turned into signals");
   }
 }
 

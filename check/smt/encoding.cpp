@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <functional>
 #include <map>
 #include <numeric>
 #include <set>
@@ -41,10 +42,7 @@ z3::expr converted(const z3::expr& term, const ValueSet& from, const ValueSet& t
   return term.is_bool() ? term : !(term == number(term.ctx(), 0, widthOf(from)));
 }
 
-z3::expr arithmetic(Op op, const z3::expr& a, const z3::expr& b) {
-  if (op == Op::Add) return a + b;
-  if (op == Op::Subtract) return a - b;
-  if (op == Op::Multiply) return a * b;
+z3::expr remainderOf(const z3::expr& a, const z3::expr& b) {
   const z3::expr zero = number(a.ctx(), 0, a.get_sort().bv_size());
   return z3::ite(b == zero, zero, z3::srem(a, b));
 }
@@ -108,6 +106,20 @@ z3::expr SymbolicState::translate(const Node& node) const {
   };
   const ValueSet boolean = ValueSet::boolean();
   const ValueSet both = a.values() | b.values();
+  // Signed, and wide enough for the operands and the result.
+  const unsigned width = signedWidth(both | node.values);
+  const auto onNumbers = [&](auto operation) {
+    const z3::expr left = resized(known(node.operands[0]), node.operands[0].values(), width);
+    const z3::expr right = resized(known(node.operands[1]), node.operands[1].values(), width);
+    return operation(left, right);
+  };
+  const auto arithmetic = [&](auto operation) {
+    return onNumbers([&](const z3::expr& left, const z3::expr& right) {
+      const z3::expr result = operation(left, right);
+      return node.values.isBoolean() ? result == number(context_, 1, width)
+                                     : resized(result, node.values, widthOf(node.values));
+    });
+  };
   switch (node.op) {
     case Op::Variable: return variables_[a.constant()];
     case Op::WhileLive: return as(a, node.values);
@@ -116,17 +128,15 @@ z3::expr SymbolicState::translate(const Node& node) const {
     case Op::Or: return as(a, boolean) || as(b, boolean);
     case Op::Choose: return z3::ite(as(a, boolean), as(b, node.values), as(c, node.values));
     case Op::Equal: return as(a, both) == as(b, both);
+    case Op::Less: return onNumbers(std::less<>());
+    case Op::Add: return arithmetic(std::plus<>());
+    case Op::Subtract: return arithmetic(std::minus<>());
+    case Op::Multiply: return arithmetic(std::multiplies<>());
+    case Op::Remainder: return arithmetic(remainderOf);
     case Op::Old:
-    case Op::TakenBy: throw InternalError("a step property was not turned into signals");
-    default: break;
+    case Op::TakenBy: break;
   }
-  const unsigned width = signedWidth(both | node.values);
-  const z3::expr left = resized(known(a), a.values(), width);
-  const z3::expr right = resized(known(b), b.values(), width);
-  if (node.op == Op::Less) return left < right;
-  const z3::expr result = arithmetic(node.op, left, right);
-  return node.values.isBoolean() ? result == number(context_, 1, width)
-                                 : resized(result, node.values, widthOf(node.values));
+  throw InternalError("a step property was not turned into signals");
 }
 
 z3::expr SymbolicState::isTrue(Expr condition) {

@@ -23,7 +23,7 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
     if (!store.live(name).finalizer(Strings::foregroundDeletion).isFalse())
       node.marked = transitions.addFlag(label + ".marked");
     if (catalog_.release < firstReleaseWithGuardedDelete) {
-      node.decided = transitions.system.addVariable({label + ".decided", ValueSet::between(0, codeOf(Policy::Orphan))});
+      node.decided = transitions.system.addVariable({label + ".decided", codesIn(policyTable)});
     }
     if (store.live(name).finalizer(Strings::orphan).isFalse()) continue;
     node.orphanQueued = store.addUidVariable({label + ".orphanQueued", store.uids(name)});

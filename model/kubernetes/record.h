@@ -11,6 +11,7 @@ namespace probate {
 
 class Interpreter;
 
+/// The order of the parts is that of a Record's keys, and so of the variables in a state. No rule depends on it.
 enum class Part {
   Exists,
   Uid,
@@ -35,6 +36,28 @@ enum class Part {
   InGrace,
 };
 
+constexpr bool isWrittenByClients(Part part) {
+  switch (part) {
+    case Part::Finalizer:
+    case Part::FinalizerPlace:
+    case Part::Owner:
+    case Part::OwnerIsController:
+    case Part::OwnerBlocks:
+    case Part::Label:
+    case Part::Annotation:
+    case Part::Field: return true;
+    case Part::Exists:
+    case Part::Uid:
+    case Part::Terminating:
+    case Part::Generation:
+    case Part::Identity:
+    case Part::Fresh:
+    case Part::Emptying:
+    case Part::InGrace: break;
+  }
+  return false;
+}
+
 /// One value of an object.
 struct Slot {
   Slot(Part slotPart, int slotKey = 0, int slotRepeat = 0) : part(slotPart), key(slotKey), repeat(slotRepeat) {}
@@ -58,10 +81,12 @@ struct Slot {
     slot.manager = holder;
     return slot;
   }
-  [[nodiscard]] bool isOwnerPart() const { return part >= Part::Owner && part <= Part::OwnerBlocks; }
+  [[nodiscard]] bool isOwnerPart() const {
+    return part == Part::Owner || part == Part::OwnerIsController || part == Part::OwnerBlocks;
+  }
   [[nodiscard]] bool isFinalizerPart() const { return part == Part::Finalizer || part == Part::FinalizerPlace; }
   /// Whether it is something that a client writes.
-  [[nodiscard]] bool isContent() const { return manager == 0 && part >= Part::Finalizer && part <= Part::Field; }
+  [[nodiscard]] bool isContent() const { return manager == 0 && isWrittenByClients(part); }
 
   auto operator<=>(const Slot&) const = default;
 };

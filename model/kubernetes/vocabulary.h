@@ -4,6 +4,7 @@
 #include <set>
 #include <utility>
 
+#include "base/diagnostic.h"
 #include "model/kubernetes/record.h"
 
 namespace probate {
@@ -19,7 +20,12 @@ struct Capacity {
   int references = 1;
 
   [[nodiscard]] Capacity widened(int shortage) const {
-    return shortage == codeOf(Shortage::Uids) ? Capacity{uids * 2 + 1, references} : Capacity{uids, references + 1};
+    switch (static_cast<Shortage>(shortage)) {
+      case Shortage::Uids: return {uids * 2 + 1, references};
+      case Shortage::References: return {uids, references + 1};
+      case Shortage::None: break;
+    }
+    throw InternalError("a step overflows, and nothing is short");
   }
 };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/overloaded.h"
 #include "base/suggestions.h"
 #include "base/text.h"
 #include "model/language/checker.h"
@@ -11,24 +12,26 @@
 namespace probate {
 namespace {
 
-const std::map<std::string, Form>& builtInFunctions() {
-  static const std::map<std::string, Form> functions = {{"retryOnConflict", Form::RetryOnConflict},
-                                                        {"createOrUpdate", Form::CreateOrUpdate},
-                                                        {"enqueue", Form::Enqueue},
-                                                        {"fresh", Form::Fresh},
-                                                        {"named", Form::Named},
-                                                        {"new", Form::New},
-                                                        {"ignoreNotFound", Form::IgnoreNotFound},
-                                                        {"oneOf", Form::OneOf},
-                                                        {"len", Form::Len},
-                                                        {"all", Form::All},
-                                                        {"any", Form::Any},
-                                                        {"count", Form::Count},
-                                                        {"old", Form::Old},
-                                                        {"by", Form::By},
-                                                        {"created", Form::Created},
-                                                        {"deleted", Form::Deleted},
-                                                        {"gone", Form::Gone}};
+using FunctionForm = std::variant<BuiltIn, Helper, Quantifier, StepPredicate>;
+
+const std::map<std::string, FunctionForm>& builtInFunctions() {
+  static const std::map<std::string, FunctionForm> functions = {{"retryOnConflict", Helper::RetryOnConflict},
+                                                                {"createOrUpdate", Helper::CreateOrUpdate},
+                                                                {"enqueue", Helper::Enqueue},
+                                                                {"fresh", Helper::Fresh},
+                                                                {"named", Helper::Named},
+                                                                {"new", BuiltIn::New},
+                                                                {"ignoreNotFound", BuiltIn::IgnoreNotFound},
+                                                                {"oneOf", BuiltIn::OneOf},
+                                                                {"len", BuiltIn::Len},
+                                                                {"all", Quantifier::All},
+                                                                {"any", Quantifier::Any},
+                                                                {"count", Quantifier::Count},
+                                                                {"old", StepPredicate::Old},
+                                                                {"by", StepPredicate::By},
+                                                                {"created", StepPredicate::Created},
+                                                                {"deleted", StepPredicate::Deleted},
+                                                                {"gone", StepPredicate::Gone}};
   return functions;
 }
 
@@ -77,7 +80,7 @@ void Checker::arrangeArguments(Expression& call, std::size_t positional, const s
 
 Type Checker::checkCall(Expression& call) {
   const auto declared = globals_.find(call.text);
-  if (declared != globals_.end() && declared->second.form == Form::FunctionCall) {
+  if (declared != globals_.end() && declared->second.form == Referent::FunctionCall) {
     return checkFunctionCall(call, declared->second.index);
   }
   if (const std::optional<Verb> verb = keyNamed(verbTable, call.text); verb && findCall(*verb) != nullptr)
@@ -93,13 +96,20 @@ Type Checker::checkCall(Expression& call) {
     fail(call.where, fmt::format("unknown function '{}'", call.text),
          habit.empty() ? didYouMean(call.text, known) : habit);
   }
-  call.form = builtIn->second;
-  if (call.form >= Form::RetryOnConflict && call.form <= Form::Named) return checkHelper(call);
-  switch (call.form) {
-    case Form::New: {
+  std::visit([&](auto form) { call.form = form; }, builtIn->second);
+  return std::visit(Overloaded{[&](BuiltIn function) { return checkBuiltIn(call, function); },
+                               [&](Helper helper) { return checkHelper(call, helper); },
+                               [&](Quantifier quantifier) { return checkQuantifier(call, quantifier); },
+                               [&](StepPredicate predicate) { return checkStepPredicate(call, predicate); }},
+                    builtIn->second);
+}
+
+Type Checker::checkBuiltIn(Expression& call, BuiltIn function) {
+  switch (function) {
+    case BuiltIn::New: {
       arrangeArguments(call, 1);
       const Symbol* symbol = call.operands[0].form == Form::Identifier ? lookUp(call.operands[0].text) : nullptr;
-      if (symbol != nullptr && symbol->form == Form::KindNames) {
+      if (symbol != nullptr && symbol->form == Referent::KindNames) {
         fail(call.operands[0].where, "new takes an object's name, not a kind",
              "declare the object as 'absent', and name it here");
       }
@@ -107,33 +117,25 @@ Type Checker::checkCall(Expression& call) {
       convert(call.operands[0], refTo(kind));
       return copyOf(kind);
     }
-    case Form::IgnoreNotFound:
+    case BuiltIn::IgnoreNotFound:
       arrangeArguments(call, 1);
       checkAs(call.operands[0], TypeTag::Error);
       return {TypeTag::Error};
-    case Form::OneOf:
+    case BuiltIn::OneOf:
       arrangeArguments(call, std::max<std::size_t>(call.operands.size(), 1));
       note(Effect::Choice, call.where, "choose with oneOf");
       return checkAlternatives(call, 0);
-    case Form::Len:
+    case BuiltIn::Len:
       arrangeArguments(call, 1);
       checkList(call.operands[0]);
       return {TypeTag::Int};
-    case Form::All:
-    case Form::Any:
-    case Form::Count: return checkQuantifier(call);
-    case Form::Old:
-    case Form::By:
-    case Form::Created:
-    case Form::Deleted:
-    case Form::Gone: return checkStepPredicate(call);
-    default: throw InternalError("no rule checks " + call.text);
   }
+  throw InternalError("no rule checks " + call.text);
 }
 
 Type Checker::checkFunctionCall(Expression& call, int function) {
   const FunctionDeclaration& declared = model_.functions[function];
-  call.form = Form::FunctionCall;
+  call.form = Referent::FunctionCall;
   call.number = function;
   arrangeArguments(call, declared.parameters.size());
   for (std::size_t i = 0; i < call.operands.size(); ++i) {
@@ -149,8 +151,7 @@ Type Checker::checkFunctionCall(Expression& call, int function) {
 }
 
 Type Checker::checkApiCall(Expression& call, const CallInfo& info) {
-  call.form = Form::ApiCall;
-  call.number = codeOf(info.key);
+  call.form = info.key;
   note(Effect::Step, call.where, "call " + call.text);
   switch (info.method) {
     case ApiMethod::Get: return checkGetCall(call);
@@ -207,7 +208,7 @@ Type Checker::checkWriteCall(Expression& call, const CallInfo& info) {
 void Checker::checkKindName(Expression& name, const std::string& example) {
   if (name.form != Form::Identifier) fail(name.where, "expected a kind, as in " + example);
   name.number = findKind({name.text, name.where});
-  name.form = Form::KindNames;
+  name.form = Referent::KindNames;
 }
 
 Type Checker::checkListCall(Expression& call) {
@@ -224,8 +225,8 @@ Type Checker::checkListCall(Expression& call) {
   return withError(listOf(copyOf(kindName.number)));
 }
 
-Type Checker::checkQuantifier(Expression& call) {
-  if (call.operands.size() != 2 || call.operands[0].form != Form::In ||
+Type Checker::checkQuantifier(Expression& call, Quantifier quantifier) {
+  if (call.operands.size() != 2 || call.operands[0].form != Operator::In ||
       call.operands[0].operands[0].form != Form::Identifier) {
     fail(call.where, fmt::format("{0} is written {0}(x in LIST, COND)", call.text));
   }
@@ -237,29 +238,44 @@ Type Checker::checkQuantifier(Expression& call) {
   call.number = defineLocal({binding[0].text, binding[0].where}, element);
   checkAs(call.operands[1], TypeTag::Bool);
   context_.scopes.pop_back();
-  return {call.form == Form::Count ? TypeTag::Int : TypeTag::Bool};
+  switch (quantifier) {
+    case Quantifier::Count: return {TypeTag::Int};
+    case Quantifier::All:
+    case Quantifier::Any: break;
+  }
+  return {TypeTag::Bool};
 }
 
-Type Checker::checkStepPredicate(Expression& call) {
+Type Checker::checkStepPredicate(Expression& call, StepPredicate predicate) {
   note(Effect::StepPredicate, call.where, fmt::format("use {}(...)", call.text));
   arrangeArguments(call, 1);
+  switch (predicate) {
+    case StepPredicate::Old: return checkOld(call);
+    case StepPredicate::By: return checkBy(call);
+    case StepPredicate::Created:
+    case StepPredicate::Deleted:
+    case StepPredicate::Gone: break;
+  }
+  checkObjectValue(call.operands[0]);
+  convert(call.operands[0], refTo(anyKind));
+  return {TypeTag::Bool};
+}
+
+Type Checker::checkOld(Expression& call) {
   Expression& operand = call.operands[0];
-  if (call.form == Form::Old) {
-    const Effects effects = effectsOf([&] { checkValue(operand); });
-    if (const auto nested = effects.find(Effect::StepPredicate); nested != effects.end()) {
-      fail(nested->second.where, "old(...) looks at a state, so it cannot " + nested->second.what);
-    }
-    const Type& one = operand.type.is(TypeTag::List) ? operand.type.elements[0] : operand.type;
-    if (one.isObject() && effects.empty()) {
-      fail(operand.where, "a name is the same before and after a step", "put the whole read inside: old(db.exists)");
-    }
-    return operand.type;
+  const Effects effects = effectsOf([&] { checkValue(operand); });
+  if (const auto nested = effects.find(Effect::StepPredicate); nested != effects.end()) {
+    fail(nested->second.where, "old(...) looks at a state, so it cannot " + nested->second.what);
   }
-  if (call.form != Form::By) {
-    checkObjectValue(operand);
-    convert(operand, refTo(anyKind));
-    return {TypeTag::Bool};
+  const Type& one = operand.type.is(TypeTag::List) ? operand.type.elements[0] : operand.type;
+  if (one.isObject() && effects.empty()) {
+    fail(operand.where, "a name is the same before and after a step", "put the whole read inside: old(db.exists)");
   }
+  return operand.type;
+}
+
+Type Checker::checkBy(Expression& call) {
+  const Expression& operand = call.operands[0];
   const auto agent = agents_.find(operand.text);
   if (operand.form != Form::Identifier || agent == agents_.end()) {
     std::vector<std::string> known;

@@ -79,7 +79,7 @@ void Checker::enter(CodeContext place) { context_ = {.place = place, .scopes = {
 
 void Checker::provide(ImplicitLocal local, const std::string& name, const Type& type) {
   model_.locals[local] = {name, type};
-  context_.scopes.back()[name] = {Form::Local, local, {}};
+  context_.scopes.back()[name] = {Referent::Local, local, {}};
 }
 
 void Checker::enterPredicate(int kind) {
@@ -90,7 +90,7 @@ void Checker::enterPredicate(int kind) {
   provide(GenerationChangedLocal, "generationChanged", {TypeTag::Bool});
 }
 
-void Checker::declare(Scope& scope, const Word& name, Form form, std::size_t index) {
+void Checker::declare(Scope& scope, const Word& name, AnyForm form, std::size_t index) {
   const auto [existing, added] = scope.try_emplace(name.text, Symbol{form, static_cast<int>(index), name.where});
   if (added) return;
   const Span other = existing->second.where;
@@ -110,14 +110,14 @@ void Checker::declareKinds() {
                   [](const Word& path) { return path.text == "kubernetes/pods"; }))
     predeclared.insert(predeclared.end(), {"Pod", "PersistentVolumeClaim"});
   for (const std::string& name : predeclared) {
-    declare(globals_, {name}, Form::KindNames, model_.kinds.size());
+    declare(globals_, {name}, Referent::KindNames, model_.kinds.size());
     model_.kinds.push_back(predeclaredKind(name));
   }
   for (KindDeclaration& kind : declared) {
     attempt([&] {
       const auto existing = globals_.find(kind.name.text);
       if (existing == globals_.end() || existing->second.where.line != 0) {
-        declare(globals_, kind.name, Form::KindNames, model_.kinds.size());
+        declare(globals_, kind.name, Referent::KindNames, model_.kinds.size());
         model_.kinds.push_back(std::move(kind));
         return;
       }
@@ -134,20 +134,20 @@ void Checker::declareKinds() {
 
 void Checker::declareNames() {
   declareKinds();
-  const auto declareAll = [this](Scope& scope, const auto& declarations, Form form) {
+  const auto declareAll = [this](Scope& scope, const auto& declarations, AnyForm form) {
     for (std::size_t i = 0; i < declarations.size(); ++i)
       attempt([&] { declare(scope, declarations[i].name, form, i); });
   };
-  declareAll(globals_, model_.options, Form::Option);
-  declareAll(globals_, model_.constants, Form::Constant);
-  declareAll(globals_, model_.objects, Form::Object);
-  declareAll(globals_, model_.functions, Form::FunctionCall);
+  declareAll(globals_, model_.options, Referent::Option);
+  declareAll(globals_, model_.constants, Referent::Constant);
+  declareAll(globals_, model_.objects, Referent::Object);
+  declareAll(globals_, model_.functions, Referent::FunctionCall);
   for (std::size_t i = 0; i < model_.variables.size(); ++i) {
     if (!model_.variables[i].controller)
-      attempt([&] { declare(globals_, model_.variables[i].name, Form::Variable, i); });
+      attempt([&] { declare(globals_, model_.variables[i].name, Referent::Variable, i); });
   }
-  agents_["gc"] = {Form::By, collectorAgent, {}};
-  declareAll(agents_, model_.agents, Form::By);
+  agents_["gc"] = {StepPredicate::By, collectorAgent, {}};
+  declareAll(agents_, model_.agents, StepPredicate::By);
 }
 
 void Checker::checkSignatures() {
@@ -216,7 +216,7 @@ void Checker::checkSettings() {
   for (KindLag& cap : model_.kindLags) {
     attempt([&] {
       cap.kind = findKind(cap.kindName);
-      declare(budgets, {"lag " + cap.kindName.text, cap.kindName.where}, Form::Budget, 0);
+      declare(budgets, {"lag " + cap.kindName.text, cap.kindName.where}, Referent::Budget, 0);
       checkAs(cap.value, TypeTag::Int);
     });
   }
@@ -226,7 +226,7 @@ void Checker::checkSettings() {
         fail(budget.name.where, fmt::format("unknown fault budget '{}'", budget.name.text),
              suggest(budget.name.text, namesIn(faultTable), "the budgets are"));
       }
-      declare(budgets, budget.name, Form::Budget, 0);
+      declare(budgets, budget.name, Referent::Budget, 0);
       checkAs(budget.value, TypeTag::Int);
     });
   }
@@ -274,7 +274,7 @@ void Checker::checkFunction(int index, Span usedAt) {
   const DepthGuard guard(callDepth_, limits::callDepth, model_.sources, usedAt);
   Context caller = std::exchange(context_, {CodeContext::Function, {{}}, function.results, index});
   for (const Parameter& parameter : function.parameters) {
-    context_.scopes[0][parameter.name.text] = {Form::Local, parameter.local, parameter.name.where};
+    context_.scopes[0][parameter.name.text] = {Referent::Local, parameter.local, parameter.name.where};
   }
   checkStatements(function.body);
   if (!function.isOneReturn()) {
@@ -307,7 +307,7 @@ void Checker::checkAgent(int index) {
   context_.results = {{TypeTag::Error}};
   for (std::size_t i = 0; i < model_.variables.size(); ++i) {
     if (model_.variables[i].controller == index)
-      declare(context_.scopes[0], model_.variables[i].name, Form::Variable, i);
+      declare(context_.scopes[0], model_.variables[i].name, Referent::Variable, i);
   }
   context_.scopes.emplace_back();
   agent.request.local = defineLocal(agent.request.name, refTo(agent.kind));
@@ -382,7 +382,7 @@ void Checker::checkProperties() {
 
 int Checker::findKind(const Word& name) const {
   const auto found = globals_.find(name.text);
-  if (found != globals_.end() && found->second.form == Form::KindNames) return found->second.index;
+  if (found != globals_.end() && found->second.form == Referent::KindNames) return found->second.index;
   std::vector<std::string> kinds;
   for (const KindDeclaration& kind : model_.kinds) kinds.push_back(kind.name.text);
   const std::string hint = didYouMean(name.text, kinds);

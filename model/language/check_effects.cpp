@@ -48,8 +48,10 @@ std::optional<Restriction> ruleAgainst(Effect effect, CodeContext place) {
     case CodeContext::Controller:
       if (effect != Effect::LiveRead && effect != Effect::Idle) return std::nullopt;
       return Restriction{"a controller cannot", "a controller knows only what it has read: get(name) gives it a copy"};
-    default: return std::nullopt;
+    case CodeContext::Actor:
+    case CodeContext::Function: break;
   }
+  return std::nullopt;
 }
 
 }  // namespace

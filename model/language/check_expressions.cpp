@@ -68,7 +68,7 @@ bool Checker::fits(const Type& actual, const Type& wanted) {
          fits(actual.elements[0], wanted.elements[0]);
 }
 
-void Checker::wrap(Expression& expression, Form form, const Type& type) {
+void Checker::wrap(Expression& expression, AnyForm form, const Type& type) {
   Expression wrapper{
       .form = form, .where = expression.where, .text = expression.text, .type = type, .acts = expression.acts};
   wrapper.operands.push_back(std::move(expression));
@@ -79,11 +79,11 @@ void Checker::convert(Expression& expression, const Type& wanted) {
   const Type actual = expression.type;
   if (actual.isObject() && wanted.isObject() && (actual.kind == wanted.kind || wanted.kind == anyKind)) {
     if (wanted.is(TypeTag::Copy)) return readObject(expression);
-    if (actual.is(TypeTag::Copy)) wrap(expression, Form::NameOf, refTo(actual.kind));
+    if (actual.is(TypeTag::Copy)) wrap(expression, CopyRead::NameOf, refTo(actual.kind));
     return;
   }
   if (actual.is(TypeTag::Ref) && wanted.is(TypeTag::Ref) && actual.kind == anyKind) {
-    return wrap(expression, Form::OfKind, wanted);
+    return wrap(expression, NameRead::OfKind, wanted);
   }
   if (fits(actual, wanted)) return;
   std::string hint;
@@ -95,12 +95,15 @@ void Checker::convert(Expression& expression, const Type& wanted) {
 }
 
 Type Checker::typeOf(Expression& expression) {
-  std::vector<Expression>& operands = expression.operands;
-  const auto operation = [&](TypeTag from, const Type& result) {
-    for (Expression& operand : operands) checkAs(operand, from);
-    return result;
-  };
-  switch (expression.form) {
+  if (const auto* form = std::get_if<Form>(&expression.form)) return checkForm(expression, *form);
+  if (const auto* connective = std::get_if<Connective>(&expression.form))
+    return checkConnective(expression, *connective);
+  if (const auto* op = std::get_if<Operator>(&expression.form)) return checkOperator(expression, *op);
+  throw InternalError(fmt::format("'{}' is checked twice", expression.text));
+}
+
+Type Checker::checkForm(Expression& expression, Form form) {
+  switch (form) {
     case Form::Literal: return expression.type;
     case Form::String: model_.strings.push_back(expression.text); return {TypeTag::String};
     case Form::Maybe: note(Effect::Choice, expression.where, "choose with 'maybe'"); return {TypeTag::Bool};
@@ -109,32 +112,52 @@ Type Checker::typeOf(Expression& expression) {
            "declare a function at the top level");
     case Form::Identifier: return checkName(expression);
     case Form::Member: return checkMember(expression);
-    case Form::Element: return checkElement(expression);
     case Form::Call: return checkCall(expression);
     case Form::MethodCall: return checkMethod(expression);
     case Form::List: return listOf(checkAlternatives(expression, 0));
     case Form::Try: return checkTry(expression);
-    case Form::Conditional: return checkConditional(expression);
-    case Form::Not:
-    case Form::Implies:
-    case Form::Or:
-    case Form::And: return operation(TypeTag::Bool, {TypeTag::Bool});
-    case Form::Less:
-    case Form::LessOrEqual:
-    case Form::Greater:
-    case Form::GreaterOrEqual: return operation(TypeTag::Int, {TypeTag::Bool});
-    case Form::Negate:
-    case Form::Add:
-    case Form::Subtract:
-    case Form::Multiply:
-    case Form::Remainder: return operation(TypeTag::Int, {TypeTag::Int});
-    case Form::Range: return operation(TypeTag::Int, listOf({TypeTag::Int}));
-    case Form::Equal:
-    case Form::NotEqual:
+    case Form::Map: fail(expression.where, "'{...}' can only give the labels of a list call");
+    case Form::Omitted: break;
+  }
+  throw InternalError("an argument that was left out is checked");
+}
+
+Type Checker::checkOperands(Expression& expression, TypeTag wanted, const Type& result) {
+  for (Expression& operand : expression.operands) checkAs(operand, wanted);
+  return result;
+}
+
+Type Checker::checkConnective(Expression& expression, Connective connective) {
+  switch (connective) {
+    case Connective::Conditional: return checkConditional(expression);
+    case Connective::Implies:
+    case Connective::Or:
+    case Connective::And: break;
+  }
+  return checkOperands(expression, TypeTag::Bool, {TypeTag::Bool});
+}
+
+Type Checker::checkOperator(Expression& expression, Operator op) {
+  std::vector<Expression>& operands = expression.operands;
+  switch (op) {
+    case Operator::Element: return checkElement(expression);
+    case Operator::Not: return checkOperands(expression, TypeTag::Bool, {TypeTag::Bool});
+    case Operator::Less:
+    case Operator::LessOrEqual:
+    case Operator::Greater:
+    case Operator::GreaterOrEqual: return checkOperands(expression, TypeTag::Int, {TypeTag::Bool});
+    case Operator::Negate:
+    case Operator::Add:
+    case Operator::Subtract:
+    case Operator::Multiply:
+    case Operator::Remainder: return checkOperands(expression, TypeTag::Int, {TypeTag::Int});
+    case Operator::Range: return checkOperands(expression, TypeTag::Int, listOf({TypeTag::Int}));
+    case Operator::Equal:
+    case Operator::NotEqual:
       checkValue(operands[0]);
       checkComparable(operands[0], operands[1], checkValue(operands[1]), expression.where);
       return {TypeTag::Bool};
-    case Form::In: {
+    case Operator::In: {
       checkValue(operands[0]);
       const Type element = checkList(operands[1]);
       if (!element.is(TypeTag::Void)) checkComparable(operands[0], operands[1], element, expression.where);
@@ -143,8 +166,8 @@ Type Checker::typeOf(Expression& expression) {
       }
       return {TypeTag::Bool};
     }
-    default: fail(expression.where, "'{...}' can only give the labels of a list call");
   }
+  throw InternalError("no rule checks " + expression.text);
 }
 
 const Checker::Symbol* Checker::lookUp(const std::string& name) const {
@@ -157,16 +180,16 @@ const Checker::Symbol* Checker::lookUp(const std::string& name) const {
 
 Type Checker::checkName(Expression& name) {
   const Symbol* symbol = lookUp(name.text);
-  const bool settable = symbol != nullptr && (symbol->form == Form::Option || symbol->form == Form::Constant);
+  const bool settable = symbol != nullptr && (symbol->form == Referent::Option || symbol->form == Referent::Constant);
   if (const auto fault = keyNamed(faultTable, name.text);
       fault && context_.place == CodeContext::Verdict && !settable) {
-    name.form = Form::Budget;
-    name.number = static_cast<int>(*fault);
+    name.form = Referent::Budget;
+    name.number = codeOf(*fault);
     return {TypeTag::Int};
   }
   if (symbol != nullptr) return checkSymbol(name, *symbol);
   if (name.text == "idle") {
-    name.form = Form::Idle;
+    name.form = Referent::Idle;
     note(Effect::Idle, name.where, "ask whether the cluster is idle");
     return {TypeTag::Bool};
   }
@@ -182,10 +205,10 @@ Type Checker::checkName(Expression& name) {
 Type Checker::checkSymbol(Expression& name, const Symbol& symbol) {
   name.form = symbol.form;
   name.number = symbol.index;
-  switch (symbol.form) {
-    case Form::Local: return model_.locals[symbol.index].type;
-    case Form::Option: return model_.options[symbol.index].values[0].type;
-    case Form::Constant: {
+  switch (std::get<Referent>(symbol.form)) {
+    case Referent::Local: return model_.locals[symbol.index].type;
+    case Referent::Option: return model_.options[symbol.index].values[0].type;
+    case Referent::Constant: {
       if (std::cmp_greater_equal(symbol.index, constantsChecked_)) {
         fail(name.where, fmt::format("constant '{}' is used before it is declared", name.text),
              "a constant comes before the constants that use it");
@@ -194,16 +217,20 @@ Type Checker::checkSymbol(Expression& name, const Symbol& symbol) {
       if (type.is(TypeTag::Void) || type.is(TypeTag::Tuple)) throw AlreadyReported();
       return type;
     }
-    case Form::Variable:
+    case Referent::Variable:
       note(Effect::VariableRead, name.where, fmt::format("use the variable '{}'", name.text));
       return model_.variables[symbol.index].type;
-    case Form::Object: {
+    case Referent::Object: {
       const ObjectDeclaration& object = model_.objects[symbol.index];
       return object.count.given() ? listOf(refTo(object.kind)) : refTo(object.kind);
     }
-    case Form::KindNames: return listOf(refTo(symbol.index));
-    default: fail(name.where, fmt::format("'{}' is a function", name.text), fmt::format("call it: {}(...)", name.text));
+    case Referent::KindNames: return listOf(refTo(symbol.index));
+    case Referent::FunctionCall:
+      fail(name.where, fmt::format("'{}' is a function", name.text), fmt::format("call it: {}(...)", name.text));
+    case Referent::Budget:
+    case Referent::Idle: break;
   }
+  throw InternalError(fmt::format("'{}' is in a scope, and nothing declares it", name.text));
 }
 
 void Checker::failUnknownName(const Expression& name, const std::string& lastHint) const {
@@ -286,10 +313,10 @@ void Checker::checkComparable(const Expression& left, const Expression& right, c
 }
 
 void Checker::checkOptionValue(const Expression& option, const Expression& value) {
-  if (option.form != Form::Option) return;
+  if (option.form != Referent::Option) return;
   const Expression* literal = &value;
   // An integer constant is there to be changed by --set, so only a string constant stands for its value.
-  while (literal->form == Form::Constant && literal->type.is(TypeTag::String))
+  while (literal->form == Referent::Constant && literal->type.is(TypeTag::String))
     literal = &model_.constants[literal->number].value;
   if (literal->form != Form::String && literal->form != Form::Literal) return;
   std::vector<std::string> values;

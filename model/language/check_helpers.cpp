@@ -38,15 +38,15 @@ void Checker::checkLiteral(Expression& literal) {
   context_.loops = loops;
 }
 
-Type Checker::checkHelper(Expression& call) {
+Type Checker::checkHelper(Expression& call, Helper helper) {
   std::vector<Expression>& arguments = call.operands;
-  switch (call.form) {
-    case Form::RetryOnConflict:
+  switch (helper) {
+    case Helper::RetryOnConflict:
       note(Effect::Statement, call.where, "call retryOnConflict");
       arrangeArguments(call, 1);
       checkLiteral(arguments[0]);
       return {TypeTag::Error};
-    case Form::CreateOrUpdate:
+    case Helper::CreateOrUpdate:
       note(Effect::Step, call.where, "call createOrUpdate");
       arrangeArguments(call, 2);
       checkObjectValue(arguments[0]);
@@ -56,18 +56,18 @@ Type Checker::checkHelper(Expression& call) {
       refuseSharedCopy(arguments[0]);
       checkLiteral(arguments[1]);
       return {TypeTag::Error};
-    case Form::Enqueue:
+    case Helper::Enqueue:
       note(Effect::Enqueue, call.where, "call enqueue");
       note(Effect::Statement, call.where, "call enqueue");
       arrangeArguments(call, 1);
       convert(arguments[0], refTo(checkObjectValue(arguments[0])));
       return {};
-    case Form::Fresh:
+    case Helper::Fresh:
       note(Effect::Choice, call.where, "take a fresh value");
       arrangeArguments(call, 0);
       model_.usesFresh = true;
       return {TypeTag::Uid};
-    default:
+    case Helper::Named:
       arrangeArguments(call, 2, {"namespace"});
       checkKindName(arguments[0], R"(named(Cluster, o.labels["cluster"]))");
       checkAs(arguments[1], TypeTag::String);
@@ -75,6 +75,7 @@ Type Checker::checkHelper(Expression& call) {
       model_.readsNames = true;
       return refTo(arguments[0].number);
   }
+  throw InternalError("no rule checks " + call.text);
 }
 
 void Checker::checkListEdit(Expression& edit) {
@@ -85,8 +86,7 @@ void Checker::checkListEdit(Expression& edit) {
   const std::vector<TypeTag> parameters = parametersOf(*operation);
   arrangeArguments(edit, parameters.size());
   for (std::size_t i = 0; i < parameters.size(); ++i) checkAs(edit.operands[i], parameters[i]);
-  edit.form = Form::PatchOperation;
-  edit.number = codeOf(*operation);
+  edit.form = *operation;
 }
 
 Type Checker::checkJsonPatch(Expression& call) {

@@ -11,38 +11,42 @@
 namespace probate {
 namespace {
 
+/// What a method is given.
+enum class Takes { Nothing, String, Object, Name, NameOfOwnKind, Owner, OwnerAndFlags };
+
 struct BuiltInMember {
   std::string_view name;
-  Form form;
+  AnyForm form;
   TypeTag result;
+  Takes takes = Takes::Nothing;
 };
 
 constexpr auto metadata = std::to_array<BuiltInMember>({
-    {"exists", Form::Exists, TypeTag::Bool},
-    {"terminating", Form::Terminating, TypeTag::Bool},
-    {"uid", Form::Uid, TypeTag::Uid},
-    {"ref", Form::NameOf, TypeTag::Ref},
-    {"index", Form::Index, TypeTag::Int},
-    {"namespace", Form::Namespace, TypeTag::String},
-    {"controller", Form::Controller, TypeTag::Ref},
-    {"hasOwners", Form::HasOwners, TypeTag::Bool},
-    {"name", Form::NameText, TypeTag::String},
-    {"generation", Form::Generation, TypeTag::Int},
+    {"exists", CopyRead::Exists, TypeTag::Bool},
+    {"terminating", CopyRead::Terminating, TypeTag::Bool},
+    {"uid", CopyRead::Uid, TypeTag::Uid},
+    {"ref", CopyRead::NameOf, TypeTag::Ref},
+    {"index", NameRead::Index, TypeTag::Int},
+    {"namespace", NameRead::Namespace, TypeTag::String},
+    {"controller", CopyRead::Controller, TypeTag::Ref},
+    {"hasOwners", CopyRead::HasOwners, TypeTag::Bool},
+    {"name", NameRead::NameText, TypeTag::String},
+    {"generation", CopyRead::Generation, TypeTag::Int},
 });
 
 constexpr auto methods = std::to_array<BuiltInMember>({
-    {"hasFinalizer", Form::HasFinalizer, TypeTag::Bool},
-    {"ownedBy", Form::OwnedBy, TypeTag::Bool},
-    {"finalizerIndex", Form::FinalizerIndex, TypeTag::Int},
-    {"deepCopy", Form::DeepCopy, TypeTag::Copy},
-    {"copyTo", Form::CopyTo, TypeTag::Copy},
-    {"addFinalizer", Form::AddFinalizer, TypeTag::Bool},
-    {"removeFinalizer", Form::RemoveFinalizer, TypeTag::Bool},
-    {"clearFinalizers", Form::ClearFinalizers, TypeTag::Bool},
-    {"addOwner", Form::AddOwner, TypeTag::Bool},
-    {"removeOwner", Form::RemoveOwner, TypeTag::Bool},
-    {"clearOwners", Form::ClearOwners, TypeTag::Bool},
-    {"setController", Form::SetController, TypeTag::Error},
+    {"hasFinalizer", CopyRead::HasFinalizer, TypeTag::Bool, Takes::String},
+    {"ownedBy", CopyRead::OwnedBy, TypeTag::Bool, Takes::Object},
+    {"finalizerIndex", CopyRead::FinalizerIndex, TypeTag::Int, Takes::String},
+    {"deepCopy", CopyRead::DeepCopy, TypeTag::Copy},
+    {"copyTo", CopyRead::CopyTo, TypeTag::Copy, Takes::NameOfOwnKind},
+    {"addFinalizer", CopyChange::AddFinalizer, TypeTag::Bool, Takes::String},
+    {"removeFinalizer", CopyChange::RemoveFinalizer, TypeTag::Bool, Takes::String},
+    {"clearFinalizers", CopyChange::ClearFinalizers, TypeTag::Bool},
+    {"addOwner", CopyChange::AddOwner, TypeTag::Bool, Takes::OwnerAndFlags},
+    {"removeOwner", CopyChange::RemoveOwner, TypeTag::Bool, Takes::Name},
+    {"clearOwners", CopyChange::ClearOwners, TypeTag::Bool},
+    {"setController", CopyChange::SetController, TypeTag::Error, Takes::Owner},
 });
 
 template <typename Table>
@@ -67,15 +71,15 @@ int Checker::checkObjectValue(Expression& expression) {
 
 void Checker::readObject(Expression& object) {
   if (object.type.is(TypeTag::Copy)) return;
-  const bool named = object.form != Form::Element && !object.text.empty();
+  const bool named = object.form != Operator::Element && !object.text.empty();
   note(Effect::LiveRead, object.where,
        named ? fmt::format("read the live state of '{}' through its name", object.text)
              : "read live state through a name");
-  wrap(object, Form::LiveState, copyOf(object.type.kind));
+  wrap(object, NameRead::LiveState, copyOf(object.type.kind));
 }
 
 void Checker::requireChangeable(const Expression& object) {
-  if (object.type.is(TypeTag::Ref) || object.form == Form::LiveState) {
+  if (object.type.is(TypeTag::Ref) || object.form == NameRead::LiveState) {
     fail(object.where, "an object cannot be changed through its name",
          "read a copy with get(name), change it, and write it back with update or patch");
   }
@@ -105,12 +109,11 @@ Type Checker::checkMember(Expression& member) {
       return field.kind == kind && (field.path.text + ".").starts_with(path + ".");
     });
     if (const BuiltInMember* builtIn = isHidden ? nullptr : findMember(metadata, path)) {
-      if (builtIn->form == Form::Generation) mark(kind, &KindDeclaration::isGenerationRead);
-      model_.readsNames = model_.readsNames || builtIn->form == Form::NameText;
-      const bool ofName = builtIn->form == Form::NameText || builtIn->form == Form::NameOf ||
-                          builtIn->form == Form::Index || builtIn->form == Form::Namespace;
+      if (builtIn->form == CopyRead::Generation) mark(kind, &KindDeclaration::isGenerationRead);
+      model_.readsNames = model_.readsNames || builtIn->form == NameRead::NameText;
+      const bool ofName = std::holds_alternative<NameRead>(builtIn->form) || builtIn->form == CopyRead::NameOf;
       convert(object, ofName ? refTo(kind) : copyOf(kind));
-      if (builtIn->form != Form::NameOf) wrap(object, builtIn->form, {builtIn->result});
+      if (builtIn->form != CopyRead::NameOf) wrap(object, builtIn->form, {builtIn->result});
     } else {
       const auto isField = [&](const FieldDeclaration& field) { return field.kind == kind && field.path.text == path; };
       while (std::none_of(model_.fields.begin(), model_.fields.end(), isField)) {
@@ -119,7 +122,7 @@ Type Checker::checkMember(Expression& member) {
       }
       const auto field = std::find_if(model_.fields.begin(), model_.fields.end(), isField);
       readObject(object);
-      wrap(object, Form::Field, field->type);
+      wrap(object, CopyRead::Field, field->type);
       object.number = static_cast<int>(field - model_.fields.begin());
     }
     object.text = path;
@@ -166,7 +169,7 @@ Type Checker::checkElement(Expression& element) {
     checkAs(element.operands[1], TypeTag::Int);
     return type;
   }
-  element.form = container.text == "labels" ? Form::Label : Form::Annotation;
+  element.form = container.text == "labels" ? CopyRead::Label : CopyRead::Annotation;
   Expression object = std::move(container.operands[0]);
   container = std::move(object);
   checkObjectValue(container);
@@ -190,9 +193,9 @@ Type Checker::checkMethod(Expression& call) {
          habit.empty() ? suggest(call.text, known, "the methods are") : habit);
   }
   call.form = method->form;
-  if (call.form == Form::FinalizerIndex) mark(kind, &KindDeclaration::isJsonPatched);
-  if (call.form == Form::CopyTo) note(Effect::Statement, call.where, "make a copy with copyTo");
-  if (call.form < Form::AddFinalizer || call.form == Form::CopyTo) {
+  if (call.form == CopyRead::FinalizerIndex) mark(kind, &KindDeclaration::isJsonPatched);
+  if (call.form == CopyRead::CopyTo) note(Effect::Statement, call.where, "make a copy with copyTo");
+  if (std::holds_alternative<CopyRead>(call.form)) {
     readObject(call.operands[0]);
   } else {
     requireChangeable(call.operands[0]);
@@ -200,36 +203,33 @@ Type Checker::checkMethod(Expression& call) {
   }
   Expression receiver = std::move(call.operands[0]);
   call.operands.erase(call.operands.begin());
-  switch (call.form) {
-    case Form::CopyTo:
+  switch (method->takes) {
+    case Takes::Nothing: arrangeArguments(call, 0); break;
+    case Takes::NameOfOwnKind:
       arrangeArguments(call, 1);
       checkAs(call.operands[0], refTo(kind));
       break;
-    case Form::HasFinalizer:
-    case Form::FinalizerIndex:
-    case Form::AddFinalizer:
-    case Form::RemoveFinalizer:
+    case Takes::String:
       arrangeArguments(call, 1);
       checkAs(call.operands[0], TypeTag::String);
       break;
-    case Form::OwnedBy:
-    case Form::RemoveOwner:
+    case Takes::Object:
+    case Takes::Name:
       arrangeArguments(call, 1);
       checkObjectValue(call.operands[0]);
-      if (call.form == Form::RemoveOwner) convert(call.operands[0], refTo(anyKind));
+      if (method->takes == Takes::Name) convert(call.operands[0], refTo(anyKind));
       break;
-    case Form::AddOwner:
-    case Form::SetController:
-      arrangeArguments(
-          call, 1,
-          call.form == Form::AddOwner ? std::vector<std::string>{"controller", "block"} : std::vector<std::string>{});
+    case Takes::Owner:
+    case Takes::OwnerAndFlags:
+      arrangeArguments(call, 1,
+                       method->takes == Takes::OwnerAndFlags ? std::vector<std::string>{"controller", "block"}
+                                                             : std::vector<std::string>{});
       checkObjectValue(call.operands[0]);
       readObject(call.operands[0]);
       for (std::size_t i = 1; i < call.operands.size(); ++i) {
         if (call.operands[i].given()) checkAs(call.operands[i], TypeTag::Bool);
       }
       break;
-    default: arrangeArguments(call, 0);
   }
   call.operands.insert(call.operands.begin(), std::move(receiver));
   return method->result == TypeTag::Copy ? copyOf(kind) : Type{method->result};

@@ -21,14 +21,14 @@ Type inferred(Type type) {
 
 int Checker::defineLocal(const Word& name, const Type& type) {
   const std::size_t index = model_.locals.size();
-  if (name.text != "_") declare(context_.scopes.back(), name, Form::Local, index);
+  if (name.text != "_") declare(context_.scopes.back(), name, Referent::Local, index);
   model_.locals.push_back({.name = name.text, .type = type, .loopDepth = context_.endlessLoops});
   return static_cast<int>(index);
 }
 
 void Checker::defineTarget(Expression& target, const Type& type) {
   target.number = defineLocal({target.text, target.where}, type);
-  target.form = Form::Local;
+  target.form = Referent::Local;
   target.type = type;
   target.acts = true;
 }
@@ -50,7 +50,8 @@ void Checker::checkStatement(Statement& statement) {
       Expression& value = statement.values[0];
       const bool isCall = value.form == Form::Call || value.form == Form::MethodCall || value.form == Form::Try;
       check(value);
-      if (!isCall) fail(value.where, "this value is not used", value.form == Form::Equal ? "write = to assign" : "");
+      if (!isCall)
+        fail(value.where, "this value is not used", value.form == Operator::Equal ? "write = to assign" : "");
       break;
     }
     case StatementForm::Declare: {
@@ -165,22 +166,23 @@ void Checker::checkTarget(Expression& target) {
   }
   check(target);
   target.acts = false;
-  switch (target.form) {
-    case Form::Local:
-      if (target.number < ImplicitLocalCount) fail(target.where, fmt::format("cannot assign to '{}'", name));
-      model_.locals[target.number].reassigned = true;
-      if (context_.endlessLoops > model_.locals[target.number].loopDepth) model_.locals[target.number].carried = true;
-      return;
-    case Form::Variable: return;
-    case Form::Field:
-    case Form::Label:
-    case Form::Annotation: return requireChangeable(target.operands[0]);
-    case Form::Generation: fail(target.where, "'generation' can only be read", "the server raises it with the spec");
-    case Form::Terminating: fail(target.where, "'terminating' can only be read", "delete(o) starts a deletion");
-    case Form::Option:
-    case Form::Constant: fail(target.where, fmt::format("cannot assign to '{}', which is constant", name));
-    default: fail(target.where, "cannot assign to this", "variables, fields, labels and annotations can be assigned");
+  const AnyForm form = target.form;
+  if (form == Referent::Local) {
+    if (target.number < ImplicitLocalCount) fail(target.where, fmt::format("cannot assign to '{}'", name));
+    model_.locals[target.number].reassigned = true;
+    if (context_.endlessLoops > model_.locals[target.number].loopDepth) model_.locals[target.number].carried = true;
+    return;
   }
+  if (form == Referent::Variable) return;
+  if (form == CopyRead::Field || form == CopyRead::Label || form == CopyRead::Annotation)
+    return requireChangeable(target.operands[0]);
+  if (form == CopyRead::Generation)
+    fail(target.where, "'generation' can only be read", "the server raises it with the spec");
+  if (form == CopyRead::Terminating)
+    fail(target.where, "'terminating' can only be read", "delete(o) starts a deletion");
+  if (form == Referent::Option || form == Referent::Constant)
+    fail(target.where, fmt::format("cannot assign to '{}', which is constant", name));
+  fail(target.where, "cannot assign to this", "variables, fields, labels and annotations can be assigned");
 }
 
 void Checker::checkReturn(Statement& statement) {
@@ -221,12 +223,12 @@ void Checker::checkReturn(Statement& statement) {
 
 std::vector<const Expression*> Checker::aliasedVariables(const Expression& value) const {
   if (!value.type.holdsCopies() && !value.type.is(TypeTag::Tuple)) return {};
-  if (value.form == Form::Local || value.form == Form::Variable) return {&value};
-  const bool passesOn = value.form == Form::Try || value.form == Form::Conditional || value.form == Form::OneOf ||
-                        value.form == Form::List || value.form == Form::Element;
+  if (value.form == Referent::Local || value.form == Referent::Variable) return {&value};
+  const bool passesOn = value.form == Form::Try || value.form == Connective::Conditional ||
+                        value.form == BuiltIn::OneOf || value.form == Form::List || value.form == Operator::Element;
   std::vector<const Expression*> variables;
   for (int i = 0; i < std::ssize(value.operands); ++i) {
-    if (passesOn || (value.form == Form::FunctionCall && functions_[value.number].returnedParameters.contains(i))) {
+    if (passesOn || (value.form == Referent::FunctionCall && functions_[value.number].returnedParameters.contains(i))) {
       for (const Expression* variable : aliasedVariables(value.operands[i])) variables.push_back(variable);
     }
   }
@@ -235,7 +237,7 @@ std::vector<const Expression*> Checker::aliasedVariables(const Expression& value
 
 void Checker::refuseSharedCopy(const Expression& value) {
   for (const Expression* variable : aliasedVariables(value)) {
-    if (variable->form != Form::Variable) continue;
+    if (variable->form != Referent::Variable) continue;
     fail(variable->where,
          fmt::format("the copy in '{}' cannot be passed on, as others may assign to it meanwhile", variable->text),
          "pass its .deepCopy()");

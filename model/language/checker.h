@@ -21,7 +21,7 @@ class Checker {
 
  private:
   struct Symbol {
-    Form form;
+    AnyForm form;
     int index;
     Span where;
   };
@@ -53,7 +53,7 @@ class Checker {
   void stopOnErrors();
   void declareNames();
   void declareKinds();
-  void declare(Scope& scope, const Word& name, Form form, std::size_t index);
+  void declare(Scope& scope, const Word& name, AnyForm form, std::size_t index);
   void checkSignatures();
   void checkField(FieldDeclaration& field);
   void checkOption(OptionDeclaration& option);
@@ -94,6 +94,10 @@ class Checker {
   void checkAs(Expression& expression, TypeTag wanted) { checkAs(expression, Type{wanted}); }
   void convert(Expression& expression, const Type& wanted);
   Type typeOf(Expression& expression);
+  Type checkForm(Expression& expression, Form form);
+  Type checkConnective(Expression& expression, Connective connective);
+  Type checkOperator(Expression& expression, Operator op);
+  Type checkOperands(Expression& expression, TypeTag wanted, const Type& result);
   Type checkName(Expression& name);
   Type checkSymbol(Expression& name, const Symbol& symbol);
   [[noreturn]] void failUnknownName(const Expression& name, const std::string& lastHint = "") const;
@@ -106,7 +110,7 @@ class Checker {
   [[nodiscard]] const Symbol* lookUp(const std::string& name) const;
   [[nodiscard]] std::string describe(const Type& type) const;
   static bool fits(const Type& actual, const Type& wanted);
-  static void wrap(Expression& expression, Form form, const Type& type);
+  static void wrap(Expression& expression, AnyForm form, const Type& type);
 
   // check_members.cpp
   Type checkMember(Expression& member);
@@ -119,18 +123,21 @@ class Checker {
 
   // check_calls.cpp
   Type checkCall(Expression& call);
+  Type checkBuiltIn(Expression& call, BuiltIn function);
   Type checkFunctionCall(Expression& call, int function);
   Type checkApiCall(Expression& call, const CallInfo& info);
   Type checkGetCall(Expression& call);
   Type checkWriteCall(Expression& call, const CallInfo& info);
   Type checkListCall(Expression& call);
   void checkKindName(Expression& name, const std::string& example);
-  Type checkQuantifier(Expression& call);
-  Type checkStepPredicate(Expression& call);
+  Type checkQuantifier(Expression& call, Quantifier quantifier);
+  Type checkStepPredicate(Expression& call, StepPredicate predicate);
+  Type checkOld(Expression& call);
+  Type checkBy(Expression& call);
   void arrangeArguments(Expression& call, std::size_t positional, const std::vector<std::string>& named = {});
 
   // check_helpers.cpp
-  Type checkHelper(Expression& call);
+  Type checkHelper(Expression& call, Helper helper);
   void checkLiteral(Expression& literal);
   Type checkJsonPatch(Expression& call);
   void checkListEdit(Expression& edit);

@@ -30,6 +30,7 @@ struct EffectSite {
   std::string what;
 };
 
+/// Where each first occurs. The order of the keys decides only which error is reported, if several are forbidden.
 using Effects = std::map<Effect, EffectSite>;
 
 }  // namespace probate

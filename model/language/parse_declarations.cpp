@@ -333,7 +333,7 @@ TypeName Parser::typeName() {
     type.kind = tokens_.expectName("a kind");
   if (type.word.text == "int" && tokens_.accept("(")) {
     Expression range = expression();
-    if (range.form != Form::Range) model_.sources.fail(range.where, "expected a range, as in int(0..3)");
+    if (range.form != Operator::Range) model_.sources.fail(range.where, "expected a range, as in int(0..3)");
     tokens_.expect(")");
     type.range = static_cast<int>(model_.ranges.size());
     model_.ranges.push_back(std::move(range));

@@ -11,29 +11,29 @@ namespace {
 
 struct BinaryOperator {
   std::string_view spelling;
-  Form form;
+  AnyForm form;
   int tightness;
 };
 
 constexpr auto binaryOperators = std::to_array<BinaryOperator>({
-    {"implies", Form::Implies, 1},
-    {"||", Form::Or, 2},
-    {"&&", Form::And, 3},
-    {"==", Form::Equal, 4},
-    {"!=", Form::NotEqual, 4},
-    {"<", Form::Less, 4},
-    {"<=", Form::LessOrEqual, 4},
-    {">", Form::Greater, 4},
-    {">=", Form::GreaterOrEqual, 4},
-    {"in", Form::In, 4},
-    {"..", Form::Range, 5},
-    {"+", Form::Add, 6},
-    {"-", Form::Subtract, 6},
-    {"*", Form::Multiply, 7},
-    {"%", Form::Remainder, 7},
+    {"implies", Connective::Implies, 1},
+    {"||", Connective::Or, 2},
+    {"&&", Connective::And, 3},
+    {"==", Operator::Equal, 4},
+    {"!=", Operator::NotEqual, 4},
+    {"<", Operator::Less, 4},
+    {"<=", Operator::LessOrEqual, 4},
+    {">", Operator::Greater, 4},
+    {">=", Operator::GreaterOrEqual, 4},
+    {"in", Operator::In, 4},
+    {"..", Operator::Range, 5},
+    {"+", Operator::Add, 6},
+    {"-", Operator::Subtract, 6},
+    {"*", Operator::Multiply, 7},
+    {"%", Operator::Remainder, 7},
 });
 
-Expression nodeAt(Form form, const Token& token) { return {form, token.where, token.text}; }
+Expression nodeAt(AnyForm form, const Token& token) { return {form, token.where, token.text}; }
 
 Expression literal(const Token& token, TypeTag type, int value) {
   return {.form = Form::Literal, .where = token.where, .text = token.text, .number = value, .type = {type}};
@@ -61,7 +61,7 @@ Expression Parser::expression() {
   const DepthGuard guard = nest();
   Expression condition = binary(1);
   if (!tokens_.at("?")) return condition;
-  Expression result = nodeAt(Form::Conditional, tokens_.advance());
+  Expression result = nodeAt(Connective::Conditional, tokens_.advance());
   addOperand(result, std::move(condition));
   addOperand(result, expression());
   tokens_.expect(":");
@@ -78,7 +78,7 @@ Expression Parser::binary(int loosest) {
     const DepthGuard guard = nest();
     Expression result = nodeAt(found->form, tokens_.advance());
     addOperand(result, std::move(left));
-    addOperand(result, binary(found->tightness + (found->form == Form::Implies ? 0 : 1)));
+    addOperand(result, binary(found->tightness + (found->form == Connective::Implies ? 0 : 1)));
     left = std::move(result);
   }
 }
@@ -86,12 +86,12 @@ Expression Parser::binary(int loosest) {
 Expression Parser::unary() {
   if (!tokens_.at("!") && !tokens_.at("-") && !tokens_.at("try")) return postfix();
   const DepthGuard guard = nest();
-  Form form = Form::Try;
-  if (tokens_.at("!")) form = Form::Not;
-  if (tokens_.at("-")) form = Form::Negate;
+  AnyForm form = Form::Try;
+  if (tokens_.at("!")) form = Operator::Not;
+  if (tokens_.at("-")) form = Operator::Negate;
   Expression result = nodeAt(form, tokens_.advance());
   Expression operand = unary();
-  if (form == Form::Negate && operand.form == Form::Literal && operand.type.is(TypeTag::Int)) {
+  if (form == Operator::Negate && operand.form == Form::Literal && operand.type.is(TypeTag::Int)) {
     operand.number = -operand.number;
     operand.text = std::to_string(operand.number);
     return operand;
@@ -112,7 +112,7 @@ Expression Parser::postfix() {
       addOperand(access, std::move(result));
       result = std::move(access);
     } else if (tokens_.at("[")) {
-      Expression element = nodeAt(Form::Element, tokens_.advance());
+      Expression element = nodeAt(Operator::Element, tokens_.advance());
       addOperand(element, std::move(result));
       addOperand(element, expression());
       tokens_.expect("]");

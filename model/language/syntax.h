@@ -9,43 +9,12 @@
 #include <vector>
 
 #include "base/source.h"
+#include "model/language/forms.h"
 #include "model/language/types.h"
 #include "model/tables/calls.h"
 #include "model/tables/properties.h"
 
 namespace probate {
-
-// clang-format off
-enum class Form {
-  // As parsed, and replaced by the checker. `text` is the name.
-  Identifier, Member, Call, MethodCall,
-  // Values. A Literal is any value but a string or list, held in `number`.
-  Literal, String, List, Map, Maybe, Idle,
-  // `func() error { ... }`. `number` says which of the model's literals.
-  FunctionLiteral,
-  // Resolved names. `number` says which.
-  Local, Option, Constant, Variable, Object, KindNames, Budget,
-  // Operators.
-  Not, Negate, Try, Conditional, Implies, Or, And, Equal, NotEqual, Less, LessOrEqual, Greater, GreaterOrEqual, In,
-  Range, Add, Subtract, Multiply, Remainder, Element,
-  // Conversions that the checker inserts: a name to its live state, a copy to its name, a name to a narrower kind.
-  LiveState, NameOf, OfKind,
-  // Reads of a copy, or of a name for Index, Namespace and NameText. A Field's `number` says which.
-  Exists, Terminating, Uid, Index, Namespace, Controller, HasOwners, Field, Label, Annotation, HasFinalizer, OwnedBy,
-  NameText, Generation, FinalizerIndex, DeepCopy,
-  // Changes to a copy.
-  AddFinalizer, RemoveFinalizer, ClearFinalizers, AddOwner, RemoveOwner, ClearOwners, SetController,
-  // Functions. `number` is a FunctionCall's function, a quantifier's local, or the agent of a By.
-  FunctionCall, New, IgnoreNotFound, OneOf, Len, All, Any, Count, Old, By, Created, Deleted, Gone,
-  RetryOnConflict, CreateOrUpdate, Enqueue, Fresh, Named, CopyTo,
-  // An operation of a JSON Patch, whose last operand is a List of them. `number` is the code of its ListOperation.
-  PatchOperation,
-  // `number` is the code of its Verb. Once checked, it has every operand, in the order of its signature.
-  ApiCall,
-  // An optional argument that was left out.
-  Omitted,
-};
-// clang-format on
 
 struct Word {
   std::string text;
@@ -53,7 +22,7 @@ struct Word {
 };
 
 struct Expression {
-  Form form = Form::Omitted;
+  AnyForm form = Form::Omitted;
   Span where;
   std::string text;
   int number = 0;

@@ -209,14 +209,22 @@ ValueSet domainOf(Design& design, const Type& type) {
   switch (type.tag) {
     case TypeTag::Int: return domain | rangeOf(design, type);
     case TypeTag::String: return design.catalog.strings.all();
-    case TypeTag::Error: return ValueSet::between(0, codeOf(ErrorCode::Terminal));
-    case TypeTag::Event:
-    case TypeTag::Policy: return ValueSet::between(0, codeOf(Policy::Orphan));
+    case TypeTag::Error: return codesIn(errorTable);
+    case TypeTag::Event: return codesIn(eventTable);
+    case TypeTag::Policy: return codesIn(policyTable);
     case TypeTag::Ref:
       for (const Name name : design.catalog.names(type.kind)) domain = domain | ValueSet::of(name);
       return domain;
-    default: return ValueSet::boolean();
+    case TypeTag::Bool:
+    // These have no scalar of their own, and a UID's values are the Store's.
+    case TypeTag::Void:
+    case TypeTag::Nil:
+    case TypeTag::Copy:
+    case TypeTag::List:
+    case TypeTag::Tuple:
+    case TypeTag::Uid: break;
   }
+  return ValueSet::boolean();
 }
 
 }  // namespace probate

@@ -14,6 +14,22 @@ std::string lineTag(SourceLine line) {
   return line.isImported() ? fmt::format("{}.{}", line.file, line.number) : std::to_string(line.number);
 }
 
+bool canComeFromCall(ErrorCode code) {
+  switch (code) {
+    case ErrorCode::Requeue:
+    case ErrorCode::Terminal: return false;
+    case ErrorCode::None:
+    case ErrorCode::NotFound:
+    case ErrorCode::AlreadyExists:
+    case ErrorCode::Conflict:
+    case ErrorCode::Invalid:
+    case ErrorCode::Forbidden:
+    case ErrorCode::Unavailable:
+    case ErrorCode::Failed: break;
+  }
+  return true;
+}
+
 Value pack(std::vector<Value> results) { return results.size() == 1 ? results[0] : Value{.items = std::move(results)}; }
 
 }  // namespace
@@ -48,13 +64,11 @@ Value Translator::passError(const Expression& expression) {
 }
 
 Call Translator::callOf(Verb verb, SourceLine line) {
-  return {.verb = verb,
-          .line = line,
-          .error = builder_->storage().scalar("err", ValueSet::between(0, codeOf(ErrorCode::Failed)))};
+  return {.verb = verb, .line = line, .error = builder_->storage().scalar("err", codesIn(errorTable, canComeFromCall))};
 }
 
-Value Translator::callApi(const Expression& expression) {
-  Call call = callOf(static_cast<Verb>(expression.number), expression.where.line);
+Value Translator::callApi(const Expression& expression, Verb verb) {
+  Call call = callOf(verb, expression.where.line);
   if (isList(call.verb)) return callList(expression, std::move(call));
   if (isRead(call.verb)) return callGet(expression, std::move(call));
   prepareWrite(expression, call);
@@ -103,7 +117,7 @@ Value Translator::callList(const Expression& expression, Call call) {
 
 void Translator::prepareJsonPatch(const Expression& expression, Call& call) {
   for (const Expression& edit : expression.operands[2].operands) {
-    ListEdit& added = call.arguments.edits.emplace_back(ListEdit{static_cast<ListOperation>(edit.number)});
+    ListEdit& added = call.arguments.edits.emplace_back(ListEdit{std::get<ListOperation>(edit.form)});
     for (const Expression& operand : edit.operands)
       (operand.type.is(TypeTag::Int) ? added.index : added.finalizer) = builder_->save(scalar(operand), "argument");
     if (added.kind != ListOperation::Add) continue;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/input_limits.h"
+#include "base/overloaded.h"
 #include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
 
@@ -47,43 +48,72 @@ std::vector<Value> Translator::oneOrMany(const Expression& expression) {
 }
 
 Value Translator::translate(const Expression& expression) {
-  const Form form = expression.form;
-  if (form >= Form::LiveState && form <= Form::OfKind) return readName(expression);
-  if (form >= Form::Exists && form <= Form::DeepCopy) {
-    return form == Form::Index || form == Form::Namespace || form == Form::NameText ? readName(expression)
-                                                                                    : readCopy(expression);
-  }
-  if (form >= Form::AddFinalizer && form <= Form::SetController) return changeCopy(expression);
-  if (form >= Form::Old && form <= Form::Gone) return stepPredicate(expression);
-  if (form >= Form::RetryOnConflict && form <= Form::CopyTo) return helper(expression);
-  if (form == Form::ApiCall) return callApi(expression);
+  return std::visit(
+      Overloaded{[&](Form form) { return plainForm(expression, form); },
+                 [&](Connective connective) { return logic(expression, connective); },
+                 [&](Operator op) { return operation(expression, op); },
+                 [&](Referent which) { return referent(expression, which); },
+                 [&](NameRead which) { return readName(expression, which); },
+                 [&](CopyRead which) { return readCopy(expression, which); },
+                 [&](CopyChange change) { return changeCopy(expression, change); },
+                 [&](BuiltIn function) { return builtIn(expression, function); },
+                 [&](Quantifier which) { return quantifier(expression, which); },
+                 [&](StepPredicate predicate) { return stepPredicate(expression, predicate); },
+                 [&](Helper which) { return helper(expression, which); },
+                 [&](Verb verb) { return callApi(expression, verb); },
+                 [](ListOperation) -> Value { throw InternalError("an operation of a JSON Patch has no value"); }},
+      expression.form);
+}
+
+Value Translator::plainForm(const Expression& expression, Form form) {
   switch (form) {
     case Form::Literal: return {expression.number};
     case Form::String: return {catalog_.strings.numberOf(expression.text)};
     case Form::List:
     case Form::Map: return {.items = operands(expression.operands)};
-    case Form::Idle: return {lowered_->idle};
-    case Form::Local: return bindings_.at(expression.number).value;
-    case Form::Option: return {design_.valueOf(design_.variant.options[expression.number].value)};
-    case Form::Constant: return constant(expression.number);
-    case Form::Variable: return lowered_->variables[expression.number];
-    case Form::Budget: return {design_.budgets[static_cast<Fault>(expression.number)]};
-    case Form::Object:
-    case Form::KindNames: return objectNames(expression);
-    case Form::Maybe:
-    case Form::OneOf: return choice(expression);
+    case Form::Maybe: return choice(expression);
     case Form::Try: return passError(expression);
-    case Form::FunctionCall: return callFunction(expression);
-    case Form::New: return readName(expression);
-    case Form::Conditional:
-    case Form::Implies:
-    case Form::Or:
-    case Form::And: return logic(expression);
-    case Form::All:
-    case Form::Any:
-    case Form::Count: return quantifier(expression);
-    default: return operation(expression);
+    case Form::Omitted:
+    case Form::Identifier:
+    case Form::Member:
+    case Form::Call:
+    case Form::MethodCall:
+    case Form::FunctionLiteral: break;
   }
+  throw InternalError(fmt::format("the checker has left '{}' without a value", expression.text));
+}
+
+Value Translator::referent(const Expression& expression, Referent which) {
+  switch (which) {
+    case Referent::Idle: return {lowered_->idle};
+    case Referent::Local: return bindings_.at(expression.number).value;
+    case Referent::Option: return {design_.valueOf(design_.variant.options[expression.number].value)};
+    case Referent::Constant: return constant(expression.number);
+    case Referent::Variable: return lowered_->variables[expression.number];
+    case Referent::Budget: return {design_.budgets[static_cast<Fault>(expression.number)]};
+    case Referent::Object:
+    case Referent::KindNames: return objectNames(expression);
+    case Referent::FunctionCall: return callFunction(expression);
+  }
+  throw InternalError("no rule translates " + expression.text);
+}
+
+Value Translator::builtIn(const Expression& call, BuiltIn function) {
+  switch (function) {
+    case BuiltIn::New: return newCopy(call);
+    case BuiltIn::OneOf: return choice(call);
+    case BuiltIn::IgnoreNotFound: {
+      const Expr error = scalar(call.operands[0]);
+      return {choose(equal(error, codeOf(ErrorCode::NotFound)), 0, error)};
+    }
+    case BuiltIn::Len: {
+      const Value list = value(call.operands[0]);
+      Expr length;
+      for (const Value& item : list.items) length = length + item.present;
+      return {length};
+    }
+  }
+  throw InternalError("no rule translates " + call.text);
 }
 
 std::vector<Value> Translator::operands(const std::vector<Expression>& expressions) {
@@ -112,7 +142,7 @@ Value Translator::constant(int index) {
 
 Value Translator::objectNames(const Expression& expression) {
   layOutObjects(design_);
-  const bool wholeKind = expression.form == Form::KindNames;
+  const bool wholeKind = expression.form == Referent::KindNames;
   for (std::size_t i = design_.names.size(); i < model_.objects.size(); ++i) {
     if (wholeKind ? model_.objects[i].kind == expression.number : static_cast<int>(i) == expression.number) {
       model_.sources.fail(
@@ -154,54 +184,52 @@ Value Translator::branch(Expr condition, const Type& type, const std::function<V
   return join.finish();
 }
 
-Value Translator::logic(const Expression& expression) {
-  const Expr condition = scalar(expression.operands[0]);
+Value Translator::logic(const Expression& expression, Connective connective) {
+  const Expr first = scalar(expression.operands[0]);
   const auto second = [&] { return value(expression.operands[1]); };
-  if (expression.form == Form::Conditional) {
-    return branch(condition, expression.type, second, [&] { return value(expression.operands[2]); });
+  const auto fixed = [](int result) { return [result] { return Value{result}; }; };
+  switch (connective) {
+    case Connective::Conditional:
+      return branch(first, expression.type, second, [&] { return value(expression.operands[2]); });
+    case Connective::Implies: return branch(first, expression.type, second, fixed(1));
+    case Connective::Or: return branch(!first, expression.type, second, fixed(1));
+    case Connective::And: return branch(first, expression.type, second, fixed(0));
   }
-  const Expr decided = expression.form != Form::And;
-  return branch(expression.form == Form::Or ? !condition : condition, expression.type, second,
-                [&] { return Value{decided}; });
+  throw InternalError("no rule translates " + expression.text);
 }
 
-Value Translator::operation(const Expression& expression) {
+Value Translator::operation(const Expression& expression, Operator op) {
   const std::vector<Value> values = operands(expression.operands);
   const Expr left = values.front().scalar;
   const Expr right = values.back().scalar;
   Expr total;
-  switch (expression.form) {
-    case Form::Not: return {!left};
-    case Form::Equal: return {equal(left, right)};
-    case Form::NotEqual: return {differ(left, right)};
-    case Form::Less: return {less(left, right)};
-    case Form::LessOrEqual: return {!less(right, left)};
-    case Form::Greater: return {less(right, left)};
-    case Form::GreaterOrEqual: return {!less(left, right)};
-    case Form::IgnoreNotFound: return {choose(equal(left, codeOf(ErrorCode::NotFound)), 0, left)};
-    case Form::Range: return range(expression, left, right);
-    case Form::Element: return element(expression, values[0], right);
-    case Form::In:
+  switch (op) {
+    case Operator::Not: return {!left};
+    case Operator::Equal: return {equal(left, right)};
+    case Operator::NotEqual: return {differ(left, right)};
+    case Operator::Less: return {less(left, right)};
+    case Operator::LessOrEqual: return {!less(right, left)};
+    case Operator::Greater: return {less(right, left)};
+    case Operator::GreaterOrEqual: return {!less(left, right)};
+    case Operator::Range: return range(expression, left, right);
+    case Operator::Element: return element(expression, values[0], right);
+    case Operator::In:
       for (const Value& item : values[1].items) {
         total = total || (item.present && equal(left, item.scalar));
       }
       return {total};
-    case Form::Len:
-      for (const Value& item : values[0].items) total = total + item.present;
-      return {total};
-    default: return {arithmetic(expression, left, right)};
+    case Operator::Negate: return {arithmetic(expression, Op::Subtract, 0, right)};
+    case Operator::Add: return {arithmetic(expression, Op::Add, left, right)};
+    case Operator::Subtract: return {arithmetic(expression, Op::Subtract, left, right)};
+    case Operator::Multiply: return {arithmetic(expression, Op::Multiply, left, right)};
+    case Operator::Remainder:
+      failIf(equal(right, 0), expression.where, "a remainder by zero");
+      return {arithmetic(expression, Op::Remainder, left, right)};
   }
+  throw InternalError("no rule translates " + expression.text);
 }
 
-Expr Translator::arithmetic(const Expression& expression, Expr left, Expr right) {
-  Op op = Op::Subtract;
-  if (expression.form == Form::Negate) left = 0;
-  if (expression.form == Form::Add) op = Op::Add;
-  if (expression.form == Form::Multiply) op = Op::Multiply;
-  if (expression.form == Form::Remainder) {
-    op = Op::Remainder;
-    failIf(equal(right, 0), expression.where, "a remainder by zero");
-  }
+Expr Translator::arithmetic(const Expression& expression, Op op, Expr left, Expr right) {
   const Expr result = make(op, left, right);
   const auto magnitude = [](Expr e) {
     return std::max(-std::int64_t{e.values().min()}, std::int64_t{e.values().max()});
@@ -244,22 +272,26 @@ Value Translator::element(const Expression& expression, const Value& list, Expr 
   return builder_ != nullptr ? *result : choose(outside, Value{}, *result);
 }
 
-Value Translator::quantifier(const Expression& expression) {
+Value Translator::quantifier(const Expression& expression, Quantifier which) {
   const Expression& condition = expression.operands[1];
   const bool saves = builder_ != nullptr && condition.acts;
   Value list = value(expression.operands[0]);
   if (saves) list = builder_->save(list, expression.operands[0].type);
   const Type boolean{TypeTag::Bool};
-  Expr result = expression.form == Form::All;
+  Expr result = which == Quantifier::All;
   for (const Value& item : list.items) {
     bind(expression.number, item);
     const auto test = [&] { return value(condition); };
-    if (expression.form == Form::Count) {
-      result = result + branch(item.present, boolean, test, [] { return Value{}; }).scalar;
-      if (saves) result = builder_->save(result);
-    } else {
-      const Expr undecided = expression.form == Form::All ? result : !result;
-      result = branch(undecided && item.present, boolean, test, [&] { return Value{result}; }).scalar;
+    const auto testIf = [&](Expr undecided) {
+      return branch(undecided && item.present, boolean, test, [&] { return Value{result}; }).scalar;
+    };
+    switch (which) {
+      case Quantifier::All: result = testIf(result); break;
+      case Quantifier::Any: result = testIf(!result); break;
+      case Quantifier::Count:
+        result = result + branch(item.present, boolean, test, [] { return Value{}; }).scalar;
+        if (saves) result = builder_->save(result);
+        break;
     }
   }
   bindings_.erase(expression.number);

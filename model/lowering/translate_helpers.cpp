@@ -17,14 +17,13 @@ void leaveIf(CodeBuilder& builder, Join& join, Expr condition, Expr error) {
 
 }  // namespace
 
-Value Translator::helper(const Expression& expression) {
-  switch (expression.form) {
-    case Form::RetryOnConflict: return retryOnConflict(expression);
-    case Form::CreateOrUpdate: return createOrUpdate(expression);
-    case Form::Named: return named(expression);
-    case Form::CopyTo: return copyTo(expression);
-    case Form::Enqueue: enqueue(expression); return {};
-    default: break;
+Value Translator::helper(const Expression& expression, Helper which) {
+  switch (which) {
+    case Helper::RetryOnConflict: return retryOnConflict(expression);
+    case Helper::CreateOrUpdate: return createOrUpdate(expression);
+    case Helper::Named: return named(expression);
+    case Helper::Enqueue: enqueue(expression); return {};
+    case Helper::Fresh: break;
   }
   const Store& store = lowered_->plane.store;
   const Expr variable = builder_->storage().scalar("fresh", store.uids(store.freshValues()), true);
@@ -114,8 +113,7 @@ Value Translator::named(const Expression& call) {
   return {found};
 }
 
-Value Translator::copyTo(const Expression& call) {
-  const std::vector<Value> arguments = operands(call.operands);
+Value Translator::copyTo(const Expression& call, const std::vector<Value>& arguments) {
   requireObject(arguments[0].record.name(), call.operands[0]);
   requireObject(arguments[1].scalar, call.operands[1]);
   Record contents;

@@ -9,7 +9,11 @@
 namespace probate {
 namespace {
 
-Part partOf(Form form) { return form == Form::Label ? Part::Label : Part::Annotation; }
+Part mapOf(const Expression& target) {
+  if (target.form == CopyRead::Label) return Part::Label;
+  if (target.form == CopyRead::Annotation) return Part::Annotation;
+  throw InternalError("no rule assigns to " + target.text);
+}
 
 }  // namespace
 
@@ -18,58 +22,65 @@ void Translator::requireObject(Expr name, const Expression& expression) {
   if (builder_ != nullptr) failIf(equal(name, 0), expression.where, "nil is used as an object");
 }
 
-Value Translator::readName(const Expression& expression) {
+Value Translator::newCopy(const Expression& call) {
+  const Expression& operand = call.operands[0];
+  const Expr name = scalar(operand);
+  requireObject(name, operand);
+  Value empty;
+  empty.record.set(Part::Identity, name);
+  return builder_ != nullptr ? builder_->copyOf(empty.record, operand.type.kind, "new") : empty;
+}
+
+Value Translator::readName(const Expression& expression, NameRead which) {
   const Expression& operand = expression.operands[0];
-  const Value object = value(operand);
-  if (expression.form == Form::NameOf) {
-    requireObject(object.record.name(), operand);
-    return {object.record.name()};
-  }
-  const Expr name = object.scalar;
-  if (expression.form != Form::OfKind) requireObject(name, operand);
+  const Expr name = scalar(operand);
+  if (which != NameRead::OfKind) requireObject(name, operand);
   Value result;
-  if (expression.form == Form::New) {
-    result.record.set(Part::Identity, name);
-    return builder_ != nullptr ? builder_->copyOf(result.record, operand.type.kind, "new") : result;
-  }
   for (const Name each :
-       catalog_.namesAmong(name.values(), expression.form == Form::OfKind ? expression.type.kind : operand.type.kind)) {
-    Value read{each};
-    if (expression.form == Form::Index) read = {catalog_.object(each).index};
-    if (expression.form == Form::Namespace) read = {catalog_.strings.numberOf(catalog_.object(each).space)};
-    if (expression.form == Form::NameText) read = {catalog_.strings.numberOf(catalog_.object(each).name)};
-    if (expression.form == Form::LiveState) read = {.record = lowered_->plane.server.get(each).object};
-    result = choose(equal(name, each), read, result);
+       catalog_.namesAmong(name.values(), which == NameRead::OfKind ? expression.type.kind : operand.type.kind)) {
+    Value ofEach;
+    switch (which) {
+      case NameRead::OfKind: ofEach = {each}; break;
+      case NameRead::Index: ofEach = {catalog_.object(each).index}; break;
+      case NameRead::Namespace: ofEach = {catalog_.strings.numberOf(catalog_.object(each).space)}; break;
+      case NameRead::NameText: ofEach = {catalog_.strings.numberOf(catalog_.object(each).name)}; break;
+      case NameRead::LiveState: ofEach = {.record = lowered_->plane.server.get(each).object}; break;
+    }
+    result = choose(equal(name, each), ofEach, result);
   }
-  if (expression.form == Form::OfKind && builder_ != nullptr) {
+  if (which == NameRead::OfKind && builder_ != nullptr) {
     failIf(differ(result.scalar, name), expression.where,
            "a name of another kind is used as a " + catalog_.kinds[expression.type.kind].name);
   }
   return result;
 }
 
-Value Translator::readCopy(const Expression& expression) {
+Value Translator::readCopy(const Expression& expression, CopyRead which) {
   const std::vector<Value> values = operands(expression.operands);
   const Record& object = values[0].record;
   const Value& argument = values.back();
-  if (expression.form != Form::Exists && expression.operands[0].form != Form::LiveState)
+  // Making a name's live state has required the name, and `copyTo` has checks of its own.
+  if (which != CopyRead::Exists && which != CopyRead::CopyTo && expression.operands[0].form != NameRead::LiveState)
     requireObject(object.name(), expression.operands[0]);
-  switch (expression.form) {
-    case Form::Exists: return {object.exists()};
-    case Form::Terminating: return {object.terminating()};
-    case Form::Uid: return {object.uid()};
-    case Form::Generation: return {object[Part::Generation]};
-    case Form::FinalizerIndex:
+  switch (which) {
+    case CopyRead::NameOf: return {object.name()};
+    case CopyRead::CopyTo: return copyTo(expression, values);
+    case CopyRead::Exists: return {object.exists()};
+    case CopyRead::Terminating: return {object.terminating()};
+    case CopyRead::Uid: return {object.uid()};
+    case CopyRead::Generation: return {object[Part::Generation]};
+    case CopyRead::FinalizerIndex:
       return {choose(keyed(object, Part::Finalizer, argument.scalar),
                      keyed(object, Part::FinalizerPlace, argument.scalar), -1)};
-    case Form::Controller: return {controllerOf(object)};
-    case Form::HasOwners: return {hasAny(object, Part::Owner)};
-    case Form::Field: return {object[{Part::Field, expression.number}]};
-    case Form::HasFinalizer: return {keyed(object, Part::Finalizer, argument.scalar)};
-    case Form::DeepCopy:
+    case CopyRead::Controller: return {controllerOf(object)};
+    case CopyRead::HasOwners: return {hasAny(object, Part::Owner)};
+    case CopyRead::Field: return {object[{Part::Field, expression.number}]};
+    case CopyRead::HasFinalizer: return {keyed(object, Part::Finalizer, argument.scalar)};
+    case CopyRead::DeepCopy:
       return builder_ != nullptr ? builder_->copyOf(object, expression.type.kind, "copy") : values[0];
-    case Form::OwnedBy: break;
-    default: return {keyed(object, partOf(expression.form), argument.scalar)};
+    case CopyRead::Label: return {keyed(object, Part::Label, argument.scalar)};
+    case CopyRead::Annotation: return {keyed(object, Part::Annotation, argument.scalar)};
+    case CopyRead::OwnedBy: break;
   }
   if (!expression.operands[1].type.is(TypeTag::Copy)) return {refersToName(object, argument.scalar)};
   requireObject(argument.record.name(), expression.operands[1]);
@@ -88,7 +99,7 @@ void Translator::allow(const Record& copy, const Expression& receiver, Part part
   }
 }
 
-Value Translator::changeCopy(const Expression& expression) {
+Value Translator::changeCopy(const Expression& expression, CopyChange change) {
   const Expression& receiver = expression.operands[0];
   std::vector<Value> arguments = operands(expression.operands);
   if (arguments[0].isView()) arguments[0] = builder_->save(arguments[0], receiver.type);
@@ -97,20 +108,21 @@ Value Translator::changeCopy(const Expression& expression) {
   requireObject(copy.record.name(), receiver);
   Record edited = copy.record;
   Expr error;
-  switch (expression.form) {
-    case Form::AddFinalizer:
+  switch (change) {
+    case CopyChange::AddFinalizer:
       failIf(equal(argument, 0), expression.where, "a finalizer's name is empty");
       allow(edited, receiver, Part::Finalizer, argument);
       setKeyed(edited, Part::Finalizer, argument, 1);
       break;
-    case Form::RemoveFinalizer: setKeyed(edited, Part::Finalizer, argument, 0); break;
-    case Form::ClearFinalizers: clear(edited, Part::Finalizer); break;
-    case Form::RemoveOwner: removeOwner(edited, argument); break;
-    case Form::ClearOwners: clear(edited, Part::Owner); break;
-    default: error = addOwner(expression, arguments, edited);
+    case CopyChange::RemoveFinalizer: setKeyed(edited, Part::Finalizer, argument, 0); break;
+    case CopyChange::ClearFinalizers: clear(edited, Part::Finalizer); break;
+    case CopyChange::RemoveOwner: removeOwner(edited, argument); break;
+    case CopyChange::ClearOwners: clear(edited, Part::Owner); break;
+    case CopyChange::AddOwner:
+    case CopyChange::SetController: error = addOwner(expression, arguments, edited); break;
   }
   const Expr result =
-      builder_->save(expression.form == Form::SetController ? error : differ(edited, copy.record), expression.text);
+      builder_->save(change == CopyChange::SetController ? error : differ(edited, copy.record), expression.text);
   builder_->emit(changesTo(copy, edited));
   return {result};
 }
@@ -120,7 +132,7 @@ Expr Translator::addOwner(const Expression& call, const std::vector<Value>& argu
   const std::string& ownerText = call.operands[1].text;
   failIf(!owner.exists(), call.where, fmt::format("'{}' is made an owner, but has no UID", ownerText));
   allow(object, call.operands[0], Part::Owner, owner.name());
-  if (call.form == Form::AddOwner) {
+  if (call.form == CopyChange::AddOwner) {
     upsertOwner(object, {owner.name(), owner.uid(), arguments[2].scalar, arguments[3].scalar});
     return {};
   }
@@ -138,34 +150,43 @@ void Translator::assignMember(const Expression& target, const std::vector<Value>
                         "take one with .deepCopy()");
   requireObject(copy.record.name(), target.operands[0]);
   Record edited = copy.record;
-  if (target.form == Form::Field) {
+  if (target.form == CopyRead::Field) {
     checkRange(value, target.type, target.where, target.text);
     edited.set({Part::Field, target.number}, value.scalar);
   } else {
     failIf(equal(parts[1].scalar, 0), target.where, "the key of a label or annotation is empty");
-    allow(edited, target.operands[0], partOf(target.form), parts[1].scalar);
-    setKeyed(edited, partOf(target.form), parts[1].scalar, value.scalar);
+    allow(edited, target.operands[0], mapOf(target), parts[1].scalar);
+    setKeyed(edited, mapOf(target), parts[1].scalar, value.scalar);
   }
   builder_->emit(changesTo(copy, edited));
 }
 
-Value Translator::stepPredicate(const Expression& expression) {
+Value Translator::stepPredicate(const Expression& expression, StepPredicate predicate) {
   const auto old = [](Expr now) { return make(Op::Old, now); };
-  if (expression.form == Form::By) {
-    return {lowered_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
+  const auto happens = [&](const std::function<Expr(const Record&)>& to) {
+    const Expr named = scalar(expression.operands[0]);
+    Expr result;
+    for (const Name name : catalog_.namesAmong(named.values())) {
+      const Expr happened = to(lowered_->live(name));
+      result = result || (equal(named, name) && happened);
+    }
+    return Value{result};
+  };
+  switch (predicate) {
+    case StepPredicate::By:
+      return {lowered_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
+    case StepPredicate::Old: return mapped(value(expression.operands[0]), old);
+    case StepPredicate::Created:
+      return happens([&](const Record& object) { return !old(object.exists()) && object.exists(); });
+    case StepPredicate::Gone:
+      return happens([&](const Record& object) { return old(object.exists()) && !object.exists(); });
+    case StepPredicate::Deleted:
+      return happens([&](const Record& object) {
+        const Expr alive = object.exists() && !object.terminating();
+        return old(alive) && !alive;
+      });
   }
-  const Value operand = value(expression.operands[0]);
-  if (expression.form == Form::Old) return mapped(operand, old);
-  Expr result;
-  for (const Name name : catalog_.namesAmong(operand.scalar.values())) {
-    const Record& object = lowered_->live(name);
-    const Expr alive = object.exists() && !object.terminating();
-    Expr happened = old(alive) && !alive;
-    if (expression.form == Form::Created) happened = !old(object.exists()) && object.exists();
-    if (expression.form == Form::Gone) happened = old(object.exists()) && !object.exists();
-    result = result || (equal(operand.scalar, name) && happened);
-  }
-  return {result};
+  throw InternalError("no rule translates " + expression.text);
 }
 
 }  // namespace probate

@@ -95,7 +95,7 @@ void Translator::assignment(const Statement& statement) {
   for (std::size_t i = 0; i < targets.size(); ++i) {
     if (!parts[i].empty()) {
       assignMember(targets[i], parts[i], values[i]);
-    } else if (targets[i].form == Form::Local && targets[i].acts) {
+    } else if (targets[i].form == Referent::Local && targets[i].acts) {
       define(targets[i].number, values[i], targets[i].where);
     } else if (targets[i].given()) {
       assign(targets[i], values[i]);
@@ -142,7 +142,7 @@ void Translator::repoint(Binding& binding, const Expression& target, const Value
 }
 
 void Translator::assign(const Expression& target, const Value& value) {
-  Binding* binding = target.form == Form::Local ? &bindings_.at(target.number) : nullptr;
+  Binding* binding = target.form == Referent::Local ? &bindings_.at(target.number) : nullptr;
   if (binding != nullptr && !binding->place) return repoint(*binding, target, value);
   const Value& place = binding != nullptr ? *binding->place : lowered_->variables[target.number];
   if (value.items.size() > place.items.size()) {

@@ -59,36 +59,40 @@ class Translator {
 
   // translate_expressions.cpp
   Value translate(const Expression& expression);
+  Value plainForm(const Expression& expression, Form form);
+  Value referent(const Expression& expression, Referent which);
+  Value builtIn(const Expression& call, BuiltIn function);
   std::vector<Value> operands(const std::vector<Expression>& expressions);
   Value constant(int index);
   Value objectNames(const Expression& expression);
   Value branch(Expr condition, const Type& type, const std::function<Value()>& then,
                const std::function<Value()>& otherwise);
-  Value logic(const Expression& expression);
-  Value operation(const Expression& expression);
-  Expr arithmetic(const Expression& expression, Expr left, Expr right);
+  Value logic(const Expression& expression, Connective connective);
+  Value operation(const Expression& expression, Operator op);
+  Expr arithmetic(const Expression& expression, Op op, Expr left, Expr right);
   Value range(const Expression& expression, Expr low, Expr end);
   Value element(const Expression& expression, const Value& list, Expr index);
-  Value quantifier(const Expression& expression);
+  Value quantifier(const Expression& expression, Quantifier which);
   Value choice(const Expression& expression);
   void failIf(Expr condition, Span where, const std::string& text);
   void checkRange(const Value& value, const Type& type, Span where, const std::string& what);
   [[nodiscard]] DepthGuard unfold(Span where);
 
   // translate_objects.cpp
-  Value readName(const Expression& expression);
-  Value readCopy(const Expression& expression);
-  Value changeCopy(const Expression& expression);
+  Value newCopy(const Expression& call);
+  Value readName(const Expression& expression, NameRead which);
+  Value readCopy(const Expression& expression, CopyRead which);
+  Value changeCopy(const Expression& expression, CopyChange change);
   Expr addOwner(const Expression& call, const std::vector<Value>& arguments, Record& object);
   void assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value);
-  Value stepPredicate(const Expression& expression);
+  Value stepPredicate(const Expression& expression, StepPredicate predicate);
   void allow(const Record& copy, const Expression& receiver, Part part, Expr key);
   void requireObject(Expr name, const Expression& expression);
 
   // translate_calls.cpp
   Value callFunction(const Expression& call);
   Value passError(const Expression& expression);
-  Value callApi(const Expression& expression);
+  Value callApi(const Expression& expression, Verb verb);
   Value callGet(const Expression& expression, Call call);
   Value callList(const Expression& expression, Call call);
   Call callOf(Verb verb, SourceLine line);
@@ -99,12 +103,12 @@ class Translator {
   void useCache(Verb verb, int kind);
 
   // translate_helpers.cpp
-  Value helper(const Expression& expression);
+  Value helper(const Expression& expression, Helper which);
   Value retryOnConflict(const Expression& call);
   Value createOrUpdate(const Expression& call);
   void enqueue(const Expression& call);
   Value named(const Expression& call);
-  Value copyTo(const Expression& call);
+  Value copyTo(const Expression& call, const std::vector<Value>& arguments);
   /// Runs the function literal that is a call's last argument, and gives its error.
   Expr callLiteral(const Expression& call);
 

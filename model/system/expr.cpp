@@ -4,6 +4,7 @@
 #include <limits>
 #include <utility>
 
+#include "base/diagnostic.h"
 #include "base/input_limits.h"
 
 namespace probate {
@@ -13,26 +14,26 @@ ValueSet truthValues(bool canBeFalse, bool canBeTrue) {
   return ValueSet::between(canBeFalse ? 0 : 1, canBeTrue ? 1 : 0);
 }
 
-std::int64_t exactly(Op op, std::int64_t a, std::int64_t b) {
-  if (op == Op::Add) return a + b;
-  if (op == Op::Subtract) return a - b;
-  if (op == Op::Multiply) return a * b;
-  return b == 0 ? 0 : a % b;
+ValueSet remainders(const ValueSet& a, const ValueSet& b) {
+  if (a.single() && b.single()) return ValueSet::of(compute(Op::Remainder, a.min(), b.min(), 0));
+  const std::int64_t largest = std::max<std::int64_t>({b.max(), -std::int64_t{b.min()}, 1}) - 1;
+  return ValueSet::between(static_cast<int>(std::clamp<std::int64_t>(a.min(), -largest, 0)),
+                           static_cast<int>(std::clamp<std::int64_t>(a.max(), 0, largest)));
 }
 
-ValueSet arithmetic(Op op, const ValueSet& a, const ValueSet& b) {
+/// For an operator on 64 bits that has its extremes where its operands have theirs.
+template <typename Exact>
+ValueSet arithmetic(Exact exact, const ValueSet& a, const ValueSet& b) {
   using IntLimits = std::numeric_limits<int>;
-  if (a.single() && b.single()) return ValueSet::of(compute(op, a.min(), b.min(), 0));
-  if (op == Op::Remainder) {
-    const std::int64_t largest = std::max<std::int64_t>({b.max(), -std::int64_t{b.min()}, 1}) - 1;
-    return ValueSet::between(static_cast<int>(std::clamp<std::int64_t>(a.min(), -largest, 0)),
-                             static_cast<int>(std::clamp<std::int64_t>(a.max(), 0, largest)));
-  }
-  const auto [low, high] = std::minmax({exactly(op, a.min(), b.min()), exactly(op, a.min(), b.max()),
-                                        exactly(op, a.max(), b.min()), exactly(op, a.max(), b.max())});
+  if (a.single() && b.single()) return ValueSet::of(static_cast<int>(exact(a.min(), b.min())));
+  const auto [low, high] =
+      std::minmax({exact(a.min(), b.min()), exact(a.min(), b.max()), exact(a.max(), b.min()), exact(a.max(), b.max())});
   if (low < IntLimits::min() || high > IntLimits::max()) return ValueSet::between(IntLimits::min(), IntLimits::max());
   return ValueSet::between(static_cast<int>(low), static_cast<int>(high));
 }
+
+// Out of line, since `compute` is in the stepper's inner loop.
+[[noreturn, gnu::noinline]] void refuseLeaf() { throw InternalError("a leaf of an expression is used as an operator"); }
 
 /// The node, unless its operands' values leave it only one.
 Expr build(Op op, Expr a, Expr b = {}, Expr c = {}) {
@@ -130,8 +131,14 @@ int compute(Op op, int a, int b, int c) {
     case Op::Choose: return a != 0 ? b : c;
     case Op::WhileLive:
     case Op::Old: return a;
-    default: return static_cast<int>(exactly(op, a, b));
+    case Op::Add: return static_cast<int>(std::int64_t{a} + b);
+    case Op::Subtract: return static_cast<int>(std::int64_t{a} - b);
+    case Op::Multiply: return static_cast<int>(std::int64_t{a} * b);
+    case Op::Remainder: return b == 0 ? 0 : static_cast<int>(std::int64_t{a} % b);
+    case Op::Variable:
+    case Op::TakenBy: break;
   }
+  refuseLeaf();
 }
 
 ValueSet compute(Op op, const ValueSet& a, const ValueSet& b, const ValueSet& c) {
@@ -144,8 +151,14 @@ ValueSet compute(Op op, const ValueSet& a, const ValueSet& b, const ValueSet& c)
     case Op::Choose: return (a.hasNonZero() ? b : ValueSet()) | (a.contains(0) ? c : ValueSet());
     case Op::WhileLive: return a.single() ? a : a | ValueSet::of(0);
     case Op::Old: return a;
-    default: return arithmetic(op, a, b);
+    case Op::Add: return arithmetic(std::plus<std::int64_t>(), a, b);
+    case Op::Subtract: return arithmetic(std::minus<std::int64_t>(), a, b);
+    case Op::Multiply: return arithmetic(std::multiplies<std::int64_t>(), a, b);
+    case Op::Remainder: return remainders(a, b);
+    case Op::Variable:
+    case Op::TakenBy: break;
   }
+  refuseLeaf();
 }
 
 Expr make(Op op, Expr a, Expr b, Expr c) {
@@ -158,8 +171,14 @@ Expr make(Op op, Expr a, Expr b, Expr c) {
     case Op::Add: return a + b;
     case Op::Subtract: return a - b;
     case Op::Choose: return choose(a, b, c);
-    default: return build(op, a, b, c);
+    case Op::Multiply:
+    case Op::Remainder:
+    case Op::WhileLive:
+    case Op::Old: return build(op, a, b, c);
+    case Op::Variable:
+    case Op::TakenBy: break;
   }
+  refuseLeaf();
 }
 
 Expr operator!(Expr a) { return a.is(Op::Not) ? a.operand(0) : build(Op::Not, a); }

@@ -1,5 +1,7 @@
 #include "model/system/register_code.h"
 
+#include "base/diagnostic.h"
+
 namespace probate {
 
 void RegisterCode::beginBlock() {
@@ -27,8 +29,16 @@ RegisterCode::Lazy RegisterCode::translate(const Node& node) {
     case Op::Choose: return select(a, materialize(b), materialize(c));
     case Op::Equal: return {{Op::Choose, 0, materialize(a), materialize(b), constant(1), constant(0)}};
     case Op::WhileLive: return {{.op = Op::Variable, .result = materialize(a)}, true};
-    default: return {{node.op, 0, materialize(a), materialize(b)}};
+    case Op::Less:
+    case Op::Add:
+    case Op::Subtract:
+    case Op::Multiply:
+    case Op::Remainder: return {{node.op, 0, materialize(a), materialize(b)}};
+    case Op::Variable:
+    case Op::Old:
+    case Op::TakenBy: break;
   }
+  throw InternalError("only an operator on one state has an instruction");
 }
 
 RegisterCode::Lazy RegisterCode::select(Expr condition, Register then, Register otherwise) {

@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "base/table.h"
+
 namespace probate {
 
 /// The values that something can have, or more. Zero is kept apart, as most things are either unset or within a
@@ -41,5 +43,20 @@ class ValueSet {
   int high_ = 0;
   std::uint64_t bits_ = 0;
 };
+
+/// The codes of those of a table's keys that `includes` accepts.
+template <typename Table, typename Filter>
+ValueSet codesIn(const Table& table, Filter includes) {
+  ValueSet codes;
+  for (const auto& row : table) {
+    if (includes(row.key)) codes = codes | ValueSet::of(codeOf(row.key));
+  }
+  return codes;
+}
+
+template <typename Table>
+ValueSet codesIn(const Table& table) {
+  return codesIn(table, [](auto) { return true; });
+}
 
 }  // namespace probate
