@@ -1,8 +1,5 @@
 #include "model/abstraction/abstraction_of.h"
 
-#include <fmt/core.h>
-
-#include <cctype>
 #include <map>
 
 #include "model/abstraction/fusion.h"
@@ -11,50 +8,46 @@
 namespace probate {
 namespace {
 
-/// A name in which each `array[index]` and `array[index + 1]` have traded places.
-std::string exchanged(const std::string& name, const std::set<std::string>& arrays, std::size_t index) {
-  const std::string lower = fmt::format("[{}]", index);
-  const std::string upper = fmt::format("[{}]", index + 1);
-  std::string result;
-  std::size_t word = 0;
-  for (std::size_t at = 0; at < name.size();) {
-    const bool isLower = name.compare(at, lower.size(), lower) == 0;
-    if ((isLower || name.compare(at, upper.size(), upper) == 0) && arrays.contains(name.substr(word, at - word))) {
-      result += isLower ? upper : lower;
-      word = at += (isLower ? lower : upper).size();
-      continue;
-    }
-    const auto character = static_cast<unsigned char>(name[at]);
-    result += name[at++];
-    if (std::isalnum(character) == 0 && character != '_' && character < 0x80) word = at;
+/// Each object that trades places, and its partner.
+using Partners = std::map<Name, Name>;
+
+Subject exchanged(Subject subject, const Partners& partners) {
+  for (Name& object : subject.objects) {
+    if (const auto partner = partners.find(object); partner != partners.end()) object = partner->second;
   }
-  return result;
+  return subject;
 }
 
-/// Arrays of one length usually belong together, such as each tenant's cluster and its password.
-std::vector<Exchange> guessExchanges(const LoweredModel& lowered, const System& system) {
-  std::map<std::size_t, std::set<std::string>> arraysByLength;
-  for (std::size_t i = 0; i < lowered.design.names.size(); ++i)
-    arraysByLength[lowered.design.names[i].size()].insert(lowered.design.model.objects[i].name.text);
-  std::map<std::string, int> variables;
-  for (int i = 0; i < std::ssize(system.variables); ++i) variables[system.variables[i].name] = i;
+Exchange exchangeOf(const System& system, const std::map<Subject, int>& variables, const Partners& partners) {
+  Exchange exchange;
+  for (int variable = 0; variable < std::ssize(system.variables); ++variable) {
+    const Subject& own = system.variables[variable].subject;
+    const auto image = variables.find(exchanged(own, partners));
+    exchange.variables.push_back(image == variables.end() || image->first == own ? variable : image->second);
+  }
+  for (int task = 0; task < std::ssize(system.tasks); ++task) {
+    if (exchanged(system.tasks[task].subject, partners) != system.tasks[task].subject)
+      exchange.movedTasks.push_back(task);
+  }
+  return exchange;
+}
 
-  std::vector<Exchange> exchanges;
-  for (const auto& [length, arrays] : arraysByLength) {
-    for (std::size_t index = 0; index + 1 < length; ++index) {
-      Exchange exchange;
-      for (const Variable& variable : system.variables) {
-        const std::string name = exchanged(variable.name, arrays, index);
-        const bool moves = name != variable.name && variables.contains(name);
-        exchange.variables.push_back(moves ? variables.at(name) : static_cast<int>(exchange.variables.size()));
-      }
-      for (int task = 0; task < std::ssize(system.tasks); ++task) {
-        if (exchanged(system.tasks[task].name, arrays, index) != system.tasks[task].name)
-          exchange.movedTasks.push_back(task);
-      }
-      exchanges.push_back(std::move(exchange));
+/// Arrays of one length usually belong together, such as each tenant's cluster and its password. So neighbours trade
+/// places in all of them at once.
+std::vector<Exchange> guessExchanges(const LoweredModel& lowered, const System& system) {
+  std::map<std::pair<std::size_t, std::size_t>, Partners> byLengthAndIndex;
+  for (const std::vector<Name>& array : lowered.design.names) {
+    for (std::size_t index = 0; index + 1 < array.size(); ++index) {
+      byLengthAndIndex[{array.size(), index}].insert(
+          {{array[index], array[index + 1]}, {array[index + 1], array[index]}});
     }
   }
+  std::map<Subject, int> variables;
+  for (int i = 0; i < std::ssize(system.variables); ++i) variables[system.variables[i].subject] = i;
+
+  std::vector<Exchange> exchanges;
+  exchanges.reserve(byLengthAndIndex.size());
+  for (const auto& entry : byLengthAndIndex) exchanges.push_back(exchangeOf(system, variables, entry.second));
   return exchanges;
 }
 

@@ -34,8 +34,9 @@ void fuse(Fusion& fusion, const Agent& controller, Name name, std::vector<FusedN
   // Only a call is sure to be possible. An await can keep the worker for ever.
   if (calls.empty() || !(isRead(fusion.stepOf(calls[0]).verb) || isWrite(fusion.stepOf(calls[0]).verb))) return;
 
-  const Expr twice = system.addVariable(
-      {.name = system.variables[queued.variable()].name + ".twice", .domain = ValueSet::boolean(), .isBudget = true});
+  Variable flag = variableNamed(system.variables[queued.variable()].qualifiedName() + ".twice", ValueSet::boolean());
+  flag.isBudget = true;
+  const Expr twice = system.addVariable(std::move(flag));
   Command once = *start;
   assign(once, twice, 0);
   Command again = once;

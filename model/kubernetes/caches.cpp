@@ -35,12 +35,12 @@ void Caches::addCache(int process, int kind) {
     cache.task = transitions_.system.addTask(fmt::format("{} cache of {}", owner, info.name));
   const ValueSet places = ValueSet::between(0, cache.lag * static_cast<int>(info.objects.size()));
   for (const Name name : info.objects) {
-    const std::string& label = catalog_.object(name).label;
+    const QualifiedName label = catalog_.labelOf(name);
     for (int age = 0; age < cache.lag; ++age) {
-      cache.places[{name, age}] =
-          transitions_.system.addVariable({fmt::format("{}.pending.{}[{}]", owner, label, age), places});
+      cache.places[{name, age}] = transitions_.system.addVariable(
+          variableNamed(owner + ".pending." + label + fmt::format("[{}]", age), places));
       if (history_.contains({name, age + 1})) continue;
-      history_[{name, age + 1}] = store_.addRecord(fmt::format("{}.before[{}]", label, age + 1), {name});
+      history_[{name, age + 1}] = store_.addRecord(label + fmt::format(".before[{}]", age + 1), {name});
     }
   }
 }

@@ -7,6 +7,7 @@
 
 #include "base/place.h"
 #include "model/language/types.h"
+#include "model/system/qualified_name.h"
 #include "model/system/value_set.h"
 
 namespace probate {
@@ -89,6 +90,8 @@ struct Catalog {
 
   Name add(ObjectInfo object);
   [[nodiscard]] const ObjectInfo& object(Name name) const { return objects[name - 1]; }
+  /// For use in the name of a variable or task.
+  [[nodiscard]] QualifiedName labelOf(Name name) const { return {object(name).label, name}; }
   [[nodiscard]] const KindInfo& kindOf(Name name) const { return kinds[object(name).kind]; }
   /// The names of a kind, or all of them for anyKind.
   [[nodiscard]] std::vector<Name> names(int kind = anyKind) const;

@@ -23,7 +23,7 @@ void ClaimProtection::addCommands(Transitions& transitions) const {
   const Catalog& catalog = store_.catalog();
   for (const Name claim : catalog.names()) {
     if (!catalog.kindOf(claim).isClaim()) continue;
-    const int task = transitions.system.addTask("claim protection " + catalog.object(claim).label);
+    const int task = transitions.system.addTask("claim protection " + catalog.labelOf(claim));
     for (const bool gains : {true, false}) {
       Record object = store_.live(claim);
       setKeyed(object, Part::Finalizer, catalog.strings.numberOf(claimFinalizer), gains);

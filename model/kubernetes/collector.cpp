@@ -17,24 +17,23 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
     : transitions_(transitions), store_(store), server_(server), catalog_(store.catalog()) {
   for (const Name name : catalog_.names()) {
     if (catalog_.kindOf(name).external) continue;
-    const std::string label = "gc." + catalog_.object(name).label;
+    const QualifiedName label = "gc." + catalog_.labelOf(name);
     GraphNode& node = nodes_[name];
     node.queued = transitions.addFlag(label + ".queued");
     if (!store.live(name).finalizer(Strings::foregroundDeletion).isFalse())
       node.marked = transitions.addFlag(label + ".marked");
     if (catalog_.release < firstReleaseWithGuardedDelete) {
-      node.decided = transitions.system.addVariable({label + ".decided", codesIn(policyTable)});
+      node.decided = transitions.system.addVariable(variableNamed(label + ".decided", codesIn(policyTable)));
     }
     if (store.live(name).finalizer(Strings::orphan).isFalse()) continue;
-    node.orphanQueued = store.addUidVariable({label + ".orphanQueued", store.uids(name)});
-    node.orphanPass = store.addUidVariable({label + ".orphanPass", store.uids(name)});
+    node.orphanQueued = store.addUidVariable(variableNamed(label + ".orphanQueued", store.uids(name)));
+    node.orphanPass = store.addUidVariable(variableNamed(label + ".orphanPass", store.uids(name)));
   }
   for (const auto& entry : nodes_) {
     for (const Slot slot : store.live(entry.first).slots(Part::Owner)) {
       if (slot.repeat > 0 || !nodes_.contains(slot.key)) continue;
       GraphNode& owner = nodes_.at(slot.key);
-      const std::string label =
-          "gc." + catalog_.object(slot.key).label + ".toOrphan." + catalog_.object(entry.first).label;
+      const QualifiedName label = "gc." + catalog_.labelOf(slot.key) + ".toOrphan." + catalog_.labelOf(entry.first);
       owner.dependents[entry.first] = owner.orphanPass.isFalse() ? Expr() : transitions.addFlag(label);
     }
   }
@@ -114,7 +113,7 @@ Collector::Owners Collector::classifyOwners(Name name) const {
 void Collector::addWorkerCommands(Name name) {
   const GraphNode& node = nodes_.at(name);
   const Record& object = store_.live(name);
-  const int task = transitions_.system.addTask("gc " + catalog_.object(name).label);
+  const int task = transitions_.system.addTask("gc " + catalog_.labelOf(name));
   const Expr ready = node.queued && !nonZero(node.decided);
 
   // G9
@@ -189,7 +188,7 @@ void Collector::addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiti
 // G14. The pass takes its list of dependents with its first write.
 void Collector::addOrphanCommands(Name name) {
   const GraphNode& node = nodes_.at(name);
-  const int task = transitions_.system.addTask("gc orphans " + catalog_.object(name).label);
+  const int task = transitions_.system.addTask("gc orphans " + catalog_.labelOf(name));
   const Expr underWay = nonZero(node.orphanPass);
   const Expr uid = choose(underWay, node.orphanPass, node.orphanQueued);
   PendingUpdate begun;

@@ -48,7 +48,7 @@ void NamespaceController::addCommands(Transitions& transitions) const {
       server_.rewrite(pending, action.target, emptied);
     }
     const ObjectInfo& target = store_.catalog().object(action.target);
-    const int task = transitions.system.addTask("namespace controller " + target.label);
+    const int task = transitions.system.addTask("namespace controller " + store_.catalog().labelOf(action.target));
     transitions.add({.verb = action.verb, .agent = collectorAgent, .target = action.target, .line = target.line},
                     {.guard = action.due && (action.verb == Verb::Purge ? !pending.denied : 1), .task = task}, pending);
   }

@@ -48,7 +48,7 @@ class Transitions {
   System system;
   std::vector<Step> steps;
 
-  Expr addFlag(std::string name) { return system.addVariable({std::move(name), ValueSet::boolean()}); }
+  Expr addFlag(QualifiedName name) { return system.addVariable(variableNamed(std::move(name), ValueSet::boolean())); }
 
   /// `command` brings the guard, task and thread, and `pending` the effects. `choices` tells apart actions that are
   /// otherwise the same.

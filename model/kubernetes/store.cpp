@@ -14,7 +14,7 @@ namespace probate {
 Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary& vocabulary, Capacity capacity)
     : transitions_(transitions), catalog_(catalog), vocabulary_(vocabulary), capacity_(capacity) {
   for (const Name name : catalog.names()) {
-    const std::string& label = catalog.object(name).label;
+    const QualifiedName label = catalog.labelOf(name);
     Record record = addRecord(label, {name});
     for (const auto& [slot, variable] : record) {
       if (slot.part != Part::Uid && !variable.isConstant())
@@ -26,7 +26,7 @@ Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary&
       if (!slot.isContent() || (slot.isOwnerPart() && slot.part != Part::Owner)) continue;
       for (const int holder : holders) {
         record.set(slot.heldBy(holder),
-                   transitions.addFlag(fmt::format("{}.{}.manager[{}]", label, describe(slot), holder)));
+                   transitions.addFlag(label + "." + describe(slot) + fmt::format(".manager[{}]", holder)));
       }
     }
     const auto mayLackManager = [&](int finalizer) {
@@ -35,7 +35,7 @@ Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary&
     };
     for (const Slot slot : holders.empty() ? std::vector<Slot>() : record.slots(Part::Finalizer)) {
       if (!mayLackManager(slot.key)) continue;
-      record.set(slot.heldBy(Slot::nobody), transitions.addFlag(fmt::format("{}.{}.unmanaged", label, describe(slot))));
+      record.set(slot.heldBy(Slot::nobody), transitions.addFlag(label + "." + describe(slot) + ".unmanaged"));
       if (record[unmanagedList()].isFalse())
         record.set(unmanagedList(), transitions.addFlag(label + ".finalizers.unmanaged"));
     }
@@ -53,7 +53,7 @@ ValueSet Store::allUids() const {
   return ValueSet::between(0, firstUid(freshValues() + (catalog_.hasFreshValues ? 1 : 0)) - 1);
 }
 
-Record Store::addRecord(const std::string& label, const std::vector<Name>& names, int thread) {
+Record Store::addRecord(const QualifiedName& label, const std::vector<Name>& names, int thread) {
   std::set<Slot> all;
   ValueSet ownUids;
   for (const Name name : names) {
@@ -64,7 +64,7 @@ Record Store::addRecord(const std::string& label, const std::vector<Name>& names
       static_cast<int>(std::count_if(all.begin(), all.end(), [](Slot slot) { return slot.part == Part::Finalizer; }));
   Record record;
   for (const Slot slot : all) {
-    Variable variable{label + "." + describe(slot), ValueSet::boolean(), 0, thread};
+    Variable variable = variableNamed(label + "." + describe(slot), ValueSet::boolean(), thread);
     const bool uidField = slot.part == Part::Field && catalog_.fields[slot.key].type == TypeTag::Uid;
     if (slot.part == Part::Uid) variable.domain = ownUids;
     if (slot.part == Part::FinalizerPlace) variable.domain = ValueSet::between(0, finalizers);
@@ -115,12 +115,12 @@ void Store::commit(PendingUpdate& pending, Name name, Expr accepted, const Recor
   for (const Watcher& watcher : watchers_) watcher(pending, change);
 }
 
-std::string Store::describe(Slot slot) const {
+QualifiedName Store::describe(Slot slot) const {
   const auto withKey = [&](std::string_view map) {
     return fmt::format("{}[{}]", map, quote(catalog_.strings[slot.key]));
   };
   const auto ofOwner = [&](std::string_view member) {
-    return fmt::format("owners[{}{}].{}", catalog_.object(slot.key).label, std::string(slot.repeat, '\''), member);
+    return "owners[" + catalog_.labelOf(slot.key) + fmt::format("{}].{}", std::string(slot.repeat, '\''), member);
   };
   switch (slot.part) {
     case Part::Exists: return "exists";

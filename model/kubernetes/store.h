@@ -47,7 +47,7 @@ class Store {
   [[nodiscard]] ValueSet allUids() const;
 
   /// Variables for the slots of all these names.
-  Record addRecord(const std::string& label, const std::vector<Name>& names, int thread = noThread);
+  Record addRecord(const QualifiedName& label, const std::vector<Name>& names, int thread = noThread);
   /// Every variable that can hold a UID, and every copy, must be known before the first command is built.
   Expr addUidVariable(Variable variable);
   void addCopy(const Record& copy) { copies_.push_back({copy.name(), copy[Part::Fresh]}); }
@@ -59,14 +59,14 @@ class Store {
   /// Stores the object if `accepted`. A write that changes nothing is no change (A6).
   void commit(PendingUpdate& pending, Name name, Expr accepted, const Record& object) const;
 
-  /// Such as `labels["tier"]`.
-  [[nodiscard]] std::string describe(Slot slot) const;
-
  private:
   struct Copy {
     Expr name;
     Expr fresh;
   };
+
+  /// Such as `labels["tier"]`.
+  [[nodiscard]] QualifiedName describe(Slot slot) const;
 
   Transitions& transitions_;
   const Catalog& catalog_;

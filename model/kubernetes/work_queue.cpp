@@ -1,13 +1,11 @@
 #include "model/kubernetes/work_queue.h"
 
-#include <fmt/core.h>
-
 #include "base/input_limits.h"
 
 namespace probate {
 
-int addThread(System& system, const std::string& name) {
-  system.threads.push_back(system.addVariable({name + ".at", ValueSet::between(0, limits::systemParts)}));
+int addThread(System& system, const QualifiedName& name) {
+  system.threads.push_back(system.addVariable(variableNamed(name + ".at", ValueSet::between(0, limits::systemParts))));
   return static_cast<int>(system.threads.size()) - 1;
 }
 
@@ -15,7 +13,7 @@ WorkQueue::WorkQueue(Transitions& transitions, const Catalog& catalog, const std
                      int workers)
     : catalog_(catalog), kind_(kind), workers_(workers) {
   for (const Name name : names()) {
-    const std::string label = fmt::format("{}({})", controller, name == 0 ? "" : catalog.object(name).label);
+    const QualifiedName label = controller + "(" + (name == 0 ? "" : catalog.labelOf(name)) + ")";
     const int thread = addThread(transitions.system, label);
     entries_[name] = {transitions.addFlag(label + ".queued"), thread, nonZero(transitions.system.threads[thread])};
     transitions.system.variables.back().initial = name == 0 ? 1 : 0;

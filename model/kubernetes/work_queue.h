@@ -42,6 +42,6 @@ class WorkQueue {
 };
 
 /// Adds a thread, with a position that starts at 0.
-int addThread(System& system, const std::string& name);
+int addThread(System& system, const QualifiedName& name);
 
 }  // namespace probate

@@ -21,7 +21,7 @@ Record blankObject(const LoweredModel& lowered, Name name) {
 }
 
 StartingObject translateBlock(LoweredModel& lowered, const ObjectDeclaration& declared, Name name) {
-  CodeBuilder builder(lowered.storage("start." + lowered.catalog().object(name).label + ".", noThread));
+  CodeBuilder builder(lowered.storage("start." + lowered.catalog().labelOf(name) + ".", noThread));
   Translator translator(lowered, builder, noAgent);
   const Value self = builder.copyOf(copyFrom(blankObject(lowered, name), name, 1), declared.kind, "self");
   translator.bind(SelfLocal, self);

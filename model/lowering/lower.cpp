@@ -12,9 +12,8 @@ namespace {
 Thread translateThread(LoweredModel& lowered, int agent, Name request) {
   const AgentDeclaration& declared = lowered.agents[agent].declaration;
   const int index = declared.isController ? lowered.agents[agent].queue->thread(request) : lowered.agents[agent].thread;
-  const std::string prefix = request == 0
-                                 ? declared.name.text + "."
-                                 : fmt::format("{}({}).", declared.name.text, lowered.catalog().object(request).label);
+  const QualifiedName prefix =
+      declared.name.text + (request == 0 ? "." : "(" + lowered.catalog().labelOf(request) + ").");
   CodeBuilder builder(lowered.storage(prefix, index));
   Translator translator(lowered, builder, agent);
   if (request != 0) translator.pass(declared.request.local, {request}, declared.request.name.where);

@@ -41,7 +41,7 @@ struct LoweredModel {
   [[nodiscard]] bool readsCache(int process, Verb verb, int kind) const {
     return process >= 0 && usesCache(verb) && !catalog().kinds[kind].external;
   }
-  Storage storage(std::string prefix, int thread) {
+  Storage storage(QualifiedName prefix, int thread) {
     return {design, transitions.system, plane.store, std::move(prefix), thread};
   }
 

@@ -7,22 +7,22 @@
 
 namespace probate {
 
-Storage::Storage(Design& design, System& system, Store& store, std::string prefix, int thread)
+Storage::Storage(Design& design, System& system, Store& store, QualifiedName prefix, int thread)
     : design_(design), system_(system), store_(store), prefix_(std::move(prefix)), thread_(thread) {}
 
-std::string Storage::uniqueName(const std::string& label) {
-  const int use = ++uses_[label];
-  return use == 1 ? prefix_ + label : fmt::format("{}{}#{}", prefix_, label, use);
+QualifiedName Storage::uniqueName(const QualifiedName& label) {
+  const int use = ++uses_[label.text];
+  return use == 1 ? prefix_ + label : prefix_ + label + fmt::format("#{}", use);
 }
 
-Expr Storage::scalar(const std::string& label, const ValueSet& domain, bool holdsUid) {
-  Variable variable{uniqueName(label), domain | ValueSet::of(0), 0, thread_};
+Expr Storage::scalar(const QualifiedName& label, const ValueSet& domain, bool holdsUid) {
+  Variable variable = variableNamed(uniqueName(label), domain | ValueSet::of(0), thread_);
   if (variable.domain.single()) return 0;
   return variables_.emplace_back(holdsUid ? store_.addUidVariable(std::move(variable))
                                           : system_.addVariable(std::move(variable)));
 }
 
-Value Storage::copyNamed(const std::string& label, Expr name, int kind) {
+Value Storage::copyNamed(const QualifiedName& label, Expr name, int kind) {
   Record variables = store_.addRecord(uniqueName(label), design_.catalog.namesAmong(name.values(), kind), thread_);
   for (const auto& entry : variables) variables_.push_back(entry.second);
   variables.set(Part::Fresh, scalar(label + ".fresh", ValueSet::boolean()));
@@ -32,7 +32,7 @@ Value Storage::copyNamed(const std::string& label, Expr name, int kind) {
   return copy;
 }
 
-Value Storage::variable(const std::string& label, const Type& type, std::size_t items) {
+Value Storage::variable(const QualifiedName& label, const Type& type, std::size_t items) {
   if (type.is(TypeTag::Uid)) return {scalar(label, store_.allUids(), true)};
   if (type.is(TypeTag::Copy)) {
     Value copy = copyNamed(label, scalar(label + ".name", domainOf(design_, refTo(type.kind))), type.kind);
@@ -45,7 +45,7 @@ Value Storage::variable(const std::string& label, const Type& type, std::size_t 
   const std::size_t room = element.isObject() ? design_.catalog.names(element.kind).size() : roomForScalars;
   Value list;
   for (std::size_t i = 0; i < std::max(items, room); ++i) {
-    const std::string item = fmt::format("{}[{}]", label, i);
+    const QualifiedName item = label + fmt::format("[{}]", i);
     list.items.push_back(variable(item, element));
     list.items.back().present = scalar(item + ".present", ValueSet::boolean());
   }

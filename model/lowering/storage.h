@@ -12,23 +12,23 @@ namespace probate {
 /// Makes the variables that hold values: a thread's locals, or with noThread the model's `var`s.
 class Storage {
  public:
-  Storage(Design& design, System& system, Store& store, std::string prefix, int thread);
+  Storage(Design& design, System& system, Store& store, QualifiedName prefix, int thread);
 
-  Expr scalar(const std::string& label, const ValueSet& domain, bool holdsUid = false);
+  Expr scalar(const QualifiedName& label, const ValueSet& domain, bool holdsUid = false);
   /// A home for a copy whose name does not change.
-  Value copyNamed(const std::string& label, Expr name, int kind);
+  Value copyNamed(const QualifiedName& label, Expr name, int kind);
   /// A place for any value of the type. A list gets room for at least `items`.
-  Value variable(const std::string& label, const Type& type, std::size_t items = 0);
+  Value variable(const QualifiedName& label, const Type& type, std::size_t items = 0);
 
   [[nodiscard]] const std::vector<Expr>& variables() const { return variables_; }
 
  private:
-  [[nodiscard]] std::string uniqueName(const std::string& label);
+  [[nodiscard]] QualifiedName uniqueName(const QualifiedName& label);
 
   Design& design_;
   System& system_;
   Store& store_;
-  std::string prefix_;
+  QualifiedName prefix_;
   int thread_;
   std::vector<Expr> variables_;
   std::map<std::string, int> uses_;

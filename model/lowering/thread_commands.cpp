@@ -22,7 +22,7 @@ class ThreadLowering {
 
   void run() {
     System& system = lowered_.transitions.system;
-    const std::string name = system.variables[position_.variable()].name;
+    const QualifiedName name = system.variables[position_.variable()].qualifiedName();
     task_ = system.addTask(name);
     PendingUpdate start;
     if (agent_.queue) {

@@ -107,7 +107,7 @@ Value Translator::callList(const Expression& expression, Call call) {
   }
   useCache(call.verb, call.kind);
   for (const Name name : catalog_.names(call.kind)) {
-    const std::string label = fmt::format("listed@{}.{}", lineTag(call.line), catalog_.object(name).label);
+    const QualifiedName label = fmt::format("listed@{}.", lineTag(call.line)) + catalog_.labelOf(name);
     call.object.items.push_back(builder_->storage().copyNamed(label, name, call.kind));
     call.object.items.back().present = builder_->storage().scalar(label + ".present", ValueSet::boolean());
   }

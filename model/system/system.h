@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "model/system/expr.h"
+#include "model/system/qualified_name.h"
 
 namespace probate {
 
@@ -24,7 +25,14 @@ struct Variable {
   bool shown = false;
   /// A state with more of it can do all that one with less can, as with what is left of a fault budget.
   bool isBudget = false;
+  Subject subject;
+
+  [[nodiscard]] QualifiedName qualifiedName() const { return {name, subject}; }
 };
+
+inline Variable variableNamed(QualifiedName name, const ValueSet& domain, int thread = noThread) {
+  return {.name = std::move(name.text), .domain = domain, .thread = thread, .subject = std::move(name.subject)};
+}
 
 struct Assignment {
   int variable = 0;
@@ -46,6 +54,7 @@ struct Task {
   int signal = 0;
   /// In an abstraction: it is never owed a turn.
   bool isUnconstrained = false;
+  Subject subject;
 };
 
 struct Command {
@@ -98,8 +107,9 @@ struct System {
 
   [[nodiscard]] Expr variable(int index) const { return pool->intern(Op::Variable, {index}, variables[index].domain); }
 
-  int addTask(std::string name, bool strong = false) {
-    tasks.push_back({std::move(name), strong, signalCount++});
+  int addTask(QualifiedName name, bool strong = false) {
+    tasks.push_back(
+        {.name = std::move(name.text), .strong = strong, .signal = signalCount++, .subject = std::move(name.subject)});
     return static_cast<int>(tasks.size()) - 1;
   }
 };

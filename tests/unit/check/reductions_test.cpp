@@ -73,6 +73,13 @@ TEST(Symmetry, IsProvedOnlyWhereNothingTellsTenantsApart) {
   EXPECT_TRUE(tellsApart.at(2) && tellsApart.at(3));
 }
 
+TEST(Symmetry, DoesNotDependOnHowThingsAreSpelled) {
+  const std::string tenants = readText(projectFile("bench/models/tenants.probate"));
+  const std::vector<Setting> settings = {{"design", "fix"}, {"n", "3"}};
+  // This finalizer is in the names of all tenants' variables, and reads like one tenant.
+  EXPECT_EQ(swapsOf(replaced(tenants, "example.com/cleanup", "example.com/clusters[0]"), settings).size(), 2);
+}
+
 TEST(Abstraction, ProvesThePerconaFixInATenthOfThePlainStates) {
   const Checked checked(readText(projectFile("examples/percona.probate")),
                         {{{"design", "fix"}, {"scenario", "running-backup"}, {"restarts", "1"}, {"errors", "1"}}});
