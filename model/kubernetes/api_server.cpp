@@ -5,6 +5,7 @@
 #include "base/input_limits.h"
 #include "model/kubernetes/field_managers.h"
 #include "model/kubernetes/metadata.h"
+#include "model/kubernetes/mutation_point.h"
 
 namespace probate {
 
@@ -65,7 +66,7 @@ Expr ApiServer::isMalformed(Name name, const Record& object) const {
   Expr malformed = object.finalizer(Strings::orphan) && object.finalizer(Strings::foregroundDeletion);
   Expr hasController;
   for (const Slot flag : object.slots(Part::OwnerIsController)) {
-    malformed = malformed || (hasController && object[flag]);
+    malformed = malformed || (isBroken("A3") ? 0 : hasController && object[flag]);
     hasController = hasController || object[flag];
   }
   for (const Slot slot : object.slots(Part::Finalizer)) {
@@ -94,8 +95,8 @@ Expr ApiServer::isForbiddenEdit(Name name, const Record& object) const {
     if (path == "immutable" || path == "data")
       frozenPartChanges = frozenPartChanges || differ(stored[slot], object[slot]);
   }
-  return (stored.terminating() && newFinalizer) || (immutable && frozenPartChanges) ||
-         (stored.exists() && fixedFieldChanges);
+  return (isBroken("A11") ? 0 : stored.terminating() && newFinalizer) ||
+         (isBroken("A13") ? 0 : immutable && frozenPartChanges) || (stored.exists() && fixedFieldChanges);
 }
 
 Record ApiServer::admitted(Name name, Record object) const {
@@ -123,7 +124,7 @@ void ApiServer::checkNamespace(Refusals& refusals, Name name, Expr creates) cons
   const Name space = catalog_.namespaceOf(name);
   if (space == 0) return;
   refusals.add(creates && !store_.live(space).exists(), ErrorCode::NotFound);
-  refusals.add(creates && store_.live(space).terminating(), ErrorCode::Forbidden);  // N1
+  refusals.add(isBroken("N1") ? 0 : creates && store_.live(space).terminating(), ErrorCode::Forbidden);  // N1
 }
 
 Reply ApiServer::create(PendingUpdate& pending, Name name, const Record& copy) const {
@@ -150,7 +151,7 @@ Reply ApiServer::update(PendingUpdate& pending, Name name, const Record& copy, S
   Record object = store_.live(name);
   Refusals refusals;  // A5
   refusals.add(!object.exists(), ErrorCode::NotFound);
-  refusals.add(copy.exists() && !copy[Part::Fresh], ErrorCode::Conflict);
+  refusals.add(isBroken("A5") ? 0 : copy.exists() && !copy[Part::Fresh], ErrorCode::Conflict);
   if (!catalog_.kindOf(name).isCore()) refusals.add(!copy.exists(), ErrorCode::Invalid);  // A7
   for (const Slot slot : store_.slots(name)) {
     if (isIn(section, slot)) object.set(slot, copy[slot]);
@@ -164,7 +165,7 @@ Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, co
   Refusals refusals;                                        // A8
   refusals.add(lock && !from.exists(), ErrorCode::Failed);  // The client has no version to send.
   refusals.add(!object.exists(), ErrorCode::NotFound);
-  refusals.add(lock && !from[Part::Fresh], ErrorCode::Conflict);
+  refusals.add(isBroken("A8") ? !from[Part::Fresh] : lock && !from[Part::Fresh], ErrorCode::Conflict);
   refusals.add(copy.exists() && differ(copy.uid(), from.uid()) && differ(copy.uid(), object.uid()), ErrorCode::Invalid);
   // A9: a list that changed is sent whole.
   const Expr sendsFinalizers = differIn(copy, from, [](Slot slot) { return slot.isFinalizerPart(); });
@@ -181,7 +182,7 @@ Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, co
 Reply ApiServer::apply(PendingUpdate& pending, Name name, const Record& copy, Expr uid, int manager) const {
   const Record& stored = store_.live(name);
   Refusals refusals;  // S4
-  refusals.add(nonZero(uid) && !stored.exists(), ErrorCode::Conflict);
+  refusals.add(isBroken("S4") ? 0 : nonZero(uid) && !stored.exists(), ErrorCode::Conflict);
   refusals.add(nonZero(uid) && differ(uid, stored.uid()), ErrorCode::Invalid);
   checkNamespace(refusals, name, !stored.exists());
   Record intent;
@@ -273,7 +274,7 @@ Reply ApiServer::remove(PendingUpdate& pending, Name name, const DeleteOptions& 
   const KindInfo& kind = catalog_.kindOf(name);
   Refusals refusals;  // A14
   refusals.add(!stored.exists(), ErrorCode::NotFound);
-  if (options.uid) refusals.add(differ(*options.uid, stored.uid()), ErrorCode::Conflict);
+  if (options.uid) refusals.add(isBroken("A14") ? 0 : differ(*options.uid, stored.uid()), ErrorCode::Conflict);
   refusals.add(options.lock && !options.isFresh, ErrorCode::Conflict);
 
   checkAdmission(refusals, name, {});
@@ -300,7 +301,8 @@ Reply ApiServer::remove(PendingUpdate& pending, Name name, const DeleteOptions& 
     object.set(Part::InGrace, isGraceful && !stored.terminating());
     object = choose(stored[Part::InGrace] && !options.force, stored, object);
   }
-  refusals.add(options.lock && hasAny(stored, Part::Finalizer) && isReleased(object), ErrorCode::Conflict);  // A21
+  refusals.add((isBroken("A21") ? 0 : options.lock && hasAny(stored, Part::Finalizer)) && isReleased(object),
+               ErrorCode::Conflict);  // A21
   Reply reply{refusals.reply()};
   storeOrRemove(pending, name, reply.succeeded(),
                 afterServerAdds(stored, stored, afterUpdate(stored, withGeneration(name, object))));

@@ -1,6 +1,7 @@
 #include "model/kubernetes/claim_protection.h"
 
 #include "model/kubernetes/metadata.h"
+#include "model/kubernetes/mutation_point.h"
 #include "model/language/syntax.h"
 
 namespace probate {
@@ -16,7 +17,7 @@ Expr ClaimProtection::isDue(Name claim, bool gains) const {
     if (!catalog.kindOf(pod).isPod() || catalog.object(pod).space != catalog.object(claim).space) continue;
     isMounted = isMounted || (store_.field(pod, "spec.scheduled") && equal(store_.field(pod, "spec.claim"), claim));
   }
-  return object.terminating() && isProtected && !isMounted;
+  return object.terminating() && (isBroken("N6") ? isProtected : isProtected && !isMounted);
 }
 
 void ClaimProtection::addCommands(Transitions& transitions) const {

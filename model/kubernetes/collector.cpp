@@ -1,6 +1,7 @@
 #include "model/kubernetes/collector.h"
 
 #include "model/kubernetes/metadata.h"
+#include "model/kubernetes/mutation_point.h"
 #include "model/language/syntax.h"
 
 namespace probate {
@@ -46,7 +47,8 @@ void Collector::observe(PendingUpdate& pending, const Change& change) const {
   const Expr startsWaiting = change.after.waiting() && !change.before.waiting();
   for (const auto& entry : node.dependents) {
     const Expr depends = refersTo(pending.read(store_.live(entry.first)), change.name, change.before.uid());
-    pending.setIf((removed || startsWaiting) && depends, nodes_.at(entry.first).queued, 1);  // G1, G2
+    pending.setIf(isBroken("G1") ? startsWaiting && depends : (removed || startsWaiting) && depends,
+                  nodes_.at(entry.first).queued, 1);  // G1, G2
   }
   pending.setIf(startsWaiting, node.queued, 1);
   pending.setIf(startsWaiting, node.marked, 1);
@@ -65,7 +67,7 @@ void Collector::observeReferences(PendingUpdate& pending, const Change& change) 
 
     const Expr added = nonZero(change.after[slot]) && !refersTo(change.before, slot.key, change.after[slot]);
     const Expr unknown = differ(change.after[slot], ownerUid) || !catalog_.mayOwn(slot.key, change.name);
-    pending.setIf(added && unknown, nodes_.at(change.name).queued, 1);  // G4
+    pending.setIf(isBroken("G4") ? 0 : added && unknown, nodes_.at(change.name).queued, 1);  // G4
 
     pending.setIf(removed, owner.dependents.at(change.name), 0);
     const OwnerReference before = referenceIn(change.before, slot);
@@ -125,7 +127,7 @@ void Collector::addWorkerCommands(Name name) {
     waits.setIf(node.marked && blocking && !dependent.marked, dependent.queued, 1);
     blocked = blocked || blocking;
   }
-  const Expr finishes = node.marked && !blocked && object.waiting();
+  const Expr finishes = isBroken("G9") ? node.marked && object.waiting() : node.marked && !blocked && object.waiting();
   PendingUpdate finish = dequeued(name);
   server_.rewrite(finish, name, without(name, Strings::foregroundDeletion));
   add(Verb::FinishForeground, name, task, ready && finishes, finish);
@@ -135,7 +137,7 @@ void Collector::addWorkerCommands(Name name) {
   const Expr classified = !object.terminating() && hasAny(object, Part::Owner) && !owners.unresolvable;
 
   // G11
-  const Expr strips = classified && owners.anySolid && differ(object, owners.onlySolid);
+  const Expr strips = classified && (isBroken("G11") ? 0 : owners.anySolid && differ(object, owners.onlySolid));
   PendingUpdate strip = dequeued(name);
   server_.rewrite(strip, name, owners.onlySolid);
   add(Verb::StripOwners, name, task, ready && strips, strip);

@@ -1,6 +1,7 @@
 #include "model/kubernetes/field_managers.h"
 
 #include "model/kubernetes/metadata.h"
+#include "model/kubernetes/mutation_point.h"
 
 namespace probate {
 namespace {
@@ -29,7 +30,7 @@ class Holders {
 
   /// Whether the value stays if this manager leaves it out.
   [[nodiscard]] Expr outlastsOmission() const { return isOthers() || isUnmanaged(); }
-  [[nodiscard]] Expr isOthers() const { return anotherApplier_ || updaters_; }
+  [[nodiscard]] Expr isOthers() const { return isBroken("S2") ? anotherApplier_ : anotherApplier_ || updaters_; }
   [[nodiscard]] Expr mine() const { return stored_[slot_.heldBy(manager_)]; }
 
   /// Records the holders, once `object` has its new value.
@@ -87,7 +88,7 @@ Expr prunesFinalizers(const Record& stored, const Record& intent, int manager) {
     hadAny = hadAny || holders.mine();
     prunes = prunes && !holders.isOthers();
   }
-  return prunes && hadAny;
+  return isBroken("S5") ? 0 : prunes && hadAny;
 }
 
 /// After a change to the list that is not an updater's.

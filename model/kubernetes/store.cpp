@@ -8,6 +8,7 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "model/kubernetes/field_managers.h"
+#include "model/kubernetes/mutation_point.h"
 
 namespace probate {
 
@@ -110,7 +111,9 @@ void Store::commit(PendingUpdate& pending, Name name, Expr accepted, const Recor
   const Change change{name, accepted && changes, before, choose(accepted, object, before)};
   if (change.happened.isFalse()) return;
   pending.set(before, change.after);
-  for (const Copy& copy : copies_) pending.setIf(change.happened && equal(copy.name, name), copy.fresh, 0);
+  for (const Copy& copy : copies_)
+    pending.setIf(isBroken("A6") ? accepted && equal(copy.name, name) : change.happened && equal(copy.name, name),
+                  copy.fresh, 0);
   pending.note({Fact::Kind::Wrote, change.happened, name});
   for (const Watcher& watcher : watchers_) watcher(pending, change);
 }

@@ -1,9 +1,0 @@
-#pragma once
-
-#include <cstdlib>
-#include <string_view>
-
-inline bool isBroken(std::string_view rule) {
-  const char* broken = secure_getenv("BROKEN_RULE");
-  return broken != nullptr && rule == broken;
-}
