@@ -5,6 +5,7 @@
 #include "model/kubernetes/metadata.h"
 #include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
+#include "model/system/expr_walk.h"
 
 namespace probate {
 namespace {
@@ -13,6 +14,14 @@ Part mapOf(const Expression& target) {
   if (target.form == CopyRead::Label) return Part::Label;
   if (target.form == CopyRead::Annotation) return Part::Annotation;
   throw InternalError("no rule assigns to " + target.text);
+}
+
+bool describesStep(Expr expr) {
+  bool found = false;
+  ExprWalk<bool>().visit(
+      expr, [](const Node&) { return std::optional<bool>(); },
+      [&](const Node& node) { return found = found || node.op == Op::Old || node.op == Op::TakenBy; });
+  return found;
 }
 
 }  // namespace
@@ -175,7 +184,15 @@ Value Translator::stepPredicate(const Expression& expression, StepPredicate pred
   switch (predicate) {
     case StepPredicate::By:
       return {lowered_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
-    case StepPredicate::Old: return mapped(value(expression.operands[0]), old);
+    case StepPredicate::Old:
+      return mapped(value(expression.operands[0]), [&](Expr now) {
+        // The checker refuses this too, but cannot see what a function's parameter stands for.
+        if (describesStep(now)) {
+          model_.sources.fail(expression.where, "old(...) looks at a state, and is given a value that describes a step",
+                              "pass no old, by, created, deleted or gone to a parameter that is used in old(...)");
+        }
+        return old(now);
+      });
     case StepPredicate::Created:
       return happens([&](const Record& object) { return !old(object.exists()) && object.exists(); });
     case StepPredicate::Gone:
