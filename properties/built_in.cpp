@@ -26,7 +26,7 @@ Expr namesInvalidOwner(const LoweredModel& lowered, Name name) {
   return invalid;
 }
 
-Expr isUnrest(const Step& /*step*/, const Fact& fact) {
+Expr preventsConvergence(const Step& /*step*/, const Fact& fact) {
   if (fact.kind != Fact::Kind::Returned) return fact.kind == Fact::Kind::Wrote;
   return nonZero(fact.value) && differ(fact.value, codeOf(ErrorCode::Requeue));
 }
@@ -72,7 +72,7 @@ Property addBuiltIn(Problem& problem, BuiltInProperty which) {
                !lowered.agents[step.agent].finalizers.contains(fact.value.constant());
       });
       break;
-    case BuiltInProperty::Converges: forbidSteps(Goal::Kind::FairCycle, isUnrest); break;
+    case BuiltInProperty::Converges: forbidSteps(Goal::Kind::FairCycle, preventsConvergence); break;
     case BuiltInProperty::Assertions:
       forbidSteps(Goal::Kind::Transition,
                   [](const Step&, const Fact& fact) { return fact.kind == Fact::Kind::Mistake; });

@@ -1,3 +1,8 @@
+// Proves that exchanging some variables is a symmetry, by comparing normal forms (normal_forms.h). Each command, with
+// the variables exchanged, must again be a command. A thread with a command that fails this is an observer, and the
+// swap is not used while that thread can still reach the command. Each goal must read the same after the exchange; only
+// a probe or a witness may differ, and the swap then waits until it is met. Start at `SwapProof::run`.
+
 #include "check/exhaustive/automorphism.h"
 
 #include <algorithm>
@@ -30,7 +35,7 @@ class SwapProof {
     }
     spreadObservers();
     for (int index = 0; index < std::ssize(goals); ++index) {
-      if (isBlind(goals[index])) continue;
+      if (isInvariant(goals[index])) continue;
       // A property that is expected to hold would keep the swap waiting for ever.
       if (!goals[index].isProbe && !goals[index].isWitness) return std::nullopt;
       swap_.waitsFor.push_back(index);
@@ -78,7 +83,7 @@ class SwapProof {
     }
   }
 
-  /// A command with no mirror image does no harm once its thread can never come back to it.
+  /// A command with no image under the exchange does no harm once its thread can never come back to it.
   bool addObserver(const Command& command) {
     if (command.thread == noThread || !system_.threads[command.thread].is(Op::Variable)) return false;
     const int position = system_.threads[command.thread].variable();
@@ -109,7 +114,7 @@ class SwapProof {
     }
   }
 
-  bool isBlind(const Goal& goal) {
+  bool isInvariant(const Goal& goal) {
     const Expr condition = goal.condition == Goal::none ? Expr() : system_.conditions[goal.condition];
     return forms_.of(condition, false) == forms_.of(condition, true) &&
            raisings_[goal.signal].first == raisings_[goal.signal].second;

@@ -1,3 +1,9 @@
+// The search over states, in the order of their cost: faults first, and then steps. A level is the states of one cost,
+// and a layer is the levels with one number of faults. A level comes from the one before it by a step, and from the
+// layer before by a fault. Threads expand batches of states, which are merged in order, so the result does not depend
+// on their number. No cycle has a fault in it, so edges are kept for one layer only, and searched for fair cycles when
+// it is complete. Start at `Search::explore`.
+
 #include "check/exhaustive/breadth_first.h"
 
 #include <algorithm>

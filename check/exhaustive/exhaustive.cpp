@@ -1,3 +1,8 @@
+// The exhaustive engine's plan. The abstraction is searched first, and a goal that it cannot meet is proved. An
+// abstract counterexample is never reported as it is: a witness is lifted to a run of the system, and other goals are
+// searched for again in the system itself, which gives the cheapest run or shows the abstract one to be spurious. Start
+// at `searchExhaustively`.
+
 #include "check/exhaustive/exhaustive.h"
 
 #include "check/exhaustive/automorphism.h"
@@ -68,11 +73,11 @@ Exploration searchExhaustively(const System& system, std::optional<Abstraction> 
   if (!result.limit) result.limit = concrete.limit;
   for (std::size_t i = 0; i < unconfirmed.size(); ++i) {
     GoalOutcome& outcome = result.outcomes[unconfirmed[i]];
-    // If a limit stops the search for the cheapest run, a lifted one stands in.
-    const std::optional<RunFound> standIn = std::holds_alternative<StoppedByLimit>(concrete.outcomes[i])
-                                                ? lifted(*abstraction, outcome, system, unconfirmedGoals[i])
-                                                : std::nullopt;
-    outcome = standIn ? *standIn : std::move(concrete.outcomes[i]);
+    // If a limit stops the search for the cheapest run, a lifted one is reported.
+    const std::optional<RunFound> liftedRun = std::holds_alternative<StoppedByLimit>(concrete.outcomes[i])
+                                                  ? lifted(*abstraction, outcome, system, unconfirmedGoals[i])
+                                                  : std::nullopt;
+    outcome = liftedRun ? *liftedRun : std::move(concrete.outcomes[i]);
   }
 
   // The abstraction was left early, for counterexamples of which one is spurious. A verdict that holds needs its

@@ -1,3 +1,8 @@
+// Successors from a memo table. Commands are put in groups, such as those at one position of a thread, and each group
+// has a mask of the state's bits that it reads. Under the group and those bits, the table holds each successor as bits
+// to keep and bits to set. Only a miss runs the Stepper (`compute`). Start at the template `expand`; `planFor` builds
+// the tables with which `gather` picks the groups that may apply to a state.
+
 #include "check/exhaustive/expander.h"
 
 #include <algorithm>

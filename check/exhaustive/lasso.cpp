@@ -1,3 +1,8 @@
+// Turns fair components into a lasso: a run to some state, and a fair cycle from there that meets the goal. A component
+// has such a cycle exactly if one of its own edges meets the goal. `anyCycle` builds one greedily, which gives a bound.
+// `shortestCycle` then looks for shorter ones, breadth first over pairs of a state and the tasks that are still owed a
+// turn. Start at `cheapestLasso`, at the end.
+
 #include "check/exhaustive/lasso.h"
 
 #include <algorithm>
@@ -29,7 +34,7 @@ class CycleSearch {
     return found;
   }
 
-  /// Some fair cycle: it goes to what the query asks for, and then pays its debts to fairness one at a time.
+  /// Some fair cycle: it goes to what the query asks for, and then satisfies the fairness constraints one at a time.
   [[nodiscard]] EdgePath anyCycle(StateId entry) const {
     EdgePath cycle;
     const auto extend = [&](const std::function<bool(const Edge&)>& arrives) {
@@ -50,8 +55,8 @@ class CycleSearch {
     }
   }
 
-  /// The shortest fair cycle of fewer than `bound` steps, by a search over states paired with debts. A cycle through an
-  /// earlier state is better entered there, so those are left out.
+  /// The shortest fair cycle of fewer than `bound` steps, by a search over states paired with owed tasks. A cycle
+  /// through an earlier state is better entered there, so those are left out.
   std::optional<EdgePath> shortestCycle(StateId entry, std::size_t bound, std::size_t& budget) {
     if (!numberTasks()) return std::nullopt;
     std::vector<PathNode> visits = {{{entry, enabledAt(entry), 0, false}}};
@@ -80,7 +85,7 @@ class CycleSearch {
   struct OwedTasks {
     StateId state;
     Tasks owed;
-    Tasks strongPaid;
+    Tasks strongTaken;
     bool hasMetGoal;
 
     auto operator<=>(const OwedTasks&) const = default;
@@ -162,10 +167,10 @@ class CycleSearch {
     Tasks taken = 0;
     for (const int task : graph_.label(edge).turns) taken |= bits_[task];
     const Tasks enabled = enabledAt(edge.target);
-    const Tasks strongPaid = before.strongPaid | (taken & strong_);
+    const Tasks strongTaken = before.strongTaken | (taken & strong_);
     const Tasks weakOwed = before.owed & enabled & ~taken & ~strong_;
-    const Tasks strongOwed = (before.owed | enabled) & strong_ & ~strongPaid;
-    return {edge.target, weakOwed | strongOwed, strongPaid, before.hasMetGoal || meetsGoal(edge)};
+    const Tasks strongOwed = (before.owed | enabled) & strong_ & ~strongTaken;
+    return {edge.target, weakOwed | strongOwed, strongTaken, before.hasMetGoal || meetsGoal(edge)};
   }
 
   const LassoQuery& query_;

@@ -1,3 +1,7 @@
+// A system as one Promela process: a loop whose every option is a d_step, so that SPIN stores the same states as
+// Probate. Commands that exclude each other share a d_step (`lanes`), and safety properties become assertions. Start at
+// `PromelaWriter::write`.
+
 #include "check/export/promela.h"
 
 #include <fmt/core.h>

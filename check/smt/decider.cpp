@@ -1,3 +1,8 @@
+// Turns goals into questions of reachability for the Prover. Start at `decideWithoutCycles`: it asks whether the goal
+// can be met at all, and for a FairCycle goal then whether it can be at rest. `decideCycles` reduces what is left to
+// reachability in a liveness monitor, and guesses again while the monitor's hints fail. A run counts only once it has
+// been run again (`accept`), and a proof only once a fresh solver has confirmed it (`certify`).
+
 #include "check/smt/decider.h"
 
 #include <algorithm>
@@ -57,10 +62,10 @@ Reachability Decider::decide(Expr bad) {
 }
 
 /// The lemmas that keep every value within its bits. If there are none, some step throws Overflow.
-const std::vector<Cube>& Decider::roomLemmas() {
-  if (roomLemmas_) return *roomLemmas_;
+const std::vector<Cube>& Decider::overflowLemmas() {
+  if (overflowLemmas_) return *overflowLemmas_;
   const Reachability answer = decide(canOverflow(system_));
-  if (!answer.run) return roomLemmas_.emplace(answer.invariant);
+  if (!answer.run) return overflowLemmas_.emplace(answer.invariant);
   stepper_.reset();
   for (const int command : *answer.run) stepper_.take(command);
   for (const int command : stepper_.enabled()) stepper_.successor(command);
@@ -68,7 +73,7 @@ const std::vector<Cube>& Decider::roomLemmas() {
 }
 
 std::string Decider::certify(const System& system, std::vector<Definition> forbidden, std::vector<Cube> lemmas) {
-  addLemmas(lemmas, roomLemmas());
+  addLemmas(lemmas, overflowLemmas());
   forbidden.push_back(
       {"overflow", "A step is possible whose result does not fit the state's bits.", canOverflow(system_)});
   std::string certificate = certificateText(system, forbidden, lemmas);

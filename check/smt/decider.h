@@ -28,7 +28,7 @@ class Decider {
 
  private:
   Reachability decide(Expr bad);
-  const std::vector<Cube>& roomLemmas();
+  const std::vector<Cube>& overflowLemmas();
   std::string certify(const System& system, std::vector<Definition> forbidden, std::vector<Cube> lemmas);
   bool accept(const Goal& goal, Commands commands, GoalOutcome& outcome);
   [[nodiscard]] int raisingCommandAfter(const Commands& commands, int signal) const;
@@ -47,7 +47,7 @@ class Decider {
   std::map<Commands, std::unique_ptr<Prover>> provers_;
   /// All that has been proved of the system.
   std::vector<Cube> lemmas_;
-  std::optional<std::vector<Cube>> roomLemmas_;
+  std::optional<std::vector<Cube>> overflowLemmas_;
 };
 
 }  // namespace probate

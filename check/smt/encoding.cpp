@@ -1,3 +1,7 @@
+// A system as Z3 terms. Each expression has the narrowest sort that holds its ValueSet, so operands are converted
+// wherever two sorts meet (`converted`, `resized`). Start at `SymbolicState::translate`. A step has a selector that
+// names one command: it implies that command's guard, and picks each variable's next value (`SymbolicStep`).
+
 #include "check/smt/encoding.h"
 
 #include <algorithm>

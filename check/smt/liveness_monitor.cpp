@@ -1,3 +1,7 @@
+// Adds the monitor's flags to every command; liveness_monitor.h has the argument. A round begins when the goal is met,
+// and is complete once each watched task has had a turn or is owed none. A progress step resets the count of rounds.
+// Start at `MonitorBuilder::observe`.
+
 #include "check/smt/liveness_monitor.h"
 
 #include <algorithm>

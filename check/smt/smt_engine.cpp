@@ -1,3 +1,7 @@
+// The SMT engine's plan; start at `decideAll`. Random walks come first, and give samples and some runs. The Decider
+// then takes the goals that no walk has met, with fair cycles last. Finally Z3 looks for runs of its own to the goals
+// that walks did meet. With a depth, bounded model checking replaces all of that.
+
 #include "check/smt/smt_engine.h"
 
 #include <utility>

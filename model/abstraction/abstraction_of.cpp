@@ -1,3 +1,8 @@
+// Builds the abstraction: a system with fewer states that meets every goal that the lowered one meets. Its
+// counterexamples are abstract, and may be spurious. Start at `abstractionOf`. It merges steps whose order no property
+// can observe (lazy_events.cpp, fused_starts.cpp), drops dead values, and proposes symmetries, which the search proves
+// before it uses them. docs/search.md has the argument.
+
 #include "model/abstraction/abstraction_of.h"
 
 #include <map>

@@ -1,3 +1,7 @@
+// Takes out steps in which a thread only starts. A reconcile's start is merged into its first call (`fuse`). An event
+// between the two would have queued the name again, so a flag remembers that there was one, and the merged step may
+// then leave the name queued. An actor's start is made part of the first state. Start at `fuseReconcileStarts`.
+
 #include <algorithm>
 
 #include "model/abstraction/fusion.h"

@@ -4,7 +4,7 @@
 
 namespace probate {
 
-bool Fusion::isUnseen(const Command& command) const {
+bool Fusion::isInvisible(const Command& command) const {
   return command.overflow.isFalse() && std::none_of(command.signals.begin(), command.signals.end(),
                                                     [&](const Signal& signal) { return decisive.contains(signal.id); });
 }
@@ -16,7 +16,7 @@ bool Fusion::isPrivate(const Command& command, Expr alsoSets) const {
     return each.value.isConstant() && (system.variables[each.variable].thread == command.thread ||
                                        variable == system.threads[command.thread] || variable == alsoSets);
   };
-  return isUnseen(command) && std::all_of(command.assignments.begin(), command.assignments.end(), isOwnConstant) &&
+  return isInvisible(command) && std::all_of(command.assignments.begin(), command.assignments.end(), isOwnConstant) &&
          std::all_of(command.signals.begin(), command.signals.end(),
                      [](const Signal& signal) { return signal.when.isConstant(); });
 }

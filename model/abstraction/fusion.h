@@ -19,7 +19,7 @@ struct Fusion {
   Rewriter rewriter;
 
   [[nodiscard]] const Step& stepOf(const Command& command) const { return lowered.transitions.steps[command.origin]; }
-  [[nodiscard]] bool isUnseen(const Command& command) const;
+  [[nodiscard]] bool isInvisible(const Command& command) const;
   /// Whether it only moves its thread on and gives constants to that thread's locals, and to `alsoSets`.
   [[nodiscard]] bool isPrivate(const Command& command, Expr alsoSets = {}) const;
   /// The only command with which a thread starts, or null.

@@ -1,3 +1,8 @@
+// Takes out the steps in which a cache takes an event that wakes nobody. In the abstraction a cache passes such events
+// only on the way to one that does wake somebody, in the same step as a read of that object or list of its kind, or all
+// at once when no controller has work. Start at `deliverLazily`, which picks the caches for which this is safe, and
+// then read `makeLazy`.
+
 #include <algorithm>
 
 #include "model/abstraction/fusion.h"
@@ -77,16 +82,16 @@ void deliverLazily(Fusion& fusion) {
   std::vector<Backlog> lazy;
   int origin = 0;
   for (Backlog& backlog : fusion.lowered.caches->backlogs()) {
-    bool unseen = true;
+    bool invisible = true;
     std::vector<int> deliveries;
     for (const Command& command : fusion.lowered.transitions.system.commands) {
       if (command.task != backlog.task) continue;
-      unseen = unseen && fusion.isUnseen(command);
+      invisible = invisible && fusion.isInvisible(command);
       deliveries.push_back(command.origin);
     }
     const bool alwaysWakes = std::all_of(backlog.events.begin(), backlog.events.end(),
                                          [](const Backlog::Item& event) { return event.wakes.isTrue(); });
-    if (!unseen || alwaysWakes) continue;
+    if (!invisible || alwaysWakes) continue;
     fusion.abstraction.implied.insert(deliveries.begin(), deliveries.end());
     origin = deliveries.at(0);
     makeLazy(fusion, backlog, origin);

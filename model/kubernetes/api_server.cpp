@@ -1,3 +1,8 @@
+// The API server's rules. Nothing here runs during a search: each function builds expressions over the state before a
+// step, and adds its effects to a PendingUpdate. A write works out the object that it would store, lists its Refusals
+// in the server's own order, and commits if none applies. Start at `serve`, and then read `update` and `finishWrite`,
+// in which updates, patches and applies end. Tags such as A5 name rules of docs/kubernetes.md.
+
 #include "model/kubernetes/api_server.h"
 
 #include <fmt/core.h>

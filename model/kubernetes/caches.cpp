@@ -1,3 +1,9 @@
+// Informer caches, stored as their distance from the server. A cache holds no objects: for each of a name's last `lag`
+// events it has that event's place in its queue, or 0 once it has taken it. A read gives the version from before the
+// name's oldest event that is still queued (`seen`). Start at `observe`, which runs with every write: it queues the
+// event, makes a cache that would fall too far behind catch up, and shifts the past versions. `addCommands` adds the
+// steps in which a cache takes its next event and wakes controllers.
+
 #include "model/kubernetes/caches.h"
 
 #include <fmt/core.h>
@@ -22,16 +28,16 @@ Caches::Caches(Transitions& transitions, Store& store, const Vocabulary& vocabul
       listener_(std::move(listener)) {
   for (const auto& [process, kind] : vocabulary.caches()) {
     addCache(process, kind);
-    if (!mayRewind.isFalse() && !caches_.contains({laggard, kind})) addCache(laggard, kind);
+    if (!mayRewind.isFalse() && !caches_.contains({rewindSource, kind})) addCache(rewindSource, kind);
   }
 }
 
 void Caches::addCache(int process, int kind) {
   const KindInfo& info = catalog_.kinds[kind];
-  const std::string owner = process == laggard ? "rewind" : processes_[process].name;
+  const std::string owner = process == rewindSource ? "rewind" : processes_[process].name;
   Cache& cache = caches_[{process, kind}];
-  cache.lag = process != laggard && processes_[process].isReliable ? 0 : info.lag;
-  if (process != laggard && cache.lag > 0)
+  cache.lag = process != rewindSource && processes_[process].isReliable ? 0 : info.lag;
+  if (process != rewindSource && cache.lag > 0)
     cache.task = transitions_.system.addTask(fmt::format("{} cache of {}", owner, info.name));
   const ValueSet places = ValueSet::between(0, cache.lag * static_cast<int>(info.objects.size()));
   for (const Name name : info.objects) {
@@ -75,14 +81,14 @@ Expr Caches::idle() const {
   Expr idle = 1;
   for (const auto& [key, cache] : caches_) {
     for (const auto& [event, place] : cache.places) {
-      if (key.first != laggard && event.second == 0) idle = idle && !nonZero(place);
+      if (key.first != rewindSource && event.second == 0) idle = idle && !nonZero(place);
     }
   }
   return idle;
 }
 
 void Caches::deliver(PendingUpdate& pending, int process, PastVersion event, Expr when) {
-  if (process == laggard) return;
+  if (process == rewindSource) return;
   const auto [entry, added] = wakes_.try_emplace({process, event});
   const auto [name, age] = event;
   if (added)
@@ -96,8 +102,8 @@ void Caches::observe(PendingUpdate& pending, const Change& change) {
     if (key.second != kind) continue;
     if (cache.lag > 0) {
       enqueue(pending, key.first, cache, change.name,
-              key.first == laggard ? change.happened && mayRewind_ : change.happened);
-    } else if (key.first != laggard) {
+              key.first == rewindSource ? change.happened && mayRewind_ : change.happened);
+    } else if (key.first != rewindSource) {
       wake(pending, listener_(key.first, eventBetween(catalog_, change.name, change.before, change.after)),
            change.happened);
     }
@@ -201,7 +207,7 @@ void Caches::relist(PendingUpdate& pending, int process) const {
 
 void Caches::rewind(PendingUpdate& pending, int process, Expr mayRewindAgain) const {
   for (const auto& [key, behind] : caches_) {
-    if (key.first != laggard) continue;
+    if (key.first != rewindSource) continue;
     const auto cache = caches_.find({process, key.second});
     for (const auto& [event, place] : behind.places) {
       if (cache != caches_.end()) pending.set(cache->second.places.at(event), place);

@@ -82,7 +82,7 @@ class Caches {
   };
 
   /// Stands for a cache that takes an event only when it must. A rewind copies it.
-  static constexpr int laggard = -1;
+  static constexpr int rewindSource = -1;
 
   void addCache(int process, int kind);
   [[nodiscard]] const Record& version(Name name, int age) const;

@@ -1,3 +1,9 @@
+// The garbage collector, as flags for each object and the commands that work them off. `observe` runs within every
+// write, and queues the objects that the real collector's graph builder would. A worker takes a queued object in a
+// later step: it finishes a foreground deletion, strips references to owners that are gone or waiting, deletes the
+// object, or leaves it alone. Start at `addWorkerCommands`. An owner is *solid* if it exists and is not waiting for its
+// dependents. Orphaning has a queue and commands of its own. Tags such as G9 name rules of docs/kubernetes.md.
+
 #include "model/kubernetes/collector.h"
 
 #include "model/kubernetes/metadata.h"

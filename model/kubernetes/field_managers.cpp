@@ -1,3 +1,8 @@
+// Server-side apply. A stored object has a flag for each value and each manager that may apply it, and one for all
+// updaters together. `Holders` reads and writes those flags for one value. Start at `afterApply`: a value that the
+// intent sets is taken by force, and one that it leaves out stays only if another manager holds it or the server added
+// it. Owner references merge by UID (`applyOwners`), and the list of finalizers can go as a whole (`prunesFinalizers`).
+
 #include "model/kubernetes/field_managers.h"
 
 #include "model/kubernetes/metadata.h"

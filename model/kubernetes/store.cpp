@@ -1,3 +1,7 @@
+// The variables of stored objects and of copies. `addRecord` makes one for each slot that the Vocabulary allows, and
+// the constructor adds those that only the server has. Start at `commit`, which every write passes through: it sets the
+// variables, marks every copy of the name as stale, and tells the collector and the caches.
+
 #include "model/kubernetes/store.h"
 
 #include <fmt/core.h>

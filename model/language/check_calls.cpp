@@ -1,3 +1,7 @@
+// Calls. Start at `checkCall`, which looks for a name among the model's functions, then the API calls, and then the
+// built-in functions. `arrangeArguments` puts named arguments in the order of the signature, with Omitted for those
+// left out, so the lowering finds each by its position.
+
 #include <fmt/core.h>
 
 #include <algorithm>

@@ -1,3 +1,8 @@
+// The checker's outer loop. Start at `checkModel`: it declares every global name, then resolves the types in
+// signatures, and then checks the bodies. Errors in one of those passes end the check, since the next pass relies on
+// it. Within a pass, `attempt` keeps the first error of a declaration and goes on. A function is checked at its first
+// call, so that its effects are known to the caller.
+
 #include <fmt/core.h>
 
 #include <algorithm>

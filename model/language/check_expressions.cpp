@@ -1,3 +1,7 @@
+// Types of expressions. Start at `check`, which rewrites an expression in place: it gets its type, names get what they
+// stand for, and `convert` wraps it where a name is used as a copy or a copy as a name. What it does besides computing
+// a value is noted on the way, and refused where its place forbids that (check_effects.cpp).
+
 #include <fmt/core.h>
 
 #include <algorithm>

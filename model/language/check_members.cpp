@@ -1,3 +1,7 @@
+// Fields, metadata and methods of objects. Reading a copy's member through a name means reading live state, so
+// `readObject` wraps the name in LiveState and notes the effect. That is how a controller is kept to what it has read.
+// Start at `checkMember` and `checkMethod`.
+
 #include <fmt/core.h>
 
 #include <algorithm>

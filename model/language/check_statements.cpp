@@ -1,3 +1,7 @@
+// Statements and locals. Start at `checkStatement`. A copy behaves like a pointer in Go, so `aliasedVariables` finds
+// the variables whose copy a value may be. Giving a copy a second name is refused, and so is passing on the copy in a
+// `var` that others can assign to.
+
 #include <fmt/core.h>
 
 #include "base/depth_guard.h"

@@ -134,7 +134,7 @@ struct VariableDeclaration {
   TypeName typeName;
   Type type;
   Expression initial;
-  /// The controller whose memory it is, if it is not a fact about the world.
+  /// The controller whose memory it is, unless it is declared at the top level.
   std::optional<int> controller;
 };
 

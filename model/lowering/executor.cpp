@@ -1,3 +1,8 @@
+// Symbolic execution of one step. A path is a condition, and the variables' values as expressions over the state before
+// the step. The path with the lowest instruction goes first, so the two arms of a branch meet again and are merged.
+// `maybe` and `oneOf` are not symbolic: the code is run again for each combination of choices. Start at `execute`, and
+// then read `Execution::follow`.
+
 #include "model/lowering/executor.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,7 @@
+// The first state. Each object's block is translated like any other code, and executed on constants. Start at
+// `setInitialState`: it runs the blocks to a fixed point, refuses objects that the server would not store, and then
+// queues what the collector and the controllers see when they first list.
+
 #include "model/lowering/initial_state.h"
 
 #include <fmt/core.h>

@@ -1,3 +1,8 @@
+// From a checked model to guarded commands, in two stages. The Translator turns each thread's code into a flat Program,
+// with functions inlined and loops over lists unrolled. Symbolic execution (executor.cpp) then cuts that at its API
+// calls, and each stretch from one call to the next becomes commands (thread_commands.cpp). The caches, the control
+// plane and the faults add commands of their own. Start at `lower`, at the end.
+
 #include "model/lowering/lower.h"
 
 #include <fmt/core.h>
@@ -53,8 +58,8 @@ PendingUpdate crashed(const LoweredModel& lowered, const std::vector<Thread>& th
   return pending;
 }
 
-/// The rule of each fault that strikes a whole process. `left` is what remains of its budget before the step.
-void strike(const Caches& caches, Fault fault, int process, Expr left, PendingUpdate& pending) {
+/// The rule of each fault that affects a whole process. `left` is what remains of its budget before the step.
+void applyFault(const Caches& caches, Fault fault, int process, Expr left, PendingUpdate& pending) {
   switch (fault) {
     case Fault::Restarts: return caches.relist(pending, process);
     case Fault::Rewinds: return caches.rewind(pending, process, less(1, left));
@@ -72,7 +77,7 @@ void addProcessFaults(LoweredModel& lowered, const std::vector<Thread>& threads,
     if (left.isFalse() || lowered.processes[process].isReliable) continue;
     PendingUpdate pending = verb.crashes ? crashed(lowered, threads, process) : PendingUpdate();
     pending.set(left, left - 1);
-    strike(*lowered.caches, *verb.fault, process, left, pending);
+    applyFault(*lowered.caches, *verb.fault, process, left, pending);
     lowered.transitions.add({.verb = verb.key, .process = process, .line = lowered.processes[process].line},
                             {.guard = nonZero(left)}, pending);
   }

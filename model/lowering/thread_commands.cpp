@@ -1,3 +1,8 @@
+// A thread's commands. Its position says at which call, await or loop it has stopped. A step makes that call and runs
+// the code up to the next stop, so there is a command for each position, target of the call, loss of the request or
+// reply, and exit of the symbolic execution. Start at `ThreadLowering::run`, which visits positions as `addStep` finds
+// them.
+
 #include "model/lowering/thread_commands.h"
 
 #include <map>

@@ -1,3 +1,7 @@
+// Expressions as Values. Start at `translate`, which hands each group of forms to its function. A list is all the items
+// that it can hold, each with a condition for being present, so quantifiers and indexing are unrolled. `branch` gives a
+// plain choice between two values where it can, and jumps only if an arm emits code.
+
 #include <fmt/core.h>
 
 #include <algorithm>

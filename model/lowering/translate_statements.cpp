@@ -1,3 +1,7 @@
+// Statements as instructions. Start at `body`, which inlines one function. A local that is never assigned again is just
+// bound to its saved value. One that is assigned gets variables of its own, unless it holds copies: then, as in Go, it
+// is a pointer, and a variable says which assignment came last. `define`, `assign` and `repoint` have those cases.
+
 #include <fmt/core.h>
 
 #include <algorithm>

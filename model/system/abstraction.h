@@ -13,8 +13,8 @@ struct Exchange {
   std::vector<int> movedTasks;
 };
 
-/// A stand-in for a system, with fewer states. It meets every goal that the system meets, so it can prove that one is
-/// out of reach; a run that it finds may be spurious. docs/search.md has the argument.
+/// An over-approximation of a system, with fewer states. It meets every goal that the system meets, so it can prove
+/// that one is out of reach; a run that it finds may be spurious. docs/search.md has the argument.
 struct Abstraction {
   System system;
   /// The `origin` of each command that its runs take without saying so.

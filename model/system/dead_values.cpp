@@ -1,3 +1,7 @@
+// Live-variable analysis, backwards to a fixed point. Guards, signals, overflows and conditions read variables, and an
+// assignment reads its value only if its target is needed afterwards. A thread's locals are tracked for each position;
+// other variables either matter or do not. Start at `withoutDeadValues`, at the end.
+
 #include <map>
 #include <set>
 #include <utility>
