@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include <algorithm>
+#include <map>
 
 #include "check/replay_trace.h"
 #include "counterexamples/trace/trace_file.h"
@@ -76,14 +77,25 @@ TEST(EnginesProperty, TheRandomEngineAgreesWithTheExhaustiveOne) {
 
 TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
   int traces = 0;
+  std::map<std::string, int> gainsByStage;
   forAllModels(30, [&](const std::string& text, const Pick&) {
     const Checked checked(text, {}, randomly({.runs = 20}));
     for (const Result& result : checked.variants()[0].results) {
       if (!result.counterexample) continue;
       ++traces;
       const Counterexample& shrunk = *result.counterexample;
-      require(shrunk.faults > 0 || shrunk.trace.steps.size() <= 2 * shrunk.generatedLength.value() + 50,
-              "shrinking made it longer");
+      const ShrinkStage& generated = shrunk.shrinking.at(0);
+      require(generated.steps == shrunk.generatedLength.value(), "the first stage is not the generated run");
+      Cost before{generated.faults, generated.steps};
+      for (const ShrinkStage& stage : shrunk.shrinking) {
+        const Cost after{stage.faults, stage.steps};
+        // That run comes from another search, and is chosen for being replayable.
+        require(after <= before || (stage.name == "with a prompt collector" && after.first <= before.first),
+                "the run costs more once " + stage.name);
+        gainsByStage[stage.name] += after < before ? 1 : 0;
+        before = after;
+      }
+      require(costOf(result) == before, "the trace is not that of the last stage");
       const Trace saved = parseTrace(Source("t.json", traceText(shrunk.trace, shrunk.story)));
       const TraceOutcome outcome = replayTrace(checked.model(), saved, "t.json");
       require(saved.property == result.property && outcome.counterexample, result.property + ": " + outcome.reason);
@@ -91,6 +103,8 @@ TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
     }
   });
   EXPECT_GT(traces, 30);
+  EXPECT_GT(gainsByStage["shrunk"], traces / 4);
+  EXPECT_GT(gainsByStage["minimised"], 0);
 }
 
 TEST(Threads, WithinOneSearchChangeNothingInTheReport) {

@@ -81,10 +81,14 @@ TEST(Symmetry, DoesNotDependOnHowThingsAreSpelled) {
 }
 
 TEST(Abstraction, ProvesThePerconaFixInATenthOfThePlainStates) {
-  const Checked checked(readText(projectFile("examples/percona.probate")),
-                        {{{"design", "fix"}, {"scenario", "running-backup"}, {"restarts", "1"}, {"errors", "1"}}});
-  EXPECT_EQ(standingOf(checked.report()), Standing::AsExpected);
-  EXPECT_LE(checked.variants()[0].states, 17'760);
+  const std::string text = readText(projectFile("examples/percona.probate"));
+  const Selection fix{{{"design", "fix"}, {"scenario", "running-backup"}, {"restarts", "1"}, {"errors", "1"}}};
+  const Checked reduced(text, fix);
+  const Checked plain(text, fix, exhaustive(false));
+  EXPECT_EQ(standingOf(reduced.report()), Standing::AsExpected);
+  EXPECT_EQ(standingOf(plain.report()), Standing::AsExpected);
+  EXPECT_LE(reduced.variants()[0].states * 10, plain.variants()[0].states);
+  EXPECT_LE(reduced.variants()[0].states, 17'760);
 }
 
 TEST(Abstraction, ASpuriousCounterexampleIsNoViolation) {
