@@ -43,7 +43,7 @@ ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, 
   int release = 0;
   withEnoughRoom(model, [&](Capacity capacity) {
     const Problem problem = buildProblem(model, outcome.variant, {trace.property}, capacity);
-    if (const std::string why = whyUnplayable(problem, trace.steps); !why.empty()) {
+    if (const std::string why = whyNotReplayable(problem, trace.steps); !why.empty()) {
       verdict = {.reason = why};
       return;
     }

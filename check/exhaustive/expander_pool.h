@@ -12,6 +12,7 @@
 namespace probate {
 
 /// Expands batches on several threads, and hands them back in order. So no result depends on how many there are.
+/// It is not a `parallelFor`, because merging overlaps expansion, and each thread keeps its stepper between levels.
 class ExpanderPool {
  public:
   ExpanderPool(const System& system, LabelTable& labels, int threads, MemoryAccount& memory);

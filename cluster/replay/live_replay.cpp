@@ -42,7 +42,7 @@ class LiveReplay {
       client_.createStartingState(run_.interpreter(), [this](const RunStep& step) { show(step, 0); });
       settle();
       while (const std::optional<int> command = run_.nextCommand()) {
-        if (!run_.isPlayingOut()) verdict.step = run_.position() + 1;
+        if (!run_.isPastTheTrace()) verdict.step = run_.position() + 1;
         take(*command);
       }
       judge(verdict);
@@ -79,7 +79,7 @@ class LiveReplay {
   void take(int command) {
     const Step& step = lowered_.transitions.steps[command];
     RunStep taken = runStepOf(lowered_, step);
-    const std::size_t number = run_.isPlayingOut() ? 0 : run_.position() + 1;
+    const std::size_t number = run_.isPastTheTrace() ? 0 : run_.position() + 1;
     if (run_.isOnSecondRound() && !std::exchange(hasGoneRound_, true)) observer_.onSecondRound();
     Interpreter before(lowered_.transitions.system);
     before.moveTo(run_.interpreter().state());
@@ -161,7 +161,7 @@ std::string LiveVerdict::text(const std::string& violation) const {
   return "reproduced: " + violation;
 }
 
-std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& steps) {
+std::string whyNotReplayable(const Problem& problem, const std::vector<TraceStep>& steps) {
   if (!problem.lowered->design.model.denials.empty()) return "the real server does not have the model's 'deny' rules";
   const Catalog& catalog = problem.lowered->catalog();
   for (const Name name : catalog.names()) {

@@ -37,7 +37,7 @@ struct LiveVerdict {
 };
 
 /// Why the problem's objects cannot be put on a real cluster, or "".
-std::string whyUnplayable(const Problem& problem, const std::vector<TraceStep>& steps);
+std::string whyNotReplayable(const Problem& problem, const std::vector<TraceStep>& steps);
 
 /// Makes the calls of a trace's controllers and actors on a real server, and lets its collector take its own steps.
 /// Every reply and every settled state must be one that the model allows. Throws Overflow.

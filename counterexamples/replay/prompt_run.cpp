@@ -70,7 +70,7 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
 }
 
 std::optional<int> PromptRun::nextCommand() {
-  for (; !isMet_ && !isPlayingOut() && position() < steps_.size(); ++next_) {
+  for (; !isMet_ && !isPastTheTrace() && position() < steps_.size(); ++next_) {
     const TraceStep& wanted = steps_[position()];
     if (isControlPlanes(wanted.verb)) continue;
     if (const std::optional<int> command = commandFor(*problem_.lowered, wanted, interpreter_)) return command;
@@ -90,8 +90,8 @@ std::optional<int> PromptRun::commandTowardsRest() {
     if (commands[command].isFault()) continue;
     if (!fairest || lastTurns_[commands[command].task] < lastTurns_[commands[*fairest].task]) fairest = command;
   }
-  if (!fairest || ++stepsPlayedOut_ > mostSteps) return std::nullopt;
-  lastTurns_[commands[*fairest].task] = stepsPlayedOut_;
+  if (!fairest || ++stepsPastTheTrace_ > mostSteps) return std::nullopt;
+  lastTurns_[commands[*fairest].task] = stepsPastTheTrace_;
   return fairest;
 }
 

@@ -29,7 +29,7 @@ class PromptRun {
   /// The index in the trace of the step that `nextCommand` has come to.
   [[nodiscard]] std::size_t position() const { return order_[std::min(next_, order_.size() - 1)]; }
   [[nodiscard]] bool isOnSecondRound() const { return secondRound_ && next_ >= *secondRound_; }
-  [[nodiscard]] bool isPlayingOut() const { return stepsPlayedOut_ > 0; }
+  [[nodiscard]] bool isPastTheTrace() const { return stepsPastTheTrace_ > 0; }
   /// The index of the step that was not possible, if one was not.
   [[nodiscard]] std::optional<std::size_t> misfit() const { return misfit_; }
   /// Whether the steps taken violate the property, by the same judge as for any trace.
@@ -53,7 +53,7 @@ class PromptRun {
   std::optional<std::size_t> takenLoopStart_;
   bool isMet_ = false;
   std::optional<std::size_t> misfit_;
-  std::size_t stepsPlayedOut_ = 0;
+  std::size_t stepsPastTheTrace_ = 0;
   /// By task.
   std::map<int, std::size_t> lastTurns_;
 };

@@ -192,17 +192,18 @@ class ScriptGenerator {
   }
 
   void editList(const std::string& id) {
-    using Op = ListOperation;
     Operation step{.verb = Verb::JsonPatch, .id = id, .from = copyOf(id)};
     const int index = among<int>({0, 0, 0, 1, 1, 2, -1});
     if (percent(35)) {
       // With this test, what the copy lacks is not there already.
-      step.listEdits = {{Op::TestAll}, {Op::Add, 0, finalizer()}};
-      if (percent(50)) step.listEdits = {{Op::Add, 0, fmt::format("example.com/step-{}", script_.steps.size())}};
+      step.listEdits = {{ListOperation::TestAll}, {ListOperation::Add, 0, finalizer()}};
+      if (percent(50))
+        step.listEdits = {{ListOperation::Add, 0, fmt::format("example.com/step-{}", script_.steps.size())}};
     } else {
       if (percent(60))
-        step.listEdits = {percent(70) ? FinalizerEdit{Op::Test, index, finalizer()} : FinalizerEdit{Op::TestAll}};
-      step.listEdits.push_back({Op::Remove, index});
+        step.listEdits = {percent(70) ? FinalizerEdit{ListOperation::Test, index, finalizer()}
+                                      : FinalizerEdit{ListOperation::TestAll}};
+      step.listEdits.push_back({ListOperation::Remove, index});
     }
     if (percent(20)) step.uidOf = among(copies_[id]);
     add(std::move(step), true);

@@ -200,7 +200,7 @@ Type Checker::checkWriteCall(Expression& call, const CallInfo& info) {
     }
     checkAs(argument, optionType(option, kind));
     if (option == CallOption::Lock && object.type.is(TypeTag::Ref) &&
-        (argument.form != Form::Literal || argument.number != 0)) {
+        (argument.form != Form::Constant || argument.number != 0)) {
       fail(argument.where, "'lock' checks the version of a copy, and this deletes by name",
            "pass the copy that was read");
     }

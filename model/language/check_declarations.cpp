@@ -203,7 +203,7 @@ void Checker::checkField(FieldDeclaration& field) {
 void Checker::checkOption(OptionDeclaration& option) {
   std::set<std::string> seen;
   for (Expression& value : option.values) {
-    if (value.form != Form::String && (value.form != Form::Literal || value.type.is(TypeTag::Nil))) {
+    if (value.form != Form::String && (value.form != Form::Constant || value.type.is(TypeTag::Nil))) {
       fail(value.where, "an option's values are string, integer or boolean literals");
     }
     check(value);

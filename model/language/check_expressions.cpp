@@ -108,7 +108,7 @@ Type Checker::typeOf(Expression& expression) {
 
 Type Checker::checkForm(Expression& expression, Form form) {
   switch (form) {
-    case Form::Literal: return expression.type;
+    case Form::Constant: return expression.type;
     case Form::String: model_.strings.push_back(expression.text); return {TypeTag::String};
     case Form::Maybe: note(Effect::Choice, expression.where, "choose with 'maybe'"); return {TypeTag::Bool};
     case Form::FunctionLiteral:
@@ -199,7 +199,7 @@ Type Checker::checkName(Expression& name) {
   }
   for (const PredeclaredValue& value : predeclaredValues()) {
     if (value.name != name.text) continue;
-    name.form = Form::Literal;
+    name.form = Form::Constant;
     name.number = value.code;
     return {value.type};
   }
@@ -322,7 +322,7 @@ void Checker::checkOptionValue(const Expression& option, const Expression& value
   // An integer constant is there to be changed by --set, so only a string constant stands for its value.
   while (literal->form == Referent::Constant && literal->type.is(TypeTag::String))
     literal = &model_.constants[literal->number].value;
-  if (literal->form != Form::String && literal->form != Form::Literal) return;
+  if (literal->form != Form::String && literal->form != Form::Constant) return;
   std::vector<std::string> values;
   for (const Expression& candidate : model_.options[option.number].values) {
     if (candidate.form == Form::String ? candidate.text == literal->text : candidate.number == literal->number) return;

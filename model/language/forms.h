@@ -22,7 +22,7 @@ enum class Form {
   Call,
   MethodCall,
   /// Any value but a string or list, held in `number`.
-  Literal,
+  Constant,
   String,
   List,
   Map,

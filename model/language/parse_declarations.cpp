@@ -140,7 +140,7 @@ void Parser::object() {
     if (!declared.absent.given() && tokens_.accept("absent")) {
       declared.absent = optionalCondition();
       if (!declared.absent.given())
-        declared.absent = {.form = Form::Literal, .where = where, .number = 1, .type = {TypeTag::Bool}};
+        declared.absent = {.form = Form::Constant, .where = where, .number = 1, .type = {TypeTag::Bool}};
     } else if (declared.belongsTo.empty() && tokens_.accept("belongsTo")) {
       declared.belongsTo = expressionList();
     } else {

@@ -36,7 +36,7 @@ constexpr auto binaryOperators = std::to_array<BinaryOperator>({
 Expression nodeAt(AnyForm form, const Token& token) { return {form, token.where, token.text}; }
 
 Expression literal(const Token& token, TypeTag type, int value) {
-  return {.form = Form::Literal, .where = token.where, .text = token.text, .number = value, .type = {type}};
+  return {.form = Form::Constant, .where = token.where, .text = token.text, .number = value, .type = {type}};
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ Expression Parser::unary() {
   if (tokens_.at("-")) form = Operator::Negate;
   Expression result = nodeAt(form, tokens_.advance());
   Expression operand = unary();
-  if (form == Operator::Negate && operand.form == Form::Literal && operand.type.is(TypeTag::Int)) {
+  if (form == Operator::Negate && operand.form == Form::Constant && operand.type.is(TypeTag::Int)) {
     operand.number = -operand.number;
     operand.text = std::to_string(operand.number);
     return operand;

@@ -27,10 +27,10 @@ void resolveBudgets(Design& design) {
 void refuseLagAboveBudget(const Model& model) {
   const auto lag = std::find_if(model.budgets.begin(), model.budgets.end(),
                                 [](const BudgetDeclaration& each) { return each.name.text == nameOf(Fault::Lag); });
-  if (lag != model.budgets.end() && lag->value.form != Form::Literal) return;
+  if (lag != model.budgets.end() && lag->value.form != Form::Constant) return;
   const auto most = lag == model.budgets.end() ? Budgets{}[Fault::Lag] : lag->value.number;
   for (const KindLag& cap : model.kindLags) {
-    if (cap.value.form != Form::Literal || cap.value.number <= most) continue;
+    if (cap.value.form != Form::Constant || cap.value.number <= most) continue;
     model.sources.fail(cap.value.where, fmt::format("a kind's lag cannot be above 'lag', which is {}", most),
                        fmt::format("write lag: {}, and lower it for the kinds that should lag less", cap.value.number));
   }

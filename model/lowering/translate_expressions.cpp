@@ -71,7 +71,7 @@ Value Translator::translate(const Expression& expression) {
 
 Value Translator::plainForm(const Expression& expression, Form form) {
   switch (form) {
-    case Form::Literal: return {expression.number};
+    case Form::Constant: return {expression.number};
     case Form::String: return {catalog_.strings.numberOf(expression.text)};
     case Form::List:
     case Form::Map: return {.items = operands(expression.operands)};
