@@ -33,7 +33,8 @@ const std::vector<std::string>& declarationWords() {
 DeclarationExtent extentOfDeclaration(std::span<const Token> tokens, std::size_t start, std::size_t failure,
                                       int margin) {
   // Any line at the margin is taken for the next declaration, unless a later `}` shows that it was inside a block.
-  std::optional<DeclarationExtent> likely;
+  DeclarationExtent likely{};
+  bool hasLikely = false;
   int depthOfLikely = 0;
   int depth = 0;
   bool hasStrayBrace = false;
@@ -43,18 +44,19 @@ DeclarationExtent extentOfDeclaration(std::span<const Token> tokens, std::size_t
     if (at > start && startsLine(tokens, at)) {
       const bool atMargin = token.where.column <= margin;
       if ((atMargin || depth <= 0) && canOnlyBeDeclaration(token, tokens[at + 1])) break;
-      if (!likely && atMargin && tokens[at - 1].tag == TokenTag::EndOfStatement && !continuesLineAbove(token) &&
+      if (!hasLikely && atMargin && tokens[at - 1].tag == TokenTag::EndOfStatement && !continuesLineAbove(token) &&
           token.where.line >= tokens[failure].where.line) {
         likely = {at, depth == 0 && !hasStrayBrace};
+        hasLikely = true;
         depthOfLikely = depth;
       }
     }
     if (token.is("{")) ++depth;
     if (!token.is("}")) continue;
     if (--depth < 0) hasStrayBrace = true;
-    if (depth < depthOfLikely && (depthOfLikely > 0 || startsLine(tokens, at))) likely.reset();
+    if (depth < depthOfLikely && (depthOfLikely > 0 || startsLine(tokens, at))) hasLikely = false;
   }
-  return likely.value_or(DeclarationExtent{at, depth == 0 && !hasStrayBrace});
+  return hasLikely ? likely : DeclarationExtent{at, depth == 0 && !hasStrayBrace};
 }
 
 std::size_t endOfStatement(std::span<const Token> tokens, std::size_t start, std::size_t failure) {
