@@ -52,7 +52,7 @@ void requireSameCheck(const ShardReport& first, const ShardReport& other) {
     const std::vector<Source>& own = x.model.sources.files();
     const std::vector<Source>& theirs = y.model.sources.files();
     return std::equal(own.begin(), own.end(), theirs.begin(), theirs.end(),
-                      [](const Source& one, const Source& other) { return one.text() == other.text(); });
+                      [](const Source& one, const Source& twin) { return one.text() == twin.text(); });
   };
   require(std::equal(a.models.begin(), a.models.end(), b.models.begin(), b.models.end(), sameText), "models",
           modelsText(b), modelsText(a));
