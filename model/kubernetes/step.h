@@ -41,6 +41,8 @@ struct Fact {
   Expr value;
   SourceLine line;
   std::string text;
+  /// Of a mistake: the reconcile or the actor goes no further.
+  bool endsThread = false;
 };
 
 inline constexpr int noAgent = -2;

@@ -47,7 +47,7 @@ void CodeBuilder::repeat(CodeLabel head, SourceLine line) {
 
 void CodeBuilder::failIf(Expr condition, SourceLine line, const std::string& text) {
   if (condition.isFalse()) return;
-  emit(Fact{.kind = Fact::Kind::Mistake, .when = condition, .line = line, .text = text});
+  emit(Fact{.kind = Fact::Kind::Mistake, .when = condition, .line = line, .text = text, .endsThread = true});
   jumpIf(condition, afterMistake_);
 }
 
