@@ -251,7 +251,9 @@ TEST(SavedResultsProperty, ASkimOfAModelFindsWhatItsCompilationDoes) {
   };
   for (const std::string folder : {"examples", "examples/gallery", "tests", "tests/litmus", "bench/models"}) {
     for (const std::filesystem::path& file : std::filesystem::directory_iterator(projectFile(folder))) {
-      if (file.extension() == ".probate") EXPECT_NO_THROW(requireSame(loadModel(file))) << file;
+      if (file.extension() == ".probate") {
+        EXPECT_NO_THROW(requireSame(loadModel(file))) << file;
+      }
     }
   }
   forAllModels(100, [&](const std::string& text, const Pick&) { requireSame(modelOf(text)); });
