@@ -18,7 +18,7 @@ std::string excerpt(const Diagnostic& diagnostic) {
   std::string shown = first > 1 ? "..." : "";
   const auto indent = static_cast<std::size_t>(where.column - first) + shown.size();
   int column = 0;
-  for (const char byte : printable(diagnostic.sourceLine)) {
+  for (const char byte : printable(diagnostic.sourceLine.value())) {
     if (!continuesCharacter(byte)) ++column;
     if (column >= first + window) {
       shown += "...";
@@ -47,7 +47,7 @@ std::string render(const Diagnostic& diagnostic) {
   if (diagnostic.where.line.isKnown()) text += fmt::format(":{}", diagnostic.where.line.number);
   if (diagnostic.where.column > 0) text += fmt::format(":{}", diagnostic.where.column);
   text += fmt::format(": {}: {}\n", diagnostic.isWarning ? "warning" : "error", brief(diagnostic.message));
-  if (diagnostic.where.column > 0) text += excerpt(diagnostic);
+  if (diagnostic.where.column > 0 && diagnostic.sourceLine) text += excerpt(diagnostic);
   if (!diagnostic.hint.empty()) text += fmt::format("  hint: {}\n", brief(diagnostic.hint));
   return text;
 }

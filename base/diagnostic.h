@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <stdexcept>
 #include <string>
 #include <vector>
@@ -13,7 +14,8 @@ struct Diagnostic {
   Span where;
   std::string message;
   std::string hint;
-  std::string sourceLine;
+  /// Nothing where the file may hold a Secret.
+  std::optional<std::string> sourceLine;
   bool isWarning = false;
 };
 

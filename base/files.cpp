@@ -1,14 +1,17 @@
 #include "base/files.h"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <csignal>
 #include <filesystem>
-#include <fstream>
-#include <iostream>
+#include <thread>
 
 #include "base/diagnostic.h"
+#include "base/file_descriptor.h"
+#include "base/streams.h"
 
 namespace probate {
 namespace {
@@ -16,7 +19,8 @@ namespace {
 namespace fs = std::filesystem;
 
 InputError cannotWrite(const std::string& path, int error) {
-  return fileError(path, "cannot write here: " + std::generic_category().message(error));
+  return fileError(path, "cannot write here: " + (error == ETIMEDOUT ? "nothing was reading when Probate had to stop"
+                                                                     : std::generic_category().message(error)));
 }
 
 /// Where a chain of symbolic links ends, whether or not a file is there. It stops at /proc, whose links stand for open
@@ -75,7 +79,40 @@ class Replacement {
   std::FILE* file_ = nullptr;
 };
 
+/// A plain open() would wait for a FIFO's reader beyond any limit.
+FileDescriptor openSpecial(const std::string& path, const fs::path& destination) {
+  constexpr std::chrono::milliseconds pause(20);
+  for (std::chrono::milliseconds waited(0);; waited += pause) {
+    const int number = open(destination.c_str(), O_WRONLY | O_APPEND | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
+    if (number >= 0) return FileDescriptor(number);
+    const int error = errno;
+    std::error_code ignored;
+    if (error != ENXIO || !fs::is_fifo(destination, ignored)) throw cannotWrite(path, error);
+    if (waited >= readerPatience && isAskedToStop()) throw cannotWrite(path, ETIMEDOUT);
+    std::this_thread::sleep_for(pause);
+  }
+}
+
 }  // namespace
+
+bool isSameFile(const std::string& path, const std::string& other) {
+  std::error_code ignored;
+  if (fs::exists(path, ignored)) return fs::is_regular_file(path, ignored) && fs::equivalent(path, other, ignored);
+  try {
+    return destinationOf(path) == destinationOf(other);
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+void requireNoInput(const std::string& flag, const std::string& path, const std::vector<std::string>& inputs,
+                    const std::string& noun) {
+  std::error_code ignored;
+  if (!fs::exists(path, ignored)) return;
+  for (const std::string& input : inputs) {
+    if (isSameFile(path, input)) throw fileError(input, fmt::format("{} would overwrite this {}", flag, noun));
+  }
+}
 
 void requireWritableFile(const std::string& path) {
   const fs::path destination = destinationOf(path);
@@ -97,12 +134,14 @@ void requireWritableDirectory(const std::string& path) {
 void writeFile(const std::string& path, const std::string& text) {
   const fs::path destination = destinationOf(path);
   if (!isSpecial(destination)) return Replacement(path, destination).commit(text);
-  if (!(std::ofstream(destination, std::ios::binary | std::ios::app) << text << std::flush))
-    throw cannotWrite(path, errno);
+  if (const int error = writeToStream(openSpecial(path, destination).get(), text)) throw cannotWrite(path, error);
 }
 
 void writeStandardOutput(const std::string& text) {
-  if (!(std::cout << text << std::flush)) throw cannotWrite("standard output", errno);
+  const int error = writeToStream(STDOUT_FILENO, text);
+  // As any filter does once `head` has had enough, unless there is cleaning up to do and the signal is ignored.
+  if (error == EPIPE) static_cast<void>(std::raise(SIGPIPE));
+  if (error != 0) throw cannotWrite("standard output", error);
 }
 
 }  // namespace probate

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <sstream>
 
-#include "base/depth_guard.h"
 #include "base/input_limits.h"
 #include "base/json_syntax.h"
 #include "base/suggestions.h"
@@ -52,6 +51,12 @@ std::size_t offsetOf(const std::string& text, const Json::json_pointer& wanted) 
   return found.value_or(0);
 }
 
+/// The line is not shown, since the file may be a dump that was given by mistake.
+[[noreturn]] void failAt(const Source& source, std::size_t offset, const std::string& message,
+                         const std::string& hint) {
+  throw InputError(std::vector<Diagnostic>{{source.path(), source.locate(offset), message, hint}});
+}
+
 }  // namespace
 
 std::size_t jsonErrorOffset(const std::string& text) {
@@ -74,7 +79,8 @@ JsonInput JsonInput::parse(const Source& source, std::size_t offset, std::size_t
   try {
     Json root = parseWithOffsets(text, [&](int depth, ParseEvent, const Json&, std::size_t at) {
       reached = at;
-      if (depth > limits::nesting) DepthGuard::refuse(limits::nesting, source, source.locate(offset + at));
+      if (depth > limits::nesting)
+        failAt(source, offset + at, fmt::format("this is nested beyond the limit of {} levels", limits::nesting), "");
     });
     const auto document = std::make_shared<const Document>(Document{source, offset, length, std::move(root)});
     return {document, document->root, Json::json_pointer()};
@@ -82,10 +88,10 @@ JsonInput JsonInput::parse(const Source& source, std::size_t offset, std::size_t
     const auto* syntax = dynamic_cast<const Json::parse_error*>(&error);
     const std::size_t at = syntax != nullptr ? syntax->byte - 1 : reached;
     const bool cutOff = at >= text.size();
-    source.fail(source.locate(offset + (cutOff ? text.find_last_not_of(" \t\n") + 1 : at)),
-                cutOff ? "the JSON ends too soon" : "this is not valid JSON",
-                length == std::string::npos ? "the file is empty, cut off or of another kind"
-                                            : "each case is one whole JSON object on one line");
+    failAt(source, offset + (cutOff ? text.find_last_not_of(" \t\n") + 1 : at),
+           cutOff ? "the JSON ends too soon" : "this is not valid JSON",
+           length == std::string::npos ? "the file is empty, cut off or of another kind"
+                                       : "each case is one whole JSON object on one line");
   }
 }
 
@@ -98,7 +104,10 @@ std::optional<JsonInput> JsonInput::find(const std::string& key) const {
 
 JsonInput JsonInput::operator[](const std::string& key) const {
   const std::optional<JsonInput> member = find(key);
-  if (!member) fail("has no " + quote(key));
+  if (!member) {
+    const bool isDump = path_.empty() && value_->contains("apiVersion");
+    fail("has no " + quote(key), isDump ? "this looks like a dump or an audit log, which 'probate audit' reads" : "");
+  }
   return *member;
 }
 
@@ -154,8 +163,8 @@ int JsonInput::oneOf(const std::vector<std::string>& words) const {
 void JsonInput::fail(const std::string& problem, const std::string& hint) const {
   const Source& source = document_->source;
   const std::size_t offset = offsetOf(source.text().substr(document_->offset, document_->length), path_);
-  source.fail(source.locate(document_->offset + offset),
-              fmt::format("{} {}", path_.empty() ? "the JSON value" : path_.to_string().substr(1), problem), hint);
+  failAt(source, document_->offset + offset,
+         fmt::format("{} {}", path_.empty() ? "the JSON value" : path_.to_string().substr(1), problem), hint);
 }
 
 }  // namespace probate

@@ -13,7 +13,8 @@ namespace probate {
 
 using Json = nlohmann::ordered_json;
 
-/// A value in a user's JSON. Asking for what it is not gives an InputError that names the line and the member.
+/// A value in a user's JSON. Asking for what it is not gives an InputError that names the line and the member,
+/// and does not show the line.
 class JsonInput {
  public:
   /// Parses `length` bytes of the source from `offset` on. The source must outlive every part of the value.

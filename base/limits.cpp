@@ -8,6 +8,16 @@ void Limits::poll(std::size_t workDone) {
   if (deadline_ && Clock::now() >= *deadline_) throw LimitReached(LimitReached::Kind::Deadline);
 }
 
+void Limits::pollWithGrace() {
+  constexpr std::chrono::milliseconds grace(500);
+  try {
+    poll();
+  } catch (const LimitReached&) {
+    Clock::time_point end = Clock::time_point::max();
+    if (!endOfGrace_.compare_exchange_strong(end, Clock::now() + grace) && Clock::now() >= end) throw;
+  }
+}
+
 void Limits::requireRoomFor(std::size_t bytes) const {
   if (memoryInUse_ + bytes > memoryBytes_) throw LimitReached(LimitReached::Kind::Memory, true);
 }

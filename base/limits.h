@@ -31,6 +31,9 @@ class Limits {
 
   /// Throws LimitReached if the time is up or the user has interrupted.
   void poll(std::size_t workDone = 0);
+  /// For work that only finishes what is under way, such as replaying a run that has been found. It throws only once
+  /// such work has gone on for half a second beyond a limit.
+  void pollWithGrace();
   /// Throws LimitReached unless this much, which no account covers, fits beside the rest.
   void requireRoomFor(std::size_t bytes) const;
   /// Makes every later poll throw, once the results are of no more use.
@@ -46,6 +49,7 @@ class Limits {
   std::size_t memoryBytes_ = std::numeric_limits<std::size_t>::max();
   std::function<bool()> interrupted_;
   std::atomic<bool> abandoned_ = false;
+  std::atomic<Clock::time_point> endOfGrace_ = Clock::time_point::max();
   std::atomic<std::size_t> memoryInUse_ = 0;
   std::atomic<std::size_t> work_ = 0;
 };

@@ -1,5 +1,6 @@
 #include "check/attempt.h"
 
+#include <new>
 #include <utility>
 
 #include "check/judge.h"
@@ -31,7 +32,7 @@ bool isReplayable(const Problem& problem, const Goal& goal, const Trace& trace) 
 /// A real collector cannot be held back. So a story that needs it to wait gives way to one that does not, if a short
 /// search finds one with no more faults.
 void preferReplayable(const Problem& problem, const SearchMethod& method, Limits& limits,
-                      std::vector<Result>& results) {
+                      std::vector<Result>& results) try {
   constexpr std::size_t statesOfShortSearch = 500'000;
   std::optional<System> prompt;
   for (std::size_t i = 0; i < results.size(); ++i) {
@@ -45,19 +46,28 @@ void preferReplayable(const Problem& problem, const SearchMethod& method, Limits
       limits.poll();
       return brief.work() > statesOfShortSearch;
     });
-    try {
-      const std::vector<Goal> goals = {goal};
-      const Exploration exploration = method.explore({*prompt, goals}, brief);
-      std::optional<Counterexample> other = Judge(problem, *prompt, exploration, brief).soleCounterexample(property);
-      if (!other || other->faults > told->faults || !isReplayable(problem, goal, other->trace)) continue;
-      other->shrinking = told->shrinking;
-      other->shrinking.push_back({"with a prompt collector", other->trace.steps.size(), other->faults});
-      told = std::move(other);
-    } catch (const LimitReached&) {
-      return;
-    } catch (const Overflow&) {
-      return;
-    }
+    const std::vector<Goal> goals = {goal};
+    const Exploration exploration = method.explore({*prompt, goals}, brief);
+    std::optional<Counterexample> other = Judge(problem, *prompt, exploration, brief).soleCounterexample(property);
+    if (!other || other->faults > told->faults || !isReplayable(problem, goal, other->trace)) continue;
+    other->generatedLength = told->generatedLength;
+    other->shrinking = told->shrinking;
+    other->shrinking.push_back({"with a prompt collector", other->trace.steps.size(), other->faults});
+    told = std::move(other);
+  }
+} catch (const LimitReached&) {
+  // In each of these cases the stories stay as they are.
+} catch (const Overflow&) {
+} catch (const SystemTooLarge&) {
+}
+
+/// A run that there was no time to replay decides nothing.
+Result judged(Judge& judge, const Property& property, VariantResult& outcome) {
+  try {
+    return judge.resultOf(property);
+  } catch (const LimitReached& limit) {
+    outcome.limit = limit;
+    return {.property = property.name, .isPossible = property.isPossible};
   }
 }
 
@@ -80,24 +90,29 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     // From here on a limit must not cost us what has been found.
     searched.pool->meter = nullptr;
     const Exploration exploration = method.explore({searched, problem.goals, std::move(abstraction)}, limits);
-    problem.system().pool->meter = nullptr;
+    problem.system().pool->meter = [&limits](std::size_t /*bytes*/) { limits.pollWithGrace(); };
     outcome.states = exploration.states;
     outcome.runs = exploration.runs;
     outcome.queries = exploration.queries;
     outcome.limit = exploration.limit;
     outcome.results.clear();
     Judge judge(problem, searched, exploration, limits);
-    for (const Property& property : problem.properties) outcome.results.push_back(judge.resultOf(property));
+    for (const Property& property : problem.properties) outcome.results.push_back(judged(judge, property, outcome));
     // For a solver no search is short.
-    if (!exploration.limit && exploration.queries == 0) preferReplayable(problem, method, limits, outcome.results);
+    if (!outcome.limit && exploration.queries == 0) preferReplayable(problem, method, limits, outcome.results);
     if (withCoverage && exploration.finished) outcome.coverage = judge.coverage();
+  };
+  const auto stop = [&](const LimitReached& limit) {
+    outcome.limit = limit;
+    outcome.results.clear();
+    for (const std::string& property : properties) outcome.results.push_back({property});
   };
   try {
     withEnoughRoom(model, explore);
   } catch (const LimitReached& limit) {
-    outcome.limit = limit;
-    outcome.results.clear();
-    for (const std::string& property : properties) outcome.results.push_back({property});
+    stop(limit);
+  } catch (const std::bad_alloc&) {
+    stop(LimitReached(LimitReached::Kind::Memory));
   }
   return outcome;
 }

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "check/check_plans.h"
+#include "check/interim_report.h"
 #include "check/plan.h"
 #include "check/stress.h"
 #include "model/language/model_file.h"
@@ -38,11 +39,33 @@ void runPhase(const std::vector<Model>& models, const CheckConfig& config, Phase
   };
   if (phase == Phase::Stress)
     return config.supervise(status, [&] { stress(models, report.models, method, limits, config.threads); });
-  config.supervise(status, [&] { checkPlans(models, report.models, method, limits, config.threads, done); });
+  const auto note = [&](std::size_t model, std::size_t variant, const VariantResult& outcome) {
+    if (config.interim != nullptr) config.interim->note(report.engine, model, variant, outcome);
+  };
+  config.supervise(status, [&] { checkPlans(models, report.models, method, limits, config.threads, done, note); });
   // A shard cannot know what the others reach.
   for (ModelResult& checked : report.models) {
     if (!config.request.shard.isWhole()) checked.warnings.clear();
   }
+}
+
+/// A limit that stops this stays reached, so no variant of an unfinished plan is ever checked.
+std::vector<ModelResult> planAll(const std::vector<Model>& models, const CheckConfig& config, Deadline deadline) {
+  Limits limits(deadline, config.memoryBytes, config.isInterrupted);
+  const auto isStopped = [&] {
+    try {
+      limits.pollWithGrace();
+      return false;
+    } catch (const LimitReached&) {
+      if (!config.request.shard.isWhole()) throw;
+      return true;
+    }
+  };
+  std::vector<ModelResult> plans;
+  plans.reserve(models.size());
+  for (const Model& model : models) plans.push_back(planCheck(model, config.request.selection, isStopped));
+  keepShard(plans, config.request);
+  return plans;
 }
 
 /// Each engine gets an equal share of the time that is left, so that a slow one does not starve the others. Stress
@@ -81,11 +104,9 @@ Report check(const std::vector<Source>& sources, const CheckConfig& config) {
   models.reserve(sources.size());
   for (const Source& source : sources) models.push_back(compileModel(source));
   requireKnown(models, request.selection);
-  std::vector<ModelResult> plans;
-  plans.reserve(models.size());
-  for (const Model& model : models) plans.push_back(planCheck(model, request.selection));
-  keepShard(plans, request);
+  const std::vector<ModelResult> plans = planAll(models, config, deadline);
   if (config.onPlanned) config.onPlanned(plans);
+  if (config.interim != nullptr) config.interim->begin(request, plans, config.memoryBytes);
   return runEngines(models, plans, config, deadline);
 }
 

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "check/check_variant.h"
+#include "check/interim_report.h"
 #include "reports/results/vacuity_warnings.h"
 
 namespace probate {
@@ -21,11 +22,16 @@ struct Job {
   const Model& model;
   const ModelResult& plan;
   VariantResult& outcome;
+  std::function<void()> announce;
   std::exception_ptr failure;
 
   void run(const SearchMethod& method, Limits& limits) {
     try {
+      // Even finding that there is no time takes a while, and there can be thousands of variants.
+      limits.poll();
       outcome = checkVariant(model, outcome.variant, plan.properties, method, limits);
+    } catch (const LimitReached& limit) {
+      leaveUnchecked(outcome, limit, limits, " before it began");
     } catch (...) {
       failure = std::current_exception();
       limits.abandon();
@@ -40,13 +46,19 @@ struct Job {
 }  // namespace
 
 void checkPlans(const std::vector<Model>& models, std::vector<ModelResult>& plans, const SearchMethod& method,
-                Limits& limits, int threads, std::atomic<std::size_t>& done) {
+                Limits& limits, int threads, std::atomic<std::size_t>& done, const OnOutcome& onOutcome) {
   std::vector<Job> jobs;
   for (std::size_t model = 0; model < plans.size(); ++model) {
-    for (VariantResult& outcome : plans[model].variants) jobs.push_back({models[model], plans[model], outcome});
+    for (std::size_t variant = 0; variant < plans[model].variants.size(); ++variant) {
+      VariantResult& outcome = plans[model].variants[variant];
+      jobs.push_back({models[model], plans[model], outcome, [&onOutcome, &outcome, model, variant] {
+                        if (onOutcome) onOutcome(model, variant, outcome);
+                      }});
+    }
   }
   parallelFor(jobs.size(), threads, [&](std::size_t index) {
     jobs[index].run(method, limits);
+    jobs[index].announce();
     ++done;
   });
   for (Job& job : jobs) {
@@ -54,6 +66,7 @@ void checkPlans(const std::vector<Model>& models, std::vector<ModelResult>& plan
       const VariantResult crowded = job.outcome;
       job.run(method, limits);
       if (openResults(job.outcome) >= openResults(crowded)) job.outcome = crowded;
+      job.announce();
     }
     if (job.failure) std::rethrow_exception(job.failure);
   }

@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <exception>
+#include <span>
 
 #include "base/suggestions.h"
 #include "base/text.h"
@@ -34,6 +34,30 @@ void noteStatements(const Block& block, std::set<int>& lines) {
     if (!statement.where.line.isImported()) lines.insert(statement.where.line.number);
     for (const Block* inner : {&statement.body, &statement.otherwise}) noteStatements(*inner, lines);
   }
+}
+
+VariantResult unchecked(const Model& model, const Variant& variant, const std::vector<std::string>& properties) {
+  Design design = resolveDesign(model, variant);
+  VariantResult outcome{variant, design.budgets, design.catalog.release, exemptionsOf(model, variant)};
+  const auto expected = expectedViolations(design);
+  for (const std::string& property : properties)
+    outcome.results.push_back({.property = property, .expectedViolated = expected.contains(property)});
+  return outcome;
+}
+
+/// There is no time to evaluate anything for each of these, so the last one that was planned stands for them.
+void addUnplanned(const Model& model, std::span<const Variant> variants, ModelResult& plan) {
+  VariantResult like = plan.variants.empty() ? VariantResult{.release = Catalog().release} : plan.variants.back();
+  if (plan.variants.empty()) {
+    try {
+      like = unchecked(model, variants.front(), {});
+    } catch (const InputError&) {
+      // A variant that `skip` would have left out need not make sense.
+    }
+  }
+  like.results.clear();
+  for (const std::string& property : plan.properties) like.results.push_back({property});
+  for (const Variant& variant : variants) plan.variants.emplace_back(like).variant = variant;
 }
 
 }  // namespace
@@ -78,7 +102,7 @@ Declarations declarationsOf(const Model& model) {
   return declared;
 }
 
-ModelResult planCheck(const Model& model, const Selection& selection) {
+ModelResult planCheck(const Model& model, const Selection& selection, const std::function<bool()>& isStopped) {
   ModelResult plan{{declarationsOf(model), model.sources}};
   for (const std::string& name : propertyNames(model)) {
     if (!selection.properties.empty() && !has(selection.properties, name)) continue;
@@ -90,12 +114,16 @@ ModelResult planCheck(const Model& model, const Selection& selection) {
       plan.ignored.push_back({name, ignore->reason});
     }
   }
-  for (const Variant& variant : expandVariants(model, selection.settings)) {
-    if (isSkipped(model, variant)) {
+  const std::vector<Variant> variants = expandVariants(model, selection.settings);
+  for (std::span<const Variant> left = variants; !left.empty(); left = left.subspan(1)) {
+    if (isStopped && isStopped()) {
+      addUnplanned(model, left, plan);
+      break;
+    }
+    if (isSkipped(model, left.front())) {
       ++plan.skipped;
     } else {
-      resolveDesign(model, variant);
-      plan.variants.push_back({variant});
+      plan.variants.push_back(unchecked(model, left.front(), plan.properties));
     }
   }
   if (plan.variants.empty()) {

@@ -63,6 +63,7 @@ class StressSchedule {
       for (const std::string& property : properties) outcome_.stress[property].undecided[fault] = reason;
     };
     try {
+      limits.poll();
       if (isSkipped(model_, variant)) return leaveOpen("the model skips it");
       VariantResult trial = checkVariant(model_, variant, properties, method, limits);
       cost_ = workOf(trial);
@@ -70,6 +71,8 @@ class StressSchedule {
         if (result.verdict == Verdict::Unknown) result.reason = causeOf(*trial.limit, limits);
         record(fault, budgets, std::move(result));
       }
+    } catch (const LimitReached& limit) {
+      leaveOpen(causeOf(limit, limits));
     } catch (const InputError& error) {
       // The larger system can exceed a limit on input, which must not cost the verdicts already reached.
       leaveOpen(error.diagnostics()[0].message);

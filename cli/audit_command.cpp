@@ -2,6 +2,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/publishing.h"
+#include "cli/watchdog.h"
 #include "cluster/audit/audit.h"
 
 namespace probate {
@@ -10,10 +11,14 @@ namespace {
 struct AuditArguments {
   audit::AuditOptions options;
   Publication publication;
+  LimitArguments limits;
 };
 
 ExitStatus runAuditCommand(const AuditArguments& arguments) {
-  requirePublishable(arguments.publication, arguments.options.paths, "input");
+  const Watchdog watchdog(arguments.limits);
+  std::vector<std::string> inputs = arguments.options.paths;
+  std::replace(inputs.begin(), inputs.end(), std::string("-"), std::string("/dev/stdin"));
+  requirePublishable(arguments.publication, inputs, "input");
   return publish(arguments.publication, {.audit = audit::auditFiles(arguments.options)});
 }
 
@@ -45,6 +50,7 @@ Subcommand addAuditCommand(CLI::App& app) {
       [&options](std::size_t index) { options.failOn = severityTable.at(index).key; },
       "Exit with 1 on a finding of this severity or worse (default error)");
   addFormatAndOutput(command, arguments->publication);
+  addLimits(command, arguments->limits);
   return {&command, [arguments] { return runAuditCommand(*arguments); }};
 }
 

@@ -2,8 +2,11 @@
 
 #include "base/files.h"
 #include "base/input_limits.h"
+#include "base/signals.h"
+#include "base/streams.h"
 #include "base/text.h"
 #include "check/check.h"
+#include "check/interim_report.h"
 #include "check/smt/smt_engine.h"
 #include "cli/commands.h"
 #include "cli/machine.h"
@@ -11,6 +14,7 @@
 #include "cli/progress.h"
 #include "cli/publishing.h"
 #include "cli/saved_evidence.h"
+#include "cli/watchdog.h"
 #include "generators/runs/random_engine.h"
 
 namespace probate {
@@ -20,37 +24,50 @@ struct CheckArguments {
   std::vector<std::string> models;
   CheckRequest request;
   std::optional<int> threads;
-  std::optional<double> timeoutSeconds;
-  std::optional<std::size_t> memoryMebibytes;
+  LimitArguments limits;
   bool noReduce = false;
   std::string saveDirectory;
   Publication publication;
 };
 
-void save(Report& report, const std::string& directory) {
-  const Saved saved = saveEvidence(report, directory);
-  fmt::print(stderr, "Saved {}{} in {}.{}\n", counted(saved.traces, "trace"),
-             saved.certificates == 0 ? "" : " and " + counted(saved.certificates, "certificate"), printable(directory),
-             saved.traces == 0 ? "" : " Run a trace again with: probate replay MODEL TRACE");
+std::vector<std::string> inputsOf(const std::vector<ModelResult>& models) {
+  std::vector<std::string> inputs;
+  for (const ModelResult& each : models) {
+    for (const Source& file : each.model.sources.files()) inputs.push_back(file.path());
+  }
+  return inputs;
 }
 
-ExitStatus runCheckCommand(const CheckArguments& arguments) {
-  CheckConfig config{
-      .request = arguments.request,
-      .threads = arguments.threads.value_or(availableCores()),
-      .memoryBytes = arguments.memoryMebibytes ? *arguments.memoryMebibytes << 20U : defaultMemoryLimit(),
-      .reduce = !arguments.noReduce,
-      .isInterrupted = wasInterrupted};
-  if (arguments.timeoutSeconds) config.timeout.emplace(*arguments.timeoutSeconds);
+/// What cannot be saved is an error only once the report is out.
+ExitStatus saveAndPublish(const CheckArguments& arguments, Report report) {
+  const std::string& directory = arguments.saveDirectory;
+  if (directory.empty()) return publish(arguments.publication, report);
+  const Saved saved = saveEvidence(report, directory, inputsOf(report.models), arguments.publication.output);
+  writeStandardError(fmt::format("Saved {}{} in {}.{}\n", counted(saved.traces, "trace"),
+                                 saved.certificates == 0 ? "" : " and " + counted(saved.certificates, "certificate"),
+                                 printable(directory),
+                                 saved.traces == 0 ? "" : " Run a trace again with: probate replay MODEL TRACE"));
+  const ExitStatus status = publish(arguments.publication, report);
+  if (!saved.failures.empty()) throw InputError(saved.failures);
+  return status;
+}
+
+Report checkWithinLimits(const CheckArguments& arguments) {
+  LimitArguments allowed = arguments.limits;
+  if (!allowed.memoryMebibytes) allowed.memoryMebibytes = defaultMemoryLimit() >> 20U;
+  InterimReport interim;
+  deferInterrupts();
+  Watchdog watchdog(allowed);
+  CheckConfig config{.request = arguments.request,
+                     .threads = arguments.threads.value_or(availableCores()),
+                     .memoryBytes = *allowed.memoryMebibytes << 20U,
+                     .reduce = !arguments.noReduce,
+                     .isInterrupted = wasInterrupted,
+                     .interim = &interim};
   config.onPlanned = [&](const std::vector<ModelResult>& plans) {
-    std::vector<std::string> inputs;
-    for (const ModelResult& plan : plans) {
-      printWarnings(plan.model.sources.files());
-      for (const Source& file : plan.model.sources.files()) inputs.push_back(file.path());
-    }
+    for (const ModelResult& plan : plans) printWarnings(plan.model.sources.files());
     if (!arguments.saveDirectory.empty()) requireWritableDirectory(arguments.saveDirectory);
-    requirePublishable(arguments.publication, inputs, "model");
-    deferInterrupts();
+    requirePublishable(arguments.publication, inputsOf(plans), "model");
   };
   config.supervise = [](const std::function<std::string()>& status, const std::function<void()>& work) {
     const ProgressLine progress(status);
@@ -60,9 +77,13 @@ ExitStatus runCheckCommand(const CheckArguments& arguments) {
   sources.reserve(arguments.models.size());
   for (const std::string& path : arguments.models) sources.push_back(Source::read(path, limits::modelBytes));
 
-  Report report = check(sources, config);
-  if (!arguments.saveDirectory.empty()) save(report, arguments.saveDirectory);
-  return publish(arguments.publication, report);
+  config.timeout = watchdog.timeLeft();
+  watchdog.giveSlack([&](const LimitReached& limit) {
+    std::optional<Report> report = interim.stoppedBy(limit);
+    if (!report) throw LimitReached(limit);
+    return saveAndPublish(arguments, std::move(*report));
+  });
+  return check(sources, config);
 }
 
 /// CI systems count from 0 or from 1. With 0 as another name for N, both give each shard once.
@@ -98,12 +119,9 @@ CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
             "Most steps to generate in a run (default " + std::to_string(RandomOptions().depth) +
                 "); for smt, search only this deep and prove nothing");
   addNumber(command, "--threads", arguments.threads, 1, 1024, "Threads to use (default: one for each core)");
-  addNumber(command, "--timeout", arguments.timeoutSeconds, 0.001, 1e8,
-            "Stop after this long, and report what is decided")
-      ->type_name("SECONDS");
-  addNumber<std::size_t>(command, "--memory", arguments.memoryMebibytes, 1, 1'000'000'000,
-                         "Memory for the search (default: half the machine's)")
-      ->type_name("MIB");
+  const auto [timeout, memory] = addLimits(command, arguments.limits);
+  timeout->description("Stop after this long, and report what is decided");
+  memory->description("Memory for the search (default: half the machine's)");
   command.add_flag("--no-reduce", arguments.noReduce, "Search the system without reductions");
   command.add_flag("--stress", arguments.request.stress, "Raise the fault budgets of what holds, until it breaks");
   command
@@ -123,7 +141,8 @@ CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
 
 Subcommand addCheckCommand(CLI::App& app) {
   const auto arguments = std::make_shared<CheckArguments>();
-  return {&addCheck(app, *arguments), [arguments] { return runCheckCommand(*arguments); }};
+  return {&addCheck(app, *arguments),
+          [arguments] { return saveAndPublish(*arguments, checkWithinLimits(*arguments)); }};
 }
 
 }  // namespace probate

@@ -1,10 +1,14 @@
 #include "cli/cluster_options.h"
 
-#include <csignal>
-#include <iostream>
+#include <fmt/core.h>
 
+#include <csignal>
+#include <filesystem>
+
+#include "base/files.h"
+#include "base/signals.h"
+#include "base/streams.h"
 #include "base/text.h"
-#include "cli/machine.h"
 
 namespace probate {
 
@@ -18,13 +22,36 @@ CLI::Option* addClusterOptions(CLI::App& command, ClusterArguments& arguments, c
   return kubeconfig;
 }
 
-void note(const std::string& line) { std::cerr << printable(line) + "\n"; }
+void requireSeparateOutputs(const Outputs& outputs, const std::vector<std::string>& inputs, const std::string& noun) {
+  for (const auto& [flag, path] : outputs) {
+    if (path.empty()) continue;
+    requireNoInput(flag, path, inputs, noun);
+    requireWritableFile(path);
+    for (const auto& [otherFlag, other] : outputs) {
+      if (otherFlag != flag && isSameFile(path, other))
+        throw fileError(path, fmt::format("{} and {} would overwrite each other", flag, otherFlag));
+    }
+  }
+}
 
-void onCluster(const ClusterArguments& arguments, const std::function<void(Sandbox&)>& work) {
+std::string besideInputs(const std::string& path, const std::vector<std::string>& inputs) {
+  std::filesystem::path free = path;
+  const auto isFree = [&](const std::string& input) { return !isSameFile(free, input); };
+  for (int number = 2; !std::all_of(inputs.begin(), inputs.end(), isFree); ++number) {
+    free = path;
+    free.replace_extension(std::to_string(number) + free.extension().string());
+  }
+  return free;
+}
+
+void note(const std::string& line) { writeStandardError(printable(line) + "\n"); }
+
+void onCluster(const ClusterArguments& arguments, const std::function<void(Sandbox&)>& work, const Outputs& outputs) {
   // A reader that goes away, such as `head`, must not end the process before it has cleaned up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
   Kubeconfig config = loadKubeconfig(arguments.kubeconfig, arguments.context);
-  for (const Diagnostic& warning : config.warnings) std::cerr << render(warning);
+  for (const Diagnostic& warning : config.warnings) writeStandardError(render(warning));
+  for (const auto& [flag, path] : outputs) requireNoInput(flag, path, config.files, "file of credentials");
   ApiClient client(std::move(config));
   deferInterrupts();
 

@@ -142,10 +142,11 @@ ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& ar
   }
   if (!isLive) return tally.publish(true);
   if (arguments.recordings.empty()) scripts = generateScripts(arguments.seed, arguments.runs);
-  requireWritableFile(arguments.mismatches);
-  if (!arguments.record.empty()) requireWritableFile(arguments.record);
+  const Outputs outputs = {{"--mismatches", arguments.mismatches}, {"--record", arguments.record}};
+  requireSeparateOutputs(outputs, arguments.recordings, "recording");
   ExitStatus status = ExitStatus::Undecided;
-  onCluster(arguments.cluster, [&](Sandbox& sandbox) { status = conformLive(arguments, sandbox, scripts, tally); });
+  onCluster(
+      arguments.cluster, [&](Sandbox& sandbox) { status = conformLive(arguments, sandbox, scripts, tally); }, outputs);
   return status;
 }
 
@@ -178,7 +179,12 @@ Subcommand addConformCommand(CLI::App& app) {
       ->type_name("ID")
       ->needs(live)
       ->excludes(recorded);
-  return {&command, [&command, arguments] { return runConformCommand(command, *arguments); }};
+  return {&command, [&command, arguments] {
+            // Running the last mismatches again must not replace them.
+            if (command.count("--mismatches") == 0)
+              arguments->mismatches = besideInputs(arguments->mismatches, arguments->recordings);
+            return runConformCommand(command, *arguments);
+          }};
 }
 
 }  // namespace probate

@@ -8,6 +8,7 @@
 #include "cli/commands.h"
 #include "cli/options.h"
 #include "cli/publishing.h"
+#include "cli/watchdog.h"
 #include "model/language/model_file.h"
 #include "model/lowering/design.h"
 #include "reports/wording/phrases.h"
@@ -19,9 +20,11 @@ struct ExportArguments {
   std::string model;
   std::string format;
   Selection selection;
+  LimitArguments limits;
 };
 
 ExitStatus runExportCommand(const ExportArguments& arguments) {
+  const Watchdog watchdog(arguments.limits);
   const std::vector<Model> models = {loadModel(arguments.model)};
   const Model& model = models[0];
   printWarnings(model.sources.files());
@@ -49,6 +52,7 @@ CLI::App& addExport(CLI::App& app, ExportArguments& arguments) {
   command.add_option("--property", arguments.selection.properties, "Include only this property")
       ->type_name("NAME")
       ->allow_extra_args(false);
+  addLimits(command, arguments.limits);
   return command;
 }
 

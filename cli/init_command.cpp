@@ -3,8 +3,11 @@
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/streams.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/publishing.h"
+#include "cli/watchdog.h"
 #include "cluster/audit/audit.h"
 #include "embedded/starter.probate.h"
 
@@ -15,16 +18,18 @@ struct InitArguments {
   std::vector<std::string> from;
   std::string root;
   std::string output;
+  LimitArguments limits;
 };
 
 std::string modelFor(const InitArguments& arguments) {
   if (arguments.from.empty()) return std::string(starterModel);
   audit::Starter starter = audit::starterFromFiles(arguments.from, arguments.root);
-  for (const Warning& warning : starter.warnings) fmt::print(stderr, "{}\n", printable(warning.text()));
+  printWarnings(starter.warnings);
   return std::move(starter.model);
 }
 
 ExitStatus runInitCommand(const InitArguments& arguments) {
+  const Watchdog watchdog(arguments.limits);
   const std::string& output = arguments.output;
   if (output.empty()) {
     writeStandardOutput(modelFor(arguments));
@@ -35,7 +40,7 @@ ExitStatus runInitCommand(const InitArguments& arguments) {
     throw fileError(output, "this file exists already", "remove it, or choose another name");
   requireWritableFile(output);
   writeFile(output, modelFor(arguments));
-  fmt::print(stderr, "Wrote a starter model. Try: probate check {}\n", printable(shellWord(output)));
+  writeStandardError(fmt::format("Wrote a starter model. Try: probate check {}\n", printable(shellWord(output))));
   return ExitStatus::AsExpected;
 }
 
@@ -54,6 +59,7 @@ Subcommand addInitCommand(CLI::App& app) {
       ->type_name("KIND/NAME")
       ->needs(from);
   command.add_option("--output", arguments->output, "Write it to a new file")->type_name("FILE");
+  addLimits(command, arguments->limits);
   return {&command, [arguments] { return runInitCommand(*arguments); }};
 }
 

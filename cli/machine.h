@@ -11,14 +11,12 @@ namespace probate {
 /// Half of the memory that the machine, its control group and its resource limit allow.
 std::size_t defaultMemoryLimit();
 
+/// The memory that this process is using, apart from its code. Zero if the system does not say.
+std::size_t residentBytes();
+
 int availableCores();
 
 /// Colour and the terminal's width if standard output is one, unless NO_COLOR is set.
 Style standardOutputStyle();
-
-/// Holds Ctrl-C and SIGTERM back, in this thread and in those that it starts, so that a check can stop and still
-/// report.
-void deferInterrupts();
-bool wasInterrupted();
 
 }  // namespace probate

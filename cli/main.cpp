@@ -1,11 +1,13 @@
 #include <CLI/CLI.hpp>
 
-#include <iostream>
+#include <csignal>
 
 #include "base/diagnostic.h"
+#include "base/streams.h"
 #include "base/suggestions.h"
 #include "base/version.h"
 #include "cli/commands.h"
+#include "cli/failures.h"
 #include "cli/help.h"
 
 namespace probate {
@@ -39,23 +41,30 @@ ExitStatus run(int argc, char** argv) {
       ->run();
 }
 
+/// As from --kubeconfig "$(cat config)", with or without the quotes.
+bool isTextOfDump(std::string_view argument) {
+  return argument.find("apiVersion:") != std::string_view::npos ||
+         argument.find("\"apiVersion\"") != std::string_view::npos;
+}
+
+/// Errors name the arguments that they are about.
+ExitStatus runWithoutEcho(int argc, char** argv) {
+  try {
+    return run(argc, argv);
+  } catch (const InputError&) {
+    char** const dump = std::find_if(argv + 1, argv + argc, isTextOfDump);
+    if (dump == argv + argc) throw;
+    throw InputError("argument " + std::to_string(dump - argv) + " looks like the text of a dump or a kubeconfig",
+                     "give the name of its file");
+  }
+}
+
 }  // namespace
 }  // namespace probate
 
 int main(int argc, char** argv) {
-  using probate::ExitStatus;
-  ExitStatus status = ExitStatus::Internal;
-  try {
-    status = probate::run(argc, argv);
-  } catch (const probate::InputError& error) {
-    std::cerr << error.what();
-    status = ExitStatus::BadInput;
-  } catch (const std::bad_alloc&) {
-    std::cerr << "probate: error: out of memory\n";
-    status = ExitStatus::Undecided;
-  } catch (const std::exception& error) {
-    std::cerr << "probate: internal error: " << error.what()
-              << "\nThis is a fault in Probate, not in the model. Please report it with the model.\n";
-  }
-  return static_cast<int>(status);
+  probate::reserveStandardStreams();
+  // A file that outgrows `ulimit -f` is then one that cannot be written, and the others still are.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  return static_cast<int>(probate::reportingFailure([&] { return probate::runWithoutEcho(argc, argv); }));
 }

@@ -8,6 +8,8 @@
 #include <condition_variable>
 #include <mutex>
 
+#include "base/streams.h"
+
 namespace probate {
 namespace {
 
@@ -25,9 +27,9 @@ void showProgress(const std::stop_token& stop, const std::function<std::string()
     const auto elapsed = std::chrono::duration_cast<std::chrono::seconds>(std::chrono::steady_clock::now() - start);
     const std::string line = fmt::format("checking: {}, {} s", status(), elapsed.count());
     shown = std::max(shown, line.size());
-    fmt::print(stderr, "{}", terminal ? fmt::format("\r{:<{}}", line, shown) : line + "\n");
+    writeStandardError(terminal ? fmt::format("\r{:<{}}", line, shown) : line + "\n", 0ms);
   }
-  if (terminal && shown > 0) fmt::print(stderr, "\r{:<{}}\r", "", shown);
+  if (terminal && shown > 0) writeStandardError(fmt::format("\r{:<{}}\r", "", shown), 0ms);
 }
 
 }  // namespace

@@ -1,10 +1,7 @@
 #include "cli/publishing.h"
 
-#include <fmt/core.h>
-
-#include <filesystem>
-
 #include "base/files.h"
+#include "base/streams.h"
 #include "base/text.h"
 #include "cli/machine.h"
 #include "cli/options.h"
@@ -35,28 +32,33 @@ void addPublication(CLI::App& command, Publication& publication) {
 void requirePublishable(const Publication& publication, const std::vector<std::string>& inputs,
                         const std::string& noun) {
   if (publication.output.empty()) return;
-  for (const std::string& input : inputs) {
-    std::error_code ignored;
-    if (std::filesystem::equivalent(input, publication.output, ignored))
-      throw fileError(input, "--output would overwrite this " + noun);
-  }
+  requireNoInput("--output", publication.output, inputs, noun);
   requireWritableFile(publication.output);
 }
 
+// Messages are written together, so that a blocked standard error is waited for only once.
 void printWarnings(const std::vector<Source>& files) {
+  std::string text;
   for (const Source& file : files) {
-    for (const Diagnostic& warning : file.warnings()) fmt::print(stderr, "{}", render(warning));
+    for (const Diagnostic& warning : file.warnings()) text += render(warning);
   }
+  writeStandardError(text);
+}
+
+void printWarnings(const std::vector<Warning>& warnings) {
+  std::string text;
+  for (const Warning& warning : warnings) text += printable(warning.text()) + "\n";
+  writeStandardError(text);
 }
 
 Source readInput(const std::string& path, std::size_t maxBytes) {
   Source source = Source::read(path, maxBytes);
-  for (const Diagnostic& warning : source.warnings()) fmt::print(stderr, "{}", render(warning));
+  for (const Diagnostic& warning : source.warnings()) writeStandardError(render(warning));
   return source;
 }
 
 ExitStatus publish(const Publication& publication, const Report& report) {
-  for (const Warning& warning : warningsOf(report)) fmt::print(stderr, "{}\n", printable(warning.text()));
+  printWarnings(warningsOf(report));
   TextOptions options = publication.text;
   if (publication.output.empty()) {
     options.style = standardOutputStyle();
@@ -65,7 +67,7 @@ ExitStatus publish(const Publication& publication, const Report& report) {
     writeFile(publication.output, publication.format.write(report, options));
   }
   for (const std::string& contradiction : report.contradictions)
-    fmt::print(stderr, "probate: internal error: {}\n", printable(contradiction));
+    writeStandardError("probate: internal error: " + printable(contradiction) + "\n");
   if (!report.contradictions.empty()) return ExitStatus::Internal;
   switch (standingOf(report)) {
     case Standing::AsExpected: return ExitStatus::AsExpected;

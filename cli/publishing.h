@@ -23,6 +23,7 @@ void requirePublishable(const Publication& publication, const std::vector<std::s
 
 /// On standard error.
 void printWarnings(const std::vector<Source>& files);
+void printWarnings(const std::vector<Warning>& warnings);
 
 /// Reads a file of data, and prints its warnings.
 Source readInput(const std::string& path, std::size_t maxBytes);

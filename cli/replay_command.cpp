@@ -9,6 +9,7 @@
 #include "cli/machine.h"
 #include "cli/options.h"
 #include "cli/publishing.h"
+#include "cli/watchdog.h"
 #include "cluster/replay/live_replay.h"
 #include "counterexamples/trace/trace_file.h"
 #include "model/language/model_file.h"
@@ -25,6 +26,7 @@ struct ReplayArguments {
   bool everyStep = false;
   ClusterArguments cluster;
   bool isLive = false;
+  LimitArguments limits;
 };
 
 ExitStatus statusOf(LiveVerdict::Kind kind) {
@@ -66,6 +68,7 @@ ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, 
 }
 
 ExitStatus runReplayCommand(const ReplayArguments& arguments) {
+  const Watchdog watchdog(arguments.limits);
   const std::vector<Model> models = {loadModel(arguments.model)};
   printWarnings(models[0].sources.files());
   requireKnown(models, {arguments.settings});
@@ -105,6 +108,9 @@ CLI::App& addReplay(CLI::App& app, ReplayArguments& arguments) {
   addClusterOptions(replay, arguments.cluster,
                     "Play it on this cluster: exit 0 if reproduced, 1 if diverged, 3 if inconclusive")
       ->each([&arguments](const std::string&) { arguments.isLive = true; });
+  // Giving up at once would leave the sandbox on the cluster.
+  const auto [timeout, memory] = addLimits(replay, arguments.limits);
+  for (CLI::Option* limit : {timeout, memory}) limit->excludes("--kubeconfig");
   return replay;
 }
 

@@ -2,6 +2,7 @@
 #include "base/input_limits.h"
 #include "cli/commands.h"
 #include "cli/publishing.h"
+#include "cli/watchdog.h"
 #include "reports/results/shards.h"
 #include "reports/saved/saved_results.h"
 
@@ -11,9 +12,11 @@ namespace {
 struct ReportArguments {
   std::vector<std::string> files;
   Publication publication;
+  LimitArguments limits;
 };
 
 ExitStatus runReportCommand(const ReportArguments& arguments) {
+  const Watchdog watchdog(arguments.limits);
   requirePublishable(arguments.publication, arguments.files, "file of results");
   std::vector<ShardReport> shards;
   shards.reserve(arguments.files.size());
@@ -30,6 +33,7 @@ Subcommand addReportCommand(CLI::App& app) {
       ->required()
       ->type_name("");
   addPublication(command, arguments->publication);
+  addLimits(command, arguments->limits);
   return {&command, [arguments] { return runReportCommand(*arguments); }};
 }
 

@@ -37,6 +37,22 @@ Exploration searchAbstraction(Abstraction& abstraction, const std::vector<Goal>&
   return result;
 }
 
+void completeProbes(Abstraction& abstraction, const std::vector<Goal>& goals, Limits& limits, int threads,
+                    Exploration& result) {
+  try {
+    abstraction.system.pool->meter = [&limits](std::size_t /*bytes*/) { limits.poll(); };
+    const Exploration whole = searchAbstraction(abstraction, goals, limits, {.threads = threads, .stopsEarly = false});
+    result.finished = whole.finished;
+    result.limit = whole.limit;
+    result.states += whole.states;
+    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+      if (goals[goal].isProbe) result.outcomes[goal] = whole.outcomes[goal];
+    }
+  } catch (const LimitReached& limit) {
+    result.limit = limit;
+  }
+}
+
 /// An abstract counterexample counts only as a run of the system itself.
 std::optional<RunFound> lifted(const Abstraction& abstraction, const GoalOutcome& outcome, const System& system,
                                const Goal& goal) {
@@ -82,14 +98,8 @@ Exploration searchExhaustively(const System& system, std::optional<Abstraction> 
 
   // The abstraction was left early, for counterexamples of which one is spurious. A verdict that holds needs its
   // probes.
-  if (!result.finished && !result.limit && concrete.finished) {
-    const Exploration whole = searchAbstraction(*abstraction, goals, limits, {.threads = threads, .stopsEarly = false});
-    result.finished = whole.finished;
-    result.states += whole.states;
-    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-      if (goals[goal].isProbe) result.outcomes[goal] = whole.outcomes[goal];
-    }
-  }
+  if (!result.finished && !result.limit && concrete.finished)
+    completeProbes(*abstraction, goals, limits, threads, result);
   return result;
 }
 

@@ -74,17 +74,17 @@ class Unrolling {
     std::vector<z3::expr> owed;
     for (const Task& task : system_.tasks) owed.push_back(context_.bool_val(!task.strong));
     for (std::size_t start = steps_.size(); start-- > 0;) {
-      meetsGoal = meetsGoal || raised(start, goal.signal);
+      assignTerm(meetsGoal, meetsGoal || raised(start, goal.signal));
       if (goal.condition != Goal::none)
-        meetsGoal = meetsGoal || states_[start].isTrue(system_.conditions[goal.condition]);
+        assignTerm(meetsGoal, meetsGoal || states_[start].isTrue(system_.conditions[goal.condition]));
       z3::expr_vector parts(context_);
       parts.push_back(meetsGoal);
       for (int task = 0; task < std::ssize(system_.tasks); ++task) {
         const z3::expr enabled = states_[start].isTrue(isEnabled(system_, task));
-        taken[task] = taken[task] || happens(start, [&](const Command& each) {
-                        return each.task == task || raises(each, system_.tasks[task].signal);
-                      });
-        owed[task] = system_.tasks[task].strong ? owed[task] || enabled : owed[task] && enabled;
+        assignTerm(taken[task], taken[task] || happens(start, [&](const Command& each) {
+                                  return each.task == task || raises(each, system_.tasks[task].signal);
+                                }));
+        assignTerm(owed[task], system_.tasks[task].strong ? owed[task] || enabled : owed[task] && enabled);
         parts.push_back(z3::implies(owed[task], taken[task]));
       }
       for (std::size_t i = 0; i < system_.variables.size(); ++i)

@@ -101,8 +101,9 @@ bool confirms(const std::string& certificate, Limits& limits) {
   try {
     solver.from_string(certificate.c_str());
     return !fresh.check(solver, z3::expr_vector(fresh.context()));
-  } catch (const z3::exception&) {
+  } catch (const z3::exception& error) {
     fresh.poll();
+    if (isOutOfMemory(error)) throw;
     return false;
   }
 }

@@ -243,10 +243,10 @@ SymbolicStep::SymbolicStep(const System& system, const std::vector<int>& command
   for (int variable = 0; variable < std::ssize(system.variables); ++variable) {
     z3::expr next = from.variables()[variable];
     for (const Alternative& each : alternatives[variable])
-      next = z3::ite(anyOf(each.takers), from.asValueOf(variable, each.value), next);
+      assignTerm(next, z3::ite(anyOf(each.takers), from.asValueOf(variable, each.value), next));
     parts.push_back(to.variables()[variable] == next);
   }
-  relation_ = allOf(parts);
+  assignTerm(relation_, allOf(parts));
 }
 
 z3::expr SymbolicStep::takes(int command) const {

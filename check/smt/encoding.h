@@ -63,6 +63,10 @@ class SymbolicStep {
 
 std::vector<int> allCommands(const System& system);
 
+/// Use this in place of `target = value`. The move assignment of Z3 4.8.12 leaks the old term, and freeing a context
+/// then takes a pass over all its terms for each level of leaked ones.
+inline void assignTerm(z3::expr& target, const z3::expr& value) { target = value; }
+
 /// These two are well-formed SMT-LIB for any number of terms.
 z3::expr allOf(const z3::expr_vector& terms);
 z3::expr anyOf(const z3::expr_vector& terms);

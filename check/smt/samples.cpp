@@ -78,6 +78,7 @@ Samples::Id Samples::addStep(Id from, int command) {
 
 void Samples::addWalks(Id from, int walks, int length) {
   for (int walk = 0; walk < walks; ++walk) {
+    limits_.poll();
     stepper_.moveTo(state(from));
     Id at = from;
     for (int step = 0; step < length && !stepper_.enabled().empty(); ++step) {

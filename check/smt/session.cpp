@@ -2,8 +2,11 @@
 
 #include <chrono>
 #include <condition_variable>
+#include <string_view>
 
 namespace probate {
+
+bool isOutOfMemory(const z3::exception& error) { return std::string_view(error.msg()) == "out of memory"; }
 
 Session::Session(Limits& limits) : limits_(limits), watchdog_([this](const std::stop_token& stop) { watch(stop); }) {}
 

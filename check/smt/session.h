@@ -13,6 +13,8 @@ namespace probate {
 /// Thrown in place of a query beyond those allowed. Counting queries, not seconds, keeps a check repeatable.
 struct OutOfQueries : std::exception {};
 
+bool isOutOfMemory(const z3::exception& error);
+
 /// A Z3 context that the time limit, the memory limit and Ctrl-C interrupt.
 class Session {
  public:

@@ -60,18 +60,27 @@ void decideAll(Session& session, const System& system, const std::vector<Goal>& 
   Decider decider(session, system, limits, takeWalks(system, goals, limits, memory, options, result.outcomes));
   result.states = decider.samples();
   std::vector<std::size_t> met;
+  std::vector<std::size_t> provedAtRest;
   for (std::size_t goal = 0; goal < goals.size(); ++goal) {
     if (goals[goal].isProbe) continue;
     if (isFound(result.outcomes[goal])) {
       met.push_back(goal);
+      continue;
+    }
+    GoalOutcome outcome;
+    decider.decideWithoutCycles(goals[goal], outcome);
+    // Half a proof is no outcome until the other half has been given up. If a limit comes first, nothing is known.
+    if (std::holds_alternative<ProvedAtRest>(outcome)) {
+      provedAtRest.push_back(goal);
     } else {
-      decider.decideWithoutCycles(goals[goal], result.outcomes[goal]);
+      result.outcomes[goal] = std::move(outcome);
     }
   }
   // Cycles are the dearest to exclude, so they come after the other proofs in case time runs out.
-  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-    if (std::holds_alternative<ProvedAtRest>(result.outcomes[goal]))
-      decider.decideCycles(goals[goal], result.outcomes[goal]);
+  for (const std::size_t goal : provedAtRest) {
+    GoalOutcome outcome = ProvedAtRest{};
+    decider.decideCycles(goals[goal], outcome);
+    result.outcomes[goal] = std::move(outcome);
   }
   findOwnRuns(session, system, goals, limits, met, result.outcomes);
 }
@@ -92,15 +101,13 @@ Exploration decideWithSmt(const System& system, const std::vector<Goal>& goals, 
     } catch (const z3::exception& error) {
       // An interrupt can surface in any call.
       session.poll();
+      if (isOutOfMemory(error)) throw std::bad_alloc();
       throw InternalError(std::string("Z3 failed: ") + error.msg());
     }
   } catch (const LimitReached& limit) {
     result.stopAt(limit);
-    // No run comes to rest on a step, so for a goal with no condition nothing at all has been shown yet.
-    for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-      if (goals[goal].condition == Goal::none && std::holds_alternative<ProvedAtRest>(result.outcomes[goal]))
-        result.outcomes[goal] = StoppedByLimit{};
-    }
+  } catch (const std::bad_alloc&) {
+    result.stopAt(LimitReached(LimitReached::Kind::Memory));
   }
   result.queries = session.queries();
   return result;

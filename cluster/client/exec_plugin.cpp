@@ -11,6 +11,7 @@
 #include "base/input_limits.h"
 #include "base/json_access.h"
 #include "base/process.h"
+#include "base/signals.h"
 #include "base/text.h"
 #include "cluster/client/kubeconfig.h"
 
@@ -31,14 +32,22 @@ std::vector<std::string> environmentOf(const ExecPlugin& plugin) {
   return environment;
 }
 
-/// Nothing if the writer stays silent for too long, or writes too much.
+/// Nothing if the writer stays silent for too long, or writes too much, or on Ctrl-C.
 std::optional<std::string> readToEnd(const FileDescriptor& pipe) {
   // Long enough to sign in with a browser.
   constexpr int patienceMilliseconds = 180'000;
+  constexpr int pauseMilliseconds = 100;
+  // Cleaning up after an interrupt may need new credentials too.
+  const bool heedsInterrupt = !wasInterrupted();
   std::string output;
   std::array<char, 4096> block{};
   pollfd readable{pipe.get(), POLLIN};
-  while (output.size() < limits::modelBytes && poll(&readable, 1, patienceMilliseconds) > 0) {
+  for (int waited = 0; output.size() < limits::modelBytes && waited < patienceMilliseconds;) {
+    if (heedsInterrupt && wasInterrupted()) break;
+    if (poll(&readable, 1, pauseMilliseconds) <= 0) {
+      waited += pauseMilliseconds;
+      continue;
+    }
     const ssize_t size = read(pipe.get(), block.data(), block.size());
     if (size <= 0) return output;
     output.append(block.data(), size);

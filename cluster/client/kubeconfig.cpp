@@ -66,6 +66,7 @@ class KubeconfigReader {
 
   std::string readText(const std::string& path) {
     const Source source = Source::read(path, limits::dataBytes);
+    config_.files.push_back(path);
     config_.warnings.insert(config_.warnings.end(), source.warnings().begin(), source.warnings().end());
     return source.text();
   }

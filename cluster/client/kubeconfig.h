@@ -40,6 +40,8 @@ struct Kubeconfig {
   std::vector<std::string> headers;
   /// What is odd about the way that its files were saved.
   std::vector<Diagnostic> warnings;
+  /// Every file that was read.
+  std::vector<std::string> files;
 };
 
 /// Reads that file and no other configuration. An empty `context` is the current one. Throws InputError.

@@ -1,4 +1,4 @@
-// Reads a replay's states with the interpreter, and writes down what each step saw and did. Most of that is in the
+// Takes a replay's steps again with the interpreter, and writes down what each step saw and did. Most of that is in the
 // step's facts. Which writes a cache has not seen, and which step woke a reconcile, are worked out from how far behind
 // each cache is and from when a queue's flag goes up.
 
@@ -21,10 +21,11 @@ class RunRecorder {
         run_(runAtStart(lowered)) {}
 
   Run record(const Replay& replay) {
-    for (std::size_t index = 0; index < replay.run.commands.size(); ++index) {
-      before_.moveTo(replay.states[index]);
-      after_.moveTo(replay.states[index + 1]);
-      const Step& step = lowered_.transitions.steps[replay.run.commands[index]];
+    for (const int command : replay.run.commands) {
+      lowered_.transitions.system.pool->account();
+      before_.moveTo(after_.state());
+      after_.moveTo(before_.successor(command));
+      const Step& step = lowered_.transitions.steps[command];
       RunStep& recorded = run_.steps.emplace_back(runStepOf(lowered_, step));
       recorded.reply = static_cast<ErrorCode>(before_.value(step.reply));
       noteUnseen(step, recorded);
@@ -199,16 +200,20 @@ Violation violationOf(const Problem& problem, const Property& property, const Re
 
   // The last state shows it best, or in a loop the last one in which the property is false.
   Interpreter interpreter(problem.system());
-  for (std::size_t state = replay.run.loopStart.value_or(violation.stepsBefore);
-       state < replay.states.size() && goal.condition != Goal::none; ++state) {
-    interpreter.moveTo(replay.states[state]);
+  const std::vector<int>& commands = replay.run.commands;
+  std::optional<Valuation> telling;
+  for (std::size_t taken = 0; taken <= commands.size(); ++taken) {
+    problem.system().pool->account();
+    if (taken > 0) interpreter.take(commands[taken - 1]);
+    if (taken < replay.run.loopStart.value_or(commands.size()) || goal.condition == Goal::none) continue;
     if (interpreter.holds(problem.system().conditions[goal.condition])) {
-      violation.stepsBefore = state;
+      violation.stepsBefore = taken;
+      telling = interpreter.state();
     } else {
       violation.comesAndGoes = true;
     }
   }
-  interpreter.moveTo(replay.states[violation.stepsBefore]);
+  if (telling) interpreter.moveTo(std::move(*telling));
   for (const Culprit& culprit : property.culprits) {
     if (interpreter.holds(culprit.when)) violation.culprits.push_back(keyOf(lowered.catalog(), culprit.name));
   }

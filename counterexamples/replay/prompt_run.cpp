@@ -9,7 +9,12 @@ namespace probate {
 
 PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
                      std::optional<std::size_t> loopStart)
-    : problem_(problem), goal_(goal), steps_(steps), interpreter_(problem.system()) {
+    : problem_(problem),
+      goal_(goal),
+      steps_(steps),
+      index_(problem.system()),
+      interpreter_(problem.system()),
+      trial_(problem.system()) {
   for (std::size_t index = 0; index < steps.size(); ++index) order_.push_back(index);
   if (loopStart) secondRound_ = order_.size();
   for (std::size_t index = loopStart.value_or(steps.size()); index <= steps.size(); ++index) order_.push_back(index);
@@ -43,26 +48,25 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
     bool isMet = false;
     std::vector<int> commands;
   };
-  Interpreter trial(problem_.system());
   std::optional<std::vector<int>> meeting;
   std::set<std::pair<Valuation, bool>> seen;
   // Depth first, since most orders come to the same rest.
   for (std::vector<Way> open = {{interpreter_.state(), isMet_}}; !open.empty();) {
     const Way way = std::move(open.back());
     open.pop_back();
-    trial.moveTo(way.state);
-    std::vector<int> enabled = trial.enabledCommands();
+    trial_.moveTo(way.state);
+    std::vector<int> enabled = index_.enabledIn(trial_);
     std::erase_if(enabled, [this](int command) { return !isCollectors(command); });
-    if (enabled.empty() && fits(trial)) {
+    if (enabled.empty() && fits(trial_)) {
       if (!way.isMet || isMet_) return way.commands;
       meeting = way.commands;
     }
     for (auto command = enabled.rbegin(); command != enabled.rend(); ++command) {
-      trial.moveTo(way.state);
-      const bool isMet = takeAndJudge(trial, *command) || way.isMet;
-      if (!seen.emplace(trial.state(), isMet).second) continue;
+      trial_.moveTo(way.state);
+      const bool isMet = takeAndJudge(trial_, *command) || way.isMet;
+      if (!seen.emplace(trial_.state(), isMet).second) continue;
       if (seen.size() * way.state.size() > limits::collectorValues) throw SystemTooLarge();
-      open.push_back({trial.state(), isMet, way.commands});
+      open.push_back({trial_.state(), isMet, way.commands});
       open.back().commands.push_back(*command);
     }
   }
@@ -73,7 +77,9 @@ std::optional<int> PromptRun::nextCommand() {
   for (; !isMet_ && !isPastTheTrace() && position() < steps_.size(); ++next_) {
     const TraceStep& wanted = steps_[position()];
     if (isControlPlanes(wanted.verb)) continue;
-    if (const std::optional<int> command = commandFor(*problem_.lowered, wanted, interpreter_)) return command;
+    if (const std::optional<int> command =
+            commandFor(*problem_.lowered, wanted, index_.enabledIn(interpreter_), interpreter_))
+      return command;
     // The collector's early writes may have pushed that event out of the queue already.
     if (wanted.verb == Verb::Deliver) continue;
     misfit_ = position();
@@ -86,7 +92,7 @@ std::optional<int> PromptRun::commandTowardsRest() {
   constexpr std::size_t mostSteps = 100;
   const std::vector<Command>& commands = problem_.system().commands;
   std::optional<int> fairest;
-  for (const int command : interpreter_.enabledCommands()) {
+  for (const int command : index_.enabledIn(interpreter_)) {
     if (commands[command].isFault()) continue;
     if (!fairest || lastTurns_[commands[command].task] < lastTurns_[commands[*fairest].task]) fairest = command;
   }

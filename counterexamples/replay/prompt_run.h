@@ -3,6 +3,7 @@
 #include <functional>
 #include <map>
 
+#include "counterexamples/replay/command_index.h"
 #include "counterexamples/replay/replay.h"
 
 namespace probate {
@@ -44,7 +45,10 @@ class PromptRun {
   const Problem& problem_;
   const Goal& goal_;
   const std::vector<TraceStep>& steps_;
+  CommandIndex index_;
   Interpreter interpreter_;
+  /// For trying the collector's steps. Making an interpreter takes time in proportion to the system.
+  Interpreter trial_;
   /// Indices of `steps_`, with the loop twice, and then one past their end.
   std::vector<std::size_t> order_;
   std::optional<std::size_t> secondRound_;

@@ -11,6 +11,7 @@
 #include <set>
 
 #include "base/text.h"
+#include "counterexamples/replay/command_index.h"
 
 namespace probate {
 namespace {
@@ -18,23 +19,31 @@ namespace {
 class Replayer {
  public:
   Replayer(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps)
-      : lowered_(*problem.lowered), system_(problem.system()), goal_(goal), steps_(steps), interpreter_(system_) {}
+      : lowered_(*problem.lowered),
+        system_(problem.system()),
+        goal_(goal),
+        steps_(steps),
+        index_(system_),
+        interpreter_(system_) {}
 
   Replay run(std::optional<std::size_t> loopStart) {
-    result_.states.push_back(interpreter_.state());
+    Valuation atLoopStart;
     result_.meetsGoal = goal_.kind == Goal::Kind::Reach && conditionHolds();
     for (std::size_t index = 0; index < steps_.size() && !result_.meetsGoal; ++index) {
+      if (index == loopStart) atLoopStart = interpreter_.state();
       const std::optional<int> command = match(index);
       if (!command) return result_;
       const bool raised = interpreter_.raises(*command, goal_.signal);
       interpreter_.take(*command);
       result_.run.commands.push_back(*command);
-      result_.states.push_back(interpreter_.state());
       result_.meetsGoal =
           goal_.kind == Goal::Kind::Transition ? raised : goal_.kind == Goal::Kind::Reach && conditionHolds();
     }
     result_.reason = "the property is no longer violated by them";
-    if (goal_.kind == Goal::Kind::FairCycle && loopStart) judgeLoop(*loopStart);
+    if (goal_.kind == Goal::Kind::FairCycle && loopStart) {
+      if (*loopStart < steps_.size()) interpreter_.moveTo(std::move(atLoopStart));
+      judgeLoop(*loopStart);
+    }
     if (goal_.kind == Goal::Kind::FairCycle && !loopStart) judgeRest();
     return result_;
   }
@@ -56,8 +65,9 @@ class Replayer {
 
   std::optional<int> match(std::size_t index) {
     const TraceStep& wanted = steps_[index];
-    if (const std::optional<int> command = commandFor(lowered_, wanted, interpreter_)) return command;
-    const bool otherChoices = commandFor(lowered_, wanted, interpreter_, true).has_value();
+    const std::vector<int> enabled = index_.enabledIn(interpreter_);
+    if (const std::optional<int> command = commandFor(lowered_, wanted, enabled, interpreter_)) return command;
+    const bool otherChoices = commandFor(lowered_, wanted, enabled, interpreter_, true).has_value();
     result_.misfit = index;
     result_.reason = otherChoices ? "the step now meets other choices of maybe or oneOf" : whyImpossible(wanted);
     return std::nullopt;
@@ -80,7 +90,7 @@ class Replayer {
   /// The steps other than faults that one party, or with "" anyone, can take.
   std::vector<std::string> possibleSteps(const std::string& by) {
     std::vector<std::string> possible;
-    for (const int command : interpreter_.enabledCommands()) {
+    for (const int command : index_.enabledIn(interpreter_)) {
       const TraceStep traceStep = traceStepOf(lowered_, stepOf(command));
       if (system_.commands[command].isFault() || (!by.empty() && traceStep.by != by)) continue;
       const std::string text = fmt::format("{} can take the step '{}' ({})", traceStep.by, actionOf(traceStep),
@@ -100,7 +110,6 @@ class Replayer {
   void judgeLoop(std::size_t loopStart) {
     constexpr std::size_t mostRounds = 4096;
     result_.run.loopStart = loopStart;
-    interpreter_.moveTo(result_.states[loopStart]);
     std::map<Valuation, std::size_t> roundStartingIn;
     while (roundStartingIn.try_emplace(interpreter_.state(), roundStartingIn.size()).second) {
       if (roundStartingIn.size() > mostRounds) {
@@ -136,7 +145,7 @@ class Replayer {
 
   void tally(int command, Round& round) {
     std::set<int> enabled;
-    for (const int each : interpreter_.enabledCommands()) enabled.insert(system_.commands[each].task);
+    for (const int each : index_.enabledIn(interpreter_)) enabled.insert(system_.commands[each].task);
     enabled.erase(noTask);
     for (const int task : enabled) ++round.statesEnabled[task];
     for (int task = 0; task < std::ssize(system_.tasks); ++task) {
@@ -151,6 +160,7 @@ class Replayer {
   const System& system_;
   const Goal& goal_;
   const std::vector<TraceStep>& steps_;
+  CommandIndex index_;
   Interpreter interpreter_;
   Replay result_;
 };

@@ -24,11 +24,11 @@ std::vector<int> choicesOf(const Step& step, Interpreter& interpreter) {
   return choices;
 }
 
-std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, Interpreter& interpreter,
-                              bool anyChoices) {
-  for (int command = 0; command < std::ssize(lowered.transitions.steps); ++command) {
+std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, const std::vector<int>& enabled,
+                              Interpreter& interpreter, bool anyChoices) {
+  for (const int command : enabled) {
     const Step& step = lowered.transitions.steps[command];
-    if (step.verb != traceStep.verb || !interpreter.isEnabled(command)) continue;
+    if (step.verb != traceStep.verb) continue;
     TraceStep candidate = traceStepOf(lowered, step);
     candidate.choices = anyChoices ? traceStep.choices : choicesOf(step, interpreter);
     if (candidate == traceStep) return command;
@@ -40,6 +40,7 @@ std::vector<TraceStep> traceStepsOf(const Problem& problem, const System& search
   Interpreter interpreter(problem.system());
   std::vector<TraceStep> traceSteps;
   for (const int command : run.commands) {
+    problem.system().pool->account();
     const int origin = searched.commands[command].origin;
     const Step& step = problem.lowered->transitions.steps[origin];
     if (!interpreter.isEnabled(origin))

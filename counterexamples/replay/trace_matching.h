@@ -17,9 +17,9 @@ TraceStep traceStepOf(const LoweredModel& lowered, const Step& step);
 /// The choices that an enabled command makes in the interpreter's state.
 std::vector<int> choicesOf(const Step& step, Interpreter& interpreter);
 
-/// The enabled command that is this step.
-std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, Interpreter& interpreter,
-                              bool anyChoices = false);
+/// The one of the `enabled` commands that is this step.
+std::optional<int> commandFor(const LoweredModel& lowered, const TraceStep& traceStep, const std::vector<int>& enabled,
+                              Interpreter& interpreter, bool anyChoices = false);
 
 /// Puts a run of `searched`, a reduction of the problem's system, into words. Throws InternalError if it is not a run.
 std::vector<TraceStep> traceStepsOf(const Problem& problem, const System& searched, const Path& run);

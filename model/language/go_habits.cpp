@@ -71,16 +71,4 @@ std::string goHabitHint(std::string_view word) { return hintFrom(wordHabits, wor
 
 std::string goMemberHint(std::string_view member) { return hintFrom(memberHabits, member); }
 
-std::string_view foreignFormat(std::string_view text) {
-  const std::string lines = "\n" + std::string(text);
-  const auto hasLine = [&](std::string_view start) {
-    return lines.find("\n" + std::string(start)) != std::string::npos;
-  };
-  const std::size_t first = text.find_first_not_of(" \t\n");
-  if (first != std::string::npos && (text[first] == '{' || text[first] == '[')) return "JSON";
-  if (hasLine("apiVersion:") || hasLine("kind:") || hasLine("---") || hasLine("- apiVersion:")) return "YAML";
-  if (hasLine("package ")) return "Go";
-  return "";
-}
-
 }  // namespace probate

@@ -11,7 +11,4 @@ std::string goHabitHint(std::string_view word);
 /// The same for a field or method of a Go object.
 std::string goMemberHint(std::string_view member);
 
-/// "YAML", "JSON" or "Go" if the text is plainly that, and otherwise "".
-std::string_view foreignFormat(std::string_view text);
-
 }  // namespace probate

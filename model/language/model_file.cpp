@@ -7,7 +7,7 @@
 
 #include "base/input_limits.h"
 #include "model/language/checker.h"
-#include "model/language/go_habits.h"
+#include "model/language/foreign_text.h"
 #include "model/language/imports.h"
 #include "model/language/parser.h"
 #include "model/tables/properties.h"
@@ -19,12 +19,11 @@ ErrorsByLine parseOne(Model& model, int index, const LexedFile& file) {
   ErrorsByLine parserErrors = Parser(model, index, file.text.tokens).parseFile();
   ErrorsByLine errors = file.text.errors;
   if (errors.empty() && parserErrors.empty()) return file.importErrors;
-  if (const std::string_view format = foreignFormat(file.source.text()); !format.empty()) {
+  if (const std::string_view format = foreignFormat(file.source); !format.empty()) {
     const Span where = (errors.empty() ? parserErrors : errors).begin()->second.where;
     return {{where.line.number,
-             file.source.diagnose(
-                 where, fmt::format("this looks like {}, not a Probate model", format),
-                 "a model is Go-like text that describes objects and controllers; see examples/quickstart.probate")}};
+             {file.source.path(), where, fmt::format("this looks like {}, not a Probate model", format),
+              "a model is Go-like text that describes objects and controllers; see examples/quickstart.probate"}}};
   }
   // On one line, the lexer's error is the cause of the parser's.
   errors.merge(parserErrors);

@@ -13,8 +13,11 @@ std::optional<int> Rerun::nearestEnabled(int command) const {
 }
 
 std::optional<Path> Rerun::follow(const std::vector<int>& commands, Cost bound) {
-  constexpr std::size_t attemptsBetweenPolls = 64;
-  if (++attempts_ % attemptsBetweenPolls == 0) limits_.poll();
+  constexpr std::size_t stepsBetweenPolls = 2048;
+  if (effort_ >= effortAtPoll_ + stepsBetweenPolls) {
+    effortAtPoll_ = effort_;
+    limits_.poll();
+  }
   monitor_.restart();
   int faults = 0;
   for (auto next = commands.begin(); next != commands.end() && monitor_.goalsMet().empty(); ++next) {

@@ -27,7 +27,7 @@ class Rerun {
   RunMonitor monitor_;
   Limits& limits_;
   std::size_t effort_ = 0;
-  std::size_t attempts_ = 0;
+  std::size_t effortAtPoll_ = 0;
 };
 
 }  // namespace probate

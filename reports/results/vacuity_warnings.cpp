@@ -69,9 +69,25 @@ void warnOfOwnership(const ModelResult& checked, std::string_view runs, std::vec
   }
 }
 
+/// With every verdict reached, nothing else would show that the search for vacuous ones was not finished.
+bool isOnlyVacuityOpen(const ModelResult& checked) {
+  bool isOpen = false;
+  for (const VariantResult& variant : checked.variants) {
+    for (const Result& result : variant.results) {
+      if (result.verdict == Verdict::Unknown) return false;
+      // Z3 never looks for them.
+      isOpen = isOpen || (result.verdict == Verdict::Holds && !result.isPossible && !result.isCertified &&
+                          variant.limit && !variant.coverage);
+    }
+  }
+  return isOpen;
+}
+
 }  // namespace
 
 std::vector<Warning> vacuityWarnings(const ModelResult& checked) {
+  if (isOnlyVacuityOpen(checked))
+    return {{{checked.model.path()}, "a limit stopped the check before it could tell whether what holds is vacuous"}};
   if (checked.variants.empty() || !std::all_of(checked.variants.begin(), checked.variants.end(),
                                                [](const VariantResult& each) { return each.coverage.has_value(); }))
     return {};

@@ -87,4 +87,11 @@ Finished runProbate(std::vector<std::string> arguments, const Launch& launch) {
   return runProgram(std::move(arguments), launch);
 }
 
+Finished runScript(const Scratch& scratch, const std::string& script) {
+  const std::string prelude = R"(program=$0; examples=$PWD/examples; cd "$1" || exit
+    probate() { timeout --signal KILL 120 "$program" "$@"; }
+  )";
+  return runProgram({"bash", "-c", prelude + script, PROBATE_PROGRAM, scratch.path("")});
+}
+
 }  // namespace probate::test

@@ -41,4 +41,8 @@ struct Launch {
 Finished runProgram(std::vector<std::string> command, const Launch& launch = {});
 Finished runProbate(std::vector<std::string> arguments, const Launch& launch = {});
 
+/// Runs a bash script in the scratch directory, where `probate` is the program and $examples their folder. Each use of
+/// `probate` that hangs is killed in the end, and $program is the program without that guard.
+Finished runScript(const Scratch& scratch, const std::string& script);
+
 }  // namespace probate::test

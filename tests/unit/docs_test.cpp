@@ -22,7 +22,7 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::vector<std::string> linesIn(const std::string& text) {
+std::vector<std::string> linesOfManual(const std::string& text) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
@@ -50,7 +50,7 @@ std::vector<fs::path> manualPages() {
 
 void expectLinesOf(const std::string& part, const std::string& whole) {
   std::size_t at = 0;
-  for (const std::string& line : linesIn(part)) {
+  for (const std::string& line : linesOfManual(part)) {
     at = whole.find(line, at);
     ASSERT_NE(at, std::string::npos) << "no line '" << line << "' in:\n" << whole;
   }
@@ -68,7 +68,7 @@ class Reader {
   void follow(const fs::path& page) {
     std::optional<std::string> heading;
     std::string body;
-    for (const std::string& line : linesIn(readText(page))) {
+    for (const std::string& line : linesOfManual(readText(page))) {
       if (!line.starts_with("```")) {
         body += line + "\n";
       } else if (heading) {
@@ -108,7 +108,7 @@ class Reader {
 
   static std::string sideOf(const std::string& diff, char sign) {
     std::string text;
-    for (const std::string& line : linesIn(diff))
+    for (const std::string& line : linesOfManual(diff))
       text += line[0] == sign || line[0] == ' ' ? line.substr(1) + "\n" : "";
     return text;
   }

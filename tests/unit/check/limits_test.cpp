@@ -1,7 +1,9 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "check/check.h"
 #include "check/check_variant.h"
+#include "check/interim_report.h"
 #include "model/lowering/variants.h"
 #include "tests/support/checking.h"
 
@@ -81,6 +83,77 @@ TEST(Limits, AnInterruptStopsEachEngine) {
     EXPECT_EQ(outcome.results[1].verdict, Verdict::Unknown);
     EXPECT_THAT(outcome.results[1].reason, testing::StartsWith("interrupted after"));
   }
+}
+
+TEST(Limits, WhereverOneStrikesAVerdictIsRightOrUnknown) {
+  const Model model = modelOf(readText(projectFile("examples/quickstart.probate")));
+  const std::vector<std::string> properties = {"no-owned-secret-survives", "converges", "actors-finish"};
+  for (const Variant& variant : expandVariants(model, {{"restarts", "0"}, {"errors", "0"}})) {
+    std::size_t polls = 0;
+    Limits counting(std::nullopt, std::size_t{1} << 30, [&] { return ++polls == 0; });
+    const VariantResult whole = checkVariant(model, variant, properties, exhaustive(), counting);
+    for (std::size_t allowed = 0; allowed < polls; allowed += 1 + allowed / 8) {
+      Limits limits(std::nullopt, std::size_t{1} << 30,
+                    [&, seen = std::size_t{0}]() mutable { return ++seen > allowed; });
+      const VariantResult cut = checkVariant(model, variant, properties, exhaustive(), limits);
+      for (std::size_t i = 0; i < properties.size(); ++i)
+        EXPECT_THAT(cut.results[i].verdict, testing::AnyOf(Verdict::Unknown, whole.results[i].verdict)) << allowed;
+    }
+  }
+}
+
+TEST(Limits, ARunThatThereIsNoTimeToReplayIsUnknown) {
+  const Model model = modelOf(R"(
+    object note: ConfigMap "ns/note"
+    var done: bool
+    actor reader { for i in 0..600 { get(note) }; done = true }
+    always "unfinished": !done)");
+  bool isLate = false;
+  Limits limits(std::nullopt, std::size_t{1} << 30, [&] { return isLate; });
+  const SearchMethod outstaying{[&](Query query, Limits& own) {
+    Exploration found = exhaustive().explore(std::move(query), own);
+    EXPECT_TRUE(isFound(found.outcomes[0]));
+    isLate = true;
+    try {
+      while (true) own.pollWithGrace();
+    } catch (const LimitReached&) {
+      return found;
+    }
+  }};
+  const Result result = checkVariant(model, {}, {"unfinished"}, outstaying, limits).results[0];
+  EXPECT_EQ(result.verdict, Verdict::Unknown);
+  EXPECT_THAT(result.reason, testing::StartsWith("interrupted after"));
+}
+
+TEST(Limits, AnUnfinishedSearchForVacuityIsSaid) {
+  const SearchMethod stoppedLate{[](Query query, Limits& limits) {
+    Exploration proved = exhaustive().explore(std::move(query), limits);
+    proved.finished = false;
+    proved.stopAt(LimitReached(LimitReached::Kind::Deadline));
+    return proved;
+  }};
+  const Checked checked("object s: Secret \"ns/s\"", {{}, {"no-owned-secret-survives"}}, stoppedLate);
+  EXPECT_THAT(checked.warnings(), testing::ElementsAre(testing::HasSubstr("whether what holds is vacuous")));
+}
+
+TEST(Limits, TheInterimReportHasTheVariantsThatAreDone) {
+  InterimReport interim;
+  const LimitReached limit(LimitReached::Kind::Deadline);
+  EXPECT_FALSE(interim.stoppedBy(limit));
+  std::set<std::vector<Verdict>> seen;
+  const auto look = [&] {
+    if (const std::optional<Report> report = interim.stoppedBy(limit)) {
+      const std::vector<VariantResult>& variants = report->models[0].variants;
+      seen.insert({variants[0].results[0].verdict, variants[1].results[0].verdict});
+    }
+    return false;
+  };
+  check(Source("m.probate", "object s: Secret \"ns/s\"\noption on: true, false\nalways \"on\": on"),
+        {.request = {.selection = {{}, {"on"}}}, .isInterrupted = look, .interim = &interim});
+  look();
+  EXPECT_EQ(seen, (std::set<std::vector<Verdict>>{{Verdict::Unknown, Verdict::Unknown},
+                                                  {Verdict::Holds, Verdict::Unknown},
+                                                  {Verdict::Holds, Verdict::Violated}}));
 }
 
 }  // namespace

@@ -205,7 +205,7 @@ TEST(Smt, AProofOfRunsAtRestAloneIsNoHolds) {
   EXPECT_THAT(textReport(checked.report(), {}), HasSubstr("proved only for runs that come to rest"));
 }
 
-TEST(Smt, ALimitBeforeTheCyclesLeavesOnlyWhatIsProvedAtRest) {
+TEST(Smt, AProofThatALimitCutsShortIsUnknown) {
   const Model model = modelOf(readText(projectFile("examples/quickstart.probate")));
   const Variant fixed = expandVariants(model, {})[1];
   std::set<Verdict> leak;
@@ -217,7 +217,7 @@ TEST(Smt, ALimitBeforeTheCyclesLeavesOnlyWhatIsProvedAtRest) {
     leak.insert(outcome.results[0].verdict);
     converges.insert(outcome.results[1].verdict);
   }
-  EXPECT_EQ(leak, (std::set{Verdict::Unknown, Verdict::NotFound, Verdict::Holds}));
+  EXPECT_EQ(leak, (std::set{Verdict::Unknown, Verdict::Holds}));
   EXPECT_EQ(converges, (std::set{Verdict::Unknown, Verdict::Holds}));
 }
 
