@@ -143,10 +143,14 @@ Reply ApiServer::create(PendingUpdate& pending, Name name, const Record& copy) c
   Refusals refusals;  // A1
   checkNamespace(refusals, name, 1);
   refusals.add(copy.exists() || isMalformed(name, object), ErrorCode::Invalid);
-  refusals.add(denies(eventBetween(catalog_, name, {}, object)), ErrorCode::Forbidden);
+  // A24: the object has its UID by the time an admission rule sees it.
+  object.set(Part::Uid, store_.lowestFreeUid(name).first);
+  const Expr denied = denies(eventBetween(catalog_, name, {}, object));
+  const Expr usesUid = equal(refusals.reply(), 0) && (denied.isConstant() ? !store_.live(name).exists() : 1);
+  object.set(Part::Uid, store_.allocateUid(pending, name, usesUid));
+  refusals.add(denied, ErrorCode::Forbidden);
   refusals.add(store_.live(name).exists(), ErrorCode::AlreadyExists);
   Reply reply{refusals.reply()};
-  object.set(Part::Uid, store_.allocateUid(pending, name, reply.succeeded()));
   store_.commit(pending, name, reply.succeeded(), object);
   reply.object = copyFrom(object, name, 1);
   return reply;

@@ -94,7 +94,12 @@ std::pair<Expr, Expr> Store::lowestFreeUid(Name name) const {
   for (int uid = firstUid(name + 1) - 1; uid >= firstUid(name); --uid) {
     Expr held;
     for (const Expr holder : uidHolders_) {
-      if (holder.values().contains(uid)) held = held || equal(make(Op::WhileLive, holder), uid);
+      if (!holder.values().contains(uid)) continue;
+      const Expr value = make(Op::WhileLive, holder);
+      held = held || equal(value, uid);
+      // `fresh()` can follow a write in its step, and a property can compare it with what that write has removed.
+      if (name == freshValues() && transitions_.system.variables[holder.variable()].thread == noThread)
+        held = held || equal(make(Op::Old, value), uid);
     }
     lowest = choose(held, lowest, uid);
     allHeld = allHeld && held;

@@ -213,6 +213,7 @@ void Checker::checkKindName(Expression& name, const std::string& example) {
   if (name.form != Form::Identifier) fail(name.where, "expected a kind, as in " + example);
   name.number = findKind({name.text, name.where});
   name.form = Referent::KindNames;
+  name.type = listOf(refTo(name.number));
 }
 
 Type Checker::checkListCall(Expression& call) {
@@ -240,7 +241,8 @@ Type Checker::checkQuantifier(Expression& call, Quantifier quantifier) {
   const Type element = checkList(call.operands[0]);
   context_.scopes.emplace_back();
   call.number = defineLocal({binding[0].text, binding[0].where}, element);
-  checkAs(call.operands[1], TypeTag::Bool);
+  if (effectsOf([&] { checkAs(call.operands[1], TypeTag::Bool); }).contains(Effect::Step))
+    refuseSharedCopy(call.operands[0]);
   context_.scopes.pop_back();
   switch (quantifier) {
     case Quantifier::Count: return {TypeTag::Int};

@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 #include <utility>
 
 #include "base/depth_guard.h"
@@ -36,6 +37,19 @@ std::vector<PredeclaredValue> predeclaredValues() {
 
 std::string spelling(const Expression& literal) {
   return literal.form == Form::String ? quote(literal.text) : literal.text;
+}
+
+/// Whether a uid or a list of them is wanted, and every string that the expression can give is the literal "".
+bool spellsEmptyUid(const Expression& expression, const Type& wanted) {
+  const auto operandsDo = [&](int first, const Type& type) {
+    return std::all_of(expression.operands.begin() + first, expression.operands.end(),
+                       [&](const Expression& operand) { return spellsEmptyUid(operand, type); });
+  };
+  if (expression.form == Connective::Conditional) return operandsDo(1, wanted);
+  if (expression.form == BuiltIn::OneOf) return operandsDo(0, wanted);
+  if (expression.form == Form::List)
+    return wanted.is(TypeTag::List) && !expression.operands.empty() && operandsDo(0, wanted.elements[0]);
+  return expression.form == Form::String && expression.text.empty() && wanted.is(TypeTag::Uid);
 }
 
 }  // namespace
@@ -89,7 +103,7 @@ void Checker::convert(Expression& expression, const Type& wanted) {
   if (actual.is(TypeTag::Ref) && wanted.is(TypeTag::Ref) && actual.kind == anyKind) {
     return wrap(expression, NameRead::OfKind, wanted);
   }
-  if (fits(actual, wanted)) return;
+  if (fits(actual, wanted) || spellsEmptyUid(expression, wanted)) return;
   std::string hint;
   if (wanted.is(TypeTag::Bool) && actual.is(TypeTag::Error)) hint = "compare it: err != nil";
   if (wanted.is(TypeTag::Bool) && actual.isObject()) hint = "did you mean its .exists?";
@@ -276,11 +290,14 @@ Type Checker::checkConditional(Expression& expression) {
 }
 
 Type Checker::checkAlternatives(Expression& expression, std::size_t first) {
+  const std::span<Expression> alternatives = std::span(expression.operands).subspan(first);
+  for (Expression& operand : alternatives) checkValue(operand);
   Type common;
-  for (std::size_t i = first; i < expression.operands.size(); ++i) {
-    Expression& operand = expression.operands[i];
-    const Type& type = checkValue(operand);
-    const std::optional<Type> wider = i == first ? type : commonType(common, type);
+  for (const Expression& operand : alternatives) {
+    const auto uids = std::find_if(alternatives.begin(), alternatives.end(),
+                                   [&](const Expression& other) { return spellsEmptyUid(operand, other.type); });
+    const Type& type = uids == alternatives.end() ? operand.type : uids->type;
+    const std::optional<Type> wider = &operand == alternatives.data() ? type : commonType(common, type);
     if (!wider)
       fail(operand.where, fmt::format("expected {} like the one before, found {}", describe(common), describe(type)));
     common = *wider;
@@ -298,10 +315,10 @@ Type Checker::checkList(Expression& list) {
 
 void Checker::checkComparable(const Expression& left, const Expression& right, const Type& rightType, Span where) {
   const Type& leftType = left.type;
-  const auto isEmptyUid = [](const Type& type, const Expression& other) {
-    return type.is(TypeTag::Uid) && other.form == Form::String && other.text.empty();
-  };
-  if (isEmptyUid(leftType, right) || isEmptyUid(rightType, left)) return;
+  const bool comparesUids = leftType.is(TypeTag::Uid) || rightType.is(TypeTag::Uid);
+  if (comparesUids && (spellsEmptyUid(left, rightType) ||
+                       spellsEmptyUid(right, rightType.tag == right.type.tag ? leftType : listOf(leftType))))
+    return;
   const std::optional<Type> common = commonType(leftType, rightType);
   if (common && common->is(TypeTag::Copy) && (leftType.is(TypeTag::Nil) || rightType.is(TypeTag::Nil))) {
     fail(where, "cannot compare a copy with nil", "a failed read gives an empty copy: test the error, or its .exists");

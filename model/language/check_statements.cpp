@@ -4,6 +4,8 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "base/depth_guard.h"
 #include "base/input_limits.h"
 #include "base/text.h"
@@ -26,7 +28,7 @@ Type inferred(Type type) {
 int Checker::defineLocal(const Word& name, const Type& type) {
   const std::size_t index = model_.locals.size();
   if (name.text != "_") declare(context_.scopes.back(), name, Referent::Local, index);
-  model_.locals.push_back({.name = name.text, .type = type, .loopDepth = context_.endlessLoops});
+  model_.locals.push_back({.name = name.text, .type = type});
   return static_cast<int>(index);
 }
 
@@ -109,14 +111,16 @@ void Checker::checkStatement(Statement& statement) {
 }
 
 void Checker::checkWhile(Statement& statement) {
+  const auto firstOwnLocal = static_cast<int>(model_.locals.size());
+  std::set<int> assignedBefore = std::exchange(context_.assigned, {});
   const Effects effects = effectsOf([&] {
     for (Expression& condition : statement.values) checkAs(condition, TypeTag::Bool);
     ++context_.loops;
-    ++context_.endlessLoops;
     checkBlock(statement.body);
-    --context_.endlessLoops;
     --context_.loops;
   });
+  statement.carried.assign(context_.assigned.begin(), context_.assigned.lower_bound(firstOwnLocal));
+  context_.assigned.merge(assignedBefore);
   if (!effects.contains(Effect::Step)) {
     fail(statement.where, "a loop that is not over a list must contain a call or an await",
          "to count, write 'for i in 0..n'; to wait, write 'await COND'");
@@ -174,7 +178,7 @@ void Checker::checkTarget(Expression& target) {
   if (form == Referent::Local) {
     if (target.number < ImplicitLocalCount) fail(target.where, fmt::format("cannot assign to '{}'", name));
     model_.locals[target.number].reassigned = true;
-    if (context_.endlessLoops > model_.locals[target.number].loopDepth) model_.locals[target.number].carried = true;
+    context_.assigned.insert(target.number);
     return;
   }
   if (form == Referent::Variable) return;

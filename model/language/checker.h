@@ -34,7 +34,8 @@ class Checker {
     /// The function being checked, if it is one.
     int function = -1;
     int loops = 0;
-    int endlessLoops = 0;
+    /// The locals that have been assigned, since the start of the innermost `for COND` if there is one.
+    std::set<int> assigned;
     Effects effects;
   };
 

@@ -71,6 +71,8 @@ struct Statement {
   std::vector<Statement> setup;
   std::vector<Statement> body;
   std::vector<Statement> otherwise;
+  /// Of a While: the locals that are defined before it and assigned in it.
+  std::vector<int> carried;
 };
 
 using Block = std::vector<Statement>;
@@ -79,10 +81,6 @@ struct Local {
   std::string name;
   Type type;
   bool reassigned = false;
-  /// Assigned in one round of a `for COND` loop, and still there in the next.
-  bool carried = false;
-  /// How many such loops are round its definition.
-  int loopDepth = 0;
 };
 
 /// The names that a predicate or an object declaration sees are the first locals.

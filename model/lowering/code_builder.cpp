@@ -40,6 +40,11 @@ void CodeBuilder::unjump() {
   program_.code.pop_back();
 }
 
+void CodeBuilder::rewindTo(std::size_t size) {
+  program_.code.resize(size);
+  reachable_ = true;
+}
+
 void CodeBuilder::repeat(CodeLabel head, SourceLine line) {
   emit(Repeat{head, line});
   reachable_ = false;
@@ -55,7 +60,7 @@ Expr CodeBuilder::save(Expr value, const std::string& label, bool holdsUid) {
   if (value.isConstant() || (value.is(Op::Variable) && saved_.contains(value.variable()))) return value;
   const Expr variable = storage_.scalar(label, value.values(), holdsUid);
   assign(variable, value);
-  saved_.insert(variable.variable());
+  if (!variable.isConstant()) saved_.insert(variable.variable());
   return variable;
 }
 

@@ -24,6 +24,8 @@ class CodeBuilder {
   void jumpIf(Expr condition, CodeLabel target);
   /// Takes back the last instruction, the only jump to its label.
   void unjump();
+  /// Takes back all code from a reachable point on. Its variables stay, and are never assigned.
+  void rewindTo(std::size_t size);
   void repeat(CodeLabel head, SourceLine line);
 
   /// A mistake that ends the thread as a bare `return` would.

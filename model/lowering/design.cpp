@@ -193,8 +193,8 @@ std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design&
 }
 
 ValueSet rangeOf(Design& design, const Type& type) {
-  constexpr int largestLocal = 255;
-  if (type.range < 0) return ValueSet::between(0, largestLocal);
+  constexpr int localEnd = 256;
+  if (type.range < 0) return ValueSet::between(-localEnd, localEnd - 1);
   const Expression& range = design.model.ranges[type.range];
   const int low = constantOf(design, range.operands[0]);
   const int end = constantOf(design, range.operands[1]);

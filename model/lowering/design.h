@@ -26,6 +26,9 @@ struct Design {
   std::vector<std::optional<Value>> constants;
   /// Lines of functions that constants, predicates or properties use. No run needs to reach these.
   std::set<SourceLine> inlinedLines;
+  /// The locals that have been seen to be given a negative integer. Others get no room for one, since a range that
+  /// starts at a local is unrolled from the lowest value that it has room for.
+  std::set<int> signedLocals;
   /// How much syntax has been translated, and how deep the translation is; both have limits.
   int unfolded = 0;
   int depth = 0;

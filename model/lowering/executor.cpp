@@ -138,7 +138,11 @@ class Execution {
   }
 
   Expr evaluate(Expr expr, const SymbolicPath& path) {
-    return rewriter_.substitute(expr, [&](Expr variable) { return read(variable, path); });
+    return rewriter_.rewrite(expr, [&](const Node& node) -> std::optional<Expr> {
+      if (node.op == Op::Old) return node.operands[0];
+      if (node.op == Op::Variable) return read(Expr(node), path);
+      return std::nullopt;
+    });
   }
 
   void merge(std::map<int, SymbolicPath>& paths, int index, SymbolicPath path) const {

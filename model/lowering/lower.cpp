@@ -86,7 +86,7 @@ void addProcessFaults(LoweredModel& lowered, const std::vector<Thread>& threads,
 }  // namespace
 
 std::unique_ptr<LoweredModel> lower(const Model& model, const Variant& variant, Capacity capacity, const Meter& meter) {
-  const Design design = resolveDesign(model, variant);
+  Design design = resolveDesign(model, variant);
   // The state needs a place for each finalizer, label and owner that the code can set, and only translating the code
   // shows which those are. So it is translated again until it asks for nothing new.
   for (Vocabulary vocabulary;;) {
@@ -95,8 +95,9 @@ std::unique_ptr<LoweredModel> lower(const Model& model, const Variant& variant, 
     const std::vector<StartingObject> objects = translateObjects(*lowered);
     const std::vector<Thread> threads = translateThreads(*lowered);
     lowered->needed.complete(lowered->catalog());
-    if (lowered->needed != vocabulary) {
+    if (lowered->needed != vocabulary || lowered->design.signedLocals != design.signedLocals) {
       vocabulary = lowered->needed;
+      design.signedLocals = lowered->design.signedLocals;
       continue;
     }
     setInitialState(*lowered, objects);

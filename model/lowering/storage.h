@@ -17,10 +17,12 @@ class Storage {
   Expr scalar(const QualifiedName& label, const ValueSet& domain, bool holdsUid = false);
   /// A home for a copy whose name does not change.
   Value copyNamed(const QualifiedName& label, Expr name, int kind);
-  /// A place for any value of the type. A list gets room for at least `items`.
+  /// A place for any value of the type. A list, whose items cannot be lists, gets room for at least `items`.
   Value variable(const QualifiedName& label, const Type& type, std::size_t items = 0);
 
   [[nodiscard]] const std::vector<Expr>& variables() const { return variables_; }
+  /// The index that the system's next variable will have.
+  [[nodiscard]] int nextIndex() const { return static_cast<int>(system_.variables.size()); }
 
  private:
   [[nodiscard]] QualifiedName uniqueName(const QualifiedName& label);

@@ -90,7 +90,7 @@ Value Translator::plainForm(const Expression& expression, Form form) {
 Value Translator::referent(const Expression& expression, Referent which) {
   switch (which) {
     case Referent::Idle: return {lowered_->idle};
-    case Referent::Local: return bindings_.at(expression.number).value;
+    case Referent::Local: return bindings_.at(expression.number).value();
     case Referent::Option: return {design_.valueOf(design_.variant.options[expression.number].value)};
     case Referent::Constant: return constant(expression.number);
     case Referent::Variable: return lowered_->variables[expression.number];
@@ -277,15 +277,13 @@ Value Translator::element(const Expression& expression, const Value& list, Expr 
 }
 
 Value Translator::quantifier(const Expression& expression, Quantifier which) {
-  const Expression& condition = expression.operands[1];
-  const bool saves = builder_ != nullptr && condition.acts;
+  const bool saves = builder_ != nullptr && expression.operands[1].acts;
   Value list = value(expression.operands[0]);
   if (saves) list = builder_->save(list, expression.operands[0].type);
   const Type boolean{TypeTag::Bool};
   Expr result = which == Quantifier::All;
   for (const Value& item : list.items) {
-    bind(expression.number, item);
-    const auto test = [&] { return value(condition); };
+    const auto test = [&] { return conditionOn(expression, item); };
     const auto testIf = [&](Expr undecided) {
       return branch(undecided && item.present, boolean, test, [&] { return Value{result}; }).scalar;
     };
@@ -327,8 +325,11 @@ void Translator::checkRange(const Value& value, const Type& type, Span where, co
     failIf(value.present && (less(value.scalar, range.min()) || less(range.max(), value.scalar)), where,
            fmt::format("{} leaves its range {}..{}", what, range.min(), range.max() + 1));
   }
-  for (std::size_t i = 0; i < value.items.size(); ++i)
-    checkRange(value.items[i], type.elements[type.is(TypeTag::List) ? 0 : i], where, what);
+  for (std::size_t i = 0; i < value.items.size(); ++i) {
+    Value item = value.items[i];
+    item.present = value.present && item.present;
+    checkRange(item, type.elements[type.is(TypeTag::List) ? 0 : i], where, what);
+  }
 }
 
 }  // namespace probate

@@ -5,7 +5,6 @@
 #include "model/kubernetes/metadata.h"
 #include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
-#include "model/system/expr_walk.h"
 
 namespace probate {
 namespace {
@@ -16,19 +15,16 @@ Part mapOf(const Expression& target) {
   throw InternalError("no rule assigns to " + target.text);
 }
 
-bool describesStep(Expr expr) {
-  bool found = false;
-  ExprWalk<bool>().visit(
-      expr, [](const Node&) { return std::optional<bool>(); },
-      [&](const Node& node) { return found = found || node.op == Op::Old || node.op == Op::TakenBy; });
-  return found;
-}
-
 }  // namespace
 
 void Translator::requireObject(Expr name, const Expression& expression) {
   // Outside code, reading through nil gives zero values, like reading an absent object.
   if (builder_ != nullptr) failIf(equal(name, 0), expression.where, "nil is used as an object");
+}
+
+void Translator::requireOwnCopy(const Value& copy, Span where) const {
+  if (copy.isView())
+    model_.sources.fail(where, "this is not a copy of your own, so it cannot be changed", "take one with .deepCopy()");
 }
 
 Value Translator::newCopy(const Expression& call) {
@@ -110,9 +106,9 @@ void Translator::allow(const Record& copy, const Expression& receiver, Part part
 
 Value Translator::changeCopy(const Expression& expression, CopyChange change) {
   const Expression& receiver = expression.operands[0];
-  std::vector<Value> arguments = operands(expression.operands);
-  if (arguments[0].isView()) arguments[0] = builder_->save(arguments[0], receiver.type);
+  const std::vector<Value> arguments = operands(expression.operands);
   const Value& copy = arguments[0];
+  requireOwnCopy(copy, receiver.where);
   const Expr argument = arguments.back().scalar;
   requireObject(copy.record.name(), receiver);
   Record edited = copy.record;
@@ -154,9 +150,7 @@ Expr Translator::addOwner(const Expression& call, const std::vector<Value>& argu
 
 void Translator::assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value) {
   const Value& copy = parts[0];
-  if (copy.isView())
-    model_.sources.fail(target.where, "this is not a copy of your own, so it cannot be changed",
-                        "take one with .deepCopy()");
+  requireOwnCopy(copy, target.where);
   requireObject(copy.record.name(), target.operands[0]);
   Record edited = copy.record;
   if (target.form == CopyRead::Field) {
@@ -168,42 +162,6 @@ void Translator::assignMember(const Expression& target, const std::vector<Value>
     setKeyed(edited, mapOf(target), parts[1].scalar, value.scalar);
   }
   builder_->emit(changesTo(copy, edited));
-}
-
-Value Translator::stepPredicate(const Expression& expression, StepPredicate predicate) {
-  const auto old = [](Expr now) { return make(Op::Old, now); };
-  const auto happens = [&](const std::function<Expr(const Record&)>& to) {
-    const Expr named = scalar(expression.operands[0]);
-    Expr result;
-    for (const Name name : catalog_.namesAmong(named.values())) {
-      const Expr happened = to(lowered_->live(name));
-      result = result || (equal(named, name) && happened);
-    }
-    return Value{result};
-  };
-  switch (predicate) {
-    case StepPredicate::By:
-      return {lowered_->transitions.system.pool->intern(Op::TakenBy, {expression.number}, ValueSet::boolean())};
-    case StepPredicate::Old:
-      return mapped(value(expression.operands[0]), [&](Expr now) {
-        // The checker refuses this too, but cannot see what a function's parameter stands for.
-        if (describesStep(now)) {
-          model_.sources.fail(expression.where, "old(...) looks at a state, and is given a value that describes a step",
-                              "pass no old, by, created, deleted or gone to a parameter that is used in old(...)");
-        }
-        return old(now);
-      });
-    case StepPredicate::Created:
-      return happens([&](const Record& object) { return !old(object.exists()) && object.exists(); });
-    case StepPredicate::Gone:
-      return happens([&](const Record& object) { return old(object.exists()) && !object.exists(); });
-    case StepPredicate::Deleted:
-      return happens([&](const Record& object) {
-        const Expr alive = object.exists() && !object.terminating();
-        return old(alive) && !alive;
-      });
-  }
-  throw InternalError("no rule translates " + expression.text);
 }
 
 }  // namespace probate

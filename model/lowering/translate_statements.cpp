@@ -1,13 +1,11 @@
-// Statements as instructions. Start at `body`, which inlines one function. A local that is never assigned again is just
-// bound to its saved value. One that is assigned gets variables of its own, unless it holds copies: then, as in Go, it
-// is a pointer, and a variable says which assignment came last. `define`, `assign` and `repoint` have those cases.
-
-#include <fmt/core.h>
+// Statements as instructions. Start at `body`, which inlines one function. A loop over a list is unrolled. Any other
+// loop jumps back, so the lists and copies that it assigns go through CarriedLocals when a round ends.
 
 #include <algorithm>
+#include <iterator>
 #include <utility>
 
-#include "base/input_limits.h"
+#include "model/lowering/carried_locals.h"
 #include "model/lowering/lowered_model.h"
 #include "model/lowering/translator.h"
 
@@ -36,7 +34,10 @@ void Translator::scope(const Block& block) {
 }
 
 void Translator::leaveBlock() {
-  std::erase_if(bindings_, [this](const auto& entry) { return entry.second.depth >= blockDepth_; });
+  for (auto& entry : bindings_) {
+    if (entry.second.layers.back().depth >= blockDepth_) entry.second.layers.pop_back();
+  }
+  std::erase_if(bindings_, [](const auto& entry) { return entry.second.layers.empty(); });
   --blockDepth_;
 }
 
@@ -66,8 +67,11 @@ void Translator::statement(const Statement& statement) {
       break;
     case StatementForm::ForEach: forEach(statement); break;
     case StatementForm::While: whileLoop(statement); break;
-    case StatementForm::Break: builder_->jumpIf(1, loops_.back().end); break;
-    case StatementForm::Continue: builder_->jumpIf(1, loops_.back().next); break;
+    case StatementForm::Break:
+    case StatementForm::Continue:
+      endRound(loops_.back());
+      builder_->jumpIf(1, statement.form == StatementForm::Break ? loops_.back().end : loops_.back().next);
+      break;
     case StatementForm::Return: returnStatement(statement); break;
     case StatementForm::Await:
       builder_->emit(Call{.verb = Verb::Await, .line = line});
@@ -78,95 +82,6 @@ void Translator::statement(const Statement& statement) {
           .kind = Fact::Kind::Mistake, .when = !scalar(statement.values[0]), .line = line, .text = "the assert fails"});
       break;
   }
-}
-
-void Translator::assignment(const Statement& statement) {
-  const std::vector<Expression>& targets = statement.targets;
-  const bool spread = statement.values.size() < targets.size();
-  // As in Go, what the targets point to and every value are known before the first is assigned.
-  std::vector<std::vector<Value>> parts(targets.size());
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    for (const Expression& operand : targets[i].operands) {
-      const Value part = value(operand);
-      parts[i].push_back(part.isView() ? part : builder_->save(part, operand.type));
-    }
-  }
-  std::vector<Value> values = spread ? value(statement.values[0]).items : operands(statement.values);
-  for (std::size_t i = 0; i < targets.size() && targets.size() > 1; ++i) {
-    const Type& type = spread ? statement.values[0].type.elements[i] : statement.values[i].type;
-    if (targets[i].given()) values[i] = builder_->save(values[i], type, targets[i].text);
-  }
-  for (std::size_t i = 0; i < targets.size(); ++i) {
-    if (!parts[i].empty()) {
-      assignMember(targets[i], parts[i], values[i]);
-    } else if (targets[i].form == Referent::Local && targets[i].acts) {
-      define(targets[i].number, values[i], targets[i].where);
-    } else if (targets[i].given()) {
-      assign(targets[i], values[i]);
-    }
-  }
-}
-
-void Translator::define(int local, const Value& value, Span where) {
-  const Local& declared = model_.locals[local];
-  const bool points = declared.type.holdsCopies();
-  if (declared.reassigned || !declared.type.is(TypeTag::List))
-    checkRange(value, declared.type, where, "'" + declared.name + "'");
-  bind(local, declared.reassigned && !points ? Value{} : builder_->save(value, declared.type, declared.name));
-  if (!declared.reassigned) return;
-  Binding& binding = bindings_.at(local);
-  if (points)
-    binding.pointer =
-        builder_->storage().scalar(declared.name + ".pointer", ValueSet::between(0, limits::unfoldedSyntax));
-  AssignAll assignments = {{binding.pointer, declared.carried}};
-  // A call in a loop fills the same variables each round, so what must outlast the round is kept in a place of its own.
-  if (!points || declared.carried) {
-    binding.place = builder_->storage().variable(declared.name, declared.type, value.items.size());
-    binding.value = choose(nonZero(binding.pointer), binding.value, *binding.place);
-    if (!points) store(*binding.place, value, assignments);
-  }
-  builder_->emit(std::move(assignments));
-}
-
-void Translator::pass(int local, const Value& value, Span where) {
-  if (builder_ == nullptr) return bind(local, value);
-  define(local, value, where);
-  ++bindings_.at(local).depth;
-}
-
-void Translator::repoint(Binding& binding, const Expression& target, const Value& value) {
-  const Value saved = builder_->save(value, target.type, target.text);
-  // In the block that defines the local, every later use comes after this assignment.
-  if (binding.depth == blockDepth_) {
-    binding.value = saved;
-    return;
-  }
-  builder_->assign(binding.pointer, ++binding.assignments);
-  binding.value = choose(equal(binding.pointer, binding.assignments), saved, binding.value);
-}
-
-void Translator::assign(const Expression& target, const Value& value) {
-  Binding* binding = target.form == Referent::Local ? &bindings_.at(target.number) : nullptr;
-  if (binding != nullptr && !binding->place) return repoint(*binding, target, value);
-  const Value& place = binding != nullptr ? *binding->place : lowered_->variables[target.number];
-  if (value.items.size() > place.items.size()) {
-    model_.sources.fail(target.where,
-                        fmt::format("'{}' has room for {} items, and this list can have {}", target.text,
-                                    place.items.size(), value.items.size()),
-                        "give the longer list a variable of its own");
-  }
-  for (const auto& [local, other] : bindings_) {
-    if (&other == binding || !sharesHome(place, other.value)) continue;
-    model_.sources.fail(target.where,
-                        fmt::format("'{}' cannot be assigned here, while '{}' points to a copy that it holds",
-                                    target.text, model_.locals[local].name),
-                        "use a new variable, or take a .deepCopy()");
-  }
-  checkRange(value, target.type, target.where, "'" + target.text + "'");
-  AssignAll assignments;
-  store(place, value, assignments);
-  if (binding != nullptr) assignments.emplace_back(binding->pointer, 0);
-  builder_->emit(std::move(assignments));
 }
 
 void Translator::ifStatement(const Statement& statement) {
@@ -182,10 +97,13 @@ void Translator::ifStatement(const Statement& statement) {
   builder_->place(end);
 }
 
-void Translator::loopBody(const Block& block, CodeLabel end) {
-  loops_.push_back({builder_->newLabel(), end});
-  scope(block);
-  builder_->place(loops_.back().next);
+void Translator::loopBody(const Block& block, const Loop& loop) {
+  loops_.push_back(loop);
+  ++blockDepth_;
+  statements(block);
+  endRound(loop);
+  leaveBlock();
+  builder_->place(loop.next);
   loops_.pop_back();
 }
 
@@ -193,17 +111,13 @@ void Translator::forEach(const Statement& statement) {
   const Value list = builder_->save(value(statement.values[0]), statement.values[0].type, "list");
   const int local = statement.targets[0].number;
   const CodeLabel end = builder_->newLabel();
-  for (Value item : list.items) {
+  for (const Value& item : list.items) {
     const CodeLabel absent = builder_->newLabel();
-    builder_->jumpIf(!std::exchange(item.present, 1), absent);
+    builder_->jumpIf(!item.present, absent);
     if (builder_->reachable()) {
-      if (model_.locals[local].reassigned) {
-        define(local, item, statement.where);
-      } else {
-        bind(local, item);
-      }
-      ++bindings_.at(local).depth;
-      loopBody(statement.body, end);
+      bindItem(local, item, statement.where);
+      ++bindings_.at(local).layers[0].depth;
+      loopBody(statement.body, {builder_->newLabel(), end});
     }
     builder_->place(absent);
   }
@@ -211,13 +125,60 @@ void Translator::forEach(const Statement& statement) {
 }
 
 void Translator::whileLoop(const Statement& statement) {
+  std::vector<int> locals;
+  std::copy_if(statement.carried.begin(), statement.carried.end(), std::back_inserter(locals),
+               [this](int local) { return !bindings_.at(local).lastAssignment.isConstant(); });
+  CarriedLocals carried(builder_->storage(), model_, std::move(locals));
+  const std::map<int, Binding> before = bindings_;
+  const std::size_t start = builder_->size();
+  while (!rounds(statement, carried)) {
+    builder_->rewindTo(start);
+    bindings_ = before;
+  }
+}
+
+/// False if a round can end with a longer list, or a pointer to somewhere else, than its code was written for.
+bool Translator::rounds(const Statement& statement, CarriedLocals& carried) {
+  const Loop loop{builder_->newLabel(), builder_->newLabel(), &carried, ++assignments_, blockDepth_};
+  builder_->emit(carried.carry(valuesOf(carried.locals())));
+  const std::vector<Value> kept = carried.values();
+  for (std::size_t i = 0; i < kept.size(); ++i) repoint(bindings_.at(carried.locals()[i]), kept[i], loop.assignment);
+
   const CodeLabel head = builder_->newLabel();
-  const CodeLabel end = builder_->newLabel();
+  const CodeLabel goesOn = builder_->newLabel();
   builder_->place(head);
-  if (!statement.values.empty()) builder_->jumpIf(!scalar(statement.values[0]), end);
-  loopBody(statement.body, end);
+  builder_->jumpIf(statement.values.empty() ? 1 : scalar(statement.values[0]), goesOn);
+  endRound(loop);
+  builder_->jumpIf(1, loop.end);
+  builder_->place(goesOn);
+  loopBody(statement.body, loop);
   builder_->repeat(head, statement.where.line);
-  builder_->place(end);
+  builder_->place(loop.end);
+  for (std::size_t i = 0; i < kept.size(); ++i) bindings_.at(carried.locals()[i]).layers.back().value = kept[i];
+  return carried.values() == kept;
+}
+
+void Translator::endRound(const Loop& loop) {
+  if (loop.carried == nullptr || !builder_->reachable()) return;
+  const std::vector<Value> values = valuesOf(loop.carried->locals());
+  if (values == loop.carried->values()) return;
+  AssignAll assignments = loop.carried->carry(values);
+  Expr assigned;
+  for (const int local : loop.carried->locals()) {
+    const Binding& binding = bindings_.at(local);
+    assigned = assigned || binding.layers.back().depth > loop.depth || differ(binding.lastAssignment, loop.assignment);
+    assignments.emplace_back(binding.lastAssignment, loop.assignment);
+  }
+  // A round that assigns nothing must leave the very same expressions, or the executor cannot tell that it spins.
+  for (auto& [variable, value] : assignments) value = choose(assigned, value, variable);
+  builder_->emit(std::move(assignments));
+}
+
+std::vector<Value> Translator::valuesOf(const std::vector<int>& locals) const {
+  std::vector<Value> values;
+  values.reserve(locals.size());
+  for (const int local : locals) values.push_back(bindings_.at(local).value());
+  return values;
 }
 
 void Translator::returnStatement(const Statement& statement) {

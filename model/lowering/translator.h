@@ -12,6 +12,7 @@
 
 namespace probate {
 
+class CarriedLocals;
 struct Event;
 struct LoweredModel;
 
@@ -27,7 +28,7 @@ class Translator {
   Translator(LoweredModel& lowered, CodeBuilder& builder, int agent);
 
   void bind(int local, Value value) {
-    bindings_.insert_or_assign(local, Binding{.value = std::move(value), .depth = blockDepth_});
+    bindings_.insert_or_assign(local, Binding{.layers = {{blockDepth_, std::move(value)}}});
   }
   void bindEvent(const Event& event);
   /// Gives a parameter or a loop's variable its value, for the block that comes next.
@@ -42,19 +43,26 @@ class Translator {
   Value body(const Block& block, const Type& result);
 
  private:
-  /// A local that is assigned again has a `place`, unless it holds copies: those it points to, as in Go.
+  /// What a local stands for. A scalar that is assigned again stands for a variable.
   struct Binding {
-    Value value;
-    std::optional<Value> place;
-    /// Which of its assignments the local points to. With a place, that is 1 until the first.
-    Expr pointer;
-    int assignments = 0;
-    /// The depth of the block that defines it.
-    int depth = 0;
+    struct Layer {
+      int depth = 0;
+      Value value;
+    };
+    /// Its value as the block that defines it sees it, and then as each open block that has assigned it does.
+    std::vector<Layer> layers;
+    /// For a list or copy that is assigned again: the variable that says which assignment came last.
+    Expr lastAssignment;
+
+    [[nodiscard]] const Value& value() const { return layers.back().value; }
   };
   struct Loop {
     CodeLabel next;
     CodeLabel end;
+    /// Of a `for COND`: what it carries, the number of the assignment that starts a round, and its block's depth.
+    CarriedLocals* carried = nullptr;
+    int assignment = 0;
+    int depth = 0;
   };
 
   // translate_expressions.cpp
@@ -85,9 +93,14 @@ class Translator {
   Value changeCopy(const Expression& expression, CopyChange change);
   Expr addOwner(const Expression& call, const std::vector<Value>& arguments, Record& object);
   void assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value);
-  Value stepPredicate(const Expression& expression, StepPredicate predicate);
+  void requireOwnCopy(const Value& copy, Span where) const;
   void allow(const Record& copy, const Expression& receiver, Part part, Expr key);
   void requireObject(Expr name, const Expression& expression);
+
+  // translate_steps.cpp
+  Value stepPredicate(const Expression& expression, StepPredicate predicate);
+  /// The condition of a quantifier, for one item.
+  Value conditionOn(const Expression& call, const Value& item);
 
   // translate_calls.cpp
   Value callFunction(const Expression& call);
@@ -112,19 +125,31 @@ class Translator {
   /// Runs the function literal that is a call's last argument, and gives its error.
   Expr callLiteral(const Expression& call);
 
+  // translate_assignments.cpp
+  void assignment(const Statement& statement);
+  void define(int local, const Value& value, Span where);
+  /// For the variable of a loop or a quantifier.
+  void bindItem(int local, Value item, Span where);
+  Expr placeFor(int local);
+  void noteSign(int local, const Value& value);
+  void assignLocal(const Expression& target, const Value& value);
+  void repoint(Binding& binding, const Value& value, int assignment);
+  /// `pending` is what the rest of the statement has yet to use.
+  void assignVariable(const Expression& target, const Value& value, const Value& pending);
+  void refuseLostPointer(const Expression& target, const Value& value, const Value& pending) const;
+
   // translate_statements.cpp
   void scope(const Block& block);
   void statements(const Block& block);
   void statement(const Statement& statement);
-  void assignment(const Statement& statement);
-  void define(int local, const Value& value, Span where);
-  void assign(const Expression& target, const Value& value);
-  void repoint(Binding& binding, const Expression& target, const Value& value);
   void leaveBlock();
   void ifStatement(const Statement& statement);
   void forEach(const Statement& statement);
   void whileLoop(const Statement& statement);
-  void loopBody(const Block& block, CodeLabel end);
+  bool rounds(const Statement& statement, CarriedLocals& carried);
+  void loopBody(const Block& block, const Loop& loop);
+  void endRound(const Loop& loop);
+  [[nodiscard]] std::vector<Value> valuesOf(const std::vector<int>& locals) const;
   void returnStatement(const Statement& statement);
   void leave(const Value& results, Span where);
 
@@ -136,6 +161,7 @@ class Translator {
   int agent_ = noAgent;
   bool inPredicate_ = false;
   int blockDepth_ = 0;
+  int assignments_ = 0;
   std::map<int, Binding> bindings_;
   /// The returns of the function being translated.
   Join* returns_ = nullptr;

@@ -29,7 +29,7 @@ enum class Op : std::uint8_t {
   Choose,
   /// Its operand, read only to pick a value that differs from it. It may read zero once nothing else needs the operand.
   WhileLive,
-  /// In a step property only: the operand before the step.
+  /// In a step property or the value of a `fresh()` only: the operand before the step.
   Old,
   /// In a step property only: whether the agent that the operand gives takes the step.
   TakenBy,

@@ -11,6 +11,7 @@
 #include "check/smt/session.h"
 #include "model/language/model_file.h"
 #include "model/system/reduce.h"
+#include "properties/problem.h"
 #include "reports/formats/writers.h"
 #include "reports/results/compare_engines.h"
 #include "tests/support/checking.h"

@@ -108,11 +108,28 @@ TEST(Diagnostics, KeepAControllerToWhatItHasRead) {
                  {"var kept: Secret; actor a { update(kept) }", "kept", "others may assign to it meanwhile"},
                  {"func ok() bool { assert db.exists; return true }; actor a { await ok() }", "assert",
                   "the condition of an await cannot assert"},
-                 {"actor a { l, _ := list(Secret); for maybe { for s in l { l, _ = list(Secret) } } }",
-                  "l, _ =", "while 's' points to a copy"},
                  {"func same(s: Secret) Secret { return s }; actor a { x := new(password); y := same(x) }", "x)",
                   "Go would alias"}},
                 "");
+}
+
+TEST(Diagnostics, RefuseWhatAVariableOfTheModelCannotHold) {
+  expectRefused(
+      "object other: Secret \"ns/other\"; var kept: Secret; var all: []Secret; var ns: []int(0..9); func first(l: "
+      "[]Secret) Secret { for s in l { return "
+      "s } }; "
+      "func two() (Secret, Secret) { s := new(password); return s, s }; func both() []Secret { a, b := two(); return "
+      "[a, b] }; "
+      "func empty() bool { all = [] }; actor a { l, _ := list(Secret); ",
+      {{"kept = first(l)", "kept", "as 'l' may point to the same copy"},
+       {"var s: Secret; kept, s = two()", "kept", "one copy may get two names"},
+       {"var s: Secret; s, kept = two()", "kept", "as 's' may point to the same copy"},
+       {"all = both()", "all", "one copy may get two names"},
+       {"kept, kept.data = new(password), \"x\"", "kept,", "changes a copy that it holds"},
+       {"any(s in all, empty())", "all = []", "while 's' points to a copy"},
+       {"any(s in all, update(s) == nil)", "all", "others may assign to it meanwhile"},
+       {"ns = 0..9", "ns", "has room for 8 items, and this list can have 9"}},
+      " }");
 }
 
 TEST(Diagnostics, RefuseWrongDeclarations) {
@@ -144,6 +161,10 @@ TEST(Diagnostics, RefuseWrongDeclarations) {
           {"never \"n\": idle", "idle", "a 'never' property cannot"},
           {"always \"a\": deleted(db)", "deleted", "only a 'never' property can"},
           {"never \"n\": old(db).exists", "db", "old(db.exists)"},
+          {"never \"n\": any(v in [by(gc)], old(v))", "old", "describes a step"},
+          {"var u: uid = \"a\"", "\"a", "expected uid, found string"},
+          {"const none = \"\"; var u: uid = none", "none", "expected uid, found string"},
+          {"const blank = new(password); actor a { blank.clearOwners() }", "blank", "not a copy of your own"},
           {"never \"n\": by(admn); actor admin { }", "admn", "did you mean 'admin'?"},
           {"always \"a\": Secret[1].exists", "[", "index 1 is outside 'Secret'"},
           {"func f() bool { x := true; return x }; always \"a\": f()", "f() bool",

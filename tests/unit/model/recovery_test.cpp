@@ -45,7 +45,7 @@ std::vector<std::string> briefly(const std::vector<Diagnostic>& diagnostics) {
   return texts;
 }
 
-std::vector<std::string> linesIn(const std::string& text) {
+std::vector<std::string> splitIntoLines(const std::string& text) {
   std::vector<std::string> lines;
   std::istringstream stream(text);
   for (std::string line; std::getline(stream, line);) lines.push_back(line);
@@ -60,7 +60,7 @@ std::string textOfLines(const std::vector<std::string>& lines) {
 
 /// Just the lines that end in `//!` must have an error, however the text is indented.
 void expectErrorsAsMarked(const std::string& text) {
-  std::vector<std::string> lines = linesIn(text);
+  std::vector<std::string> lines = splitIntoLines(text);
   std::vector<int> marked;
   for (int i = 0; i < std::ssize(lines); ++i) {
     if (lines[i].ends_with("//!")) marked.push_back(i + 1);
@@ -248,7 +248,7 @@ std::vector<Example> examplesToBreak() {
   std::vector<Example> examples;
   for (const std::string& path : paths) {
     const Source source(path, readText(path));
-    Example& example = examples.emplace_back(Example{linesIn(source.text())});
+    Example& example = examples.emplace_back(Example{splitIntoLines(source.text())});
     for (const Token& token : tokenize(source)) {
       if (token.tag == TokenTag::EndOfStatement || token.tag == TokenTag::EndOfFile) continue;
       if (token.where.column == 1 && token.tag != TokenTag::Symbol) example.declarations.emplace_back();
