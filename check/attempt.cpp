@@ -90,7 +90,11 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     // From here on a limit must not cost us what has been found.
     searched.pool->meter = nullptr;
     const Exploration exploration = method.explore({searched, problem.goals, std::move(abstraction)}, limits);
-    problem.system().pool->meter = [&limits](std::size_t /*bytes*/) { limits.pollWithGrace(); };
+    // The meter is told every few hundred steps. Short runs are replayed however late this thread has come to them.
+    problem.system().pool->meter = [&limits, unchecked = 4](std::size_t /*bytes*/) mutable {
+      if (unchecked == 0) return limits.pollWithGrace();
+      --unchecked;
+    };
     outcome.states = exploration.states;
     outcome.runs = exploration.runs;
     outcome.queries = exploration.queries;

@@ -60,9 +60,15 @@ class Search {
     for (std::size_t goal = 0; goal < goals_.size(); ++goal) {
       if (result.finished) result.outcomes[goal] = Proved{};
       if (!best_[goal]) continue;
-      RunFound& found = result.outcomes[goal].emplace<RunFound>();
-      if (!goals_[goal].isProbe && !(options_.isAbstraction && best_[goal]->tailLoops))
-        found.proposals.push_back({.run = runOf(*best_[goal], goals_[goal]), .isShortest = true});
+      try {
+        RunFound found;
+        if (!goals_[goal].isProbe && !(options_.isAbstraction && best_[goal]->tailLoops))
+          found.proposals.push_back({.run = runOf(*best_[goal], goals_[goal]), .isShortest = true});
+        result.outcomes[goal] = std::move(found);
+      } catch (const LimitReached& limit) {
+        result.outcomes[goal] = StoppedByLimit{};
+        result.limit = limit;
+      }
     }
     return result;
   }
@@ -240,7 +246,7 @@ class Search {
     for (StateId state = hit.state; state != 0; state = parents_[state]) path.push_back(states_[state]);
     path.push_back(states_[0]);
     std::reverse(path.begin(), path.end());
-    Path run{commandsAlong(path, stepper_, sorting_)};
+    Path run{commandsAlong(path, stepper_, sorting_, limits_)};
     if (hit.tailLoops) run.loopStart = run.commands.size();
     run.commands.insert(run.commands.end(), hit.tail.begin(), hit.tail.end());
     // The signal was raised from a sorted state. The real one may have another command for it.

@@ -55,10 +55,13 @@ void completeProbes(Abstraction& abstraction, const std::vector<Goal>& goals, Li
 
 /// An abstract counterexample counts only as a run of the system itself.
 std::optional<RunFound> lifted(const Abstraction& abstraction, const GoalOutcome& outcome, const System& system,
-                               const Goal& goal) {
+                               const Goal& goal, Limits& limits) try {
   const std::vector<Proposal>& proposals = std::get<RunFound>(outcome).proposals;
-  const std::optional<Path> run = proposals.empty() ? std::nullopt : lift(abstraction, proposals[0].run, system, goal);
+  const std::optional<Path> run =
+      proposals.empty() ? std::nullopt : lift(abstraction, proposals[0].run, system, goal, limits);
   return run ? std::optional(RunFound{{{*run}}}) : std::nullopt;
+} catch (const LimitReached&) {
+  return std::nullopt;
 }
 
 }  // namespace
@@ -75,7 +78,7 @@ Exploration searchExhaustively(const System& system, std::optional<Abstraction> 
     GoalOutcome& outcome = result.outcomes[goal];
     if (!isFound(outcome) || goals[goal].isProbe) continue;
     if (goals[goal].isWitness) {
-      const std::optional<RunFound> witness = lifted(*abstraction, outcome, system, goals[goal]);
+      const std::optional<RunFound> witness = lifted(*abstraction, outcome, system, goals[goal], limits);
       outcome = witness.value_or(RunFound{});
       if (witness) continue;
     }
@@ -91,7 +94,7 @@ Exploration searchExhaustively(const System& system, std::optional<Abstraction> 
     GoalOutcome& outcome = result.outcomes[unconfirmed[i]];
     // If a limit stops the search for the cheapest run, a lifted one is reported.
     const std::optional<RunFound> liftedRun = std::holds_alternative<StoppedByLimit>(concrete.outcomes[i])
-                                                  ? lifted(*abstraction, outcome, system, unconfirmedGoals[i])
+                                                  ? lifted(*abstraction, outcome, system, unconfirmedGoals[i], limits)
                                                   : std::nullopt;
     outcome = liftedRun ? *liftedRun : std::move(concrete.outcomes[i]);
   }

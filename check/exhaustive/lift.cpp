@@ -7,7 +7,8 @@
 
 namespace probate {
 
-std::optional<Path> lift(const Abstraction& abstraction, const Path& run, const System& system, const Goal& goal) {
+std::optional<Path> lift(const Abstraction& abstraction, const Path& run, const System& system, const Goal& goal,
+                         Limits& limits) {
   std::vector<int> origins;
   for (const int command : run.commands) {
     const int origin = abstraction.system.commands[command].origin;
@@ -33,7 +34,10 @@ std::optional<Path> lift(const Abstraction& abstraction, const Path& run, const 
   constexpr std::size_t mostVisits = 20'000;
   std::vector<LiftNode> visits = {{{stepper.state().begin(), stepper.state().end()}}};
   std::set<std::pair<std::size_t, std::vector<StateWord>>> seen;
+  constexpr std::size_t visitsBetweenPolls = 256;
+  std::size_t expanded = 0;
   for (std::vector<std::size_t> open = {0}; !open.empty() && visits.size() < mostVisits;) {
+    if (++expanded % visitsBetweenPolls == 0) limits.pollWithGrace();
     const std::size_t at = open.back();
     open.pop_back();
     stepper.moveTo(visits[at].state);

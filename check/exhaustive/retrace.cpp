@@ -18,11 +18,14 @@ int commandThat(Stepper& stepper, Arrives&& arrives) {
 
 }  // namespace
 
-std::vector<int> commandsAlong(const std::vector<PackedState>& path, Stepper& stepper, const Symmetry* symmetry) {
+std::vector<int> commandsAlong(const std::vector<PackedState>& path, Stepper& stepper, const Symmetry* symmetry,
+                               Limits& limits) {
+  constexpr std::size_t stepsBetweenPolls = 256;
   std::vector<int> commands;
   std::vector<StateWord> real(path[0].begin(), path[0].end());
   std::vector<int> swapsMade;
   for (std::size_t step = 1; step < path.size(); ++step) {
+    if (step % stepsBetweenPolls == 0) limits.pollWithGrace();
     const std::vector<StateWord> stored(path[step].begin(), path[step].end());
     std::vector<StateWord> target = stored;
     if (symmetry != nullptr) {
