@@ -88,10 +88,10 @@ Finished runProbate(std::vector<std::string> arguments, const Launch& launch) {
 }
 
 Finished runScript(const Scratch& scratch, const std::string& script) {
-  const std::string prelude = R"(program=$0; examples=$PWD/examples; cd "$1" || exit
+  const std::string setUp = R"(program=$0; examples=$PWD/examples; cd "$1" || exit
     probate() { timeout --signal KILL 120 "$program" "$@"; }
   )";
-  return runProgram({"bash", "-c", prelude + script, PROBATE_PROGRAM, scratch.path("")});
+  return runProgram({"bash", "-c", setUp + script, PROBATE_PROGRAM, scratch.path("")});
 }
 
 }  // namespace probate::test
