@@ -4,6 +4,7 @@
 #include "tests/support/evaluator.h"
 
 #include <algorithm>
+#include <functional>
 #include <memory>
 #include <stdexcept>
 #include <utility>
@@ -72,6 +73,7 @@ class Evaluator {
   SeenRun run() {
     declareObjects();
     for (const VariableDeclaration& variable : model_.variables) now_.variables.push_back(evaluate(variable.initial));
+    now_.cluster.denies = std::bind_front(&Evaluator::denies, this);
     remember();
     try {
       call(model_.agents.at(0).body, {});
@@ -118,6 +120,15 @@ class Evaluator {
         now_.cluster.create(*locals_[SelfLocal].copy);
       }
     }
+  }
+
+  bool denies(EventType event, const PlainObject& self, const PlainObject& oldSelf) {
+    locals_[SelfLocal] = copyDatum(self);
+    locals_[OldSelfLocal] = copyDatum(oldSelf);
+    locals_[EventLocal] = numberDatum(codeOf(event));
+    return std::any_of(model_.denials.begin(), model_.denials.end(), [&](const Denial& denial) {
+      return denial.kind == names_[self.name].kind && holds(denial.condition);
+    });
   }
 
   void remember() { before_ = {now_.cluster, deepCopyOf(listDatum(now_.variables)).items}; }

@@ -34,7 +34,7 @@ var kept: Box = new(boxes[1])
 func see(n: int(-9999999..9999999)) { seen = (seen * 31 + n % 9973 + 9973) % 9973 }
 func bit(b: bool) int { return b ? 1 : 0 }
 func textCode(s: string) int { return s == "" ? 0 : s == "a" ? 1 : s == "box-1" ? 2 : 3 }
-func errorCode(e: error) int { return e == nil ? 0 : e == Conflict ? 1 : e == NotFound ? 2 : e == Failed ? 3 : 4 }
+func errorCode(e: error) int { return e == nil ? 0 : e == Conflict ? 1 : e == NotFound ? 2 : e == Forbidden ? 3 : 4 }
 func seeBox(o: Box) {
   see(o.spec.size + 4 * o.index + 8 * bit(o.exists) + 16 * o.finalizerIndex("x/a") + 64 * textCode(o.labels["k"]))
 }
@@ -102,6 +102,9 @@ std::map<char, Sort> expressionSorts() {
              "", "for xs in @ { see(len(xs)); for x in xs { see(x) } }"}},
       {'O', {{"@O", "@O", "[$o]"}, {"$N", "[$o, $o]", "($b ? $O : $O)"}, "[]Box", "for x in @ { seeBox(x) }"}},
       {'N', {{"[$n]", "~every()", "^aliases(@O)"}, {"[$n, $n]", "^aliases($O)", "($b ? $N : [])"}}},
+      // The conditions of an admission rule, and of a `never`.
+      {'X', {{"false", "event == Created && self.uid != \"\"", "event == Created && self.uid == boxes[1].uid",
+              "self.spec.size > oldSelf.spec.size", "event == Deleted && (flag || self.index == 1)"}}},
       {'P', {{},
              {"(old($i) == $i)", "(old($b) != $b)", "(old(token) == token)", "(old($u) == $u)", "(old($r.spec.token) == token)",
               "any(x in names, old(x.exists))", "any(x in numbers, !old(x in numbers))", "gone($r)", "created($r)",
@@ -162,6 +165,7 @@ class ProgramWriter {
     spins_ = pick_(3) == 2;
     text_ += pick_(2) == 0 ? "object boxes[2]: Box \"ns/box-{}\" { self.spec.size = index + 1 }\n"
                            : "object boxes[2]: Box \"ns/box-{}\" absent if index == 0 { self.addFinalizer(\"x/b\") }\n";
+    if (pick_(3) == 2) write("deny Box if $X\n");
     for (int count = pick_(3); count > 0; --count) function();
     context_ = {};
     text_ += "actor user {\n";

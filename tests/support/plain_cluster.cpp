@@ -21,9 +21,10 @@ PlainObject PlainCluster::get(int name) const { return stored_.contains(name) ? 
 
 ErrorCode PlainCluster::create(PlainObject& object) {
   if (object.uid != 0 || hasTwoControllers(object.contents)) return ErrorCode::Invalid;
+  const PlainObject created{.name = object.name, .uid = unique(), .version = unique(), .contents = object.contents};
+  if (denies && denies(EventType::Created, created, created)) return ErrorCode::Forbidden;
   if (stored_.contains(object.name)) return ErrorCode::AlreadyExists;
-  object.uid = unique();
-  object.version = unique();
+  object = created;
   store(object);
   return ErrorCode::None;
 }
@@ -38,6 +39,7 @@ ErrorCode PlainCluster::update(PlainObject& object) {
     return stored.contents.finalizerIndex(finalizer) < 0;
   });
   if ((stored.terminating && addsFinalizer) || hasTwoControllers(object.contents)) return ErrorCode::Invalid;
+  if (denies(EventType::Updated, object, stored)) return ErrorCode::Forbidden;
   if (object.contents != stored.contents) object.version = unique();
   store(object);
   return ErrorCode::None;
@@ -46,6 +48,7 @@ ErrorCode PlainCluster::update(PlainObject& object) {
 ErrorCode PlainCluster::remove(int name) {
   PlainObject object = get(name);
   if (object.uid == 0) return ErrorCode::NotFound;
+  if (denies(EventType::Deleted, object, object)) return ErrorCode::Forbidden;
   if (!object.terminating) object.version = unique();
   object.terminating = true;
   store(object);

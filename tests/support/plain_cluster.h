@@ -2,6 +2,7 @@
 
 // Objects and an API server for the evaluator: plain data, and only what one client of a custom resource can see.
 
+#include <functional>
 #include <map>
 #include <string>
 #include <vector>
@@ -51,6 +52,9 @@ struct PlainObject {
 
 class PlainCluster {
  public:
+  /// The admission rules.
+  std::function<bool(EventType, const PlainObject& self, const PlainObject& oldSelf)> denies;
+
   /// With only its name if it is absent.
   [[nodiscard]] PlainObject get(int name) const;
   ErrorCode create(PlainObject& object);
