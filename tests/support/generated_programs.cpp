@@ -19,7 +19,7 @@ namespace probate::test {
 namespace {
 
 // The checker does not see that `alias` and `aliases` give a copy a second name.
-constexpr std::string_view prelude = R"(kind Crate
+constexpr std::string_view programStart = R"(kind Crate
 kind Box { spec.size: int(0..4); spec.note: string; spec.token: uid; spec.link: ref Box; spec.zero: int(0..1) }
 object crates[2]: Crate "ns/crate-{}"
 const primes = [2, 3, 5]
@@ -161,7 +161,7 @@ class ProgramWriter {
   }
 
   std::string program() {
-    text_ = prelude;
+    text_ = programStart;
     spins_ = pick_(3) == 2;
     text_ += pick_(2) == 0 ? "object boxes[2]: Box \"ns/box-{}\" { self.spec.size = index + 1 }\n"
                            : "object boxes[2]: Box \"ns/box-{}\" absent if index == 0 { self.addFinalizer(\"x/b\") }\n";
