@@ -66,7 +66,7 @@ void requireKnown(const std::vector<Model>& models, const Selection& selection) 
   const std::string path = models.size() == 1 ? models[0].sources.path() : "";
   const std::vector<std::string> settable = namesInAny(models, settableNames);
   for (const Setting& setting : selection.settings) {
-    if (has(settable, setting.name)) continue;
+    if (has(settable, setting.name) || budgetNamed(setting.name)) continue;
     throw fileError(path,
                     fmt::format("--set {}={}: there is no option, constant or fault budget '{}'", setting.name,
                                 setting.value, setting.name),

@@ -104,6 +104,8 @@ Run runAtStart(const LoweredModel& lowered) {
     if (lowered.intendedOwners.contains(name)) {
       for (const Name owner : lowered.intendedOwners.at(name)) object.belongsTo.push_back(keyOf(catalog, owner));
     }
+    if (const Name definition = catalog.definitionOf(catalog.object(name).kind); definition != 0)
+      object.definition = keyOf(catalog, definition);
     object.atStart = objectOf(lowered, evaluate(lowered.live(name), start));
     for (const int field : kind.fields) object.fieldOrder.push_back(catalog.fields[field].path);
   }

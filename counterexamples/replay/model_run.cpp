@@ -12,6 +12,8 @@
 namespace probate {
 namespace {
 
+bool isDelivery(Verb verb) { return verb == Verb::Deliver || verb == Verb::DeliverTerminating; }
+
 class RunRecorder {
  public:
   explicit RunRecorder(const LoweredModel& lowered)
@@ -29,8 +31,11 @@ class RunRecorder {
       RunStep& recorded = run_.steps.emplace_back(runStepOf(lowered_, step));
       recorded.reply = static_cast<ErrorCode>(before_.value(step.reply));
       noteUnseen(step, recorded);
+      noteRelists(step, recorded);
       if (step.target != 0) noteTarget(step, recorded);
+      noteCollectorLag(step, recorded);
       noteFacts(step, recorded);
+      noteListOrder(step, recorded);
       noteVariables(recorded);
       noteQueues(step, recorded);
     }
@@ -70,7 +75,7 @@ class RunRecorder {
       const auto event = [&] { return CodeEvent{lowered_.design.model.sources.placeOf(fact.line), fact.text, value}; };
       if (fact.kind == Fact::Kind::Listed) recorded.listed.push_back(keyOf(lowered_.catalog(), fact.subject));
       if (fact.kind == Fact::Kind::Mistake) recorded.mistakes.push_back(event());
-      if (fact.kind == Fact::Kind::Chose) recorded.choices.push_back(event());
+      if (fact.kind == Fact::Kind::Chose && !step.isLate) recorded.choices.push_back(event());
       if (fact.kind == Fact::Kind::Returned) recorded.returned = static_cast<ErrorCode>(value);
     }
   }
@@ -97,10 +102,46 @@ class RunRecorder {
     const Catalog& catalog = lowered_.catalog();
     if (step.verb == Verb::Restart) recorded.unseen = unseenWrites(step.process, catalog.names(), before_);
     if (step.verb == Verb::Rewind) recorded.unseen = unseenWrites(step.process, catalog.names(), after_);
-    if (step.verb == Verb::Deliver) recorded.unseen = {unseenWrites(step.process, {step.target}, before_).at(0)};
+    if (isDelivery(step.verb)) recorded.unseen = {unseenWrites(step.process, {step.target}, before_).at(0)};
     if (recorded.isCached)
       recorded.unseen =
           unseenWrites(step.process, isList(step.verb) ? catalog.names(step.kind) : std::vector{step.target}, before_);
+  }
+
+  /// Gives the step in which a watch expires the writes that its next list merges. A write can force that list.
+  void noteRelists(const Step& step, RunStep& recorded) {
+    std::erase_if(expiries_, [&](const auto& entry) {
+      const auto [process, kind] = entry.first;
+      if (after_.holds(lowered_.caches->isExpired(process, kind))) return false;
+      if (infoOf(step.verb).crashes) return true;
+      std::vector<std::size_t>& merged = run_.steps[entry.second].unseen;
+      merged = unseenWrites(process, lowered_.catalog().names(kind), before_);
+      if (step.verb == Verb::Relist) {
+        recorded.unseen = merged;
+      } else {
+        merged.push_back(now());
+      }
+      return true;
+    });
+    if (step.verb == Verb::Expire) expiries_[{step.process, step.kind}] = now();
+  }
+
+  void noteCollectorLag(const Step& step, const RunStep& recorded) {
+    if (step.verb == Verb::FallBehind) collectorLags_[step.kind] = now();
+    if (step.verb == Verb::CatchUp) collectorLags_.erase(step.kind);
+    if (recorded.before == recorded.after) return;
+    const auto lag = collectorLags_.find(lowered_.catalog().object(step.target).kind);
+    if (lag != collectorLags_.end()) run_.steps[lag->second].unseen.push_back(now());
+  }
+
+  void noteListOrder(const Step& step, RunStep& recorded) {
+    std::vector<ObjectKey>& first = listedFirst_[{step.agent, step.request}];
+    if (step.verb == Verb::Shuffle || step.verb == Verb::Reorder) return first.push_back(recorded.target.value());
+    if (step.isLate) return;
+    const auto placeOf = [&](const ObjectKey& key) { return std::find(first.begin(), first.end(), key); };
+    std::stable_sort(recorded.listed.begin(), recorded.listed.end(),
+                     [&](const ObjectKey& a, const ObjectKey& b) { return placeOf(a) < placeOf(b); });
+    first.clear();
   }
 
   void noteQueues(const Step& step, RunStep& recorded) {
@@ -118,7 +159,7 @@ class RunRecorder {
         const Expr queued = controller.queue->queued(name);
         if (before_.holds(queued) || !after_.holds(queued)) continue;
         causes_.erase({agent, name});
-        if (isCause) causes_[{agent, name}] = step.verb == Verb::Deliver ? recorded.unseen[0] : now();
+        if (isCause) causes_[{agent, name}] = isDelivery(step.verb) ? recorded.unseen[0] : now();
       }
     }
   }
@@ -130,6 +171,10 @@ class RunRecorder {
   std::map<Name, std::vector<std::size_t>> writes_;
   /// By controller and name.
   std::map<std::pair<int, Name>, std::size_t> causes_;
+  std::map<std::pair<int, Name>, std::vector<ObjectKey>> listedFirst_;
+  /// The faults that are still in effect: by process and kind, and by kind.
+  std::map<std::pair<int, int>, std::size_t> expiries_;
+  std::map<int, std::size_t> collectorLags_;
 };
 
 Violation::Witness witnessOf(Goal::Kind kind) {
@@ -152,6 +197,7 @@ void noteWhatIsRead(const LoweredModel& lowered, Expr condition, Violation& viol
     for (const auto& [slot, variable] : lowered.live(name)) {
       if (!isRead(variable)) continue;
       ObjectReading& read = violation.objectsRead[keyOf(catalog, name)];
+      if (slot.part == Part::Generation) read.generation = true;
       if (!slot.isContent()) continue;
       if (slot.part == Part::Finalizer) read.finalizers.insert(catalog.strings[slot.key]);
       if (slot.part == Part::Owner) read.owners.insert(keyOf(catalog, slot.key));
@@ -175,10 +221,11 @@ RunStep runStepOf(const LoweredModel& lowered, const Step& step) {
                         step.process >= 0 ? lowered.processes[step.process].name : ""},
                  .verb = step.verb,
                  .place = lowered.design.model.sources.placeOf(step.line),
-                 .loss = step.loss};
+                 .loss = step.loss,
+                 .isLate = step.isLate};
   if (step.request != 0) result.request = keyOf(catalog, step.request);
   if (step.target != 0) result.target = keyOf(catalog, step.target);
-  if (isList(step.verb)) result.target = {.kind = {catalog.kinds[step.kind].name}};
+  if (step.kind != anyKind) result.target = {.kind = {catalog.kinds[step.kind].name}};
   result.isCached =
       isRead(step.verb) &&
       lowered.readsCache(step.process, step.verb, isList(step.verb) ? step.kind : catalog.object(step.target).kind);

@@ -49,10 +49,12 @@ struct RunStep {
   std::optional<Time> time;
   /// The object that is being reconciled, or the owner that the collector orphans.
   std::optional<ObjectKey> request;
-  /// That of a list has only a kind.
+  /// That of a list or a watch has only a kind.
   std::optional<ObjectKey> target;
 
   Loss loss = Loss::None;
+  /// A write that takes effect after its caller has given it up.
+  bool isLate = false;
   ErrorCode reply = ErrorCode::None;
   /// The target on the server, where it exists. Every write that takes effect gives it another version.
   std::optional<Object> before;
@@ -62,7 +64,8 @@ struct RunStep {
   bool isCached = false;
   std::optional<Object> seen;
   std::vector<ObjectKey> listed;
-  /// The writes that a read misses, that a restart loses, or that a cache now takes.
+  /// The writes that a read misses, that a restart loses, that a cache now takes, or that a watch which expires or
+  /// falls behind does not deliver in time.
   std::vector<std::size_t> unseen;
   /// For the start of a reconcile, the step that queued it.
   std::optional<std::size_t> wokenBy;
@@ -92,6 +95,8 @@ struct RunObject {
   std::optional<Object> atStart;
   /// The paths of its fields, in the order in which a story gives them.
   std::vector<std::string> fieldOrder;
+  /// The CustomResourceDefinition of its kind, if the run has that too.
+  std::optional<ObjectKey> definition;
 };
 
 struct Run {
@@ -114,6 +119,7 @@ struct ObjectReading {
   std::set<std::string> labels;
   std::set<std::string> annotations;
   std::set<std::string> fields;
+  bool generation = false;
 };
 
 /// How a run violates a property.

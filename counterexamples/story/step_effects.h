@@ -18,6 +18,14 @@ struct StepEffects {
   std::optional<std::size_t> overtakenBy;
   /// For the collector's delete, a write that came after it had decided.
   std::optional<std::size_t> ignores;
+  /// Whether that delete is the second, which has no version precondition (R2).
+  bool isRetry = false;
+  /// For a delete, the write that added a finalizer after it had found none (R1).
+  std::optional<std::size_t> overtakes;
+  /// For a late write, the step in which it was sent.
+  std::optional<std::size_t> sentIn;
+  /// For a create that is Forbidden, whether a CustomResourceDefinition is why.
+  bool definitionIsTerminating = false;
   /// For a Conflict, the latest write to its target.
   std::optional<std::size_t> conflictsWith;
   /// Its place in the story, or 0 if it is folded away.
@@ -30,9 +38,9 @@ inline bool isAgent(const Participant& by) { return by.role == Role::Controller 
 inline bool isSameParticipant(const RunStep& a, const RunStep& b) {
   return a.by.role == b.by.role && a.by.name == b.by.name;
 }
-/// Whether both are of one actor, or of one controller's reconciles of one object.
+/// Whether both are of one actor, or of one controller's reconciles of one object. A late write has left them.
 inline bool isSameThread(const RunStep& a, const RunStep& b) {
-  return isSameParticipant(a, b) && a.request == b.request;
+  return isSameParticipant(a, b) && a.request == b.request && a.isLate == b.isLate;
 }
 
 }  // namespace probate

@@ -18,15 +18,19 @@ class StepText {
 
   /// What the step itself does, apart from the code that follows it.
   [[nodiscard]] std::string text() const {
-    if (step_.loss == Loss::Request) return "Unavailable: FAULT, the request is lost";
+    if (step_.loss == Loss::Request)
+      return followsItsSending() ? "Unavailable: FAULT, the call times out" : "Unavailable: FAULT, the request is lost";
     const std::string unseen = numbersOf(step_.unseen);
     const std::string whyCollected = effects_.ownerWaits ? "its owner is being deleted with Foreground" : "";
     switch (step_.verb) {
       case Verb::Start:
+      case Verb::Reorder:
       case Verb::Loop: return "";
       case Verb::Await: return "the wait is over";
       case Verb::Reconcile: return step_.wokenBy ? "woken by " + numbersOf({*step_.wokenBy}) : "";
       case Verb::Deliver: return "the event of " + unseen;
+      case Verb::DeliverTerminating: return "it becomes Terminating, the first of the two events of " + unseen;
+      case Verb::Relist: return mergedEventsText(objects_, steps_, step_);
 
       case Verb::Get:
       case Verb::GetLive:
@@ -38,17 +42,37 @@ class StepText {
       case Verb::Rewind:
         return "FAULT: restarts" + (unseen.empty() ? "" : ", with caches that have not seen " + unseen);
       case Verb::Resync: return "FAULT: an update event for all that it has cached";
+      case Verb::BeginDelete:
+      case Verb::BeginCollect:
+      case Verb::BeginPurge:
+      case Verb::BeginCleanUp: return "FAULT: the server finds no finalizer, and will not look again";
+      case Verb::Send: return "FAULT: the server receives it, and is slow to carry it out";
+      case Verb::Shuffle: return "FAULT: the next list comes in another order";
+      case Verb::Expire:
+        return "FAULT: it has to list again" +
+               (unseen.empty()
+                    ? ""
+                    : fmt::format(", so of {} it gets {}", unseen, mergedEventsText(objects_, steps_, step_)));
+      case Verb::FallBehind:
+        return "FAULT: its graph of owners " + (unseen.empty() ? "stands still" : "misses " + unseen);
+      case Verb::CatchUp: return "its graph of owners is current again";
 
       case Verb::Examine: return "nothing to do for now";
       case Verb::Decide:
         return "decides to delete it, as " + (effects_.ownerWaits ? whyCollected : "it has no owner left");
+      case Verb::DecideEarly:
+        return "FAULT: decides to delete it, as " + (effects_.ownerWaits ? whyCollected : "it has no owner left") +
+               ", and is slow to do so";
       case Verb::Collect:
-        if (effects_.ignores) {
-          return fmt::format("{}, in spite of {}: before Kubernetes 1.34 this delete checks only the UID", writeText(),
-                             numbersOf({*effects_.ignores}));
+        if (effects_.ignores && !effects_.overtakes) {
+          return fmt::format("{}, in spite of {}: {} checks only the UID", writeText(), numbersOf({*effects_.ignores}),
+                             effects_.isRetry ? "after a Conflict that left the owners alone, its second delete"
+                                              : "before Kubernetes 1.34 this delete");
         }
         return fmt::format("{} ({})", writeText(), effects_.ownerWaits ? whyCollected : "it had no owner left");
       case Verb::Purge: return writeText() + " (its namespace is Terminating)";
+      case Verb::CleanUp: return writeText() + " (its CustomResourceDefinition is Terminating)";
+      case Verb::FinishDefinition: return writeText() + " (none of its objects is left)";
       case Verb::ReleaseClaim: return writeText() + " (no scheduled Pod mounts it)";
       case Verb::Orphan: return writeText() + " (orphaned)";
 
@@ -73,6 +97,13 @@ class StepText {
   }
 
  private:
+  [[nodiscard]] bool followsItsSending() const {
+    for (auto earlier = steps_.begin() + (&effects_ - steps_.data()); earlier != steps_.begin();) {
+      if (isSameThread((--earlier)->step, step_)) return earlier->step.verb == Verb::Send;
+    }
+    return false;
+  }
+
   [[nodiscard]] std::string numbersOf(const std::vector<std::size_t>& indices) const {
     std::vector<std::string> numbers;
     numbers.reserve(indices.size());
@@ -104,6 +135,8 @@ class StepText {
 
   [[nodiscard]] std::string refusalText() const {
     std::string error = errorText(step_.reply);
+    if (step_.reply == ErrorCode::Forbidden && effects_.definitionIsTerminating)
+      return error + ": its CustomResourceDefinition is Terminating";
     if (step_.reply == ErrorCode::Forbidden)
       return error + (effects_.namespaceIsTerminating ? ": its namespace is Terminating" : ": a deny rule refuses it");
     if (step_.reply == ErrorCode::AlreadyExists && isTerminating(step_.before))
@@ -113,8 +146,11 @@ class StepText {
   }
 
   [[nodiscard]] std::string writeText() const {
-    if (step_.reply != ErrorCode::None && step_.loss == Loss::None) return refusalText();
-    return objects_.changeText(step_) + (step_.loss == Loss::Reply ? "; Unavailable: FAULT, the reply is lost" : "");
+    const bool isRefused = step_.reply != ErrorCode::None && step_.loss == Loss::None;
+    std::string text = isRefused ? refusalText() : objects_.changeText(step_);
+    if (effects_.sentIn) text = fmt::format("LATE, as sent in {}: {}", numbersOf({*effects_.sentIn}), text);
+    if (effects_.overtakes) text += ", in spite of the finalizer from " + numbersOf({*effects_.overtakes});
+    return text + (step_.loss == Loss::Reply ? "; Unavailable: FAULT, the reply is lost" : "");
   }
 
   const ObjectText& objects_;
@@ -130,6 +166,23 @@ std::string choiceText(const CodeEvent& choice, const std::string& homePath) {
 }
 
 }  // namespace
+
+std::string mergedEventsText(const ObjectText& objects, const std::vector<StepEffects>& steps, const RunStep& relist) {
+  std::map<ObjectKey, std::pair<const RunStep*, const RunStep*>> firstAndLast;
+  for (const std::size_t write : relist.unseen) {
+    const RunStep& step = steps[write].step;
+    firstAndLast.try_emplace(step.target.value(), &step, &step).first->second.second = &step;
+  }
+  std::vector<std::string> events;
+  for (const auto& [key, writes] : firstAndLast) {
+    const std::optional<Object>& cached = writes.first->before;
+    const std::optional<Object>& listed = writes.second->after;
+    std::string_view event = cached ? "one delete event" : "no event";
+    if (listed) event = cached ? "one update event" : "one create event";
+    events.push_back(fmt::format("{} for {}", event, objects.labelOf(key)));
+  }
+  return enumerate(events);
+}
 
 std::string outcomeText(const Run& run, const ObjectText& objects, const std::vector<StepEffects>& steps,
                         std::size_t index) {

@@ -8,6 +8,7 @@
 #include "counterexamples/story/cluster_state.h"
 #include "counterexamples/story/step_text.h"
 #include "counterexamples/story/summary.h"
+#include "model/tables/calls.h"
 
 namespace probate {
 namespace {
@@ -20,7 +21,8 @@ bool matters(const StepEffects& effects) {
   const bool alreadyGone = step.verb == Verb::Delete && step.reply == ErrorCode::NotFound;
   const bool refused = isWrite(step.verb) && step.reply != ErrorCode::None && !alreadyGone;
   return effects.wroteValues || refused || isFault(step) || isStale(step) || effects.overtakenBy ||
-         step.verb == Verb::Decide || !step.assignments.empty() || !step.mistakes.empty();
+         step.verb == Verb::Decide || step.verb == Verb::CatchUp || step.isLate || !step.assignments.empty() ||
+         !step.mistakes.empty();
 }
 
 /// The reconcile that reads too early is the heart of most races, and a reader asks why it ran at all.
@@ -33,13 +35,32 @@ void showWakeUp(const std::vector<RunStep>& steps, std::size_t read, std::vector
   }
 }
 
+/// What its caller did about the object meanwhile is what a late write undoes.
+void showWhatCameBetween(const std::vector<RunStep>& steps, std::size_t sent, std::size_t late,
+                         std::vector<bool>& shown) {
+  for (std::size_t index = late; --index > sent;) {
+    if (!isSameParticipant(steps[index], steps[late]) || steps[index].target != steps[late].target) continue;
+    shown[index] = true;
+    return;
+  }
+}
+
+bool isShuffled(const std::vector<RunStep>& steps, std::size_t list) {
+  for (std::size_t index = list; index-- > 0;) {
+    if (isSameThread(steps[index], steps[list]))
+      return steps[index].verb == Verb::Shuffle || steps[index].verb == Verb::Reorder;
+  }
+  return false;
+}
+
 std::vector<bool> chooseShown(const Run& run, const std::vector<StepEffects>& effects, bool lastStepViolates) {
   std::vector<bool> shown(effects.size());
   for (std::size_t index = 0; index < effects.size(); ++index) {
     const RunStep& step = run.steps[index];
     const bool callInLoop =
         run.loopStart && index >= *run.loopStart && isAgent(step.by) && (step.verb != Verb::Reconcile || step.returned);
-    shown[index] = matters(effects[index]) || callInLoop;
+    shown[index] = matters(effects[index]) || callInLoop || (isList(step.verb) && isShuffled(run.steps, index));
+    if (effects[index].sentIn) showWhatCameBetween(run.steps, *effects[index].sentIn, index, shown);
     if (effects[index].overtakenBy) showWakeUp(run.steps, index, shown);
   }
   // A change of field managers alone is shown only if another step speaks of it.

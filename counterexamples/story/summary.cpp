@@ -10,6 +10,7 @@
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "counterexamples/story/cluster_state.h"
+#include "counterexamples/story/step_text.h"
 
 namespace probate {
 namespace {
@@ -26,6 +27,7 @@ std::string participantText(const Participant& by) {
     case Role::Process: return by.name + " process";
     case Role::NamespaceController: return "namespace controller";
     case Role::ClaimProtection: return "claim protection controller";
+    case Role::DefinitionController: return "CustomResourceDefinition controller";
     case Role::Collector: break;
   }
   return "garbage collector";
@@ -95,6 +97,9 @@ class Summary {
   [[nodiscard]] std::vector<std::string> causes() const {
     std::vector<std::string> texts;
     for (const StepEffects& each : steps_) {
+      if (const std::string text = faultText(each); !text.empty()) addOnce(texts, text);
+    }
+    for (const StepEffects& each : steps_) {
       if (each.step.verb == Verb::Collect && each.wrote && isConcerned(*each.step.target))
         addOnce(texts, collectionText(each));
     }
@@ -132,14 +137,42 @@ class Summary {
     throw InternalError("a violation blames " + key.text() + ", which its run does not list");
   }
 
+  /// Of the faults that few authors know about, and that a step alone does not explain.
+  [[nodiscard]] std::string faultText(const StepEffects& effects) const {
+    const RunStep& step = effects.step;
+    if (effects.overtakes) {
+      return fmt::format(
+          "The {} deletes {} while it has no finalizer. The {} adds one before the server has finished that delete. "
+          "Both calls succeed, and the object is gone without having been Terminating.",
+          participantText(step.by), step.target->text(), participantText(run_.steps[*effects.overtakes].by));
+    }
+    if (step.isLate && effects.wrote) {
+      return fmt::format("The {} gets no answer to a write to {}, and the server carries it out later all the same.",
+                         participantText(step.by), step.target->text());
+    }
+    if (step.verb == Verb::Shuffle)
+      return fmt::format("The {} relies on the order of a list that has no fixed order.", participantText(step.by));
+    if (step.verb == Verb::Expire && !step.unseen.empty()) {
+      return fmt::format("The {} loses its watch of {} and lists again, which gives it {}.", participantText(step.by),
+                         step.target->kind.name, mergedEventsText(objects_, steps_, step));
+    }
+    if (step.verb == Verb::FallBehind && !step.unseen.empty()) {
+      return fmt::format("The garbage collector has not yet seen that {}.",
+                         writeClause(run_.steps[step.unseen[0]], step));
+    }
+    return "";
+  }
+
   [[nodiscard]] std::string collectionText(const StepEffects& collect) const {
     const std::string target = collect.step.target->text();
     if (collect.ignores) {
       const RunStep& write = run_.steps[*collect.ignores];
       return fmt::format(
-          "The garbage collector decides to delete {}, the {} then {}, and the collector deletes it all the same. From "
-          "Kubernetes 1.34 on that delete fails, as it has a resourceVersion precondition.",
-          target, participantText(write.by), adopts(write) ? "gives it a new owner" : "changes it");
+          "The garbage collector decides to delete {}, the {} then {}, and the collector deletes it all the same. {}",
+          target, participantText(write.by), adopts(write) ? "gives it a new owner" : "changes it",
+          collect.isRetry ? "An earlier write made its first delete fail, and its second has no resourceVersion "
+                            "precondition."
+                          : "From Kubernetes 1.34 on that delete fails, as it has a resourceVersion precondition.");
     }
     std::vector<std::string> owners;
     for (const Owner& owner : collect.step.before->owners) addOnce(owners, owner.key.text());
@@ -240,6 +273,7 @@ class Summary {
       if (read.owners.contains(owner.key)) values.push_back("owner " + objects_.labelOf(owner.key));
     }
     for (std::string& value : objects_.valuesOf(named.key, *object, read)) values.push_back(std::move(value));
+    if (read.generation) values.push_back(fmt::format("generation {}", object->generation));
     return fmt::format("{} {}{}{}", named.label, object->terminating ? "is Terminating" : "exists",
                        values.empty() ? "" : ", with ", enumerate(values));
   }

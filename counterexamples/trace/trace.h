@@ -15,9 +15,11 @@ struct TraceStep {
   std::string by;
   Verb verb = Verb::Start;
   std::string request;
-  /// An object, or the kind of a list.
+  /// An object, or the kind of a list or watch.
   std::string target;
   Loss loss = Loss::None;
+  /// A write that takes effect after its caller has given it up.
+  bool isLate = false;
   /// The alternative that each `maybe` and `oneOf` takes, from 0.
   std::vector<int> choices;
 

@@ -20,6 +20,7 @@ Json toJson(const TraceStep& traceStep, const StoryStep& told, const std::string
   if (!traceStep.request.empty()) step["request"] = traceStep.request;
   if (!traceStep.target.empty()) step["target"] = traceStep.target;
   if (traceStep.loss != Loss::None) step["loses"] = rowOf(lossTable, traceStep.loss).name;
+  if (traceStep.isLate) step["late"] = true;
   if (!traceStep.choices.empty()) step["choices"] = traceStep.choices;
   if (told.place.path != model) step["file"] = told.place.path;
   step["line"] = told.place.line;
@@ -40,6 +41,7 @@ TraceStep parseTraceStep(const JsonInput& step) {
   if (const auto request = step.find("request")) traceStep.request = request->string();
   if (const auto target = step.find("target")) traceStep.target = target->string();
   if (const auto loss = step.find("loses")) traceStep.loss = loss->keyIn(lossTable);
+  if (const auto late = step.find("late")) traceStep.isLate = late->boolean();
   if (const auto choices = step.find("choices")) {
     for (const JsonInput& choice : choices->items())
       traceStep.choices.push_back(choice.integer(0, limits::choicesPerStep));

@@ -41,6 +41,10 @@ class Walk {
     for (int step = 0; step < strategy_.prefixLength; ++step) {
       const std::optional<int> command = nextCommand();
       if (!command) break;
+      if (system_.commands[*command].opensGap) {
+        openGap(*command);
+        continue;
+      }
       monitor_.take(*command);
       // A task that polls would keep the top priority for ever.
       const bool demoted = monitor_.repeatsState() || chance(strategy_.demotionChance);
@@ -53,12 +57,32 @@ class Walk {
   }
 
  private:
-  std::optional<int> nextCommand() {
+  /// Such a fault often needs a second one at once, and then needs the step that ends the gap to be held back.
+  void openGap(int fault) {
+    const std::vector<int> before = tasks_;
+    const int thread = system_.commands[fault].thread;
+    monitor_.take(fault);
+    findEnabledTasks();
+    if (std::count(tasks_.begin(), tasks_.end(), noTask) > 0 && chance(128)) monitor_.take(commandOf(noTask));
+    for (const int command : monitor_.stepper().enabled()) {
+      const Command& next = system_.commands[command];
+      if (next.isFault()) continue;
+      const bool mayEndIt =
+          next.thread == noThread ? std::count(before.begin(), before.end(), next.task) == 0 : next.thread == thread;
+      if (mayEndIt && chance(192)) priorities_[next.task] = --lowestPriority_;
+    }
+  }
+
+  void findEnabledTasks() {
     tasks_.clear();
     for (const int command : monitor_.stepper().enabled()) {
       const int task = system_.commands[command].task;
       if (std::find(tasks_.begin(), tasks_.end(), task) == tasks_.end()) tasks_.push_back(task);
     }
+  }
+
+  std::optional<int> nextCommand() {
+    findEnabledTasks();
     const bool faultIsPossible = std::erase(tasks_, noTask) > 0 && strategy_.faultChance > 0;
     if (faultIsPossible && (tasks_.empty() || chance(strategy_.faultChance))) return commandOf(noTask);
     if (tasks_.empty()) return std::nullopt;

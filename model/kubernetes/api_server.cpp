@@ -53,18 +53,38 @@ Reply ApiServer::serve(PendingUpdate& pending, const CallInfo& call, Name name, 
     case ApiMethod::MergePatch: return patch(pending, name, copy, arguments.from, arguments.lock, call.section);
     case ApiMethod::Apply: return apply(pending, name, copy, arguments.uid.value_or(0), manager);
     case ApiMethod::JsonPatch: return jsonPatch(pending, name, copy, arguments.edits, arguments.uid.value_or(0));
-    case ApiMethod::Delete:
-      return remove(pending, name,
-                    {arguments.policy, arguments.uid, arguments.lock, copy[Part::Fresh], arguments.force});
+    case ApiMethod::Delete: return remove(pending, name, DeleteOptions::of(arguments));
     case ApiMethod::List: break;
   }
   return {};
 }
 
 Reply ApiServer::get(Name name) const {
-  const Record& stored = store_.live(name);
+  const Record stored = choose(isServed(catalog_.object(name).kind), store_.live(name), Record{});
   return {choose(stored.exists(), codeOf(ErrorCode::None), codeOf(ErrorCode::NotFound)),
           copyFrom(stored, name, stored.exists())};
+}
+
+Reply ApiServer::list(int kind) const {
+  return {choose(isServed(kind), codeOf(ErrorCode::None), codeOf(ErrorCode::NotFound))};
+}
+
+Expr ApiServer::isServed(int kind) const {
+  const Name definition = catalog_.definitionOf(kind);
+  return definition == 0 ? 1 : store_.live(definition).exists();
+}
+
+Expr ApiServer::isBeingCleanedUp(Name definition) const {
+  const Record& stored = store_.live(definition);
+  return stored.terminating() && stored.finalizer(catalog_.strings.numberOf(definitionFinalizer));
+}
+
+// R6. These come before every other check.
+void ApiServer::checkDefinition(Refusals& refusals, Name name, Expr creates) const {
+  const Name definition = catalog_.definitionOf(catalog_.object(name).kind);
+  if (definition == 0) return;
+  refusals.add(!store_.live(definition).exists(), ErrorCode::NotFound);
+  refusals.add(creates && isBeingCleanedUp(definition), ErrorCode::Forbidden);
 }
 
 Expr ApiServer::isMalformed(Name name, const Record& object) const {
@@ -141,6 +161,7 @@ Reply ApiServer::create(PendingUpdate& pending, Name name, const Record& copy) c
   if (catalog_.kindOf(name).countsGenerations) object.set(Part::Generation, 1);
   object = admitted(name, object);
   Refusals refusals;  // A1
+  checkDefinition(refusals, name, 1);
   checkNamespace(refusals, name, 1);
   refusals.add(copy.exists() || isMalformed(name, object), ErrorCode::Invalid);
   // A24: the object has its UID by the time an admission rule sees it.
@@ -159,6 +180,7 @@ Reply ApiServer::create(PendingUpdate& pending, Name name, const Record& copy) c
 Reply ApiServer::update(PendingUpdate& pending, Name name, const Record& copy, Section section) const {
   Record object = store_.live(name);
   Refusals refusals;  // A5
+  checkDefinition(refusals, name, 0);
   refusals.add(!object.exists(), ErrorCode::NotFound);
   refusals.add(isBroken("A5") ? 0 : copy.exists() && !copy[Part::Fresh], ErrorCode::Conflict);
   if (!catalog_.kindOf(name).isCore()) refusals.add(!copy.exists(), ErrorCode::Invalid);  // A7
@@ -173,6 +195,7 @@ Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, co
   Record object = store_.live(name);
   Refusals refusals;                                        // A8
   refusals.add(lock && !from.exists(), ErrorCode::Failed);  // The client has no version to send.
+  checkDefinition(refusals, name, 0);
   refusals.add(!object.exists(), ErrorCode::NotFound);
   refusals.add(isBroken("A8") ? !from[Part::Fresh] : lock && !from[Part::Fresh], ErrorCode::Conflict);
   refusals.add(copy.exists() && differ(copy.uid(), from.uid()) && differ(copy.uid(), object.uid()), ErrorCode::Invalid);
@@ -191,6 +214,7 @@ Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, co
 Reply ApiServer::apply(PendingUpdate& pending, Name name, const Record& copy, Expr uid, int manager) const {
   const Record& stored = store_.live(name);
   Refusals refusals;  // S4
+  checkDefinition(refusals, name, !stored.exists());
   refusals.add(isBroken("S4") ? 0 : nonZero(uid) && !stored.exists(), ErrorCode::Conflict);
   refusals.add(nonZero(uid) && differ(uid, stored.uid()), ErrorCode::Invalid);
   checkNamespace(refusals, name, !stored.exists());
@@ -241,6 +265,7 @@ Reply ApiServer::jsonPatch(PendingUpdate& pending, Name name, const Record& copy
     }
   }
   Refusals refusals;
+  checkDefinition(refusals, name, 0);
   refusals.add(!object.exists(), ErrorCode::NotFound);
   refusals.add(fails, ErrorCode::Invalid);
   Reply reply = finishWrite(pending, name, refusals, afterUpdate(store_.live(name), object));
@@ -259,8 +284,9 @@ Reply ApiServer::finishWrite(PendingUpdate& pending, Name name, Refusals refusal
   for (const Slot slot : stored.slots(Part::Finalizer)) {
     pending.note({Fact::Kind::DroppedFinalizer, reply.succeeded() && (stored[slot] && !object[slot]), name, slot.key});
   }
-  const Expr passesLimit =
-      less(limits::generation, object[Part::Generation]) && raisesGeneration(catalog_, name, stored, object);
+  const Expr passesLimit = Expr(catalog_.kindOf(name).limitsGenerations) &&
+                           less(limits::generation, object[Part::Generation]) &&
+                           raisesGeneration(catalog_, name, stored, object);
   pending.note({.kind = Fact::Kind::Mistake,
                 .when = reply.succeeded() && passesLimit,
                 .text = fmt::format("a generation passes the limit of {}", limits::generation)});
@@ -278,17 +304,20 @@ void ApiServer::storeOrRemove(PendingUpdate& pending, Name name, Expr accepted, 
   store_.commit(pending, name, accepted, choose(isReleased(object), Record{}, object));
 }
 
-Reply ApiServer::remove(PendingUpdate& pending, Name name, const DeleteOptions& options) const {
+ApiServer::Refusals ApiServer::checkDelete(Name name, const DeleteOptions& options) const {
   const Record& stored = store_.live(name);
-  const KindInfo& kind = catalog_.kindOf(name);
   Refusals refusals;  // A14
+  checkDefinition(refusals, name, 0);
   refusals.add(!stored.exists(), ErrorCode::NotFound);
   if (options.uid) refusals.add(isBroken("A14") ? 0 : differ(*options.uid, stored.uid()), ErrorCode::Conflict);
   refusals.add(options.lock && !options.isFresh, ErrorCode::Conflict);
-
   checkAdmission(refusals, name, {});
-  pending.denied = equal(refusals.reply(), codeOf(ErrorCode::Forbidden));
+  return refusals;
+}
 
+Record ApiServer::markedForDeletion(Name name, const DeleteOptions& options) const {
+  const Record& stored = store_.live(name);
+  const KindInfo& kind = catalog_.kindOf(name);
   // A15 to A17. Nothing outside Kubernetes would ever take these finalizers off again.
   Record object = stored;
   if (!kind.external) {
@@ -310,12 +339,39 @@ Reply ApiServer::remove(PendingUpdate& pending, Name name, const DeleteOptions& 
     object.set(Part::InGrace, isGraceful && !stored.terminating());
     object = choose(stored[Part::InGrace] && !options.force, stored, object);
   }
+  if (kind.isDefinition()) {  // R6: the first delete ignores its policy.
+    Record first = stored;
+    first.set(Part::Terminating, 1);
+    setKeyed(first, Part::Finalizer, catalog_.strings.numberOf(definitionFinalizer), 1);
+    object = choose(stored.terminating(), object, first);
+  }
+  return object;
+}
+
+Reply ApiServer::remove(PendingUpdate& pending, Name name, const DeleteOptions& options) const {
+  const Record& stored = store_.live(name);
+  Refusals refusals = checkDelete(name, options);
+  pending.denied = equal(refusals.reply(), codeOf(ErrorCode::Forbidden));
+  const Record object = markedForDeletion(name, options);
   refusals.add((isBroken("A21") ? 0 : options.lock && hasAny(stored, Part::Finalizer)) && isReleased(object),
                ErrorCode::Conflict);  // A21
   Reply reply{refusals.reply()};
-  storeOrRemove(pending, name, reply.succeeded(),
-                afterServerAdds(stored, stored, afterUpdate(stored, withGeneration(name, object))));
+  const Record marked = afterServerAdds(stored, stored, afterUpdate(stored, withGeneration(name, object)));
+  storeOrRemove(pending, name, reply.succeeded(), isBroken("R1") ? marked : choose(options.isUnderWay, {}, marked));
   return reply;
+}
+
+// The others are stored as Terminating first, and then cannot gain a finalizer (A11).
+bool ApiServer::canRace(Name name) const {
+  const KindInfo& kind = catalog_.kindOf(name);
+  return !kind.external && !kind.isPod() && !kind.isDefinition() && kind.name != "Namespace" &&
+         !store_.live(name).slots(Part::Finalizer).empty();
+}
+
+Expr ApiServer::removesAtOnce(Name name, const DeleteOptions& options) const {
+  if (!canRace(name)) return 0;
+  return equal(checkDelete(name, options).reply(), codeOf(ErrorCode::None)) && !options.lock &&
+         !hasAny(store_.live(name), Part::Finalizer) && isReleased(markedForDeletion(name, options));
 }
 
 }  // namespace probate

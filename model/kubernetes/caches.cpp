@@ -18,17 +18,16 @@ void wake(PendingUpdate& pending, const std::vector<Wake>& wakes, Expr when) {
 }  // namespace
 
 Caches::Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
-               Expr mayRewind, Listener listener)
+               const FaultsLeft& faults, Listener listener)
     : transitions_(transitions),
       store_(store),
       catalog_(store.catalog()),
       processes_(std::move(processes)),
-
-      mayRewind_(mayRewind),
+      faults_(faults),
       listener_(std::move(listener)) {
   for (const auto& [process, kind] : vocabulary.caches()) {
     addCache(process, kind);
-    if (!mayRewind.isFalse() && !caches_.contains({rewindSource, kind})) addCache(rewindSource, kind);
+    if (faults.allows(Fault::Rewinds) && !caches_.contains({rewindSource, kind})) addCache(rewindSource, kind);
   }
 }
 
@@ -37,8 +36,12 @@ void Caches::addCache(int process, int kind) {
   const std::string owner = process == rewindSource ? "rewind" : processes_[process].name;
   Cache& cache = caches_[{process, kind}];
   cache.lag = process != rewindSource && processes_[process].isReliable ? 0 : info.lag;
-  if (process != rewindSource && cache.lag > 0)
+  if (process != rewindSource && cache.lag > 0) {
     cache.task = transitions_.system.addTask(fmt::format("{} cache of {}", owner, info.name));
+    if (faults_.allows(Fault::Relists))
+      cache.isExpired = transitions_.addFlag(fmt::format("{}.expired.{}", owner, info.name));
+    if (info.isPod()) cache.isHalfway = transitions_.addFlag(owner + ".halfway");
+  }
   const ValueSet places = ValueSet::between(0, cache.lag * static_cast<int>(info.objects.size()));
   for (const Name name : info.objects) {
     const QualifiedName label = catalog_.labelOf(name);
@@ -58,8 +61,11 @@ const Record& Caches::version(Name name, int age) const {
 Record Caches::seen(const PendingUpdate& pending, const Cache& cache, Name name) const {
   Record object = copyFrom(store_.live(name), name, store_.live(name).exists());
   for (int age = 0; age < cache.lag; ++age) {
-    object =
-        choose(nonZero(pending.read(cache.places.at({name, age}))), copyFrom(version(name, age + 1), name, 0), object);
+    const Expr place = pending.read(cache.places.at({name, age}));
+    const Record& before = version(name, age + 1);
+    const Record past =
+        choose(pending.read(cache.isHalfway) && equal(place, 1), asTerminating(catalog_, name, before), before);
+    object = choose(nonZero(place), copyFrom(past, name, 0), object);
   }
   return object;
 }
@@ -87,12 +93,27 @@ Expr Caches::idle() const {
   return idle;
 }
 
+std::vector<Wake> Caches::wakesOf(int process, Name name, const Record& before, const Record& after,
+                                  Expr isHalfway) const {
+  const Expr isDouble = isRemovedInTwoEvents(catalog_, name, before, after);
+  const Record terminating = asTerminating(catalog_, name, before);
+  std::vector<Wake> wakes =
+      listener_(process, eventBetween(catalog_, name, choose(isDouble, terminating, before), after));
+  if (isDouble.isFalse()) return wakes;
+  for (const Wake& first : listener_(process, eventBetween(catalog_, name, before, terminating)))
+    wakes.push_back({first.queued, first.when && isDouble && !isHalfway});
+  return wakes;
+}
+
 void Caches::deliver(PendingUpdate& pending, int process, PastVersion event, Expr when) {
   if (process == rewindSource) return;
   const auto [entry, added] = wakes_.try_emplace({process, event});
   const auto [name, age] = event;
-  if (added)
-    entry->second = listener_(process, eventBetween(catalog_, name, version(name, age + 1), version(name, age)));
+  if (added) {
+    const Cache& cache = caches_.at({process, catalog_.object(name).kind});
+    entry->second = wakesOf(process, name, version(name, age + 1), version(name, age),
+                            cache.isHalfway && equal(cache.places.at(event), 1));
+  }
   wake(pending, entry->second, when);
 }
 
@@ -102,10 +123,9 @@ void Caches::observe(PendingUpdate& pending, const Change& change) {
     if (key.second != kind) continue;
     if (cache.lag > 0) {
       enqueue(pending, key.first, cache, change.name,
-              key.first == rewindSource ? change.happened && mayRewind_ : change.happened);
+              key.first == rewindSource ? change.happened && nonZero(faults_[Fault::Rewinds]) : change.happened);
     } else if (key.first != rewindSource) {
-      wake(pending, listener_(key.first, eventBetween(catalog_, change.name, change.before, change.after)),
-           change.happened);
+      wake(pending, wakesOf(key.first, change.name, change.before, change.after, 0), change.happened);
     }
   }
   if (!history_.contains({change.name, 1})) return;
@@ -120,15 +140,33 @@ void Caches::enqueue(PendingUpdate& pending, int process, const Cache& cache, Na
   // If the name is `lag` events behind already, the cache first takes everything up to the oldest of them.
   const Expr taken = cache.places.at({name, cache.lag - 1});
   if (cache.task != noTask) pending.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(taken));
+  pending.setIf(when && nonZero(taken), cache.isHalfway, 0);
+  // One whose watch has expired lists again instead.
+  const Expr relists = when && cache.isExpired && nonZero(taken);
   Expr length;
   for (const auto& [event, place] : cache.places) {
     const Expr stays = less(taken, place);
-    deliver(pending, process, event, when && nonZero(place) && !stays);
+    deliver(pending, process, event, when && !cache.isExpired && nonZero(place) && !stays);
     length = length + stays;
     const PastVersion becomes = {event.first, event.second + (event.first == name ? 1 : 0)};
     if (becomes.second < cache.lag) pending.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
   }
   pending.setIf(when, cache.places.at({name, 0}), length + 1);
+  if (!relists.isFalse()) relist(pending, process, catalog_.object(name).kind, relists, name);
+}
+
+// R4. `written` is the name that the same step changes, if any.
+void Caches::relist(PendingUpdate& pending, int process, int kind, Expr when, Name written) const {
+  const Cache& cache = caches_.at({process, kind});
+  for (const Name name : catalog_.names(kind)) {
+    const Record cached = seen({}, cache, name);
+    const Record listed = pending.read(store_.live(name));
+    const Expr hasChanged = name == written ? 1 : nonZero(cache.places.at({name, 0}));
+    wake(pending, listener_(process, eventOfRelist(catalog_, name, cached, listed)),
+         when && hasChanged && (cached.exists() || listed.exists()));
+  }
+  for (const auto& entry : cache.places) pending.setIf(when, entry.second, 0);
+  for (const Expr flag : {cache.isExpired, cache.isHalfway}) pending.setIf(when, flag, 0);
 }
 
 void Caches::forgetUnneeded(PendingUpdate& pending, int kind) const {
@@ -147,6 +185,7 @@ PendingUpdate Caches::advanced(const Cache& cache, int kind, Expr places) const 
   PendingUpdate pending;
   for (const auto& entry : cache.places)
     pending.set(entry.second, choose(less(places, entry.second), entry.second - places, 0));
+  pending.set(cache.isHalfway, 0);
   forgetUnneeded(pending, kind);
   return pending;
 }
@@ -161,15 +200,48 @@ void Caches::addCommands() {
       deliver(pending, process, event, 1);
       transitions_.add(
           {.verb = Verb::Deliver, .process = process, .target = event.first, .line = processes_[process].line},
-          {.guard = equal(place, 1), .task = cache.task}, pending);
+          {.guard = equal(place, 1) && !cache.isExpired, .task = cache.task}, pending);
+      if (!cache.isHalfway.isFalse()) addHalfwayCommand(process, cache, event);
     }
+    if (!cache.isExpired.isFalse()) addRelistCommands(process, kind);
   }
+}
+
+// R7
+void Caches::addHalfwayCommand(int process, const Cache& cache, PastVersion event) {
+  const auto [name, age] = event;
+  const Record& before = version(name, age + 1);
+  PendingUpdate pending;
+  pending.set(cache.isHalfway, 1);
+  wake(pending, listener_(process, eventBetween(catalog_, name, before, asTerminating(catalog_, name, before))), 1);
+  const Expr guard = equal(cache.places.at(event), 1) && !cache.isExpired && !cache.isHalfway &&
+                     isRemovedInTwoEvents(catalog_, name, before, version(name, age));
+  transitions_.add(
+      {.verb = Verb::DeliverTerminating, .process = process, .target = name, .line = processes_[process].line},
+      {.guard = guard, .task = cache.task}, pending);
+}
+
+void Caches::addRelistCommands(int process, int kind) {
+  const Cache& cache = caches_.at({process, kind});
+  Step step{.verb = Verb::Expire, .process = process, .kind = kind, .line = processes_[process].line};
+  // Until it has an event to miss, nothing tells an expired watch from a live one.
+  Expr isBehind;
+  for (const auto& entry : cache.places) isBehind = isBehind || nonZero(entry.second);
+  PendingUpdate expired;
+  expired.set(cache.isExpired, 1);
+  faults_.addFault(transitions_, step, {.guard = isBehind && !cache.isExpired}, expired);
+
+  PendingUpdate listed;
+  relist(listed, process, kind, 1);
+  forgetUnneeded(listed, kind);
+  step.verb = Verb::Relist;
+  transitions_.add(step, {.guard = cache.isExpired, .task = cache.task}, listed);
 }
 
 std::vector<Backlog> Caches::backlogs() {
   std::vector<Backlog> all;
   for (const auto& [key, cache] : caches_) {
-    if (cache.task == noTask) continue;
+    if (cache.task == noTask || !cache.isExpired.isFalse() || !cache.isHalfway.isFalse()) continue;
     Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task});
     for (const auto& [version, place] : cache.places) {
       Backlog::Item event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
@@ -183,7 +255,9 @@ std::vector<Backlog> Caches::backlogs() {
 }
 
 void Caches::empty(PendingUpdate& pending, int process, int kind) const {
-  for (const auto& entry : caches_.at({process, kind}).places) pending.set(entry.second, 0);
+  const Cache& cache = caches_.at({process, kind});
+  for (const auto& entry : cache.places) pending.set(entry.second, 0);
+  for (const Expr flag : {cache.isExpired, cache.isHalfway}) pending.set(flag, 0);
   forgetUnneeded(pending, kind);
 }
 
@@ -198,17 +272,21 @@ void Caches::announceContents(PendingUpdate& pending, int process, EventType typ
   }
 }
 
-void Caches::relist(PendingUpdate& pending, int process) const {
+void Caches::restart(PendingUpdate& pending, int process) const {
   for (const auto& entry : caches_) {
     if (entry.first.first == process) empty(pending, process, entry.first.second);
   }
   announceContents(pending, process, EventType::Created);
 }
 
-void Caches::rewind(PendingUpdate& pending, int process, Expr mayRewindAgain) const {
+void Caches::rewind(PendingUpdate& pending, int process) const {
+  const Expr mayRewindAgain = less(1, faults_[Fault::Rewinds]);
   for (const auto& [key, behind] : caches_) {
     if (key.first != rewindSource) continue;
     const auto cache = caches_.find({process, key.second});
+    if (cache != caches_.end()) {
+      for (const Expr flag : {cache->second.isExpired, cache->second.isHalfway}) pending.set(flag, 0);
+    }
     for (const auto& [event, place] : behind.places) {
       if (cache != caches_.end()) pending.set(cache->second.places.at(event), place);
       pending.setIf(!mayRewindAgain, place, 0);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/kubernetes/api_server.h"
+#include "model/kubernetes/faults_left.h"
 
 namespace probate {
 
@@ -41,7 +42,7 @@ struct Backlog {
   std::vector<Item> events;
 };
 
-/// The informer caches of all processes: C4, C5 and C7 of docs/kubernetes.md.
+/// The informer caches of all processes: C4, C5, C7, R4 and R7 of docs/kubernetes.md.
 ///
 /// The last `lag` versions of each object are kept once, for all caches. A cache records only which of the events
 /// that made them it has yet to take, and in what order. A version that no cache needs is cleared.
@@ -49,25 +50,28 @@ class Caches {
  public:
   using Listener = std::function<std::vector<Wake>(int process, const Event&)>;
 
-  /// While `mayRewind`, the versions that a rewind could go back to are kept as well.
+  /// While a rewind is left, the versions that a rewind could go back to are kept as well.
   Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
-         Expr mayRewind, Listener listener);
+         const FaultsLeft& faults, Listener listener);
 
   [[nodiscard]] Reply get(int process, Name name) const;
   /// How many events of this name the process has yet to see.
   [[nodiscard]] Expr eventsBehind(int process, Name name) const;
+  /// Whether its watch of the kind has expired, and it has not yet listed again.
+  [[nodiscard]] Expr isExpired(int process, int kind) const { return caches_.at({process, kind}).isExpired; }
   [[nodiscard]] Expr idle() const;
 
   void observe(PendingUpdate& pending, const Change& change);
   void addCommands();
+  /// Of the caches that only ever take their events whole, and one by one.
   std::vector<Backlog> backlogs();
   /// The cache is up to date, and nobody has been woken.
   void empty(PendingUpdate& pending, int process, int kind) const;
 
   /// The process starts again, and everything that it lists arrives as a create event.
-  void relist(PendingUpdate& pending, int process) const;
+  void restart(PendingUpdate& pending, int process) const;
   /// The same, from as far back as `lag` allows.
-  void rewind(PendingUpdate& pending, int process, Expr mayRewindAgain) const;
+  void rewind(PendingUpdate& pending, int process) const;
   void resync(PendingUpdate& pending, int process) const;
 
  private:
@@ -77,6 +81,10 @@ class Caches {
   struct Cache {
     /// Each event's place in the queue, counting from 1, or 0 if it has been taken.
     std::map<PastVersion, Expr> places;
+    /// It takes no more events, and will list again.
+    Expr isExpired;
+    /// Its next event removes a Pod, and it has taken the update that comes first.
+    Expr isHalfway;
     int lag = 0;
     int task = noTask;
   };
@@ -89,8 +97,13 @@ class Caches {
   [[nodiscard]] Record seen(const PendingUpdate& pending, const Cache& cache, Name name) const;
 
   [[nodiscard]] PendingUpdate advanced(const Cache& cache, int kind, Expr places) const;
+  [[nodiscard]] std::vector<Wake> wakesOf(int process, Name name, const Record& before, const Record& after,
+                                          Expr isHalfway) const;
   void deliver(PendingUpdate& pending, int process, PastVersion event, Expr when);
   void enqueue(PendingUpdate& pending, int process, const Cache& cache, Name name, Expr when);
+  void addHalfwayCommand(int process, const Cache& cache, PastVersion event);
+  void addRelistCommands(int process, int kind);
+  void relist(PendingUpdate& pending, int process, int kind, Expr when, Name written = 0) const;
   void announceContents(PendingUpdate& pending, int process, EventType type) const;
   void forgetUnneeded(PendingUpdate& pending, int kind) const;
 
@@ -98,8 +111,7 @@ class Caches {
   Store& store_;
   const Catalog& catalog_;
   std::vector<Process> processes_;
-
-  Expr mayRewind_;
+  const FaultsLeft& faults_;
   Listener listener_;
   /// By process and kind.
   std::map<std::pair<int, int>, Cache> caches_;

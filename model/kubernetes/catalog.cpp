@@ -1,10 +1,27 @@
 #include "model/kubernetes/catalog.h"
 
 #include <algorithm>
+#include <cctype>
 #include <numeric>
 #include <utility>
 
 namespace probate {
+namespace {
+
+/// By the rules with which kubebuilder names a resource.
+bool isPluralOf(std::string kind, std::string_view plural) {
+  for (char& letter : kind) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return plural == kind || plural == kind + "s" || plural == kind + "es" ||
+         (kind.ends_with('y') && plural == kind.substr(0, kind.size() - 1) + "ies");
+}
+
+}  // namespace
+
+bool KindInfo::hasGeneration(int release) const {
+  constexpr int firstReleaseWithPodGenerations = 33;
+  if (isPod()) return release >= firstReleaseWithPodGenerations;
+  return !isCore() && (external || name != "Service");
+}
 
 Strings::Strings() {
   for (const char* text : {"", "orphan", "foregroundDeletion"}) intern(text);
@@ -30,6 +47,14 @@ std::vector<Name> Catalog::names(int kind) const {
   return all;
 }
 
+std::vector<Name> Catalog::namesAsListed(int kind) const {
+  std::vector<Name> sorted = names(kind);
+  if (kinds[kind].external) return sorted;
+  const auto keyOf = [this](Name name) { return object(name).space + "/" + object(name).name; };
+  std::sort(sorted.begin(), sorted.end(), [&](Name a, Name b) { return keyOf(a) < keyOf(b); });
+  return sorted;
+}
+
 std::vector<Name> Catalog::namesAmong(const ValueSet& values, int kind) const {
   std::vector<Name> found = names(kind);
   std::erase_if(found, [&](Name name) { return !values.contains(name); });
@@ -51,6 +76,18 @@ int Catalog::fieldOf(Name name, const std::string& path) const {
 
 Name Catalog::namespaceOf(Name name) const {
   return kindOf(name).external ? 0 : find("Namespace", "", object(name).space);
+}
+
+Name Catalog::definitionOf(int kind) const {
+  if (kinds[kind].isCore() || kinds[kind].external || kinds[kind].isDefinition()) return 0;
+  for (const KindInfo& other : kinds) {
+    if (!other.isDefinition()) continue;
+    for (const Name definition : other.objects) {
+      const std::string_view name = object(definition).name;
+      if (isPluralOf(kinds[kind].name, name.substr(0, name.find('.')))) return definition;
+    }
+  }
+  return 0;
 }
 
 bool Catalog::mayOwn(Name owner, Name dependent) const {

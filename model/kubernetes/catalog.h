@@ -28,6 +28,8 @@ struct KindInfo {
   /// These cost states, so only a kind whose model can tell has them.
   bool ordersFinalizers = false;
   bool countsGenerations = false;
+  /// Whether the model's code reads the count, so that passing its limit is a mistake.
+  bool limitsGenerations = true;
   /// How many events of one name a cache can be behind.
   int lag = 0;
 
@@ -37,6 +39,9 @@ struct KindInfo {
   }
   [[nodiscard]] bool isPod() const { return isOptedInto && name == "Pod"; }
   [[nodiscard]] bool isClaim() const { return isOptedInto && name == "PersistentVolumeClaim"; }
+  [[nodiscard]] bool isDefinition() const { return name == "CustomResourceDefinition" && clusterScoped && !external; }
+  /// R7
+  [[nodiscard]] bool hasGeneration(int release) const;
 };
 
 struct FieldInfo {
@@ -77,6 +82,7 @@ class Strings {
 };
 
 inline constexpr const char* claimFinalizer = "kubernetes.io/pvc-protection";
+inline constexpr const char* definitionFinalizer = "customresourcecleanup.apiextensions.k8s.io";
 
 /// Everything that can exist in one variant's cluster.
 struct Catalog {
@@ -95,12 +101,16 @@ struct Catalog {
   [[nodiscard]] const KindInfo& kindOf(Name name) const { return kinds[object(name).kind]; }
   /// The names of a kind, or all of them for anyKind.
   [[nodiscard]] std::vector<Name> names(int kind = anyKind) const;
+  /// In the order in which the API server lists them (R5).
+  [[nodiscard]] std::vector<Name> namesAsListed(int kind) const;
   [[nodiscard]] std::vector<Name> namesAmong(const ValueSet& values, int kind = anyKind) const;
   [[nodiscard]] Name find(const std::string& kind, const std::string& space, const std::string& name) const;
   /// The index of one of its kind's fields.
   [[nodiscard]] int fieldOf(Name name, const std::string& path) const;
   /// The Namespace object that holds it, if the model declares one.
   [[nodiscard]] Name namespaceOf(Name name) const;
+  /// The CustomResourceDefinition whose name starts with the kind's plural, if the model declares one.
+  [[nodiscard]] Name definitionOf(int kind) const;
   /// Whether the owner is cluster-scoped, or in the dependent's namespace.
   [[nodiscard]] bool mayOwn(Name owner, Name dependent) const;
   /// "Secret shop/password".

@@ -13,15 +13,21 @@
 namespace probate {
 namespace {
 
-/// From this release on, the collector's delete carries the resourceVersion that it decided on (G15).
-constexpr int firstReleaseWithGuardedDelete = 34;
-
 Expr orphaning(const Record& object) { return object.terminating() && object.finalizer(Strings::orphan); }
+
+Expr haveSameOwners(const Record& a, const Record& b) {
+  return !differIn(a, b, [](Slot slot) { return slot.isOwnerPart() && slot.manager == 0; });
+}
 
 }  // namespace
 
-Collector::Collector(Transitions& transitions, Store& store, const ApiServer& server)
-    : transitions_(transitions), store_(store), server_(server), catalog_(store.catalog()) {
+Collector::Collector(Transitions& transitions, Store& store, const ApiServer& server, const FaultsLeft& faults)
+    : transitions_(transitions),
+      store_(store),
+      server_(server),
+      catalog_(store.catalog()),
+      faults_(faults),
+      graph_(transitions, store, faults) {
   for (const Name name : catalog_.names()) {
     if (catalog_.kindOf(name).external) continue;
     const QualifiedName label = "gc." + catalog_.labelOf(name);
@@ -29,8 +35,14 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
     node.queued = transitions.addFlag(label + ".queued");
     if (!store.live(name).finalizer(Strings::foregroundDeletion).isFalse())
       node.marked = transitions.addFlag(label + ".marked");
-    if (catalog_.release < firstReleaseWithGuardedDelete) {
+    const bool retries = guardsDeletes() && faults.allows(Fault::Races) && !store.live(name).slots(Part::Owner).empty();
+    if (!guardsDeletes() || retries) {
       node.decided = transitions.system.addVariable(variableNamed(label + ".decided", codesIn(policyTable)));
+      node.deletion = UnguardedDelete(transitions, server, faults, label, name);
+    }
+    if (retries) {
+      node.decidedOn = addOwnerVariables(transitions, store, label + ".decidedOn", store.live(name));
+      node.isUnguarded = transitions.addFlag(label + ".unguarded");
     }
     if (store.live(name).finalizer(Strings::orphan).isFalse()) continue;
     node.orphanQueued = store.addUidVariable(variableNamed(label + ".orphanQueued", store.uids(name)));
@@ -46,13 +58,43 @@ Collector::Collector(Transitions& transitions, Store& store, const ApiServer& se
   }
 }
 
+/// From 1.34 on, the collector's delete carries the resourceVersion that it decided on (G15).
+bool Collector::guardsDeletes() const {
+  constexpr int firstReleaseWithGuardedDelete = 34;
+  return catalog_.release >= firstReleaseWithGuardedDelete;
+}
+
 void Collector::observe(PendingUpdate& pending, const Change& change) const {
   if (!nodes_.contains(change.name)) return;
+  const GraphNode& node = nodes_.at(change.name);
+  const Expr isBehind = graph_.isBehind(catalog_.object(change.name).kind);
+  queueFor(pending,
+           {change.name, change.happened && !isBehind, change.before, choose(isBehind, change.before, change.after)});
+
+  // R2: its delete meets a Conflict, it finds the owners as they were, and it will try again with no precondition.
+  pending.setIf(change.happened && nonZero(node.decided) && haveSameOwners(change.after, node.decidedOn),
+                node.isUnguarded, 1);
+  for (const Slot slot : store_.live(change.name).slots(Part::Owner)) {
+    if (nodes_.contains(slot.key))
+      pending.setIf(!change.after.exists(), nodes_.at(slot.key).dependents.at(change.name), 0);
+  }
+  const Expr removed = change.before.exists() && !change.after.exists();
+  for (const Expr variable : {node.queued, node.marked}) pending.setIf(removed, variable, 0);
+  forgetDecision(pending, node, removed);
+}
+
+void Collector::forgetDecision(PendingUpdate& pending, const GraphNode& node, Expr when) {
+  for (const Expr variable : {node.decided, node.isUnguarded, node.deletion.isUnderWay()})
+    pending.setIf(when, variable, 0);
+  for (const auto& entry : node.decidedOn) pending.setIf(when, entry.second, 0);
+}
+
+void Collector::queueFor(PendingUpdate& pending, const Change& change) const {
   const GraphNode& node = nodes_.at(change.name);
   const Expr removed = change.before.exists() && !change.after.exists();
   const Expr startsWaiting = change.after.waiting() && !change.before.waiting();
   for (const auto& entry : node.dependents) {
-    const Expr depends = refersTo(pending.read(store_.live(entry.first)), change.name, change.before.uid());
+    const Expr depends = refersTo(graph_.node(entry.first, pending), change.name, change.before.uid());
     pending.setIf(isBroken("G1") ? startsWaiting && depends : (removed || startsWaiting) && depends,
                   nodes_.at(entry.first).queued, 1);  // G1, G2
   }
@@ -60,8 +102,6 @@ void Collector::observe(PendingUpdate& pending, const Change& change) const {
   pending.setIf(startsWaiting, node.marked, 1);
   pending.setIf(orphaning(change.after) && !orphaning(change.before), node.orphanQueued, change.after.uid());  // G3
   observeReferences(pending, change);
-
-  for (const Expr variable : {node.queued, node.marked, node.decided}) pending.setIf(removed, variable, 0);
 }
 
 void Collector::observeReferences(PendingUpdate& pending, const Change& change) const {
@@ -69,13 +109,12 @@ void Collector::observeReferences(PendingUpdate& pending, const Change& change) 
   for (const Slot slot : store_.live(change.name).slots(Part::Owner)) {
     if (!nodes_.contains(slot.key)) continue;
     const GraphNode& owner = nodes_.at(slot.key);
-    const Expr ownerUid = pending.read(store_.live(slot.key).uid());
+    const Expr ownerUid = graph_.node(slot.key, pending).uid();
 
     const Expr added = nonZero(change.after[slot]) && !refersTo(change.before, slot.key, change.after[slot]);
     const Expr unknown = differ(change.after[slot], ownerUid) || !catalog_.mayOwn(slot.key, change.name);
     pending.setIf(isBroken("G4") ? 0 : added && unknown, nodes_.at(change.name).queued, 1);  // G4
 
-    pending.setIf(removed, owner.dependents.at(change.name), 0);
     const OwnerReference before = referenceIn(change.before, slot);
     const Expr unblocked = before.blocks && !blocks(change.after, slot.key, before.uid);
     const Expr wakes = choose(removed, owner.marked, unblocked);  // G1, G5
@@ -88,6 +127,7 @@ Expr Collector::idle() const {
   for (const auto& [name, node] : nodes_) {
     idle = idle && !node.queued && !nonZero(node.decided) && !nonZero(node.orphanQueued) && !nonZero(node.orphanPass);
   }
+  for (const int kind : graph_.laggingKinds()) idle = idle && !graph_.isBehind(kind);
   return idle;
 }
 
@@ -96,6 +136,7 @@ void Collector::addCommands() {
     addWorkerCommands(name);
     if (!node.orphanPass.isFalse()) addOrphanCommands(name);
   }
+  for (const int kind : graph_.laggingKinds()) addLagCommands(kind);
 }
 
 Collector::Owners Collector::classifyOwners(Name name) const {
@@ -129,7 +170,7 @@ void Collector::addWorkerCommands(Name name) {
   Expr blocked;
   for (const auto& entry : node.dependents) {
     const GraphNode& dependent = nodes_.at(entry.first);
-    const Expr blocking = blocks(store_.live(entry.first), name, object.uid());
+    const Expr blocking = blocks(graph_.node(entry.first), name, object.uid());
     waits.setIf(node.marked && blocking && !dependent.marked, dependent.queued, 1);
     blocked = blocked || blocking;
   }
@@ -159,7 +200,7 @@ void Collector::addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiti
   Expr hasDependents;
   Expr hasMarkedDependent;
   for (const auto& entry : node.dependents) {
-    const Expr depends = refersTo(store_.live(entry.first), name, object.uid());
+    const Expr depends = refersTo(graph_.node(entry.first), name, object.uid());
     hasDependents = hasDependents || depends;
     hasMarkedDependent = hasMarkedDependent || (depends && nodes_.at(entry.first).marked);
   }
@@ -170,27 +211,84 @@ void Collector::addDeleteCommands(Name name, int task, Expr guard, Expr anyWaiti
       choose(object.finalizer(Strings::foregroundDeletion), codeOf(Policy::Foreground), codeOf(Policy::Background)));
   const Expr policy = choose(foreground, codeOf(Policy::Foreground), ownPolicy);
   const Expr unblocks = foreground && hasMarkedDependent && hasAny(object, Part::OwnerBlocks);
-  const bool guarded = catalog_.release >= firstReleaseWithGuardedDelete;
+  const bool guarded = guardsDeletes();
 
   // G16: with a guarded delete, this write defeats the delete that follows it, so the object stays queued.
   Record unblocked = object;
   clear(unblocked, Part::OwnerBlocks);
   PendingUpdate unblock = guarded ? PendingUpdate() : dequeued(name);
   server_.rewrite(unblock, name, unblocked);
-  unblock.set(node.decided, policy);
+  if (!guarded) unblock.set(node.decided, policy);
   add(Verb::Unblock, name, task, guard && unblocks, unblock);
 
   PendingUpdate first = dequeued(name);
   if (guarded) {
     server_.remove(first, name, {.policy = policy});
-    return add(Verb::Collect, name, task, guard && !unblocks, first);
+    add(Verb::Collect, name, task, guard && !unblocks, first);
+    if (!node.isUnguarded.isFalse()) addRetriedDelete(name, task, guard && !unblocks, policy);
+    return;
   }
   first.set(node.decided, policy);
   add(Verb::Decide, name, task, guard && !unblocks, first);
   PendingUpdate second;
   second.set(node.decided, 0);
-  server_.remove(second, name, {.policy = node.decided});
-  add(Verb::Collect, name, task, nonZero(node.decided), second);
+  node.deletion.addCommands(transitions_, stepOf(Verb::Collect, name), Verb::BeginCollect,
+                            {.guard = nonZero(node.decided), .task = task}, node.decided, second);
+}
+
+// R2
+void Collector::addRetriedDelete(Name name, int task, Expr guard, Expr policy) {
+  const GraphNode& node = nodes_.at(name);
+  PendingUpdate decision = dequeued(name);
+  decision.set(node.decided, policy);
+  decision.set(node.decidedOn, store_.live(name));
+  faults_.addFault(transitions_, stepOf(Verb::DecideEarly, name), {.guard = guard}, decision);
+
+  PendingUpdate done;
+  forgetDecision(done, node, 1);
+  node.deletion.addCommands(transitions_, stepOf(Verb::Collect, name), Verb::BeginCollect,
+                            {.guard = node.isUnguarded, .task = task}, node.decided, done);
+
+  // If it keeps its precondition, the delete either fails or is as good as one that has only just been decided.
+  const Expr isGuarded = nonZero(node.decided) && !node.isUnguarded;
+  done.set(node.queued, 1);
+  add(Verb::Examine, name, task, isGuarded, done);
+}
+
+// G21
+void Collector::addLagCommands(int kind) {
+  const SourceLine line = catalog_.object(catalog_.names(kind).at(0)).line;
+  Step step{.verb = Verb::FallBehind, .agent = collectorAgent, .kind = kind, .line = line};
+  faults_.addFault(transitions_, step, {.guard = !graph_.isBehind(kind)}, graph_.fallenBehind(kind));
+
+  PendingUpdate pending = graph_.caughtUp(kind);
+  for (const Name name : catalog_.names(kind)) catchUpOn(pending, name);
+  step.verb = Verb::CatchUp;
+  const int task = transitions_.system.addTask("gc watch of " + catalog_.kinds[kind].name);
+  transitions_.add(step, {.guard = graph_.isBehind(kind), .task = task}, pending);
+}
+
+/// Queues what the events that it has missed would have. They are not kept, so it goes by where they have led.
+void Collector::catchUpOn(PendingUpdate& pending, Name name) const {
+  const GraphNode& node = nodes_.at(name);
+  const Record& object = store_.live(name);
+  const Record seen = graph_.node(name);
+  const Record sameObject = choose(equal(seen.uid(), object.uid()), seen, Record{});
+  observeReferences(pending, {name, 1, seen, sameObject});
+  observeReferences(pending, {name, 1, sameObject, object});
+
+  const Expr startsWaiting = object.waiting() && !node.marked;
+  for (const auto& entry : node.dependents) {
+    const Record dependent = graph_.node(entry.first, pending);
+    Expr isQueued = startsWaiting && refersTo(dependent, name, object.uid());
+    for (const Slot slot : dependent.slots(Part::Owner)) {
+      if (slot.key == name) isQueued = isQueued || (nonZero(dependent[slot]) && differ(dependent[slot], object.uid()));
+    }
+    pending.setIf(isQueued, nodes_.at(entry.first).queued, 1);
+  }
+  pending.setIf(object.waiting(), node.queued, 1);
+  pending.setIf(object.waiting(), node.marked, 1);
+  pending.setIf(orphaning(object) && differ(node.orphanPass, object.uid()), node.orphanQueued, object.uid());
 }
 
 // G14. The pass takes its list of dependents with its first write.
@@ -203,7 +301,7 @@ void Collector::addOrphanCommands(Name name) {
   begun.set(node.orphanPass, uid);
   begun.setIf(!underWay, node.orphanQueued, 0);
   for (const auto& [dependent, remains] : node.dependents) {
-    begun.setIf(!underWay, remains, refersTo(store_.live(dependent), name, uid));
+    begun.setIf(!underWay, remains, refersTo(graph_.node(dependent), name, uid));
   }
   Expr anyRemains;
   for (const auto& [dependent, remains] : node.dependents) {
@@ -234,10 +332,13 @@ Record Collector::without(Name name, int finalizer) const {
   return object;
 }
 
+Step Collector::stepOf(Verb verb, Name target, Name owner) const {
+  return {
+      .verb = verb, .agent = collectorAgent, .request = owner, .target = target, .line = catalog_.object(target).line};
+}
+
 void Collector::add(Verb verb, Name target, int task, Expr guard, const PendingUpdate& pending, Name owner) {
-  transitions_.add(
-      {.verb = verb, .agent = collectorAgent, .request = owner, .target = target, .line = catalog_.object(target).line},
-      {.guard = guard && !pending.denied, .task = task}, pending);
+  transitions_.add(stepOf(verb, target, owner), {.guard = guard && !pending.denied, .task = task}, pending);
 }
 
 }  // namespace probate

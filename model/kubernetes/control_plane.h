@@ -2,17 +2,21 @@
 
 #include "model/kubernetes/claim_protection.h"
 #include "model/kubernetes/collector.h"
+#include "model/kubernetes/definition_controller.h"
 #include "model/kubernetes/namespace_controller.h"
 
 namespace probate {
 
 /// The server and its controllers, wired together. Models and recordings both run on this.
 struct ControlPlane {
-  ControlPlane(Transitions& transitions, const Catalog& catalog, const Vocabulary& vocabulary, Capacity capacity)
-      : store(transitions, catalog, vocabulary, capacity),
+  ControlPlane(Transitions& transitions, const Catalog& catalog, const Vocabulary& vocabulary, Capacity capacity,
+               FaultsLeft allowed = {})
+      : faults(std::move(allowed)),
+        store(transitions, catalog, vocabulary, capacity),
         server(store),
-        collector(transitions, store, server),
-        namespaces(store, server),
+        collector(transitions, store, server, faults),
+        namespaces(transitions, store, server, faults),
+        definitions(transitions, store, server, faults),
         claims(store, server) {
     store.addWatcher([this](PendingUpdate& pending, const Change& change) { collector.observe(pending, change); });
   }
@@ -23,15 +27,20 @@ struct ControlPlane {
   void addCommands(Transitions& transitions) {
     collector.addCommands();
     namespaces.addCommands(transitions);
+    definitions.addCommands(transitions);
     claims.addCommands(transitions);
   }
 
-  [[nodiscard]] Expr idle() const { return collector.idle() && namespaces.idle() && claims.idle(); }
+  [[nodiscard]] Expr idle() const {
+    return collector.idle() && namespaces.idle() && definitions.idle() && claims.idle();
+  }
 
+  FaultsLeft faults;
   Store store;
   ApiServer server;
   Collector collector;
   NamespaceController namespaces;
+  DefinitionController definitions;
   ClaimProtection claims;
 };
 

@@ -1,14 +1,18 @@
 #include "model/kubernetes/event.h"
 
+#include "base/input_limits.h"
 #include "model/kubernetes/store.h"
 
 namespace probate {
 
 Expr raisesGeneration(const Catalog& catalog, Name name, const Record& before, const Record& after) {
-  if (catalog.kindOf(name).isCore()) return 0;
-  return differIn(before, after, [&catalog](Slot slot) {
-    return slot.part == Part::Terminating ||
-           (slot.isContent() && slot.part == Part::Field && !catalog.fields[slot.key].isStatus());
+  const KindInfo& kind = catalog.kindOf(name);
+  if (!kind.hasGeneration(catalog.release)) return 0;
+  return differIn(before, after, [&](Slot slot) {
+    if (slot.part == Part::Terminating) return !kind.isDefinition();
+    if (!slot.isContent() || slot.part != Part::Field) return false;
+    // A Pod gets its node through a subresource.
+    return !catalog.fields[slot.key].isStatus() && !(kind.isPod() && catalog.fields[slot.key].path == "spec.scheduled");
   });
 }
 
@@ -22,6 +26,25 @@ Event eventBetween(const Catalog& catalog, Name name, const Record& before, cons
                  choose(deleted, codeOf(EventType::Deleted), codeOf(EventType::Updated))),
           choose(deleted, older, newer), choose(created, newer, older),
           created || deleted || raisesGeneration(catalog, name, before, after)};
+}
+
+Event eventOfRelist(const Catalog& catalog, Name name, const Record& cached, const Record& listed) {
+  Event event = eventBetween(catalog, name, cached, listed);
+  event.generationChanged =
+      differ(cached.exists(), listed.exists()) || differ(cached[Part::Generation], listed[Part::Generation]);
+  return event;
+}
+
+Expr isRemovedInTwoEvents(const Catalog& catalog, Name name, const Record& before, const Record& after) {
+  return catalog.kindOf(name).isPod() ? before.exists() && !before.terminating() && !after.exists() : 0;
+}
+
+Record asTerminating(const Catalog& catalog, Name name, Record object) {
+  object.set(Part::Terminating, 1);
+  const Expr generation = object[Part::Generation];
+  if (catalog.kindOf(name).countsGenerations)
+    object.set(Part::Generation, choose(less(limits::generation, generation), generation, generation + 1));
+  return object;
 }
 
 }  // namespace probate

@@ -4,13 +4,15 @@
 
 namespace probate {
 
-NamespaceController::NamespaceController(const Store& store, const ApiServer& server) : store_(store), server_(server) {
+NamespaceController::NamespaceController(Transitions& transitions, const Store& store, const ApiServer& server,
+                                         const FaultsLeft& faults)
+    : store_(store), server_(server) {
   for (const Name name : store.catalog().names()) {
-    if (store.catalog().kindOf(name).name == "Namespace") planFor(name);
+    if (store.catalog().kindOf(name).name == "Namespace") planFor(transitions, faults, name);
   }
 }
 
-void NamespaceController::planFor(Name space) {
+void NamespaceController::planFor(Transitions& transitions, const FaultsLeft& faults, Name space) {
   constexpr int firstReleaseWithPodsFirst = 33;
   const Catalog& catalog = store_.catalog();
   const auto goesFirst = [&](Name name) {
@@ -22,7 +24,7 @@ void NamespaceController::planFor(Name space) {
   Expr anyLeft;
   Expr podsLeft;
   for (const Name name : contents) {
-    anyLeft = anyLeft || store_.live(name).exists();
+    anyLeft = anyLeft || server_.get(name).object.exists();
     if (goesFirst(name)) podsLeft = podsLeft || store_.live(name).exists();
   }
   const Expr emptying = store_.live(space)[Part::Emptying];
@@ -31,32 +33,37 @@ void NamespaceController::planFor(Name space) {
     // Deleting again changes something only if it cancels Orphan or Foreground (A16).
     const Expr deleteMatters = (object.exists() && !object.terminating()) || object.finalizer(Strings::orphan) ||
                                object.finalizer(Strings::foregroundDeletion);
-    actions_.push_back(
-        {Verb::Purge, name, emptying && deleteMatters && !object.held() && (goesFirst(name) || !podsLeft)});
+    const UnguardedDelete purge(transitions, server_, faults, "purge." + catalog.labelOf(name), name);
+    const Expr isReachable = server_.isServed(catalog.object(name).kind);
+    actions_.push_back({Verb::Purge, name,
+                        emptying && isReachable && deleteMatters && !object.held() && (goesFirst(name) || !podsLeft),
+                        purge});
+    anyLeft = anyLeft || purge.isUnderWay();
   }
   actions_.push_back({Verb::FinishNamespace, space, emptying && !anyLeft});
 }
 
 void NamespaceController::addCommands(Transitions& transitions) const {
   for (const Action& action : actions_) {
-    PendingUpdate pending;
-    if (action.verb == Verb::Purge) {
-      server_.remove(pending, action.target, {.policy = codeOf(Policy::Background)});
-    } else {
-      Record emptied = store_.live(action.target);
-      emptied.set(Part::Emptying, 0);
-      server_.rewrite(pending, action.target, emptied);
-    }
     const ObjectInfo& target = store_.catalog().object(action.target);
+    const Step step{.verb = action.verb, .agent = collectorAgent, .target = action.target, .line = target.line};
     const int task = transitions.system.addTask("namespace controller " + store_.catalog().labelOf(action.target));
-    transitions.add({.verb = action.verb, .agent = collectorAgent, .target = action.target, .line = target.line},
-                    {.guard = action.due && (action.verb == Verb::Purge ? !pending.denied : 1), .task = task}, pending);
+    const Command command{.guard = action.due, .task = task};
+    if (action.verb == Verb::Purge) {
+      action.purge.addCommands(transitions, step, Verb::BeginPurge, command, codeOf(Policy::Background));
+      continue;
+    }
+    Record emptied = store_.live(action.target);
+    emptied.set(Part::Emptying, 0);
+    PendingUpdate pending;
+    server_.rewrite(pending, action.target, emptied);
+    transitions.add(step, command, pending);
   }
 }
 
 Expr NamespaceController::idle() const {
   Expr idle = 1;
-  for (const Action& action : actions_) idle = idle && !action.due;
+  for (const Action& action : actions_) idle = idle && !action.due && !action.purge.isUnderWay();
   return idle;
 }
 

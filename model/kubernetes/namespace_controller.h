@@ -2,14 +2,14 @@
 
 #include <vector>
 
-#include "model/kubernetes/api_server.h"
+#include "model/kubernetes/unguarded_delete.h"
 
 namespace probate {
 
 /// Empties Terminating namespaces and then lets them go: N3 to N5 of docs/kubernetes.md.
 class NamespaceController {
  public:
-  NamespaceController(const Store& store, const ApiServer& server);
+  NamespaceController(Transitions& transitions, const Store& store, const ApiServer& server, const FaultsLeft& faults);
 
   void addCommands(Transitions& transitions) const;
   [[nodiscard]] Expr idle() const;
@@ -19,9 +19,10 @@ class NamespaceController {
     Verb verb;
     Name target;
     Expr due;
+    UnguardedDelete purge;
   };
 
-  void planFor(Name space);
+  void planFor(Transitions& transitions, const FaultsLeft& faults, Name space);
 
   const Store& store_;
   const ApiServer& server_;

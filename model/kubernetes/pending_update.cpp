@@ -63,8 +63,8 @@ void Transitions::add(Step step, Command command, const PendingUpdate& pending, 
   parts_ += parts;
   if (parts_ > limits::systemParts) throw SystemTooLarge();
 
-  std::vector<int> traceStep = {codeOf(step.verb), step.agent, step.process,     step.request,
-                                step.target,       step.kind,  codeOf(step.loss)};
+  std::vector<int> traceStep = {codeOf(step.verb), step.agent, step.process,      step.request,
+                                step.target,       step.kind,  codeOf(step.loss), step.isLate ? 1 : 0};
   traceStep.insert(traceStep.end(), choices.begin(), choices.end());
   command.action = actions_.try_emplace(std::move(traceStep), static_cast<int>(actions_.size())).first->second;
   command.origin = static_cast<int>(system.commands.size());

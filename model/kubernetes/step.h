@@ -64,6 +64,8 @@ struct Arguments {
   Expr policy;
   /// A delete with no grace period.
   Expr force;
+  /// A delete that has already found no finalizer (R1).
+  Expr isUnderWay;
   std::vector<ListEdit> edits;
   /// A list's namespace and labels.
   Expr space;
@@ -78,9 +80,11 @@ struct Step {
   /// The name being reconciled, or the owner that the collector orphans.
   Name request = 0;
   Name target = 0;
-  /// The kind of a list.
+  /// The kind of a list, or of a watch that falls behind.
   int kind = anyKind;
   Loss loss = Loss::None;
+  /// A write that takes effect after its caller has given it up (R3).
+  bool isLate = false;
   SourceLine line;
   /// The ErrorCode that a call returns.
   Expr reply;

@@ -36,7 +36,7 @@ Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary&
     }
     const auto mayLackManager = [&](int finalizer) {
       return finalizer == Strings::orphan || finalizer == Strings::foregroundDeletion ||
-             catalog.strings[finalizer] == claimFinalizer;
+             catalog.strings[finalizer] == claimFinalizer || catalog.strings[finalizer] == definitionFinalizer;
     };
     for (const Slot slot : holders.empty() ? std::vector<Slot>() : record.slots(Part::Finalizer)) {
       if (!mayLackManager(slot.key)) continue;

@@ -18,6 +18,8 @@ void Vocabulary::allowDelete(const Catalog& catalog, Name name, const ValueSet& 
 void Vocabulary::complete(const Catalog& catalog) {
   for (const Name name : catalog.names()) {
     if (catalog.kindOf(name).isClaim()) allow(name, Part::Finalizer, catalog.strings.numberOf(claimFinalizer));
+    if (catalog.kindOf(name).isDefinition())
+      allow(name, Part::Finalizer, catalog.strings.numberOf(definitionFinalizer));
   }
   const std::pair foreground(Part::Finalizer, Strings::foregroundDeletion);
   const auto isWaitingOwner = [&](const std::pair<Part, int>& key) {

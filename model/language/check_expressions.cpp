@@ -199,8 +199,9 @@ const Checker::Symbol* Checker::lookUp(const std::string& name) const {
 Type Checker::checkName(Expression& name) {
   const Symbol* symbol = lookUp(name.text);
   const bool settable = symbol != nullptr && (symbol->form == Referent::Option || symbol->form == Referent::Constant);
-  if (const auto fault = keyNamed(faultTable, name.text);
-      fault && context_.place == CodeContext::Verdict && !settable) {
+  if (const auto fault = keyNamed(faultTable, name.text); fault && context_.place == CodeContext::Verdict &&
+                                                          !settable &&
+                                                          (symbol == nullptr || infoOf(*fault).hidesObjects)) {
     name.form = Referent::Budget;
     name.number = codeOf(*fault);
     return {TypeTag::Int};

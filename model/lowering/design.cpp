@@ -67,6 +67,28 @@ void resolveRelease(Design& design) {
   design.catalog.release = minor;
 }
 
+bool readsGenerationChanged(const Expression& predicate) {
+  return (predicate.form == Referent::Local && predicate.number == GenerationChangedLocal) ||
+         std::any_of(predicate.operands.begin(), predicate.operands.end(), readsGenerationChanged);
+}
+
+/// One event shows by itself whether it raises the generation. After a relist, only the two numbers do.
+void resolveGenerations(Design& design) {
+  std::set<int> filtered;
+  for (const AgentDeclaration& agent : design.model.agents) {
+    if (std::any_of(agent.filters.begin(), agent.filters.end(), readsGenerationChanged)) filtered.insert(agent.kind);
+    for (const Watch& watch : agent.watches) {
+      if (readsGenerationChanged(watch.predicate) || readsGenerationChanged(watch.mapping)) filtered.insert(watch.kind);
+    }
+  }
+  for (int index = 0; index < std::ssize(design.catalog.kinds); ++index) {
+    KindInfo& kind = design.catalog.kinds[index];
+    kind.limitsGenerations = design.model.kinds[index].isGenerationRead;
+    const bool isCompared = design.budgets[Fault::Relists] > 0 && filtered.contains(index);
+    kind.countsGenerations = kind.hasGeneration(design.catalog.release) && (kind.limitsGenerations || isCompared);
+  }
+}
+
 ObjectInfo describeObject(const Design& design, const ObjectDeclaration& declared, int index) {
   const Sources& source = design.model.sources;
   const KindInfo& kind = design.catalog.kinds[declared.kind];
@@ -106,7 +128,7 @@ Design::Design(const Model& source, Variant chosen)
     KindInfo& info = catalog.kinds.emplace_back(KindInfo{kind.name.text, kind.clusterScoped, kind.external});
     info.isOptedInto = kind.predeclared && !info.isCore();
     info.ordersFinalizers = kind.isJsonPatched;
-    info.countsGenerations = kind.isGenerationRead && !info.isCore();
+    if (info.isDefinition()) catalog.strings.intern(definitionFinalizer);
     if (info.isClaim()) catalog.strings.intern(claimFinalizer);
   }
   catalog.hasFreshValues = model.usesFresh;
@@ -152,6 +174,7 @@ Design resolveDesign(const Model& model, const Variant& variant) {
   resolveBudgets(design);
   checkBudgets(design);
   resolveRelease(design);
+  resolveGenerations(design);
   layOutObjects(design);
   for (const FieldDeclaration& field : model.fields) {
     design.catalog.kinds[field.kind].fields.push_back(static_cast<int>(design.catalog.fields.size()));

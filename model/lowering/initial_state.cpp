@@ -93,6 +93,9 @@ void checkStart(const LoweredModel& lowered, const std::vector<StartingObject>& 
     if (space != 0 && state.read(lowered.live(space).exists()).isFalse()) {
       source.fail(where, fmt::format("'{}' exists at the start, but its namespace is absent", label));
     }
+    if (state.read(lowered.plane.server.isServed(object.declaration.kind)).isFalse()) {
+      source.fail(where, fmt::format("'{}' exists at the start, but its CustomResourceDefinition is absent", label));
+    }
   }
 }
 
@@ -134,7 +137,7 @@ void setInitialState(LoweredModel& lowered, const std::vector<StartingObject>& o
   PendingUpdate seen;
   for (const StartingObject& object : objects)
     lowered.plane.collector.observe(seen, {object.name, 1, {}, lowered.live(object.name)});
-  for (int process = 0; process < std::ssize(lowered.processes); ++process) lowered.caches->relist(seen, process);
+  for (int process = 0; process < std::ssize(lowered.processes); ++process) lowered.caches->restart(seen, process);
   makeInitial(system, seen);
 }
 

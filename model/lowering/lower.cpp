@@ -5,8 +5,6 @@
 
 #include "model/lowering/lower.h"
 
-#include <fmt/core.h>
-
 #include "model/lowering/initial_state.h"
 #include "model/lowering/thread_commands.h"
 #include "model/lowering/translator.h"
@@ -55,32 +53,23 @@ PendingUpdate crashed(const LoweredModel& lowered, const std::vector<Thread>& th
     for (const Expr local : thread.program.locals) pending.set(local, 0);
     for (const Expr variable : agent.memory) pending.set(variable, system.variables[variable.variable()].initial);
   }
+  lowered.lateWrites.crash(pending, process);
   return pending;
 }
 
-/// The rule of each fault that affects a whole process. `left` is what remains of its budget before the step.
-void applyFault(const Caches& caches, Fault fault, int process, Expr left, PendingUpdate& pending) {
-  switch (fault) {
-    case Fault::Restarts: return caches.relist(pending, process);
-    case Fault::Rewinds: return caches.rewind(pending, process, less(1, left));
-    case Fault::Resyncs: return caches.resync(pending, process);
-    case Fault::Lag:
-    case Fault::Errors: break;
-  }
-  throw InternalError(fmt::format("'{}' is no fault of a process", nameOf(fault)));
-}
-
 void addProcessFaults(LoweredModel& lowered, const std::vector<Thread>& threads, int process) {
-  for (const VerbInfo& verb : verbTable) {
-    if (!verb.fault || verb.by != Role::Process) continue;
-    const Expr left = lowered.faultsLeft.at(*verb.fault);
-    if (left.isFalse() || lowered.processes[process].isReliable) continue;
-    PendingUpdate pending = verb.crashes ? crashed(lowered, threads, process) : PendingUpdate();
-    pending.set(left, left - 1);
-    applyFault(*lowered.caches, *verb.fault, process, left, pending);
-    lowered.transitions.add({.verb = verb.key, .process = process, .line = lowered.processes[process].line},
-                            {.guard = nonZero(left)}, pending);
-  }
+  if (lowered.processes[process].isReliable) return;
+  const auto add = [&](Verb verb, void (Caches::*rule)(PendingUpdate&, int) const) {
+    if (!lowered.plane.faults.allows(infoOf(verb).fault.value())) return;
+    PendingUpdate pending = infoOf(verb).crashes ? crashed(lowered, threads, process) : PendingUpdate();
+    (*lowered.caches.*rule)(pending, process);
+    lowered.plane.faults.addFault(lowered.transitions,
+                                  {.verb = verb, .process = process, .line = lowered.processes[process].line},
+                                  {.guard = 1}, pending);
+  };
+  add(Verb::Restart, &Caches::restart);
+  add(Verb::Rewind, &Caches::rewind);
+  add(Verb::Resync, &Caches::resync);
 }
 
 }  // namespace

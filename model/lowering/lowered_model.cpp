@@ -114,15 +114,8 @@ LoweredModel::LoweredModel(Design resolved, Vocabulary known, Capacity capacity)
     : design(std::move(resolved)),
       vocabulary(std::move(known)),
       needed(vocabulary),
-      plane(transitions, design.catalog, vocabulary, capacity) {
-  for (const Fault fault : faultsRarestFirst) {
-    const int budget = isCounted(fault) ? design.budgets[fault] : 0;
-    faultsLeft[fault] = budget == 0 ? Expr()
-                                    : transitions.system.addVariable({fmt::format("{}.left", nameOf(fault)),
-                                                                      ValueSet::between(0, budget), budget});
-    transitions.system.mostFaults = transitions.system.mostFaults.value_or(0) + budget;
-    if (budget > 0) transitions.system.variables.back().isBudget = infoOf(fault).limiting == Limiting::Count;
-  }
+      plane(transitions, design.catalog, vocabulary, capacity, {transitions.system, design.budgets}),
+      lateWrites(transitions, plane.store, plane.server, plane.faults, design.budgets[Fault::LateWrites]) {
   for (const AgentDeclaration& declared : design.model.agents) addAgent(*this, declared);
   for (const VariableDeclaration& declared : design.model.variables) addVariable(*this, declared);
 
@@ -133,16 +126,22 @@ LoweredModel::LoweredModel(Design resolved, Vocabulary known, Capacity capacity)
     }
     return wakes;
   };
-  caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes,
-                                    nonZero(faultsLeft[Fault::Rewinds]), listener);
+  caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes, plane.faults, listener);
   plane.store.addWatcher([this](PendingUpdate& pending, const Change& change) { caches->observe(pending, change); });
 
   plane.server.denies = [this](const Event& event) { return isDenied(*this, event); };
 
-  idle = plane.idle() && caches->idle();
+  idle = plane.idle() && caches->idle() && lateWrites.idle();
   for (const Agent& agent : agents) {
     if (agent.queue) idle = idle && agent.queue->idle();
   }
+}
+
+bool LoweredModel::canShuffle(int agent, Verb verb, int kind) const {
+  const Agent& lister = agents[agent];
+  const bool isSorted = !readsCache(lister.process, verb, kind) && !catalog().kinds[kind].external;
+  return plane.faults.allows(Fault::Shuffles) && lister.queue && !lister.declaration.isReliable && !isSorted &&
+         catalog().names(kind).size() > 1;
 }
 
 }  // namespace probate

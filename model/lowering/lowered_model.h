@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "model/kubernetes/control_plane.h"
+#include "model/kubernetes/late_writes.h"
 #include "model/kubernetes/work_queue.h"
 #include "model/lowering/storage.h"
 
@@ -41,6 +42,8 @@ struct LoweredModel {
   [[nodiscard]] bool readsCache(int process, Verb verb, int kind) const {
     return process >= 0 && usesCache(verb) && !catalog().kinds[kind].external;
   }
+  /// Whether a `shuffles` fault can change the order of an agent's list (R5).
+  [[nodiscard]] bool canShuffle(int agent, Verb verb, int kind) const;
   Storage storage(QualifiedName prefix, int thread) {
     return {design, transitions.system, plane.store, std::move(prefix), thread};
   }
@@ -51,8 +54,7 @@ struct LoweredModel {
   Vocabulary needed;
   Transitions transitions;
   ControlPlane plane;
-  /// What is left of each budget that steps spend.
-  std::map<Fault, Expr> faultsLeft;
+  LateWrites lateWrites;
   std::vector<Process> processes;
   std::vector<Agent> agents;
   std::unique_ptr<Caches> caches;

@@ -59,6 +59,9 @@ struct Call {
   /// What is written, or what receives the result of a read.
   Value object;
   Arguments arguments;
+  /// For a list that can be shuffled, a variable for each name: its place, from 1, if a fault has moved it to the
+  /// front.
+  std::vector<Expr> places;
   /// The variable that receives the error.
   Expr error;
 };

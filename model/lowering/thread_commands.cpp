@@ -61,31 +61,86 @@ class ThreadLowering {
     step.arguments = std::make_shared<Arguments>(call.arguments);
     if (isList(call.verb)) {
       step.kind = call.kind;
-      return addRequest(call, call.kind, step, next, command);
+      addRequest(call, call.kind, step, next, command);
+      return addShuffles(call, command);
     }
     for (const Name target : lowered_.catalog().namesAmong(call.name.values(), call.kind)) {
       step.target = target;
       command.guard = equal(call.name, target);
       addRequest(call, lowered_.catalog().object(target).kind, step, next, command);
+      addRace(call, step, command);
     }
+  }
+
+  /// A step that leaves the thread at its call.
+  [[nodiscard]] Command staying(Command command) const {
+    command.guard = equal(position_, command.from) && command.guard;
+    command.thread = thread_.index;
+    command.to = command.from;
+    return command;
+  }
+
+  // R1
+  void addRace(const Call& call, Step step, Command command) const {
+    const Expr isUnderWay = call.arguments.isUnderWay;
+    if (isUnderWay.isFalse()) return;
+    step.verb = Verb::BeginDelete;
+    command.guard = command.guard && !isUnderWay &&
+                    lowered_.plane.server.removesAtOnce(step.target, DeleteOptions::of(call.arguments));
+    PendingUpdate pending;
+    pending.set(isUnderWay, 1);
+    lowered_.plane.faults.addFault(lowered_.transitions, step, staying(command), pending);
+  }
+
+  /// R5. The fault picks the list's first name. Steps that cost nothing may then pick each next one, so one fault
+  /// allows every order.
+  void addShuffles(const Call& call, Command command) const {
+    const std::vector<Name> names = lowered_.catalog().names(call.kind);
+    const Expr picked = countPicked(call);
+    for (std::size_t i = 0; i < call.places.size(); ++i) {
+      PendingUpdate pending;
+      pending.set(call.places[i], picked + 1);
+      Step step = stepOf(Verb::Shuffle, call.line);
+      step.target = names[i];
+      command.guard = equal(picked, 0);
+      lowered_.plane.faults.addFault(lowered_.transitions, step, staying(command), pending);
+      step.verb = Verb::Reorder;
+      command.guard = nonZero(picked) && less(picked, static_cast<int>(names.size()) - 1) && !nonZero(call.places[i]);
+      lowered_.transitions.add(step, staying(command), pending);
+    }
+  }
+
+  static Expr countPicked(const Call& call) {
+    Expr count;
+    for (const Expr place : call.places) count = count + nonZero(place);
+    return count;
   }
 
   /// The call as it goes on a healthy cluster, and then with its request or its reply lost.
   void addRequest(const Call& call, int kind, Step step, int next, const Command& command) {
     const bool cached = lowered_.readsCache(agent_.process, call.verb, kind);
+    const bool canFail = !cached && agent_.queue && !agent_.declaration.isReliable;
     PendingUpdate effect;
     const Reply reply = perform(call, step.target, cached, effect);
+    // The healthy step comes first, since the abstraction takes it for what the thread does at this position.
+    const bool canBeLate = canFail && isWrite(call.verb) && lowered_.plane.faults.allows(Fault::LateWrites);
+    const int late = canBeLate ? lowered_.lateWrites.addCall(step) : 0;
+    const auto ending = [&](const Reply& result, PendingUpdate pending, Loss loss) {
+      if (canBeLate) lowered_.lateWrites.finish(pending, late, loss == Loss::Request);
+      return withResult(call, result, cached, std::move(pending));
+    };
     step.reply = reply.error;
-    addStep(step, next, command, withResult(call, reply, cached, effect));
+    addStep(step, next, command, ending(reply, effect, Loss::None));
+    if (canBeLate) lowered_.lateWrites.addFault(late, staying(command));
 
-    const Expr errorsLeft = lowered_.faultsLeft.at(Fault::Errors);
-    if (cached || !agent_.queue || agent_.declaration.isReliable || errorsLeft.isFalse()) return;
+    const Expr errorsLeft = lowered_.plane.faults[Fault::Errors];
+    if (!canFail || errorsLeft.isFalse()) return;
     step.reply = codeOf(ErrorCode::Unavailable);
     for (const Loss loss : {Loss::Request, Loss::Reply}) {
-      PendingUpdate pending = withResult(call, {step.reply}, cached, loss == Loss::Reply ? effect : PendingUpdate());
+      PendingUpdate pending = ending({step.reply}, loss == Loss::Reply ? effect : PendingUpdate(), loss);
       pending.set(errorsLeft, errorsLeft - 1);
       step.loss = loss;
-      const Expr possible = nonZero(errorsLeft) && (loss == Loss::Reply ? effect.wrote() : Expr(1));
+      const Expr possible = nonZero(errorsLeft) && (loss == Loss::Reply ? effect.wrote() : !call.arguments.isUnderWay);
       addStep(step, next, {.guard = command.guard && possible, .from = command.from}, pending);
     }
   }
@@ -95,7 +150,8 @@ class ThreadLowering {
   }
 
   Reply perform(const Call& call, Name name, bool cached, PendingUpdate& pending) const {
-    if (cached && !isList(call.verb)) return read(name, cached);
+    if (isList(call.verb)) return cached ? Reply{} : lowered_.plane.server.list(call.kind);
+    if (cached) return read(name, cached);
     return lowered_.plane.server.serve(pending, rowOf(callTable, call.verb), name, call.arguments, thread_.agent + 1);
   }
 
@@ -103,26 +159,56 @@ class ThreadLowering {
   [[nodiscard]] PendingUpdate withResult(const Call& call, const Reply& reply, bool cached,
                                          PendingUpdate pending) const {
     pending.set(call.error, reply.error);
+    pending.set(call.arguments.isUnderWay, 0);
     if (isList(call.verb)) {
-      for (const Value& item : call.object.items) listItem(call, item, reply.succeeded(), cached, pending);
+      fillList(call, reply.succeeded(), cached, pending);
     } else if (!infoOf(call.verb).deletes) {
       refresh(call.object, reply.object, isRead(call.verb) || reply.succeeded(), pending);
     }
     return pending;
   }
 
-  void listItem(const Call& call, const Value& item, Expr succeeded, bool cached, PendingUpdate& pending) const {
-    const Name name = item.record.name().constant();
+  void fillList(const Call& call, Expr succeeded, bool cached, PendingUpdate& pending) const {
+    if (!call.places.empty()) return fillShuffledList(call, succeeded, cached, pending);
+    for (const Value& item : call.object.items) {
+      const Value found = listed(call, item.record.name().constant(), succeeded, cached, pending);
+      pending.set(item.present, found.present);
+      refresh(item, found.record, 1, pending);
+    }
+  }
+
+  /// The names that were picked come first, and then the others in their usual order.
+  void fillShuffledList(const Call& call, Expr succeeded, bool cached, PendingUpdate& pending) const {
+    const std::vector<Name> names = lowered_.catalog().names(call.kind);
+    std::vector<Value> items(names.size(), Value{.present = 0});
+    Expr nextPlace = countPicked(call);
+    for (std::size_t i = 0; i < names.size(); ++i) {
+      const Value found = listed(call, names[i], succeeded, cached, pending);
+      const Expr index = choose(nonZero(call.places[i]), call.places[i] - 1, nextPlace);
+      nextPlace = nextPlace + !nonZero(call.places[i]);
+      for (int at = 0; at < std::ssize(items); ++at) {
+        items[at].present = choose(equal(index, at), found.present, items[at].present);
+        items[at].record = choose(equal(index, at), found.record, items[at].record);
+      }
+      pending.set(call.places[i], 0);
+    }
+    for (std::size_t at = 0; at < items.size(); ++at) {
+      pending.set(call.object.items[at].present, items[at].present);
+      pending.set(call.object.items[at].record, items[at].record);
+    }
+  }
+
+  /// One name's part of a list's result.
+  Value listed(const Call& call, Name name, Expr succeeded, bool cached, PendingUpdate& pending) const {
     const Record object = read(name, cached).object;
     const int space = lowered_.catalog().strings.numberOf(lowered_.catalog().object(name).space);
-    Expr listed = succeeded && object.exists() &&
-                  (lowered_.catalog().kindOf(name).clusterScoped || equal(call.arguments.space, 0) ||
-                   equal(call.arguments.space, space));
+    Expr isListed = succeeded && object.exists() &&
+                    (lowered_.catalog().kindOf(name).clusterScoped || equal(call.arguments.space, 0) ||
+                     equal(call.arguments.space, space));
     for (const auto& [key, value] : call.arguments.labels)
-      listed = listed && equal(keyed(object, Part::Label, key), value);
-    pending.set(item.present, listed);
-    refresh(item, choose(listed, object, Record{}), 1, pending);
-    pending.note({Fact::Kind::Listed, listed, name});
+      isListed = isListed && equal(keyed(object, Part::Label, key), value);
+    pending.note({Fact::Kind::Listed, isListed, name});
+    return {.record = choose(isListed, object, Record{}), .present = isListed};
   }
 
   static void refresh(const Value& copy, const Record& contents, Expr when, PendingUpdate& pending) {

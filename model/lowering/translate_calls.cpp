@@ -106,10 +106,23 @@ Value Translator::callList(const Expression& expression, Call call) {
     call.arguments.labels.emplace_back(key, builder_->save(labels[i + 1].scalar, "label"));
   }
   useCache(call.verb, call.kind);
-  for (const Name name : catalog_.names(call.kind)) {
-    const QualifiedName label = fmt::format("listed@{}.", lineTag(call.line)) + catalog_.labelOf(name);
-    call.object.items.push_back(builder_->storage().copyNamed(label, name, call.kind));
-    call.object.items.back().present = builder_->storage().scalar(label + ".present", ValueSet::boolean());
+  const std::string listed = fmt::format("listed@{}.", lineTag(call.line));
+  Storage& storage = builder_->storage();
+  std::vector<Name> names = catalog_.names(call.kind);
+  if (lowered_->canShuffle(agent_, call.verb, call.kind)) {
+    call.object = storage.variable(listed + "shuffled", listOf(copyOf(call.kind)));
+    for (const Name name : names) {
+      call.places.push_back(storage.scalar(listed + catalog_.labelOf(name) + ".place",
+                                           ValueSet::between(0, static_cast<int>(names.size()) - 1)));
+    }
+    names.clear();
+  } else if (!lowered_->readsCache(lowered_->agents[agent_].process, call.verb, call.kind)) {
+    names = catalog_.namesAsListed(call.kind);
+  }
+  for (const Name name : names) {
+    const QualifiedName label = listed + catalog_.labelOf(name);
+    call.object.items.push_back(storage.copyNamed(label, name, call.kind));
+    call.object.items.back().present = storage.scalar(label + ".present", ValueSet::boolean());
   }
   builder_->emit(call);
   return {.items = {call.object, {call.error}}};
@@ -159,6 +172,9 @@ void Translator::prepareWrite(const Expression& expression, Call& call) {
     passOption(info.options.at(i - 1).value(), expression.operands[i], arguments[i], call.arguments);
   if (isJsonPatch) prepareJsonPatch(expression, call);
   if (!builder_->reachable()) return;
+  if (info.method == ApiMethod::Delete && lowered_->plane.faults.allows(Fault::Races) &&
+      !lowered_->agents[agent_].declaration.isReliable)
+    call.arguments.isUnderWay = builder_->storage().scalar("deleting", ValueSet::boolean());
   for (const Name name : catalog_.namesAmong(call.name.values(), call.kind)) {
     if (info.method == ApiMethod::Apply && catalog_.kindOf(name).ordersFinalizers) {
       model_.sources.fail(expression.where,

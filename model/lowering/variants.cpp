@@ -67,7 +67,7 @@ void override(const Model& model, const Setting& setting, std::map<int, Literal>
       refuse(model, constant.name.where, setting, cause);
     }
     constants.insert_or_assign(*index, *value);
-  } else if (const auto fault = keyNamed(faultTable, setting.name)) {
+  } else if (const auto fault = budgetNamed(setting.name)) {
     const int most = infoOf(*fault).most;
     const int amount = std::get<int>(parse(setting.value, TypeTag::Int).value_or(-1));
     if (amount < 0 || amount > most)
@@ -93,6 +93,10 @@ std::vector<std::string> settableNames(const Model& model) {
 
 std::vector<Variant> expandVariants(const Model& model, const std::vector<Setting>& settings) {
   std::vector<Variant> variants(1);
+  for (const FaultInfo& fault : faultTable) {
+    const std::string name(fault.name);
+    if (indexOf(model.options, name) || indexOf(model.constants, name)) variants[0].hiddenBudgets.insert(fault.key);
+  }
   std::map<int, Literal> constants;
   for (const Setting& setting : settings) override(model, setting, constants, variants[0].budgets);
   for (const auto& [index, value] : constants)

@@ -74,6 +74,9 @@ struct Command {
   int to = 0;
   /// Its index in the system as it was lowered, which a reduced system keeps.
   int origin = 0;
+  /// Of a fault: it only begins something, and matters if other steps come before that ends. No verdict depends on
+  /// this.
+  bool opensGap = false;
 
   [[nodiscard]] bool isFault() const { return task == noTask; }
   /// Null if it leaves the variable alone.

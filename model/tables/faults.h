@@ -7,7 +7,7 @@
 
 namespace probate {
 
-enum class Fault { Lag, Errors, Restarts, Resyncs, Rewinds };
+enum class Fault { Lag, Errors, Restarts, Resyncs, Rewinds, Races, Relists, LateWrites, CollectorLag, Shuffles };
 
 /// How a budget limits a run.
 enum class Limiting {
@@ -37,19 +37,30 @@ struct FaultInfo {
   std::string_view absence;
   /// What a budget of zero assumes, if that is worth saying.
   std::string_view withNone;
+  /// Whether `expect` and `skip` mean the budget even where an object has its name. A new fault must leave this false,
+  /// or models that use the name would change their meaning.
+  bool hidesObjects = false;
 };
 
 /// From the most everyday to the rarest. `needs` tries to do without the rarest first.
 inline constexpr auto faultTable = std::to_array<FaultInfo>({
     {Fault::Lag, "lag", 1, limits::lag, Limiting::Bound, 1, "a stale cache", "caches", "stale cache",
-     "caches that are never stale"},
+     "caches that are never stale", true},
     {Fault::Errors, "errors", 1, limits::faultBudget, Limiting::Count, 3, "an API error", "API error", "API error",
-     "no API errors"},
+     "no API errors", true},
     {Fault::Restarts, "restarts", 1, limits::faultBudget, Limiting::Count, 2, "a restart", "restart", "crash",
-     "no restarts"},
-    {Fault::Resyncs, "resyncs", 0, limits::faultBudget, Limiting::Count, 4, "a resync", "resync", "", ""},
+     "no restarts", true},
+    {Fault::Resyncs, "resyncs", 0, limits::faultBudget, Limiting::Count, 4, "a resync", "resync", "", "", true},
     {Fault::Rewinds, "rewinds", 0, limits::faultBudget, Limiting::CountThatShapesState, 5,
-     "a restart onto an older cache", "rewind", "crash", ""},
+     "a restart onto an older cache", "rewind", "crash", "", true},
+    {Fault::Races, "races", 0, limits::faultBudget, Limiting::Count, 6, "a delete that overtakes a write", "race"},
+    {Fault::Relists, "relists", 0, limits::faultBudget, Limiting::Count, 7, "an informer that lists again", "relist"},
+    {Fault::LateWrites, "lateWrites", 0, limits::faultBudget, Limiting::Count, 8, "a write that takes effect late",
+     "late write"},
+    {Fault::CollectorLag, "collectorLag", 0, limits::faultBudget, Limiting::Count, 9,
+     "a garbage collector that is behind", "collector delay"},
+    {Fault::Shuffles, "shuffles", 0, limits::faultBudget, Limiting::Count, 10, "a list in another order",
+     "shuffled list"},
 });
 
 inline constexpr auto allFaults = keysIn(faultTable);

@@ -8,6 +8,11 @@
 
 namespace probate {
 
+std::optional<Fault> budgetNamed(std::string_view setting) {
+  if (setting.starts_with(budgetPrefix)) setting.remove_prefix(budgetPrefix.size());
+  return keyNamed(faultTable, setting);
+}
+
 std::string spell(const Literal& literal) {
   return std::visit([](const auto& value) { return fmt::format("{}", value); }, literal);
 }
@@ -34,7 +39,9 @@ std::vector<Setting> Variant::overrides() const {
   std::vector<Setting> settings;
   for (const auto& [name, value] : constants) settings.push_back({name, spell(value)});
   for (const Fault fault : faultsRarestFirst) {
-    if (budgets.contains(fault)) settings.push_back({std::string(nameOf(fault)), std::to_string(budgets.at(fault))});
+    if (!budgets.contains(fault)) continue;
+    settings.push_back({fmt::format("{}{}", hiddenBudgets.contains(fault) ? budgetPrefix : "", nameOf(fault)),
+                        std::to_string(budgets.at(fault))});
   }
   return settings;
 }

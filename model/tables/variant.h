@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <variant>
 #include <vector>
@@ -15,6 +16,10 @@ struct Setting {
   std::string value;
   bool operator==(const Setting&) const = default;
 };
+
+/// `--set faults.races=1` always means the budget.
+inline constexpr std::string_view budgetPrefix = "faults.";
+std::optional<Fault> budgetNamed(std::string_view setting);
 
 using Literal = std::variant<bool, int, std::string>;
 
@@ -36,6 +41,8 @@ struct Variant {
   std::vector<NamedValue> options;
   std::vector<NamedValue> constants;
   std::map<Fault, int> budgets;
+  /// The budgets whose names the model gives to an option or constant, which is then what `--set` means by them.
+  std::set<Fault> hiddenBudgets;
 
   /// The constants and budgets.
   [[nodiscard]] std::vector<Setting> overrides() const;

@@ -11,8 +11,10 @@ enum class Verb {
   Start, Reconcile, Await, Loop,
   Get, GetLive, List, ListLive,
   Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch, Delete, DeleteCollection,
-  Deliver,
+  BeginDelete, Send, Shuffle, Reorder,
+  Deliver, DeliverTerminating, Expire, Relist,
   Examine, StripOwners, Unblock, Decide, Collect, FinishForeground, Orphan, FinishOrphan, Purge, FinishNamespace,
+  DecideEarly, BeginCollect, FallBehind, CatchUp, BeginPurge, CleanUp, BeginCleanUp, FinishDefinition,
   ProtectClaim, ReleaseClaim, ObservedChange,
   Restart, Rewind, Resync,
 };
@@ -28,6 +30,8 @@ enum class Role {
   Collector,
   NamespaceController,
   ClaimProtection,
+  /// It deletes the objects of a CustomResourceDefinition that is being deleted.
+  DefinitionController,
 };
 
 /// What passes between whoever takes a step and the API server.
@@ -68,8 +72,16 @@ inline constexpr auto verbTable = std::to_array<VerbInfo>({
     {Verb::DeleteCollection, "deleteCollection", "deletecollection", Traffic::Write, {}, true, {}, false, false},
     {Verb::Await, "await", "await"},
     {Verb::Loop, "loop", "loop"},
+    // These come before a call, and change how it goes.
+    {Verb::BeginDelete, "beginDelete", "begin to delete", Traffic::None, {}, false, Fault::Races},
+    {Verb::Send, "send", "send a write to", Traffic::None, {}, false, Fault::LateWrites},
+    {Verb::Shuffle, "shuffle", "list starts with", Traffic::None, {}, false, Fault::Shuffles},
+    {Verb::Reorder, "reorder", "list goes on with"},
 
     {Verb::Deliver, "deliver", "cache sees", Traffic::Event, Role::Process},
+    {Verb::DeliverTerminating, "deliverTerminating", "cache sees", Traffic::Event, Role::Process},
+    {Verb::Expire, "expire", "lose the watch of", Traffic::None, Role::Process, false, Fault::Relists},
+    {Verb::Relist, "relist", "cache lists", Traffic::Event, Role::Process},
 
     {Verb::Examine, "examine", "examine", Traffic::Read, Role::Collector},
     {Verb::StripOwners, "stripOwners", "patch", Traffic::Write, Role::Collector},
@@ -79,8 +91,17 @@ inline constexpr auto verbTable = std::to_array<VerbInfo>({
     {Verb::FinishForeground, "finishForeground", "patch", Traffic::Write, Role::Collector},
     {Verb::Orphan, "orphan", "patch", Traffic::Write, Role::Collector},
     {Verb::FinishOrphan, "finishOrphan", "patch", Traffic::Write, Role::Collector},
+    {Verb::DecideEarly, "decideEarly", "examine", Traffic::Read, Role::Collector, false, Fault::Races},
+    {Verb::BeginCollect, "beginCollect", "begin to delete", Traffic::None, Role::Collector, false, Fault::Races},
+    {Verb::FallBehind, "fallBehind", "fall behind on", Traffic::None, Role::Collector, false, Fault::CollectorLag},
+    {Verb::CatchUp, "catchUp", "catch up on", Traffic::Event, Role::Collector},
+    {Verb::BeginPurge, "beginPurge", "begin to delete", Traffic::None, Role::NamespaceController, false, Fault::Races},
     {Verb::Purge, "purge", "delete", Traffic::Write, Role::NamespaceController, true},
     {Verb::FinishNamespace, "finishNamespace", "finalize", Traffic::Write, Role::NamespaceController},
+    {Verb::BeginCleanUp, "beginCleanUp", "begin to delete", Traffic::None, Role::DefinitionController, false,
+     Fault::Races},
+    {Verb::CleanUp, "cleanUp", "delete", Traffic::Write, Role::DefinitionController, true},
+    {Verb::FinishDefinition, "finishDefinition", "patch", Traffic::Write, Role::DefinitionController},
     {Verb::ProtectClaim, "protectClaim", "patch", Traffic::Write, Role::ClaimProtection},
     {Verb::ReleaseClaim, "releaseClaim", "patch", Traffic::Write, Role::ClaimProtection},
     // A write of the control plane that is known only by its result.
@@ -103,6 +124,9 @@ inline std::string actionText(Verb verb, const std::string& object) {
 constexpr bool isRead(Verb verb) { return !infoOf(verb).by && infoOf(verb).traffic == Traffic::Read; }
 constexpr bool isWrite(Verb verb) { return !infoOf(verb).by && infoOf(verb).traffic == Traffic::Write; }
 constexpr bool isControlPlanes(Verb verb) { return infoOf(verb).by && infoOf(verb).by != Role::Process; }
+
+/// The first half of a delete that other steps then come between (R1).
+constexpr bool beginsDelete(Verb verb) { return infoOf(verb).fault == Fault::Races && verb != Verb::DecideEarly; }
 
 /// An `errors` fault: the request is lost, or it takes effect and its reply is lost.
 enum class Loss { None, Request, Reply };

@@ -158,7 +158,11 @@ Variant readVariant(const JsonInput& options, const ModelInfo& model, const Chec
     if (auto setting = settings.extract(name)) variant.constants.push_back({name, setting.mapped()});
   }
   for (const FaultInfo& fault : faultTable) {
-    if (settings.contains(std::string(fault.name))) variant.budgets[fault.key] = budgets[fault.key];
+    const std::string name(fault.name);
+    if (settings.contains(name) || settings.contains(std::string(budgetPrefix) + name))
+      variant.budgets[fault.key] = budgets[fault.key];
+    if (options.find(name) || std::count(model.constants.begin(), model.constants.end(), name) > 0)
+      variant.hiddenBudgets.insert(fault.key);
   }
   return variant;
 }

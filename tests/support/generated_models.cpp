@@ -27,7 +27,9 @@ class ModelWriter {
          oneOf({"lag: 0, restarts: 0, errors: 0", "lag: 1, restarts: 0, errors: 0", "lag: 1, restarts: 1, errors: 0",
                 "lag: 1, restarts: 0, errors: 1", "lag: 2, restarts: 0, errors: 0", "lag: 0, restarts: 1, errors: 1",
                 "lag: 1, restarts: 0, errors: 0, rewinds: 1", "lag: 1, restarts: 0, errors: 0, resyncs: 1",
-                "lag: 2, restarts: 1, errors: 0, lag App: 0"}) +
+                "lag: 2, restarts: 1, errors: 0, lag App: 0", "lag: 0, restarts: 0, errors: 0, races: 2",
+                "lag: 1, restarts: 0, errors: 0, relists: 1", "lag: 0, restarts: 1, errors: 1, lateWrites: 1",
+                "lag: 0, restarts: 0, errors: 0, collectorLag: 1", "lag: 1, restarts: 0, errors: 0, shuffles: 1"}) +
          " }");
     line("kind App { spec.on: bool; status.ready: bool }");
     line("object app: App \"ns/app\" " +
@@ -82,17 +84,26 @@ class ModelWriter {
   }
 
   std::string controllerStatement() {
-    return oneOf(
-        {"s := new(key)\ns.setController(a)\nif err := create(s); err != AlreadyExists { return err }",
-         "if _, err := get(key); err == NotFound { try create(new(key)) }", "try ignoreNotFound(delete(key))",
-         "if s, err := get(key); err == nil { delete(s, uid: s.uid) }",
-         "for s in try list(Secret) { delete(s, lock: true) }", "if a.removeFinalizer(\"x/mine\") { try update(a) }",
-         "before := a.deepCopy()\na.addFinalizer(\"x/mine\")\npatch(a, from: before)",
-         "before := a.deepCopy()\na.clearFinalizers()\ntry patch(a, from: before, lock: true)",
-         "a.status.ready = a.spec.on\ntry ignoreNotFound(updateStatus(a))",
-         "s := new(key)\ns.data = \"applied\"\ns.addOwner(a, block: true)\napply(s)", "seen = a.uid\nflag = !flag",
-         "level = level + 1", "assert flag", "return Requeue", "await flag", "return Terminal", "seen = fresh()",
-         "if a.terminating { enqueue(req) }", "if _, err := get(key); err != NotFound { return Requeue }"});
+    return oneOf({"s := new(key)\ns.setController(a)\nif err := create(s); err != AlreadyExists { return err }",
+                  "if _, err := get(key); err == NotFound { try create(new(key)) }",
+                  "try ignoreNotFound(delete(key))",
+                  "if s, err := get(key); err == nil { delete(s, uid: s.uid) }",
+                  "for s in try list(Secret) { delete(s, lock: true) }",
+                  "if a.removeFinalizer(\"x/mine\") { try update(a) }",
+                  "before := a.deepCopy()\na.addFinalizer(\"x/mine\")\npatch(a, from: before)",
+                  "before := a.deepCopy()\na.clearFinalizers()\ntry patch(a, from: before, lock: true)",
+                  "a.status.ready = a.spec.on\ntry ignoreNotFound(updateStatus(a))",
+                  "s := new(key)\ns.data = \"applied\"\ns.addOwner(a, block: true)\napply(s)",
+                  "seen = a.uid\nflag = !flag",
+                  "level = level + 1",
+                  "assert flag",
+                  "return Requeue",
+                  "await flag",
+                  "return Terminal",
+                  "seen = fresh()",
+                  "if a.terminating { enqueue(req) }",
+                  "if _, err := get(key); err != NotFound { return Requeue }",
+                  "for each in try list(App) { flag = each.ref == req; break }"});
   }
 
   std::string actorStatement() {
