@@ -18,7 +18,8 @@
 namespace probate::test {
 namespace {
 
-// The checker does not see that `alias` and `aliases` give a copy a second name.
+// The checker does not see that `alias` and `aliases` give a copy a second name. `touch` changes a copy once it
+// has seen it, which shows whether the next pointer is to the same one.
 constexpr std::string_view programStart = R"(kind Crate
 kind Box { spec.size: int(0..4); spec.note: string; spec.token: uid; spec.link: ref Box; spec.zero: int(0..1) }
 object crates[2]: Crate "ns/crate-{}"
@@ -38,11 +39,13 @@ func errorCode(e: error) int { return e == nil ? 0 : e == Conflict ? 1 : e == No
 func seeBox(o: Box) {
   see(o.spec.size + 4 * o.index + 8 * bit(o.exists) + 16 * o.finalizerIndex("x/a") + 64 * textCode(o.labels["k"]))
 }
+func touch(o: Box) { seeBox(o); o.spec.size = (o.spec.size + 1) % 4 }
 func small(xs: []int(0..3)) int { return len(xs) }
 func fetch(name: ref Box) Box { o, _ := get(name); return o }
 func every() []Box { found, _ := list(Box); return found }
 func alias(o: Box) Box { for same in [o] { return same } }
 func aliases(xs: []Box) []Box { for same in [xs] { return same } }
+func pair(o: Box) []Box { return [alias(o), alias(o)] }
 func twice(o: Box) (Box, Box) { return alias(o), alias(o) }
 )";
 
@@ -90,23 +93,23 @@ std::map<char, Sort> expressionSorts() {
       {'r', {{"boxes[0]", "boxes[1]", "which", "@r"}, {"$o.ref", "Box[$j]", "($b ? $r : $r)"},
              "ref Box", "see(@.index)"}},
       // A copy, and one that may be given a name.
-      {'o', {{"@o", "@o", "@o", "@o", "new($r)"}, {"@o", "$n", "($b ? $o : $o)", "[$o, $o][$j]"}, "Box", "seeBox(@)"}},
+      {'o', {{"@o", "@o", "@o", "@o", "new($r)"}, {"@o", "$n", "($b ? $o : $o)", "[$o, $o][$j]"}, "Box", "touch(@)"}},
       {'n', {{"new($r)", "^alias(@o)", "^alias(@o)", "~fetch($r)", "@o.deepCopy()"},
              {"^alias($o)", "kept.deepCopy()", "^$o.copyTo($r)", "($b ? $n : $n)"}}},
       // A copy that may be nil.
-      {'m', {{}, {}, "", "if @.exists { seeBox(@) }"}},
+      {'m', {{}, {}, "", "if @.exists { touch(@) }"}},
       {'I', {{"[1, 2]", "@I", "@I", "numbers", "primes"},
              {"[$i]", "[$i, $i, $i]", "(0..$i % 4)", "($i % 3..2)", "($b ? $I : $I)", "($b ? $I : [])", "$L[0]"},
              "[]int", "for x in @ { see(x) }"}},
       {'L', {{"[[0]]", "@L", "[[0, 0, 0, 0, 0, 0, 0, 0, 1], []]"}, {"[$I, $I]", "($b ? $L : $L)"},
              "", "for xs in @ { see(len(xs)); for x in xs { see(x) } }"}},
-      {'O', {{"@O", "@O", "[$o]"}, {"$N", "[$o, $o]", "($b ? $O : $O)"}, "[]Box", "for x in @ { seeBox(x) }"}},
+      {'O', {{"@O", "@O", "[$o]"}, {"$N", "[$o, $o]", "($b ? $O : $O)"}, "[]Box", "for x in @ { touch(x) }"}},
       {'N', {{"[$n]", "~every()", "^aliases(@O)"}, {"[$n, $n]", "^aliases($O)", "($b ? $N : [])"}}},
       // The conditions of an admission rule, and of a `never`.
       {'X', {{"false", "event == Created && self.uid != \"\"", "event == Created && self.uid == boxes[1].uid",
               "self.spec.size > oldSelf.spec.size", "event == Deleted && (flag || self.index == 1)"}}},
       {'P', {{},
-             {"(old($i) == $i)", "(old($b) != $b)", "(old(token) == token)", "(old($u) == $u)", "(old($r.spec.token) == token)",
+             {"(old($i) == $i)", "(old($b) != $b)", "(old($u) == $u)", "(old($r.spec.token) == token)",
               "any(x in names, old(x.exists))", "any(x in numbers, !old(x in numbers))", "gone($r)", "created($r)",
               "any(x in old(names), old(x.spec.size) != 0)", "deleted($r)", "(old(kept.spec.size) < kept.spec.size)"}}},
   };
@@ -118,7 +121,7 @@ Sort statementSort() {
        "#i := $i", "#b := $b", "#s := $s", "#u := $u", "#r := $r", "#e := $e", "#I := $I", "#L := $L",
        "#o := $n", "#o := $n", "#O := $N", "#i, #o := $i, $n", "^#o, #o := twice($o)",
        "~#o, #e := get($r)", "~#o := try get($r)", "~#O, _ := list(Box, labels: {$k: $s})",
-       "var #i: int", "var #u: uid = \"\"", "var #I: []int", "var #O: []Box", "var #m: Box", "$V",
+       "var #i: int", "var #u: uid = \"\"", "var #I: []int", "var #O: []Box", "var #m: Box", "$V", "$V",
        "@i = $i", "@i = $i", "@b = $b", "@s = $s", "@u = $u", "@r = $r", "@e = $e", "@I = $I", "@L = $L", "@i, @i = $i, $i",
        "@o = $n", "@o = $n", "@o = $n", "@m = $n", "@O = $N", "@O = $N", "^@o, @o = twice($o)", "~@o, _ = get($r)",
        "~@O, _ = list(Box)", "@o, @o.spec.size = $n, $j",
@@ -127,7 +130,7 @@ Sort statementSort() {
        "$o.spec.note = $s", "$o.spec.token = $u", "$o.spec.link = $r", "$o.labels[$k] = $s", "$o.annotations[\"k\"] = $s",
        "$o.addFinalizer($f)", "$o.removeFinalizer($f)", "$Q",
        "~see(errorCode(update($o)))", "~create($o)", "~delete($r)", "~await true",
-       "level = $i % 3", "flag = $b", "token = $u", "token = \"\"; token = fresh()", "which = $r", "$G"},
+       "level = $i % 3", "flag = $b", "token = $u", "$U", "which = $r", "$G"},
       {"if $b {\n$B}", "if $b {\n$B} else {\n$B}", "if $b {\n$B} else if $b {\n$B}", "if @o = $n; $b {\n$B}",
        "if e := $e; e != nil {\n$B}", "if $b {\n$R\n}",
        "for #i in $I {\n$W}", "for #o in $O {\n$W}", "for #I in $L {\n$W}",
@@ -141,12 +144,15 @@ Sort statementSort() {
 
 std::map<char, Sort> rareStatementSorts() {
   return {
-      {'V', {{"var v\\: []int(0..3) = $I; see(len(v\\))", "var v\\: int(-1..3) = $i; see(v\\)", "try $e",
+      {'V', {{"var v\\: []int(0..3) = $I; see(len(v\\))", "see(small([$i, 2]))",
+              "var v\\: int(-1..3) = $i; see(v\\)", "try $e",
               "var v\\: ref Crate = $o.controller; see(bit(v\\ == nil))", "v\\ := $o.spec.zero; see(v\\)"}}},
       {'Q', {{"$o.clearFinalizers()", "$o.addOwner($c, controller: $b)", "$o.removeOwner($c)", "$o.clearOwners()"}}},
       {'G', {{"numbers = [$i, $i]", "numbers = $I", "names = [$r]", "names = [$r, $r]", "names = []", "kept = $n",
               "kept = $o.deepCopy()", "kept.spec.size = seen % 4", "seeBox(kept.deepCopy())"}}},
-      {'M', {{"@o = $n", "@o = $n", "@m = $n", "@O = $N", "@I = $I", "@L = $L", "^@o, @o = twice($o)", "see(5)"}}},
+      {'M', {{"@o = $n", "@o = $n", "@m = $n", "@O = $N", "@I = $I", "@L = $L", "^@o, @o = twice($n)", "^@O = [alias(@o), alias(@o)]",
+              "^@O = pair($n)", "see(5)"}}},
+      {'U', {{"token = \"\"; token = fresh()", "~token = fresh(); await true; token = \"\"; token = fresh()"}}},
       {'H', {{"see(errorCode(retryOnConflict(func() error {\n$F})))",
               "~see(errorCode(createOrUpdate($o, func() error {\n$F})))"}}},
   };
@@ -169,7 +175,7 @@ class ProgramWriter {
     for (int count = pick_(3); count > 0; --count) function();
     context_ = {};
     text_ += "actor user {\n";
-    for (const char* start : {"#o := $n\n", "#i := $i\n", "#O := $N\n", "#L := $L\n"}) {
+    for (const char* start : {"#o := $n\n", "#o := $n\n", "#i := $i\n", "#O := $N\n", "#L := $L\n"}) {
       if (pick_(3) > 0) write(start);
     }
     statements(2 + pick_(5));
@@ -177,7 +183,9 @@ class ProgramWriter {
     text_ += "}\n";
     context_ = {.mayCall = false, .mayAct = false};
     write("always \"state\\\": $b\n");
-    for (int count = spins_ ? 0 : 3; count > 0; --count) write("never \"step\\\": by(user) && $P\n");
+    if (spins_) return text_;
+    write("never \"same-token\": by(user) && old(token) == token\n");
+    for (int count = 0; count < 2; ++count) write("never \"step\\\": by(user) && $P\n");
     return text_;
   }
 
