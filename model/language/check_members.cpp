@@ -59,6 +59,12 @@ const BuiltInMember* findMember(const Table& table, std::string_view name) {
   return found == table.end() ? nullptr : found;
 }
 
+bool mayBeConstantCopy(const Expression& copy) {
+  if (!copy.type.holdsCopies()) return false;
+  return copy.form == Referent::Constant ||
+         (givesAnOperand(copy.form) && std::any_of(copy.operands.begin(), copy.operands.end(), mayBeConstantCopy));
+}
+
 }  // namespace
 
 int Checker::checkObjectValue(Expression& expression) {
@@ -87,6 +93,8 @@ void Checker::requireChangeable(const Expression& object) {
     fail(object.where, "an object cannot be changed through its name",
          "read a copy with get(name), change it, and write it back with update or patch");
   }
+  if (mayBeConstantCopy(object))
+    fail(object.where, "this is not a copy of your own, so it cannot be changed", "take one with .deepCopy()");
 }
 
 Type Checker::checkMember(Expression& member) {

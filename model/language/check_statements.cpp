@@ -232,8 +232,7 @@ void Checker::checkReturn(Statement& statement) {
 std::vector<const Expression*> Checker::aliasedVariables(const Expression& value) const {
   if (!value.type.holdsCopies() && !value.type.is(TypeTag::Tuple)) return {};
   if (value.form == Referent::Local || value.form == Referent::Variable) return {&value};
-  const bool passesOn = value.form == Form::Try || value.form == Connective::Conditional ||
-                        value.form == BuiltIn::OneOf || value.form == Form::List || value.form == Operator::Element;
+  const bool passesOn = givesAnOperand(value.form);
   std::vector<const Expression*> variables;
   for (int i = 0; i < std::ssize(value.operands); ++i) {
     if (passesOn || (value.form == Referent::FunctionCall && functions_[value.number].returnedParameters.contains(i))) {

@@ -11,6 +11,12 @@
 
 namespace probate {
 
+/// Whether the form can pass on one of its operands, or an item of one, as it is.
+inline bool givesAnOperand(const AnyForm& form) {
+  return form == Form::Try || form == Connective::Conditional || form == BuiltIn::OneOf || form == Form::List ||
+         form == Operator::Element;
+}
+
 /// Resolves names, checks types, and checks that code does only what its place allows. It reports the first error of
 /// each declaration. What depends on the variant, such as an array's size, is checked when a variant is lowered.
 class Checker {

@@ -33,10 +33,8 @@ void Translator::assignment(const Statement& statement) {
   // As in Go, what the targets point to and every value are known before the first is assigned.
   std::vector<std::vector<Value>> parts(targets.size());
   for (std::size_t i = 0; i < targets.size(); ++i) {
-    for (const Expression& operand : targets[i].operands) {
-      const Value part = value(operand);
-      parts[i].push_back(part.isView() ? part : builder_->save(part, operand.type));
-    }
+    for (const Expression& operand : targets[i].operands)
+      parts[i].push_back(builder_->save(value(operand), operand.type));
   }
   std::vector<Value> values = spread ? value(statement.values[0]).items : operands(statement.values);
   for (std::size_t i = 0; i < targets.size() && targets.size() > 1; ++i) {

@@ -92,7 +92,10 @@ Value Translator::referent(const Expression& expression, Referent which) {
     case Referent::Idle: return {lowered_->idle};
     case Referent::Local: return bindings_.at(expression.number).value();
     case Referent::Option: return {design_.valueOf(design_.variant.options[expression.number].value)};
-    case Referent::Constant: return constant(expression.number);
+    case Referent::Constant:
+      // Where a constant's copy is one of several, it needs a home for the others to keep theirs.
+      return builder_ != nullptr ? builder_->save(constant(expression.number), expression.type)
+                                 : constant(expression.number);
     case Referent::Variable: return lowered_->variables[expression.number];
     case Referent::Budget: return {design_.budgets[static_cast<Fault>(expression.number)]};
     case Referent::Object:

@@ -116,6 +116,16 @@ Value Translator::named(const Expression& call) {
 Value Translator::copyTo(const Expression& call, const std::vector<Value>& arguments) {
   requireObject(arguments[0].record.name(), call.operands[0]);
   requireObject(arguments[1].scalar, call.operands[1]);
+  const auto kindOf = [this](Expr name) {
+    Expr kind;
+    for (const Name each : catalog_.namesAmong(name.values()))
+      kind = choose(equal(name, each), catalog_.object(each).kind, kind);
+    return kind;
+  };
+  if (call.type.kind == anyKind) {
+    failIf(differ(kindOf(arguments[0].record.name()), kindOf(arguments[1].scalar)), call.where,
+           "copyTo is given a name of another kind");
+  }
   Record contents;
   contents.set(Part::Identity, arguments[1].scalar);
   for (const auto& [slot, value] : arguments[0].record) {

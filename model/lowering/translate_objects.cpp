@@ -22,11 +22,6 @@ void Translator::requireObject(Expr name, const Expression& expression) {
   if (builder_ != nullptr) failIf(equal(name, 0), expression.where, "nil is used as an object");
 }
 
-void Translator::requireOwnCopy(const Value& copy, Span where) const {
-  if (copy.isView())
-    model_.sources.fail(where, "this is not a copy of your own, so it cannot be changed", "take one with .deepCopy()");
-}
-
 Value Translator::newCopy(const Expression& call) {
   const Expression& operand = call.operands[0];
   const Expr name = scalar(operand);
@@ -108,7 +103,6 @@ Value Translator::changeCopy(const Expression& expression, CopyChange change) {
   const Expression& receiver = expression.operands[0];
   const std::vector<Value> arguments = operands(expression.operands);
   const Value& copy = arguments[0];
-  requireOwnCopy(copy, receiver.where);
   const Expr argument = arguments.back().scalar;
   requireObject(copy.record.name(), receiver);
   Record edited = copy.record;
@@ -150,7 +144,6 @@ Expr Translator::addOwner(const Expression& call, const std::vector<Value>& argu
 
 void Translator::assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value) {
   const Value& copy = parts[0];
-  requireOwnCopy(copy, target.where);
   requireObject(copy.record.name(), target.operands[0]);
   Record edited = copy.record;
   if (target.form == CopyRead::Field) {

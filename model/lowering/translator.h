@@ -93,7 +93,6 @@ class Translator {
   Value changeCopy(const Expression& expression, CopyChange change);
   Expr addOwner(const Expression& call, const std::vector<Value>& arguments, Record& object);
   void assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value);
-  void requireOwnCopy(const Value& copy, Span where) const;
   void allow(const Record& copy, const Expression& receiver, Part part, Expr key);
   void requireObject(Expr name, const Expression& expression);
 

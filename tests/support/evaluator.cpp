@@ -407,7 +407,7 @@ class Evaluator {
       case CopyRead::FinalizerIndex: return numberDatum(contents.finalizerIndex(argument.text));
       case CopyRead::DeepCopy: return copyDatum(object);
       case CopyRead::CopyTo:
-        fails(argument.number == 0, expression.where);
+        fails(names_[argument.number].kind != names_[object.name].kind, expression.where);
         return copyDatum({.name = argument.number, .contents = contents});
       case CopyRead::Generation: unsupported(expression);
       case CopyRead::OwnedBy: break;

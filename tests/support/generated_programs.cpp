@@ -24,6 +24,7 @@ constexpr std::string_view programStart = R"(kind Crate
 kind Box { spec.size: int(0..4); spec.note: string; spec.token: uid; spec.link: ref Box; spec.zero: int(0..1) }
 object crates[2]: Crate "ns/crate-{}"
 const primes = [2, 3, 5]
+const blank = new(boxes[0])
 var seen: int(0..9973)
 var level: int(-2..6)
 var flag: bool
@@ -95,7 +96,7 @@ std::map<char, Sort> expressionSorts() {
       // A copy, and one that may be given a name.
       {'o', {{"@o", "@o", "@o", "@o", "new($r)"}, {"@o", "$n", "($b ? $o : $o)", "[$o, $o][$j]"}, "Box", "touch(@)"}},
       {'n', {{"new($r)", "^alias(@o)", "^alias(@o)", "~fetch($r)", "@o.deepCopy()"},
-             {"^alias($o)", "kept.deepCopy()", "^$o.copyTo($r)", "($b ? $n : $n)"}}},
+             {"^alias($o)", "kept.deepCopy()", "^alias($b ? blank : $o)", "^$o.copyTo($r)", "($b ? $n : $n)"}}},
       // A copy that may be nil.
       {'m', {{}, {}, "", "if @.exists { touch(@) }"}},
       {'I', {{"[1, 2]", "@I", "@I", "numbers", "primes"},
