@@ -11,6 +11,7 @@
 #include "cli/progress.h"
 #include "cli/publishing.h"
 #include "cluster/conformance/live_conformance.h"
+#include "cluster/conformance/step_lines.h"
 #include "generators/scripts/script_generator.h"
 
 namespace probate {
@@ -19,12 +20,17 @@ namespace {
 struct ConformArguments {
   std::vector<std::string> recordings;
   ClusterArguments cluster;
-  int runs = 200;
+  std::optional<int> runs;
+  std::optional<int> concurrentRuns;
+  Allowances allowances;
   std::uint64_t seed = 1;
   std::string mismatches = "probate-mismatches.jsonl";
   std::string record;
   std::string sandboxToRemove;
 };
+
+/// Shrinking takes many runs, and one wrong rule gives many mismatches.
+constexpr int mostToShrink = 3;
 
 /// The outcomes of some cases, and a line for each that is not as it should be.
 class Tally {
@@ -45,6 +51,8 @@ class Tally {
     const std::string line = fmt::format("{}: step {} ({}{}{}) cannot be reached: {}", place, outcome.step + 1,
                                          step.name(), step.id.empty() ? "" : " ", step.id, outcome.detail);
     text_ += style_.paint(line, Tone::Bad) + "\n";
+    if (!recording.isConcurrent() || std::ssize(cases_[Kind::Unreachable]) > mostToShrink) return;
+    for (const std::string& each : stepLines(recording)) text_ += "  " + style_.paint(each) + "\n";
   }
 
   ExitStatus publish(bool namesRaces) {
@@ -79,11 +87,31 @@ std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<
   return cases;
 }
 
+void installWebhook(LiveConformance& cluster, const Sandbox& sandbox) {
+  try {
+    cluster.installWebhook();
+    note(
+        fmt::format("Registered the validating webhook {}, which only delays writes to the sandbox.", sandbox.group()));
+  } catch (const WebhookUnavailable& why) {
+    note(
+        fmt::format("No webhook delays the calls that overlap, so a narrow race is unlikely to show: {}.", why.what()));
+  }
+}
+
+std::vector<Recording> generatedScripts(const ConformArguments& arguments) {
+  std::vector<Recording> scripts =
+      generateScripts(arguments.seed, arguments.runs.value_or(arguments.concurrentRuns ? 0 : 200));
+  for (Recording& script :
+       generateConcurrentScripts(arguments.seed, arguments.concurrentRuns.value_or(arguments.runs ? 0 : 100)))
+    scripts.push_back(std::move(script));
+  return scripts;
+}
+
 ExitStatus conformLive(const ConformArguments& arguments, Sandbox& sandbox, const std::vector<Recording>& scripts,
                        Tally& tally) {
-  // Shrinking takes many runs, and one wrong rule gives many mismatches.
-  constexpr int mostToShrink = 3;
-  LiveConformance cluster(sandbox, scripts);
+  LiveConformance cluster(sandbox, scripts, arguments.allowances);
+  if (std::any_of(scripts.begin(), scripts.end(), std::mem_fn(&Recording::usesWebhook)))
+    installWebhook(cluster, sandbox);
   const auto start = std::chrono::steady_clock::now();
   std::vector<LiveCase> cases;
   {
@@ -137,11 +165,11 @@ ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& ar
     if (isLive && recording.beyondCore.empty()) {
       scripts.push_back(std::move(recording));
     } else {
-      tally.add(place, recording, conform(recording));
+      tally.add(place, recording, conform(recording, arguments.allowances));
     }
   }
   if (!isLive) return tally.publish(true);
-  if (arguments.recordings.empty()) scripts = generateScripts(arguments.seed, arguments.runs);
+  if (arguments.recordings.empty()) scripts = generatedScripts(arguments);
   const Outputs outputs = {{"--mismatches", arguments.mismatches}, {"--record", arguments.record}};
   requireSeparateOutputs(outputs, arguments.recordings, "recording");
   ExitStatus status = ExitStatus::Undecided;
@@ -161,7 +189,12 @@ Subcommand addConformCommand(CLI::App& app) {
                                           "Recordings, one case a line; with --kubeconfig, they are run again")
                               ->type_name("FILE");
   CLI::Option* live = addClusterOptions(command, arguments->cluster, "Run generated sequences on this cluster");
-  addNumber(command, "--runs", arguments->runs, 1, 100'000, "Sequences to generate (default 200)")
+  addNumber(command, "--runs", arguments->runs, 1, 100'000,
+            "Sequences of one call at a time (default 200, or none with --concurrent)")
+      ->needs(live)
+      ->excludes(recorded);
+  addNumber(command, "--concurrent", arguments->concurrentRuns, 1, 100'000,
+            "Sequences whose calls overlap (default 100, or none with --runs)")
       ->needs(live)
       ->excludes(recorded);
   addNumber<std::uint64_t>(command, "--seed", arguments->seed, 0, UINT64_MAX, "Their seed (default 1)")

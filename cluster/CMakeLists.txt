@@ -1,5 +1,5 @@
 probate_add_component(cluster FOLDERS client sandbox conformance replay BATCH 10
-  LIBRARIES CURL::libcurl nlohmann_json::nlohmann_json)
+  LIBRARIES CURL::libcurl nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::HTTPLIB)
 # It waits for a server, so optimising it would only make the build longer.
 target_compile_options(probate_cluster PRIVATE $<$<CONFIG:Release>:-O1>)
 

@@ -19,16 +19,6 @@ constexpr long forbidden = 403;
 constexpr long tooManyRequests = 429;
 constexpr long unavailable = 503;
 
-/// Discarded if it is no JSON, or is nested too deeply to be copied.
-Json parsed(const std::string& text) {
-  bool tooDeep = false;
-  Json value = Json::parse(
-      text,
-      [&](int depth, Json::parse_event_t, const Json&) { return !(tooDeep = tooDeep || depth > limits::nesting); },
-      false);
-  return tooDeep ? Json(Json::value_t::discarded) : value;
-}
-
 bool isTerminatingNamespace(const Json& status) {
   const Json& causes = memberAt(status, {"details", "causes"});
   return std::any_of(causes.begin(), causes.end(),
@@ -36,6 +26,15 @@ bool isTerminatingNamespace(const Json& status) {
 }
 
 }  // namespace
+
+Json parseMessage(const std::string& text) {
+  bool tooDeep = false;
+  Json value = Json::parse(
+      text,
+      [&](int depth, Json::parse_event_t, const Json&) { return !(tooDeep = tooDeep || depth > limits::nesting); },
+      false);
+  return tooDeep ? Json(Json::value_t::discarded) : value;
+}
 
 ApiClient::ApiClient(Kubeconfig config, std::chrono::milliseconds timeout)
     : config_(std::move(config)), transport_(config_, timeout) {}
@@ -100,7 +99,7 @@ void ApiClient::fail(const HttpRequest& request, const std::string& what, const 
 
 Answer ApiClient::send(const HttpRequest& request) {
   const HttpResponse response = sendPatiently(request);
-  Answer answer{"Ok", parsed(response.body)};
+  Answer answer{"Ok", parseMessage(response.body)};
   if (response.status / 100 == 2 && answer.body.is_object()) return answer;
   answer.reason = textAt(answer.body, {"reason"});
   if (response.status == unauthorized) {
@@ -123,6 +122,8 @@ Answer ApiClient::send(const HttpRequest& request) {
   }
   return answer;
 }
+
+bool ApiClient::mayGet(const std::string& path) { return sendPatiently({"GET", path}).status / 100 == 2; }
 
 Json ApiClient::require(const HttpRequest& request) {
   Answer answer = send(request);
@@ -154,7 +155,7 @@ std::vector<Json> ApiClient::changesSince(const std::string& collection, const s
           .body);
   std::vector<Json> states;
   for (std::string line; std::getline(events, line);) {
-    const Json event = parsed(line);
+    const Json event = parseMessage(line);
     const std::string type = textAt(event, {"type"});
     if (type == "DELETED") states.emplace_back();
     if (type == "ADDED" || type == "MODIFIED") states.push_back(memberAt(event, {"object"}));

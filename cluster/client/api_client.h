@@ -18,6 +18,9 @@ struct Answer {
   [[nodiscard]] bool ok() const { return reason == "Ok"; }
 };
 
+/// What a server has sent. It is discarded if it is no JSON, or is nested too deeply to be copied.
+Json parseMessage(const std::string& text);
+
 /// The user has pressed Ctrl-C, or another thread has failed.
 struct Stopped : std::exception {};
 
@@ -29,6 +32,8 @@ class ApiClient {
 
   Answer send(const HttpRequest& request);
   Answer get(const std::string& path) { return send({"GET", path}); }
+  /// Whether there is something at the path that we have the right to read.
+  bool mayGet(const std::string& path);
   /// For a request that has no reason to be refused.
   Json require(const HttpRequest& request);
   /// The items of every page. There are none if the kind is unknown.
@@ -45,6 +50,8 @@ class ApiClient {
 
   [[nodiscard]] const Kubeconfig& config() const { return config_; }
   [[nodiscard]] const std::string& server() const { return transport_.server(); }
+  /// Whether its address is of this machine, with no proxy in between. It may still be in a container.
+  [[nodiscard]] bool isOnLoopback() const { return transport_.isLoopback() && config_.proxy.empty(); }
 
  private:
   /// Asks the plugin if they have expired, or are those that the server has just refused.

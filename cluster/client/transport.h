@@ -34,6 +34,7 @@ class Transport {
   HttpResponse send(const HttpRequest& request, const Credentials& credentials);
   /// The server's address, which has no password in it.
   [[nodiscard]] const std::string& server() const { return server_; }
+  [[nodiscard]] bool isLoopback() const { return isLoopback_; }
 
  private:
   using Handle = std::unique_ptr<void, void (*)(void*)>;

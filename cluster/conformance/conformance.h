@@ -7,6 +7,10 @@
 
 namespace probate {
 
+/// The most of each fault that may explain a recording whose calls overlap. One that is not here has no limit. Calls
+/// that are made one at a time must need no fault at all.
+using Allowances = std::map<Fault, int>;
+
 struct Conformance {
   enum class Kind {
     /// The rules reach the recorded outcome, and no other.
@@ -26,7 +30,7 @@ struct Conformance {
   std::string detail;
 };
 
-/// Follows a recording through every interleaving with the collector and the namespace controller.
-Conformance conform(const Recording& recording);
+/// Follows a recording through every interleaving of its overlapping calls, the collector and the namespace controller.
+Conformance conform(const Recording& recording, const Allowances& allowances = {});
 
 }  // namespace probate

@@ -22,7 +22,7 @@ std::vector<ObjectKey> examplesIn(const Sandbox& sandbox, const std::vector<Reco
 }
 
 LiveCase upToMismatch(LiveCase mismatch) {
-  mismatch.recording.steps.resize(mismatch.outcome.step + 1);
+  mismatch.recording.steps.resize(mismatch.recording.endOfRound(mismatch.outcome.step));
   return mismatch;
 }
 
@@ -37,7 +37,7 @@ class ScriptReruns : public Reruns<LiveCase> {
     for (const LiveCase& candidate : candidates) scripts.push_back(candidate.recording);
     std::vector<LiveCase> mismatches;
     for (LiveCase& each : cluster_.run(scripts, done_)) {
-      if (each.outcome.kind == Conformance::Kind::Unreachable && each.outcome.step <= best.outcome.step)
+      if (each.outcome.kind == Conformance::Kind::Unreachable && each.outcome.step < best.recording.steps.size())
         mismatches.push_back(upToMismatch(std::move(each)));
     }
     return mismatches;
@@ -47,11 +47,12 @@ class ScriptReruns : public Reruns<LiveCase> {
   [[nodiscard]] std::size_t effort() const override { return done_; }
 
  private:
-  /// Its steps, and then the finalizers that they bring.
-  static std::pair<std::size_t, std::size_t> sizeOf(const LiveCase& mismatch) {
-    std::size_t finalizers = 0;
-    for (const Operation& step : mismatch.recording.steps) finalizers += step.content.finalizers.size();
-    return {mismatch.recording.steps.size(), finalizers};
+  /// Its steps, then the finalizers and owners that they bring, and then whether it leaves its overlaps to chance.
+  static std::tuple<std::size_t, std::size_t, bool> sizeOf(const LiveCase& mismatch) {
+    std::size_t parts = 0;
+    for (const Operation& step : mismatch.recording.steps)
+      parts += step.content.finalizers.size() + step.content.owners.size();
+    return {mismatch.recording.steps.size(), parts, !mismatch.recording.usesWebhook()};
   }
 
   LiveConformance& cluster_;
@@ -60,8 +61,11 @@ class ScriptReruns : public Reruns<LiveCase> {
 
 }  // namespace
 
-LiveConformance::LiveConformance(Sandbox& sandbox, const std::vector<Recording>& scripts)
-    : sandbox_(sandbox), release_(sandbox.release()), quiescence_(sandbox, examplesIn(sandbox, scripts)) {
+LiveConformance::LiveConformance(Sandbox& sandbox, const std::vector<Recording>& scripts, Allowances allowances)
+    : sandbox_(sandbox),
+      release_(sandbox.release()),
+      allowances_(std::move(allowances)),
+      quiescence_(sandbox, examplesIn(sandbox, scripts)) {
   std::set<std::string> shared;
   for (const Recording& script : scripts) {
     for (const auto& [id, key] : script.objects) {
@@ -79,9 +83,10 @@ std::vector<LiveCase> LiveConformance::run(const std::vector<Recording>& scripts
   const std::function<bool()> wasStopped = client.isStopped;
   client.isStopped = [&] { return failed || (wasStopped && wasStopped()); };
   const auto runOne = [&](std::size_t index) {
-    Recording recording = runScript(sandbox_, quiescence_, scripts[index], std::to_string(++tags_));
+    Recording recording =
+        runScript(sandbox_, quiescence_, webhook_ ? &*webhook_ : nullptr, scripts[index], std::to_string(++tags_));
     recording.release = release_;
-    cases[index] = {recording, conform(recording)};
+    cases[index] = {recording, conform(recording, allowances_)};
     ++done;
   };
   try {

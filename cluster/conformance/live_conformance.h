@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/conformance/conformance.h"
+#include "cluster/sandbox/delaying_webhook.h"
 #include "cluster/sandbox/quiescence.h"
 
 namespace probate {
@@ -15,8 +16,10 @@ struct LiveCase {
 class LiveConformance {
  public:
   /// Sets the sandbox for these scripts, and for shorter versions of them.
-  LiveConformance(Sandbox& sandbox, const std::vector<Recording>& scripts);
+  LiveConformance(Sandbox& sandbox, const std::vector<Recording>& scripts, Allowances allowances);
 
+  /// Lets the scripts from now on delay their calls. Throws WebhookUnavailable.
+  void installWebhook() { webhook_.emplace(sandbox_); }
   /// Counts the scripts in `done`.
   std::vector<LiveCase> run(const std::vector<Recording>& scripts, std::atomic<std::size_t>& done);
   /// Takes steps out of a mismatch for as long as the cluster and the model still differ.
@@ -27,7 +30,9 @@ class LiveConformance {
  private:
   Sandbox& sandbox_;
   int release_;
+  Allowances allowances_;
   QuiescenceDetector quiescence_;
+  std::optional<DelayingWebhook> webhook_;
   std::atomic<std::size_t> tags_ = 0;
 };
 

@@ -162,6 +162,30 @@ class CaseParser {
     if (result.result == "Ok" && !result.saveAs.empty()) copies_[result.saveAs] = result.id;
   }
 
+  static Overlap overlapOf(const JsonInput& fields) {
+    refuseMisspelling(fields, {"client", "delay", "sent", "replied"});
+    const auto delay = fields.find("delay");
+    const int sent = fields["sent"].integer(0, limits::largestInteger - 1);
+    return {fields["client"].integer(1, mostClients), delay ? delay->keyIn(delayTable) : Delay::None, sent,
+            fields["replied"].integer(sent + 1, limits::largestInteger)};
+  }
+
+  /// Holds a call against the earlier ones of its round.
+  void checkOrder(const JsonInput& overlap, const Operation& call) const {
+    if (call.overlap.delay != Delay::None && !isWrite(call.verb.value())) overlap["delay"].fail("is only for a write");
+    for (auto other = recording_.steps.rbegin(); other != recording_.steps.rend() && other->isInRound(); ++other) {
+      if (other->overlap.sent >= call.overlap.sent)
+        overlap["sent"].fail("should be later than that of the step before");
+      if (other->overlap.replied < call.overlap.sent) continue;
+      if (other->overlap.client == call.overlap.client)
+        overlap["sent"].fail("is before the reply to the same client's last call");
+      for (const std::string& copy : {call.from, call.base, call.uidOf, call.versionOf}) {
+        if (!copy.empty() && copy == other->saveAs && other->result == "Ok")
+          overlap["sent"].fail(fmt::format("is before the reply that is saved as {}", quote(copy)));
+      }
+    }
+  }
+
   Operation operation(const JsonInput& step) {
     refuseMisspelling(step, {"op",
                              "id",
@@ -191,8 +215,13 @@ class CaseParser {
                              "items",
                              "ops",
                              "force",
-                             "pod"});
+                             "pod",
+                             "overlap"});
     Operation result{step["op"].keyIn(operationTable)};
+    if (const auto overlap = step.find("overlap")) {
+      if (result.isSettle()) overlap->fail("cannot be given for a settle");
+      result.overlap = overlapOf(*overlap);
+    }
     if (result.isSettle()) {
       result.state = state(step["state"]);
       return result;
@@ -206,6 +235,7 @@ class CaseParser {
     } else {
       readCall(step, result);
     }
+    if (result.isInRound()) checkOrder(step["overlap"], result);
     return result;
   }
 

@@ -66,6 +66,10 @@ Json jsonOf(const Recording& recording, const Operation& step) {
   addText(json, "preconditionUid", step.uidOf);
   addText(json, "preconditionVersion", step.versionOf);
   addText(json, "as", step.saveAs);
+  if (const Overlap& overlap = step.overlap; step.isInRound()) {
+    json["overlap"] = {{"client", overlap.client}, {"sent", overlap.sent}, {"replied", overlap.replied}};
+    if (overlap.delay != Delay::None) json["overlap"]["delay"] = rowOf(delayTable, overlap.delay).name;
+  }
   addText(json, "result", step.result);
   if (step.returned) json["object"] = jsonOf(*step.returned);
   if (!step.isSettle() && step.verb != Verb::List) return json;

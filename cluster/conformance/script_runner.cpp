@@ -1,38 +1,98 @@
 #include "cluster/conformance/script_runner.h"
 
 #include <algorithm>
+#include <span>
+
+#include "base/parallel.h"
 
 namespace probate {
 namespace {
 
 class ScriptRunner {
  public:
-  ScriptRunner(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag)
+  ScriptRunner(Sandbox& sandbox, QuiescenceDetector& quiescence, DelayingWebhook* webhook, const Recording& script,
+               const std::string& tag)
       : sandbox_(sandbox),
         quiescence_(quiescence),
+        webhook_(webhook),
         script_(script),
         recording_{.name = script.name, .release = script.release, .hasGenerations = true} {
     for (const auto& entry : script.objects) keys_[entry.first] = keyIn(sandbox, script, entry.first, tag);
   }
 
   Recording run() {
-    for (Operation step : script_.steps) {
-      if (!canRun(step)) continue;
-      if (step.declares()) recording_.objects[step.id] = script_.objects.at(step.id);
-      if (step.isSettle()) {
-        if (!std::exchange(isUnsettled_, false)) continue;
-        step.state = stateOf(quiescence_.settle(declared()));
-      } else if (step.verb == Verb::List) {
-        list(step);
-      } else {
-        call(step);
+    for (std::size_t first = 0; first < script_.steps.size(); first = script_.endOfRound(first)) {
+      const Operation& step = script_.steps[first];
+      if (step.isInRound()) {
+        runRound({&step, script_.endOfRound(first) - first});
+      } else if (!step.isSettle()) {
+        take(step);
+      } else if (std::exchange(isUnsettled_, false)) {
+        recording_.steps.push_back({.state = stateOf(quiescence_.settle(declared()))});
       }
-      recording_.steps.push_back(std::move(step));
     }
     return std::move(recording_);
   }
 
  private:
+  using Hold = DelayingWebhook::Hold;
+
+  void runRound(std::span<const Operation> round) {
+    const auto before = std::ssize(recording_.steps);
+    std::map<int, std::vector<Operation>> clients;
+    std::map<std::string, Hold> collectorsDeletes;
+    for (const Operation& step : round) {
+      clients[step.overlap.client].push_back(step);
+      if (webhook_ != nullptr && step.overlap.delay == Delay::Collector)
+        collectorsDeletes.try_emplace(step.id, *webhook_, keys_.at(step.id), Hold::Of::ControlPlanesDeletes);
+    }
+    std::list<DelayedWrite> delayed;
+    std::vector<std::vector<Operation>> others;
+    for (const auto& entry : clients) {
+      const Operation& first = entry.second[0];
+      if (webhook_ != nullptr && entry.second.size() == 1 && first.overlap.delay == Delay::Call) {
+        delayed.emplace_back(*webhook_, sandbox_.client(), keys_.at(first.id), [this, first] { take(first); });
+      } else {
+        others.push_back(entry.second);
+      }
+    }
+    parallelFor(others.size(), others.size(), [&](std::size_t client) {
+      for (const Operation& step : others[client]) {
+        const auto hold = collectorsDeletes.find(step.overlap.delay == Delay::Collector ? step.id : "");
+        hold == collectorsDeletes.end() ? take(step) : takeDuring(hold->second, step);
+      }
+    });
+    collectorsDeletes.clear();
+    for (DelayedWrite& write : delayed) write.finish();
+    std::sort(recording_.steps.begin() + before, recording_.steps.end(),
+              [](const Operation& a, const Operation& b) { return a.overlap.sent < b.overlap.sent; });
+    // The settle that follows keeps this round apart from the next.
+    isUnsettled_ = true;
+  }
+
+  /// The collector may have no reason to delete the object, so the wait is short.
+  void takeDuring(Hold& collectorsDelete, const Operation& step) {
+    sandbox_.client().waitUntil([&] { return collectorsDelete.request().has_value(); }, std::chrono::seconds(2));
+    take(step);
+    collectorsDelete.release();
+  }
+
+  void take(Operation step) {
+    std::unique_lock lock(mutex_);
+    if (!canRun(step)) return;
+    if (step.declares()) recording_.objects[step.id] = script_.objects.at(step.id);
+    const std::optional<ObjectKey> key = keyOf(step);
+    const SandboxArguments arguments = argumentsOf(step);
+    if (step.isInRound()) step.overlap.sent = ++clock_;
+    lock.unlock();
+    const SandboxReply reply = key ? sandbox_.send(step.call().key, *key, arguments) : SandboxReply{"Ok"};
+    lock.lock();
+    if (step.isInRound()) step.overlap.replied = ++clock_;
+    step.result = reply.reason;
+    step.verb == Verb::List ? noteItems(step, reply) : noteReply(step, reply);
+    recording_.steps.push_back(std::move(step));
+  }
+
   [[nodiscard]] bool canRun(const Operation& step) const {
     for (const std::string& copy : {step.from, step.base, step.uidOf, step.versionOf}) {
       if (!copy.empty() && !copies_.contains(copy)) return false;
@@ -127,7 +187,15 @@ class ScriptRunner {
     return object;
   }
 
-  SandboxReply send(const Operation& step) {
+  /// A list is sent with the key of any object that it could find, and not at all if there is none.
+  [[nodiscard]] std::optional<ObjectKey> keyOf(const Operation& step) const {
+    for (const auto& [id, key] : recording_.objects) {
+      if (step.verb == Verb::List ? step.lists(key) : id == step.id) return keys_.at(id);
+    }
+    return std::nullopt;
+  }
+
+  [[nodiscard]] SandboxArguments argumentsOf(const Operation& step) const {
     SandboxArguments arguments{.lock = step.isLocked(),
                                .policy = step.policy,
                                .force = step.force,
@@ -142,12 +210,11 @@ class ScriptRunner {
       arguments.object = copies_.at(step.versionOf);
     }
     if (!step.uidOf.empty()) arguments.uid = copies_.at(step.uidOf).uid;
-    return sandbox_.send(step.call().key, keys_.at(step.id), arguments);
+    if (step.verb == Verb::List && step.edit.label) arguments.labels[recordedLabel] = *step.edit.label;
+    return arguments;
   }
 
-  void call(Operation& step) {
-    const SandboxReply reply = send(step);
-    step.result = reply.reason;
+  void noteReply(Operation& step, const SandboxReply& reply) {
     step.returned.reset();
     isUnsettled_ = isUnsettled_ || (step.verb != Verb::Get && reply.reason == "Ok");
     if (!reply.object || step.verb == Verb::Delete) return;
@@ -156,25 +223,23 @@ class ScriptRunner {
     if (!step.saveAs.empty()) copies_[step.saveAs] = *reply.object;
   }
 
-  void list(Operation& step) {
-    step.result = "Ok";
+  void noteItems(Operation& step, const SandboxReply& reply) const {
     step.state.clear();
-    SandboxArguments selector;
-    if (step.edit.label) selector.labels[recordedLabel] = *step.edit.label;
-    std::optional<std::map<std::string, Object>> items;
-    for (const auto& [id, recordedKey] : recording_.objects) {
-      if (!step.lists(recordedKey)) continue;
-      const ObjectKey& key = keys_.at(id);
-      if (!items) items = sandbox_.send(Verb::List, key, selector).items;
-      if (items->contains(key.name)) step.state[id] = recorded(id, items->at(key.name));
+    for (const auto& [id, key] : recording_.objects) {
+      const auto item = reply.items.find(keys_.at(id).name);
+      if (step.lists(key) && item != reply.items.end()) step.state[id] = recorded(id, item->second);
     }
   }
 
   Sandbox& sandbox_;
   QuiescenceDetector& quiescence_;
+  DelayingWebhook* webhook_;
   const Recording& script_;
-  Recording recording_;
   std::map<std::string, ObjectKey> keys_;
+  /// During a round, this guards all that follows.
+  std::mutex mutex_;
+  Recording recording_;
+  int clock_ = 0;
   std::map<std::string, std::string> latestUids_;
   std::map<std::string, Object> copies_;
   /// Whether a write has succeeded since the last settle.
@@ -190,8 +255,9 @@ ObjectKey keyIn(const Sandbox& sandbox, const Recording& script, const std::stri
                         isOptedInto(key.kind));
 }
 
-Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, const Recording& script, const std::string& tag) {
-  return ScriptRunner(sandbox, quiescence, script, tag).run();
+Recording runScript(Sandbox& sandbox, QuiescenceDetector& quiescence, DelayingWebhook* webhook, const Recording& script,
+                    const std::string& tag) {
+  return ScriptRunner(sandbox, quiescence, webhook, script, tag).run();
 }
 
 }  // namespace probate

@@ -11,6 +11,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "cluster/sandbox/delaying_webhook.h"
 #include "cluster/sandbox/object_json.h"
 
 namespace probate {
@@ -105,7 +106,7 @@ std::string whatIsLeft(const Sandbox& sandbox) {
 
 std::size_t removeSandbox(Sandbox& sandbox) {
   constexpr std::chrono::seconds patience(120);
-  std::size_t most = 0;
+  std::size_t most = removeWebhook(sandbox) ? 1 : 0;
   std::size_t fewest = std::numeric_limits<std::size_t>::max();
   const auto hasProgressed = [&] {
     const std::size_t left = removalPass(sandbox);
@@ -150,6 +151,8 @@ void inFreshSandbox(ApiClient& client, const SandboxOptions& options, const std:
   try {
     if (!options.keep && !problem) options.note("Cleaning up.");
     if (!options.keep) removeSandbox(sandbox);
+    // Nothing answers the webhook once this process has ended.
+    if (options.keep) removeWebhook(sandbox);
   } catch (const InputError& error) {
     isLeft = true;
     if (!problem) problem = error.diagnostics()[0];

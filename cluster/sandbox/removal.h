@@ -6,8 +6,9 @@
 
 namespace probate {
 
-/// Deletes the namespaces and definitions that have the sandbox's label, with all in them, and waits until they are
-/// gone. It takes off no finalizer that somebody else has added. Returns how many there were. Throws InputError.
+/// Deletes the webhook, namespaces and definitions that have the sandbox's label, with all in them, and waits until
+/// they are gone. It takes off no finalizer that somebody else has added. Returns how many there were. Throws
+/// InputError.
 std::size_t removeSandbox(Sandbox& sandbox);
 
 struct SandboxOptions {

@@ -66,6 +66,31 @@ inline constexpr auto operationTable = std::to_array<Named<std::optional<Verb>>>
     {Verb::JsonPatch, "jsonPatch"},
 });
 
+/// What a webhook holds back to make a call overlap with others.
+enum class Delay {
+  None,
+  /// This call, until the other clients of its round have finished.
+  Call,
+  /// The collector's next delete of the call's object. The call waits for that, and is made meanwhile.
+  Collector,
+};
+
+inline constexpr auto delayTable =
+    std::to_array<Named<Delay>>({{Delay::None, "none"}, {Delay::Call, "call"}, {Delay::Collector, "collector"}});
+
+/// Each takes a thread.
+inline constexpr int mostClients = 8;
+
+/// A *round* is a stretch of steps that have a client. Its clients run at once, each making its own calls in order.
+struct Overlap {
+  /// From 1. Zero is for a step that is taken alone.
+  int client = 0;
+  Delay delay = Delay::None;
+  /// When it was sent and when its reply came, by a counter that a round's clients share.
+  int sent = 0;
+  int replied = 0;
+};
+
 struct Operation {
   /// Nothing for a settle.
   std::optional<Verb> verb;
@@ -91,9 +116,11 @@ struct Operation {
   std::optional<Object> returned;
   /// What a settle or a list finds.
   RecordedState state;
+  Overlap overlap;
 
   [[nodiscard]] std::string_view name() const { return rowOf(operationTable, verb).name; }
   [[nodiscard]] bool isSettle() const { return !verb; }
+  [[nodiscard]] bool isInRound() const { return overlap.client > 0; }
   /// Of any but a settle.
   [[nodiscard]] const CallInfo& call() const { return rowOf(callTable, verb.value()); }
   [[nodiscard]] bool editsCopy() const { return !from.empty(); }
@@ -126,6 +153,19 @@ struct Recording {
 
   [[nodiscard]] bool uses(Verb verb) const {
     return std::any_of(steps.begin(), steps.end(), [verb](const Operation& step) { return step.verb == verb; });
+  }
+  [[nodiscard]] bool isConcurrent() const {
+    return std::any_of(steps.begin(), steps.end(), [](const Operation& step) { return step.isInRound(); });
+  }
+  [[nodiscard]] bool usesWebhook() const {
+    return std::any_of(steps.begin(), steps.end(),
+                       [](const Operation& step) { return step.overlap.delay != Delay::None; });
+  }
+  /// One past the last step of a step's round, or past the step itself if it is in none.
+  [[nodiscard]] std::size_t endOfRound(std::size_t step) const {
+    if (!steps[step].isInRound()) return step + 1;
+    while (step < steps.size() && steps[step].isInRound()) ++step;
+    return step;
   }
 };
 

@@ -4,24 +4,14 @@
 
 #include "generators/scripts/script_generator.h"
 
-#include <fmt/core.h>
-#include <rapidcheck.h>
-
 #include <set>
+
+#include "generators/scripts/draws.h"
 
 namespace probate {
 namespace {
 
-int below(std::size_t bound) {
-  return *rc::gen::resize(rc::kNominalSize, rc::gen::inRange(0, static_cast<int>(bound)));
-}
-bool percent(int chance) { return below(100) < chance; }
-
-template <typename Item>
-Item among(const std::vector<Item>& items) {
-  return items[below(items.size())];
-}
-std::string word(const std::vector<std::string>& words) { return among(words); }
+using namespace draws;
 
 /// Generates one script. It does not know how its steps will go, so some fail, and some are dropped for want of a copy.
 class ScriptGenerator {
@@ -238,21 +228,23 @@ class ScriptGenerator {
   std::set<std::string> neverApplied_;
 };
 
+/// A race that came by chance seldom comes again, unless the right call of its round is delayed.
+std::optional<Recording> withDelayed(Recording script, std::size_t step) {
+  Operation& call = script.steps[step];
+  if (!call.isInRound() || !isWrite(call.verb.value()) || call.overlap.delay != Delay::None) return std::nullopt;
+  std::set<int> clients;
+  for (const Operation& other : script.steps) clients.insert(other.overlap.client);
+  call.overlap = {*clients.rbegin() + 1, Delay::Call};
+  return call.overlap.client > mostClients ? std::nullopt : std::optional(std::move(script));
+}
+
 }  // namespace
 
 std::vector<Recording> generateScripts(std::uint64_t seed, int count) {
-  const rc::Gen<Recording> scripts = rc::gen::exec([] { return ScriptGenerator().generate(); });
-  rc::Random random(seed);
-  std::vector<Recording> generated;
-  for (int number = 1; number <= count; ++number) {
-    generated.push_back(scripts(random.split(), rc::kNominalSize).value());
-    generated.back().name = fmt::format("seed-{}-run-{}", seed, number);
-  }
-  return generated;
+  return scriptsOf<ScriptGenerator>(seed, count, "run");
 }
 
 std::vector<Recording> shorterScripts(const Recording& script) {
-  // A settle stays with the step that it follows.
   std::vector<std::size_t> starts;
   for (std::size_t step = 0; step < script.steps.size(); ++step) {
     if (!script.steps[step].isSettle()) starts.push_back(step);
@@ -262,16 +254,21 @@ std::vector<Recording> shorterScripts(const Recording& script) {
     if (kept.empty() || starts.size() - kept.size() > 4) return;
     Recording& candidate = shorter.emplace_back(script);
     candidate.steps.clear();
-    for (std::size_t step : kept) {
-      do {
-        candidate.steps.push_back(script.steps[step++]);
-      } while (step < script.steps.size() && script.steps[step].isSettle());
+    // A settle stays with the step that it follows, or with what is left of a round.
+    bool keeps = false;
+    for (std::size_t index = 0; index < script.steps.size(); ++index) {
+      const Operation& step = script.steps[index];
+      if (!step.isSettle()) keeps = std::binary_search(kept.begin(), kept.end(), index);
+      const bool endsRound = step.isSettle() && !candidate.steps.empty() && candidate.steps.back().isInRound();
+      if (keeps || endsRound) candidate.steps.push_back(step);
     }
   });
-  // Without a finalizer, the steps that wait for it and remove it can go too.
+  // Without a finalizer, the steps that wait for it and remove it can go too, and without an owner its create.
   for (std::size_t step : starts) {
     if (!script.steps[step].content.finalizers.empty())
       shorter.emplace_back(script).steps[step].content.finalizers.clear();
+    if (!script.steps[step].content.owners.empty()) shorter.emplace_back(script).steps[step].content.owners.clear();
+    if (std::optional<Recording> delayed = withDelayed(script, step)) shorter.push_back(std::move(*delayed));
   }
   return shorter;
 }
