@@ -46,6 +46,10 @@ std::string besideInputs(const std::string& path, const std::vector<std::string>
 
 void note(const std::string& line) { writeStandardError(printable(line) + "\n"); }
 
+void noteWebhook(const std::string& name) {
+  note("Registered the validating webhook " + name + ", which only delays writes to the sandbox.");
+}
+
 void onCluster(const ClusterArguments& arguments, const std::function<void(Sandbox&)>& work, const Outputs& outputs) {
   // A reader that goes away, such as `head`, must not end the process before it has cleaned up.
   static_cast<void>(std::signal(SIGPIPE, SIG_IGN));

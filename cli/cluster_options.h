@@ -31,5 +31,6 @@ void onCluster(const ClusterArguments& arguments, const std::function<void(Sandb
 
 /// A line on standard error.
 void note(const std::string& line);
+void noteWebhook(const std::string& name);
 
 }  // namespace probate

@@ -4,6 +4,7 @@
 
 #include "base/files.h"
 #include "base/input_limits.h"
+#include "base/suggestions.h"
 #include "base/text.h"
 #include "cli/cluster_options.h"
 #include "cli/machine.h"
@@ -37,6 +38,8 @@ class Tally {
  public:
   using Kind = Conformance::Kind;
 
+  explicit Tally(Allowances allowances) : allowances_(std::move(allowances)) {}
+
   void add(const std::string& place, const Recording& recording, const Conformance& outcome) {
     cases_[outcome.kind].push_back(recording.name);
     if (outcome.kind == Kind::Skipped)
@@ -53,6 +56,13 @@ class Tally {
     text_ += style_.paint(line, Tone::Bad) + "\n";
     if (!recording.isConcurrent() || std::ssize(cases_[Kind::Unreachable]) > mostToShrink) return;
     for (const std::string& each : stepLines(recording)) text_ += "  " + style_.paint(each) + "\n";
+    for (const auto& [fault, most] : allowances_) {
+      Allowances raised = allowances_;
+      raised.erase(fault);
+      const Kind kind = conform(recording, raised).kind;
+      if (kind == Kind::Only || kind == Kind::AmongOthers)
+        text_ += fmt::format("  It needs {}, which {}={} rules out.\n", infoOf(fault).cause, nameOf(fault), most);
+    }
   }
 
   ExitStatus publish(bool namesRaces) {
@@ -70,10 +80,26 @@ class Tally {
   }
 
  private:
+  Allowances allowances_;
   Style style_ = standardOutputStyle();
   std::map<Kind, std::vector<std::string>> cases_;
   std::string text_;
 };
+
+void limitFault(Allowances& allowances, const std::string& name, const std::string& value) {
+  std::vector<std::string> names;
+  for (const Fault fault : faultsOfOverlaps) {
+    names.emplace_back(nameOf(fault));
+    if (names.back() != name) continue;
+    const int most = parseNumber<int>(value).value_or(-1);
+    if (most < 0 || most > infoOf(fault).most)
+      throw InputError(fmt::format("--set {}={}: expected an integer from 0 to {}", name, value, infoOf(fault).most));
+    allowances[fault] = most;
+    return;
+  }
+  throw InputError(fmt::format("--set {}={}: expected {}", name, value, enumerate(names, "or")),
+                   didYouMean(name, names));
+}
 
 /// Each case with its place.
 std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<std::string>& paths) {
@@ -90,8 +116,7 @@ std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<
 void installWebhook(LiveConformance& cluster, const Sandbox& sandbox) {
   try {
     cluster.installWebhook();
-    note(
-        fmt::format("Registered the validating webhook {}, which only delays writes to the sandbox.", sandbox.group()));
+    noteWebhook(sandbox.group());
   } catch (const WebhookUnavailable& why) {
     note(
         fmt::format("No webhook delays the calls that overlap, so a narrow race is unlikely to show: {}.", why.what()));
@@ -159,7 +184,7 @@ ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& ar
   const bool isLive = command.count("--kubeconfig") > 0;
   if (!isLive && arguments.recordings.empty())
     throw InputError("expected --recorded FILE... or --kubeconfig FILE", "see 'probate conform --help'");
-  Tally tally;
+  Tally tally(arguments.allowances);
   std::vector<Recording> scripts;
   for (auto& [place, recording] : readRecordings(arguments.recordings)) {
     if (isLive && recording.beyondCore.empty()) {
@@ -200,6 +225,12 @@ Subcommand addConformCommand(CLI::App& app) {
   addNumber<std::uint64_t>(command, "--seed", arguments->seed, 0, UINT64_MAX, "Their seed (default 1)")
       ->needs(live)
       ->excludes(recorded);
+  addPairs(
+      command, "--set", "FAULT=N",
+      [arguments](const std::string& name, const std::string& value) {
+        limitFault(arguments->allowances, name, value);
+      },
+      "Limit the races or collectorLag that may explain calls that overlap (default: no limit)");
   command
       .add_option("--mismatches", arguments->mismatches,
                   "Where to save what the model cannot reach (default " + arguments->mismatches + ")")

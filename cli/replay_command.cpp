@@ -54,9 +54,10 @@ ExitStatus replayOnCluster(const ClusterArguments& cluster, const Model& model, 
       if (release != problem.lowered->catalog().release)
         note(fmt::format("The model is of Kubernetes 1.{}, and the server is 1.{}.", problem.lowered->catalog().release,
                          release));
-      verdict = replayLive(sandbox, problem, trace,
-                           {[&](const StoryStep& step) { writeStandardOutput(stepText(step, style)); },
-                            [&] { writeStandardOutput(style.paint("Round the loop again.", Tone::Bold) + "\n"); }});
+      verdict = replayLive(
+          sandbox, problem, trace,
+          {[&](const StoryStep& step) { writeStandardOutput(stepText(step, style)); },
+           [&] { writeStandardOutput(style.paint("Round the loop again.", Tone::Bold) + "\n"); }, noteWebhook});
     });
   });
   if (!verdict) return ExitStatus::Undecided;

@@ -47,9 +47,9 @@ struct Point {
 
 class RecordingMatcher {
  public:
-  RecordingMatcher(const Recording& recording, Capacity capacity)
+  RecordingMatcher(const Recording& recording, Capacity capacity, const Allowances& allowances)
       : recording_(recording),
-        script_(recording, capacity),
+        script_(recording, capacity, allowances),
         interpreter_(script_.system()),
         points_{{interpreter_.state()}} {}
 
@@ -106,12 +106,19 @@ class RecordingMatcher {
       interpreter_.moveTo(point.state);
       bool rests = true;
       for (int command = 0; command < script_.firstScriptCommand(); ++command) {
-        if (!interpreter_.isEnabled(command)) continue;
-        rests = false;
-        reach({interpreter_.successor(command), point.done});
+        const bool isFault = script_.system().commands[command].isFault();
+        if ((isFault && !recording_.steps[step].isInRound()) || !interpreter_.isEnabled(command)) continue;
+        rests = rests && isFault;
+        reach({script_.successor(interpreter_, command), point.done});
       }
+      const auto begin = [&](std::size_t call) {
+        const std::optional<int> command = script_.beginningOf(call);
+        if (command && interpreter_.isEnabled(*command)) reach({script_.successor(interpreter_, *command), point.done});
+      };
+      begin(step);
       for (const std::size_t other : others) {
         if (point.done.contains(other)) continue;
+        begin(other);
         // What they could have given instead is told when their own replies come.
         std::set<std::string> untold;
         if (std::optional<Valuation> after = take(other, untold)) {
@@ -173,11 +180,11 @@ class RecordingMatcher {
 
 }  // namespace
 
-Conformance conform(const Recording& recording, const Allowances& /*allowances*/) {
+Conformance conform(const Recording& recording, const Allowances& allowances) {
   if (!recording.beyondCore.empty()) return {.kind = Conformance::Kind::Skipped, .detail = recording.beyondCore};
   for (Capacity capacity;;) {
     try {
-      return RecordingMatcher(recording, capacity).run();
+      return RecordingMatcher(recording, capacity, allowances).run();
     } catch (const Overflow& overflow) {
       capacity = capacity.widened(overflow.reason);
     } catch (const SystemTooLarge&) {

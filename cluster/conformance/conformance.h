@@ -7,7 +7,10 @@
 
 namespace probate {
 
-/// The most of each fault that may explain a recording whose calls overlap. One that is not here has no limit. Calls
+/// The faults that a healthy cluster shows when calls overlap.
+inline constexpr std::array faultsOfOverlaps = {Fault::Races, Fault::CollectorLag};
+
+/// The most of each of them that may explain a recording whose calls overlap. One that is not here has no limit. Calls
 /// that are made one at a time must need no fault at all.
 using Allowances = std::map<Fault, int>;
 

@@ -1,6 +1,6 @@
 // Turns a recording into a transition system, with the rules that any model gets. `Universe` finds the names and values
 // that its steps can use. The constructor then adds the control plane's commands, and one command for each call but a
-// list, whose reply `perform` gets from the API server's rules. `observe` reads a state back as recorded objects.
+// list, whose reply `addCall` gets from the API server's rules. `observe` reads a state back as recorded objects.
 
 #include "cluster/conformance/script_system.h"
 
@@ -24,6 +24,15 @@ const Slot noGraceSlot(Part::Field, 4);
 const Slot claimSlot(Part::Field, 5);
 
 bool hasCommand(const Operation& step) { return !step.isSettle() && step.verb != Verb::List; }
+
+Budgets budgetsFor(const Recording& recording, const Allowances& allowances) {
+  Budgets budgets;
+  for (const Fault fault : allFaults) budgets[fault] = 0;
+  for (const Fault fault : faultsOfOverlaps) {
+    if (recording.isConcurrent()) budgets[fault] = allowances.contains(fault) ? allowances.at(fault) : 1;
+  }
+  return budgets;
+}
 
 }  // namespace
 
@@ -81,8 +90,14 @@ void ScriptSystem::Universe::allow(const Operation& step) {
   }
 }
 
-ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
-    : universe_(recording), plane_(transitions_, universe_.catalog, universe_.vocabulary, capacity) {
+ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity, const Allowances& allowances)
+    : universe_(recording),
+      plane_(transitions_, universe_.catalog, universe_.vocabulary, capacity,
+             FaultsLeft(transitions_.system, budgetsFor(recording, allowances))) {
+  for (const Fault fault : faultsOfOverlaps) {
+    if (plane_.faults.allows(fault) && !allowances.contains(fault))
+      unlimited_.push_back(plane_.faults[fault].variable());
+  }
   Store& store = plane_.store;
   // An owner that has never been created has a UID that no object will get.
   for (const auto& [id, name] : universe_.names)
@@ -99,19 +114,45 @@ ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity)
   plane_.addCommands(transitions_);
   firstScriptCommand_ = static_cast<int>(system().commands.size());
   for (std::size_t step = 0; step < recording.steps.size(); ++step) {
-    const Operation& operation = recording.steps[step];
-    if (!hasCommand(operation)) continue;
-    PendingUpdate pending;
-    const Reply& reply = replies_[step] = perform(operation, pending);
-    if (operation.declares())
-      pending.setIf(reply.succeeded(), latestUids_.at(universe_.names.at(operation.id)), reply.object.uid());
-    if (saved_.contains(step)) pending.set(copies_[operation.saveAs] = saved_.at(step), reply.object);
-    commands_[step] = static_cast<int>(system().commands.size());
-    transitions_.add({}, {.guard = 1}, pending);
+    if (hasCommand(recording.steps[step])) addCall(step, recording.steps[step]);
   }
 }
 
-Reply ScriptSystem::perform(const Operation& operation, PendingUpdate& pending) const {
+void ScriptSystem::addCall(std::size_t step, const Operation& operation) {
+  const Name name = universe_.names.at(operation.id);
+  PendingUpdate pending;
+  Arguments arguments = argumentsOf(operation, pending);
+  if (operation.verb == Verb::Delete && operation.isInRound() && plane_.faults.allows(Fault::Races)) {
+    const Expr canBegin = plane_.server.removesAtOnce(name, DeleteOptions::of(arguments));
+    arguments.isUnderWay = transitions_.addFlag(fmt::format("step{}.underWay", step));
+    pending.set(arguments.isUnderWay, 0);
+    PendingUpdate begun;
+    begun.set(arguments.isUnderWay, 1);
+    beginnings_[step] = static_cast<int>(system().commands.size());
+    plane_.faults.addFault(transitions_, {.verb = Verb::BeginDelete}, {.guard = canBegin && !arguments.isUnderWay},
+                           begun);
+    // A command that can never be taken is not added.
+    if (beginnings_[step] == std::ssize(system().commands)) beginnings_.erase(step);
+  }
+  const int manager = operation.verb == Verb::Apply ? universe_.managers.at(operation.manager) : 0;
+  const Reply& reply = replies_[step] = plane_.server.serve(pending, operation.call(), name, arguments, manager);
+  if (operation.declares()) pending.setIf(reply.succeeded(), latestUids_.at(name), reply.object.uid());
+  if (saved_.contains(step)) pending.set(copies_[operation.saveAs] = saved_.at(step), reply.object);
+  commands_[step] = static_cast<int>(system().commands.size());
+  transitions_.add({}, {.guard = 1}, pending);
+}
+
+std::optional<int> ScriptSystem::beginningOf(std::size_t step) const {
+  return beginnings_.contains(step) ? std::optional(beginnings_.at(step)) : std::nullopt;
+}
+
+Valuation ScriptSystem::successor(Interpreter& interpreter, int command) const {
+  Valuation next = interpreter.successor(command);
+  for (const int budget : unlimited_) next[budget] = system().variables[budget].initial;
+  return next;
+}
+
+Arguments ScriptSystem::argumentsOf(const Operation& operation, PendingUpdate& pending) const {
   const Name name = universe_.names.at(operation.id);
   Arguments arguments{.lock = operation.isLocked(), .policy = codeOf(operation.policy), .force = operation.force};
   if (operation.editsCopy()) {
@@ -126,8 +167,7 @@ Reply ScriptSystem::perform(const Operation& operation, PendingUpdate& pending) 
   if (!operation.uidOf.empty()) arguments.uid = copies_.at(operation.uidOf).uid();
   for (const FinalizerEdit& edit : operation.listEdits)
     arguments.edits.push_back({edit.kind, edit.index, universe_.catalog.strings.numberOf(edit.finalizer)});
-  const int manager = operation.verb == Verb::Apply ? universe_.managers.at(operation.manager) : 0;
-  return plane_.server.serve(pending, operation.call(), name, arguments, manager);
+  return arguments;
 }
 
 Record ScriptSystem::contentOf(const Operation& operation, PendingUpdate& pending) const {

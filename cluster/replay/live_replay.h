@@ -18,6 +18,8 @@ struct ReplayObserver {
   /// real collector's steps, and those that bring a run to rest.
   std::function<void(const StoryStep&)> onStep;
   std::function<void()> onSecondRound;
+  /// Given the name of the webhook that a story with a race needs.
+  std::function<void(const std::string&)> onWebhook = [](const std::string&) {};
 };
 
 struct LiveVerdict {

@@ -33,6 +33,11 @@ std::string replyText(const ObjectMapping& mapping, const SandboxReply& reply) {
 
 }  // namespace
 
+std::string delayRanOut() {
+  return fmt::format("the story needs a delete to wait for more than the {} seconds that a webhook can delay it",
+                     DelayingWebhook::longestDelay.count());
+}
+
 void ReplayClient::createStartingState(Interpreter& start, const std::function<void(const RunStep&)>& show) {
   const Catalog& catalog = lowered_.catalog();
   std::vector<Name> present;
@@ -172,7 +177,7 @@ Object ReplayClient::held(const Step& step, const Record& copy) {
   return object;
 }
 
-SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
+SandboxArguments ReplayClient::argumentsOf(const Step& step, Interpreter& before) {
   const Arguments& arguments = *step.arguments;
   SandboxArguments real{.object = held(step, evaluate(arguments.object, before)),
                         .from = held(step, evaluate(arguments.from, before)),
@@ -184,13 +189,43 @@ SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
   for (const ListEdit& edit : arguments.edits)
     real.edits.push_back(
         {edit.kind, before.value(edit.index), lowered_.catalog().strings[before.value(edit.finalizer)]});
-  if (rowOf(callTable, step.verb).method == ApiMethod::MergePatch && real.lock && real.from.version.empty())
-    return {.reason = "Failed", .message = "the client has no version to lock with"};
   // A Job is mapped to a custom kind, which has to be told its default.
   const Policy kindsDefault = defaultPolicy(lowered_.catalog().kindOf(step.target));
   if (real.policy == Policy::Default && kindsDefault != Policy::Background &&
       !before.holds(lowered_.live(step.target).finalizer(Strings::foregroundDeletion)))
     real.policy = kindsDefault;
+  return real;
+}
+
+void ReplayClient::beginDelete(DelayingWebhook& webhook, const Step& step, Interpreter& before, RunStep& taken) {
+  const ObjectKey& key = mapping_.realKey(step.target);
+  DeleteUnderWay& begun = deletesUnderWay_[{step.agent, step.request}];
+  begun.isUnderWay = step.arguments->isUnderWay;
+  begun.write.emplace(webhook, sandbox_.client(), key, [this, &begun, key, real = argumentsOf(step, before)] {
+    begun.reply = sandbox_.send(Verb::Delete, key, real);
+  });
+  taken.before = taken.after = latest(step.target);
+  taken.httpRequest = "DELETE " + objectPath(key);
+  taken.remark = "FAULT: the server has read the object, and the webhook delays the rest";
+  if (!begun.write->isWaiting()) throw Unplayable("the server has not asked the webhook about the delete");
+}
+
+void ReplayClient::checkDeletesUnderWay(Interpreter& now) const {
+  for (const auto& [thread, begun] : deletesUnderWay_) {
+    if (!now.holds(begun.isUnderWay)) throw Unplayable("a delete that a real server has begun cannot be taken back");
+    if (begun.write->hasExpired()) throw Unplayable(delayRanOut());
+  }
+}
+
+SandboxReply ReplayClient::send(const Step& step, Interpreter& before) {
+  if (before.holds(step.arguments->isUnderWay)) {
+    auto begun = deletesUnderWay_.extract({step.agent, step.request});
+    begun.mapped().write->finish();
+    return begun.mapped().reply;
+  }
+  const SandboxArguments real = argumentsOf(step, before);
+  if (rowOf(callTable, step.verb).method == ApiMethod::MergePatch && real.lock && real.from.version.empty())
+    return {.reason = "Failed", .message = "the client has no version to lock with"};
   return sandbox_.send(step.verb, mapping_.realKey(step.target), real);
 }
 
@@ -198,7 +233,8 @@ void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& aft
   const Name name = step.target;
   const SandboxReply reply = send(step, before);
   if (!reply.request.method.empty()) taken.httpRequest = requestText(reply.request);
-  taken.remark = replyText(mapping_, reply) + (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
+  taken.remark = (step.isLate ? "LATE: " : "") + replyText(mapping_, reply) +
+                 (step.loss == Loss::Reply ? "; FAULT, the reply is lost" : "");
   if (reply.reason == "Ok") taken.after = reply.object;
   const std::string expected =
       reasonOf(step.loss == Loss::Reply ? ErrorCode::None : static_cast<ErrorCode>(before.value(step.reply)));
@@ -214,14 +250,14 @@ void ReplayClient::write(const Step& step, Interpreter& before, Interpreter& aft
   taken.after = stored;
   expect("what the server returns", is, stored);
   if (was != is) versions_.at(name).push_back(stored);
-  if (step.verb != Verb::Delete && stored && step.loss == Loss::None)
+  if (step.verb != Verb::Delete && stored && step.loss == Loss::None && !step.isLate)
     given_[{step.agent, step.request, name}] = {versions_.at(name).size() - 1, stored->version};
 }
 
 void ReplayClient::perform(const Step& step, Interpreter& before, Interpreter& after, RunStep& taken) {
   if (versions_.contains(step.target)) taken.before = taken.after = latest(step.target);
   if (step.loss == Loss::Request) {
-    taken.remark = "FAULT, the request is lost";
+    taken.remark = "FAULT, the call fails, and nothing is sent";
   } else if (isList(step.verb) ? lowered_.catalog().kinds[step.kind].external : !mapping_.isReal(step.target)) {
     taken.remark = "outside Kubernetes, so in the model only";
   } else if (isWrite(step.verb) && hasImmutableFields(lowered_.catalog(), step.target) &&

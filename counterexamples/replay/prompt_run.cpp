@@ -6,6 +6,13 @@
 #include "base/input_limits.h"
 
 namespace probate {
+namespace {
+
+bool beginsCollectorsRace(Verb verb) { return verb == Verb::DecideEarly || verb == Verb::BeginCollect; }
+/// It sends its delete, or gives it up.
+bool endsCollectorsRace(Verb verb) { return verb == Verb::Collect || verb == Verb::Examine; }
+
+}  // namespace
 
 PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
                      std::optional<std::size_t> loopStart)
@@ -18,11 +25,29 @@ PromptRun::PromptRun(const Problem& problem, const Goal& goal, const std::vector
   for (std::size_t index = 0; index < steps.size(); ++index) order_.push_back(index);
   if (loopStart) secondRound_ = order_.size();
   for (std::size_t index = loopStart.value_or(steps.size()); index <= steps.size(); ++index) order_.push_back(index);
+  std::set<std::string> racing;
+  for (std::size_t index = 0; index < steps.size(); ++index) {
+    const TraceStep& step = steps[index];
+    if (beginsCollectorsRace(step.verb)) racing.insert(step.target);
+    if (endsCollectorsRace(step.verb) && racing.erase(step.target) > 0) raceEnds_[step.target] = index;
+  }
   isMet_ = goal.kind == Goal::Kind::Reach && interpreter_.holds(problem.system().conditions[goal.condition]);
 }
 
-bool PromptRun::isCollectors(int command) const {
-  return problem_.lowered->transitions.steps[command].agent == collectorAgent;
+bool PromptRun::delaysDeleteOf(Name name) const {
+  return keepsItsPlace(Verb::Collect, problem_.lowered->catalog().object(name).label);
+}
+
+bool PromptRun::keepsItsPlace(Verb verb, const std::string& target) const {
+  if (!isControlPlanes(verb)) return true;
+  return (beginsCollectorsRace(verb) || endsCollectorsRace(verb)) && raceEnds_.contains(target) &&
+         next_ <= raceEnds_.at(target);
+}
+
+bool PromptRun::isPrompt(int command) const {
+  const Step& step = problem_.lowered->transitions.steps[command];
+  return step.agent == collectorAgent && !infoOf(step.verb).fault &&
+         !(endsCollectorsRace(step.verb) && delaysDeleteOf(step.target));
 }
 
 bool PromptRun::takeAndJudge(Interpreter& before, int command) const {
@@ -33,7 +58,7 @@ bool PromptRun::takeAndJudge(Interpreter& before, int command) const {
 
 void PromptRun::take(int command) {
   const Step& step = problem_.lowered->transitions.steps[command];
-  if (!isCollectors(command)) {
+  if (!isPrompt(command)) {
     if (isOnSecondRound() && !takenLoopStart_) takenLoopStart_ = taken_.size();
     ++next_;
   }
@@ -56,7 +81,7 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
     open.pop_back();
     trial_.moveTo(way.state);
     std::vector<int> enabled = index_.enabledIn(trial_);
-    std::erase_if(enabled, [this](int command) { return !isCollectors(command); });
+    std::erase_if(enabled, [this](int command) { return !isPrompt(command); });
     if (enabled.empty() && fits(trial_)) {
       if (!way.isMet || isMet_) return way.commands;
       meeting = way.commands;
@@ -76,12 +101,13 @@ std::optional<std::vector<int>> PromptRun::letCollectorRun(const std::function<b
 std::optional<int> PromptRun::nextCommand() {
   for (; !isMet_ && !isPastTheTrace() && position() < steps_.size(); ++next_) {
     const TraceStep& wanted = steps_[position()];
-    if (isControlPlanes(wanted.verb)) continue;
+    if (!keepsItsPlace(wanted.verb, wanted.target)) continue;
     if (const std::optional<int> command =
             commandFor(*problem_.lowered, wanted, index_.enabledIn(interpreter_), interpreter_))
       return command;
     // The collector's early writes may have pushed that event out of the queue already.
-    if (wanted.verb == Verb::Deliver) continue;
+    if (infoOf(wanted.verb).traffic == Traffic::Event) continue;
+    if (wanted.verb == Verb::Examine && next_ < raceEnds_.at(wanted.target)) continue;
     misfit_ = position();
     break;
   }

@@ -10,6 +10,9 @@ namespace probate {
 
 /// Follows a trace as a real cluster would: controllers, caches and actors keep the trace's order, but the collector
 /// and the namespace controller do all that they can as soon as they can. A loop is gone round twice.
+///
+/// The exception is an object whose delete by the collector is in a race (R1, R2). A webhook can delay that delete, so
+/// until the race is over the collector's steps on it keep the trace's order too.
 class PromptRun {
  public:
   PromptRun(const Problem& problem, const Goal& goal, const std::vector<TraceStep>& steps,
@@ -31,13 +34,16 @@ class PromptRun {
   [[nodiscard]] std::size_t position() const { return order_[std::min(next_, order_.size() - 1)]; }
   [[nodiscard]] bool isOnSecondRound() const { return secondRound_ && next_ >= *secondRound_; }
   [[nodiscard]] bool isPastTheTrace() const { return stepsPastTheTrace_ > 0; }
+  /// Whether the collector's delete of this object has to wait for its place in the trace.
+  [[nodiscard]] bool delaysDeleteOf(Name name) const;
   /// The index of the step that was not possible, if one was not.
   [[nodiscard]] std::optional<std::size_t> misfit() const { return misfit_; }
   /// Whether the steps taken violate the property, by the same judge as for any trace.
   [[nodiscard]] bool meetsGoal() const;
 
  private:
-  [[nodiscard]] bool isCollectors(int command) const;
+  [[nodiscard]] bool keepsItsPlace(Verb verb, const std::string& target) const;
+  [[nodiscard]] bool isPrompt(int command) const;
   /// Returns whether the step meets the goal.
   bool takeAndJudge(Interpreter& before, int command) const;
   std::optional<int> commandTowardsRest();
@@ -52,6 +58,8 @@ class PromptRun {
   /// Indices of `steps_`, with the loop twice, and then one past their end.
   std::vector<std::size_t> order_;
   std::optional<std::size_t> secondRound_;
+  /// By object, the index of the step that ends the collector's last race for it.
+  std::map<std::string, std::size_t> raceEnds_;
   std::size_t next_ = 0;
   std::vector<TraceStep> taken_;
   std::optional<std::size_t> takenLoopStart_;
