@@ -101,6 +101,12 @@ void limitFault(Allowances& allowances, const std::string& name, const std::stri
                    didYouMean(name, names));
 }
 
+/// A sandbox defines its kinds once, for all cases, so such a case can be checked but not run again.
+bool hasDefinition(const Recording& recording) {
+  return std::any_of(recording.objects.begin(), recording.objects.end(),
+                     [](const auto& entry) { return entry.second.kind.name == "CustomResourceDefinition"; });
+}
+
 /// Each case with its place.
 std::vector<std::pair<std::string, Recording>> readRecordings(const std::vector<std::string>& paths) {
   std::vector<std::pair<std::string, Recording>> cases;
@@ -187,6 +193,7 @@ ExitStatus runConformCommand(const CLI::App& command, const ConformArguments& ar
   Tally tally(arguments.allowances);
   std::vector<Recording> scripts;
   for (auto& [place, recording] : readRecordings(arguments.recordings)) {
+    if (isLive && hasDefinition(recording)) recording.beyondCore = "to create a CustomResourceDefinition of its own";
     if (isLive && recording.beyondCore.empty()) {
       scripts.push_back(std::move(recording));
     } else {

@@ -25,6 +25,13 @@ const Slot claimSlot(Part::Field, 5);
 
 bool hasCommand(const Operation& step) { return !step.isSettle() && step.verb != Verb::List; }
 
+/// Older recordings have the generations of custom resources only.
+bool hasPodGenerations(const Recording& recording) {
+  return std::any_of(recording.steps.begin(), recording.steps.end(), [&](const Operation& step) {
+    return step.returned && step.returned->generation > 0 && recording.objects.at(step.id).kind.isCore("Pod");
+  });
+}
+
 Budgets budgetsFor(const Recording& recording, const Allowances& allowances) {
   Budgets budgets;
   for (const Fault fault : allFaults) budgets[fault] = 0;
@@ -47,14 +54,15 @@ ScriptSystem::Universe::Universe(const Recording& recording) {
                                          .fields = {0, 1, 2},
                                          .isOptedInto = isOptedInto(key.kind),
                                          .ordersFinalizers = recording.uses(Verb::JsonPatch)});
-      kind->countsGenerations = recording.hasGenerations && !kind->isCore();
+      kind->countsGenerations = recording.hasGenerations && kind->hasGeneration(recording.release) &&
+                                (!kind->isPod() || hasPodGenerations(recording));
       if (kind->isPod()) kind->fields = {0, 1, 2, 3, 4, 5};
     }
     names[id] = catalog.add({id, static_cast<int>(kind - catalog.kinds.begin()), key.space, id});
   }
   catalog.release = recording.release;
   catalog.strings.intern(recordedLabel);
-  catalog.strings.intern(claimFinalizer);
+  for (const char* finalizer : {claimFinalizer, definitionFinalizer}) catalog.strings.intern(finalizer);
   for (const Operation& step : recording.steps) {
     if (hasCommand(step)) allow(step);
   }
@@ -226,7 +234,8 @@ Object ScriptSystem::observe(const Record& record, Interpreter& interpreter) con
 RecordedState ScriptSystem::observe(Interpreter& interpreter) const {
   RecordedState state;
   for (const auto& [id, name] : universe_.names) {
-    if (interpreter.holds(plane_.store.live(name).exists())) state[id] = observe(plane_.store.live(name), interpreter);
+    const Reply found = plane_.server.get(name);
+    if (interpreter.holds(found.succeeded())) state[id] = observe(found.object, interpreter);
   }
   return state;
 }

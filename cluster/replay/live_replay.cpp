@@ -172,10 +172,11 @@ class LiveReplay {
     const Name name = step.target;
     taken.before = taken.after = client_.latest(name);
     taken.remark = step.verb == Verb::Examine ? "nothing to do for now" : "FAULT: the webhook delays its delete";
-    if (step.verb == Verb::BeginCollect) delays_->bringOnSecondDelete(name);
+    CollectorDelays& delays = delays_.value();
+    if (step.verb == Verb::BeginCollect) delays.bringOnSecondDelete(name);
     if (step.verb != Verb::Collect && run_.delaysDeleteOf(name)) return show(taken, number);
     checkDelays(run_.interpreter());
-    delays_->letThrough(name);
+    delays.letThrough(name);
     taken.remark = "the webhook lets its delete go on";
     show(taken, number);
     settle(step.verb == Verb::Collect ? std::map<Name, int>{{name, 1}} : std::map<Name, int>());

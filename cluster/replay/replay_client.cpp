@@ -94,25 +94,30 @@ void ReplayClient::noteCollectorWrites(Name name, int writes, const Version& now
   if (writes > 0) versions.push_back(now);
 }
 
-const ReplayClient::Version& ReplayClient::cached(const Step& step, Name name, Interpreter& before) {
+ReplayClient::Version ReplayClient::cached(const Step& step, Name name, Interpreter& before) {
   const std::vector<Version>& versions = versions_.at(name);
   const auto behind = static_cast<std::size_t>(before.value(lowered_.caches->eventsBehind(step.process, name)));
   if (behind >= versions.size())
     throw Divergence(
         fmt::format("the server has changed {} less often than the model", lowered_.catalog().object(name).label));
   const std::size_t index = versions.size() - 1 - behind;
-  expect("the cached " + lowered_.catalog().object(name).label,
-         evaluate(lowered_.caches->get(step.process, name).object, before), versions[index]);
-  if (versions[index]) given_[{step.agent, step.request, name}] = {index, versions[index]->version};
-  return versions[index];
+  const Record modelled = evaluate(lowered_.caches->get(step.process, name).object, before);
+  Version version = versions[index];
+  // R7: a Pod is Terminating for a moment before it goes, and no reply has shown that state.
+  if (version && isPod(mapping_.realKey(name)) && behind > 0 && !versions[index + 1] && modelled.terminating().isTrue())
+    version->terminating = true;
+  expect("the cached " + lowered_.catalog().object(name).label, modelled, version);
+  if (version) given_[{step.agent, step.request, name}] = {index, version->version};
+  return version;
 }
 
 void ReplayClient::read(const Step& step, Interpreter& before, RunStep& taken) {
   const Name name = step.target;
   if (lowered_.readsCache(step.process, step.verb, lowered_.catalog().object(name).kind)) {
-    const Version& version = cached(step, name, before);
+    const Version version = cached(step, name, before);
+    const bool isStale = before.holds(lowered_.caches->eventsBehind(step.process, name));
     taken.seen = version;
-    taken.remark = fmt::format("from the cache{}: {}{}", &version == &latest(name) ? "" : ", STALE",
+    taken.remark = fmt::format("from the cache{}: {}{}", isStale ? ", STALE" : "",
                                version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
     return;
   }

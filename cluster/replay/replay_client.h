@@ -56,7 +56,7 @@ class ReplayClient {
   SandboxArguments argumentsOf(const Step& step, Interpreter& before);
   SandboxReply send(const Step& step, Interpreter& before);
   /// What the step's process has in its cache.
-  const Version& cached(const Step& step, Name name, Interpreter& before);
+  Version cached(const Step& step, Name name, Interpreter& before);
   /// A copy as its holder has it, with the resourceVersion that the server gave it.
   Object held(const Step& step, const Record& copy);
   void expect(const std::string& what, const Record& modelled, const Version& real) const;

@@ -119,7 +119,7 @@ Object decode(const ObjectKey& key, const Json& json) {
     }
   }
   decodeFields(key, json, object);
-  if (!key.kind.group.empty() && memberAt(metadata, {"generation"}).is_number_integer())
+  if (memberAt(metadata, {"generation"}).is_number_integer())
     object.generation = metadata["generation"];
   return object;
 }
