@@ -49,20 +49,20 @@ struct DelayingWebhook::Hold::State {
   bool hasExpired = false;
 };
 
-DelayingWebhook::DelayingWebhook(Sandbox& sandbox)
+DelayingWebhook::DelayingWebhook(Sandbox& sandbox, std::chrono::seconds patience)
     : sandbox_(sandbox),
       probe_(sandbox.keyFor("ConfigMap", "0-webhook", "probe")),
       server_([this](const std::string& body) { return review(body); }) {
   ApiClient& client = sandbox.client();
   if (!client.isOnLoopback())
-    throw WebhookUnavailable(client.server() + " is not on this machine, so it cannot call a webhook on loopback");
+    throw WebhookUnavailable(client.server() + " is not reached over loopback, so it cannot call a webhook there");
   enrol();
   const auto isCalled = [this] {
     sandbox_.send(Verb::Create, probe_);
     const std::lock_guard lock(mutex_);
     return ourUser_.has_value();
   };
-  if (client.waitUntil(isCalled, std::chrono::seconds(15))) return;
+  if (client.waitUntil(isCalled, patience)) return;
   removeWebhook(sandbox);
   throw WebhookUnavailable(client.server() +
                            " has not called a webhook on loopback, which it cannot do from a container or through a "

@@ -31,7 +31,7 @@ class DelayingWebhook {
   static constexpr std::chrono::seconds longestDelay{25};
 
   /// Returns once the API server has called it. Throws WebhookUnavailable, and has then left nothing registered.
-  explicit DelayingWebhook(Sandbox& sandbox);
+  explicit DelayingWebhook(Sandbox& sandbox, std::chrono::seconds patience = std::chrono::seconds(15));
 
   /// Delays some requests for one object, one at a time, for as long as it lives.
   class Hold {

@@ -2,11 +2,11 @@
 
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
-#include <httplib.h>
 
 #include "base/base64.h"
 #include "cluster/sandbox/sandbox.h"
 #include "tests/support/checking.h"
+#include "tests/support/mock_server.h"
 #include "tests/support/process.h"
 
 namespace probate::test {
@@ -14,38 +14,6 @@ namespace {
 
 using testing::HasSubstr;
 using testing::Not;
-
-/// A server on loopback that answers every request with `answer`.
-class MockServer {
- public:
-  explicit MockServer(const httplib::Server::Handler& answer) {
-    const auto counting = [this, answer](const httplib::Request& request, httplib::Response& response) {
-      ++requests;
-      answer(request, response);
-    };
-    server_.Get(".*", counting).Post(".*", counting).set_keep_alive_max_count(1);
-    port_ = server_.bind_to_any_port("127.0.0.1");
-    thread_ = std::jthread([this] { server_.listen_after_bind(); });
-    while (!server_.is_running()) std::this_thread::yield();
-  }
-  MockServer(const MockServer&) = delete;
-  MockServer& operator=(const MockServer&) = delete;
-  ~MockServer() { server_.stop(); }
-
-  [[nodiscard]] std::string url() const { return "http://127.0.0.1:" + std::to_string(port_); }
-
-  std::atomic<int> requests = 0;
-
- private:
-  httplib::Server server_;
-  int port_ = 0;
-  std::jthread thread_;
-};
-
-void respond(httplib::Response& response, int status, const std::string& body) {
-  response.status = status;
-  response.set_content(body, "application/json");
-}
 
 std::string kubeconfigText(const std::string& server, const std::string& user = "token: CANARY") {
   return "current-context: here\ncontexts: [{name: here, context: {cluster: c, user: u}}]\nclusters:\n- name: c\n"
