@@ -18,6 +18,8 @@ namespace probate {
 namespace {
 
 constexpr const char* namespacesPath = "/api/v1/namespaces";
+/// Admission adds it, so it has no field manager.
+constexpr const char* claimProtection = "kubernetes.io/pvc-protection";
 constexpr const char* definitionsPath = "/apis/apiextensions.k8s.io/v1/customresourcedefinitions";
 
 std::vector<Json> labelled(const Sandbox& sandbox, const std::string& path) {
@@ -32,7 +34,7 @@ std::vector<Json> labelled(const Sandbox& sandbox, const std::string& path) {
 
 bool isOthers(const Json& object, const std::string& finalizer) {
   const Json& entries = memberAt(object, {"metadata", "managedFields"});
-  return finalizer == claimFinalizer || std::any_of(entries.begin(), entries.end(), [&](const Json& entry) {
+  return finalizer == claimProtection || std::any_of(entries.begin(), entries.end(), [&](const Json& entry) {
            return !textAt(entry, {"manager"}).starts_with("probate") &&
                   memberAt(entry, {"fieldsV1", "f:metadata", "f:finalizers"}).contains("v:" + Json(finalizer).dump());
          });
