@@ -42,6 +42,8 @@ class Tally {
 
   void add(const std::string& place, const Recording& recording, const Conformance& outcome) {
     cases_[outcome.kind].push_back(recording.name);
+    // Calls that overlap are meant to have several outcomes.
+    if (outcome.kind == Kind::AmongOthers && !recording.isConcurrent()) races_.push_back(recording.name);
     if (outcome.kind == Kind::Skipped)
       text_ += style_.paint(fmt::format("{}: skipped, as it needs {}", place, outcome.detail)) + "\n";
     if (outcome.kind == Kind::TooLarge) {
@@ -66,9 +68,8 @@ class Tally {
   }
 
   ExitStatus publish(bool namesRaces) {
-    if (namesRaces && !cases_[Kind::AmongOthers].empty())
-      text_ +=
-          style_.paragraph("The rules also allow another outcome of " + enumerate(cases_[Kind::AmongOthers]) + ".");
+    if (namesRaces && !races_.empty())
+      text_ += style_.paragraph("The rules also allow another outcome of " + enumerate(races_) + ".");
     const auto count = [this](Kind kind) { return cases_[kind].size(); };
     text_ += fmt::format("{} reachable ({} as the only outcome), {} unreachable, {} skipped{}.\n",
                          counted(count(Kind::Only) + count(Kind::AmongOthers), "case"), count(Kind::Only),
@@ -83,6 +84,7 @@ class Tally {
   Allowances allowances_;
   Style style_ = standardOutputStyle();
   std::map<Kind, std::vector<std::string>> cases_;
+  std::vector<std::string> races_;
   std::string text_;
 };
 

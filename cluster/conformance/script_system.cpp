@@ -112,7 +112,12 @@ ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity, const 
     latestUids_[name] = store.addUidVariable({id + ".latestUid", store.uids(name), store.firstUid(name)});
   for (std::size_t step = 0; step < recording.steps.size(); ++step) {
     const Operation& operation = recording.steps[step];
-    if (operation.saveAs.empty() || operation.result != "Ok") continue;
+    if (operation.result != "Ok") continue;
+    if (operation.declares() && operation.isInRound()) {
+      createdUids_[step] = store.addUidVariable(
+          variableNamed(fmt::format("step{}.uid", step), store.uids(universe_.names.at(operation.id))));
+    }
+    if (operation.saveAs.empty()) continue;
     const std::string label = fmt::format("{}@{}", operation.saveAs, step);
     Record& copy = saved_[step] = store.addRecord(label, {universe_.names.at(operation.id)});
     copy.set(Part::Fresh, transitions_.addFlag(label + ".fresh"));
@@ -122,8 +127,15 @@ ScriptSystem::ScriptSystem(const Recording& recording, Capacity capacity, const 
   plane_.addCommands(transitions_);
   firstScriptCommand_ = static_cast<int>(system().commands.size());
   for (std::size_t step = 0; step < recording.steps.size(); ++step) {
+    takeUidsKnownTo(recording.steps[step]);
     if (hasCommand(recording.steps[step])) addCall(step, recording.steps[step]);
   }
+}
+
+void ScriptSystem::takeUidsKnownTo(const Operation& operation) {
+  const auto end = operation.isInRound() ? unrepliedUids_.lower_bound(operation.overlap.sent) : unrepliedUids_.end();
+  for (auto known = unrepliedUids_.begin(); known != end; known = unrepliedUids_.erase(known))
+    latestUids_[known->second.first] = known->second.second;
 }
 
 void ScriptSystem::addCall(std::size_t step, const Operation& operation) {
@@ -144,7 +156,12 @@ void ScriptSystem::addCall(std::size_t step, const Operation& operation) {
   }
   const int manager = operation.verb == Verb::Apply ? universe_.managers.at(operation.manager) : 0;
   const Reply& reply = replies_[step] = plane_.server.serve(pending, operation.call(), name, arguments, manager);
-  if (operation.declares()) pending.setIf(reply.succeeded(), latestUids_.at(name), reply.object.uid());
+  if (createdUids_.contains(step)) {
+    pending.setIf(reply.succeeded(), createdUids_.at(step), reply.object.uid());
+    unrepliedUids_.emplace(operation.overlap.replied, std::pair(name, createdUids_.at(step)));
+  } else if (operation.declares()) {
+    pending.setIf(reply.succeeded(), latestUids_.at(name), reply.object.uid());
+  }
   if (saved_.contains(step)) pending.set(copies_[operation.saveAs] = saved_.at(step), reply.object);
   commands_[step] = static_cast<int>(system().commands.size());
   transitions_.add({}, {.guard = 1}, pending);

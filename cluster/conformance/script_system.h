@@ -43,6 +43,7 @@ class ScriptSystem {
     std::map<std::string, int> managers;
   };
 
+  void takeUidsKnownTo(const Operation& operation);
   void addCall(std::size_t step, const Operation& operation);
   [[nodiscard]] Arguments argumentsOf(const Operation& operation, PendingUpdate& pending) const;
   [[nodiscard]] Record contentOf(const Operation& operation, PendingUpdate& pending) const;
@@ -54,6 +55,10 @@ class ScriptSystem {
   ControlPlane plane_;
   /// The UID of each name's latest create, which outlives the object.
   std::map<Name, Expr> latestUids_;
+  /// A create in a round gets a variable of its own, by its step. It becomes the latest only for calls that are sent
+  /// after its reply, so until then it waits here, by the time of that reply.
+  std::map<std::size_t, Expr> createdUids_;
+  std::multimap<int, std::pair<Name, Expr>> unrepliedUids_;
   /// The variables of each reply that is saved, by its step, and the latest by the name that it is saved as.
   std::map<std::size_t, Record> saved_;
   std::map<std::string, Record> copies_;

@@ -2,8 +2,6 @@
 // clients call at once, mostly on one object. In some the webhook delays one call, or the collector's delete, while the
 // others are made. Start at `ConcurrentGenerator::generate`.
 
-#include <set>
-
 #include "generators/scripts/draws.h"
 #include "generators/scripts/script_generator.h"
 
@@ -165,11 +163,27 @@ class ConcurrentGenerator {
     endRound();
   }
 
+  /// The model leaves out that the write which takes off a last finalizer is two steps too. So once an object can be
+  /// Terminating, such a write overlaps only with calls that change nothing in a Terminating object.
+  [[nodiscard]] bool isLeftOut(const Operation& step) const {
+    const auto deletes = [](const Operation& other) { return other.verb == Verb::Delete; };
+    const auto comesBetween = [&](const Operation& other) {
+      const bool leavesItAlone = !isWrite(other.verb.value()) || other.verb == Verb::Create ||
+                                 (deletes(other) && other.policy == Policy::Default);
+      return other.id == step.id && other.overlap.client != step.overlap.client && !leavesItAlone;
+    };
+    return (step.edit.removeFinalizer || step.verb == Verb::Apply) &&
+           (script_.uses(Verb::Delete) || std::any_of(round_.begin(), round_.end(), deletes)) &&
+           std::any_of(round_.begin(), round_.end(), comesBetween);
+  }
+
   void endRound() {
-    for (const Operation& step : round_) {
-      if (step.declares()) createdInRound_.insert(step.id);
+    for (Operation step : round_) {
+      const bool keepsAFinalizer = isLeftOut(step);
+      if (keepsAFinalizer && step.verb == Verb::Apply) step.content.finalizers = {finalizer()};
+      if (keepsAFinalizer && step.verb != Verb::Apply) step.edit = {.label = "silver"};
+      script_.steps.push_back(std::move(step));
     }
-    for (const Operation& step : round_) script_.steps.push_back(step);
     script_.steps.emplace_back();
     round_.clear();
     readBefore_.clear();
@@ -179,7 +193,6 @@ class ConcurrentGenerator {
   std::vector<std::string> ids_;
   std::vector<Operation> round_;
   std::map<std::string, std::string> readBefore_;
-  std::set<std::string> createdInRound_;
   int copies_ = 0;
   bool hasHadRound_ = false;
 };
