@@ -30,6 +30,7 @@ constexpr auto examples = std::to_array<Example>({
     {"export", "operator.probate --set design=fix --to promela", "Hand one variant to SPIN"},
     {"conform", "--recorded cases.jsonl", "Compare the Kubernetes rules with a recording"},
     {"conform", "--kubeconfig test.yaml --runs 50", "Compare them with a test cluster"},
+    {"conform", "--kubeconfig test.yaml --concurrent 50", "The same, with calls that overlap"},
     {"completion", "bash > ~/.local/share/bash-completion/completions/probate", "Complete commands and flags in bash"},
     {"man", "| man -l -", "Read the man page"},
 });

@@ -31,7 +31,7 @@ TEST(Conformance, EachRecordingIsTheOnlyOutcomeUnlessItMayRace) {
 }
 
 TEST(Conformance, GeneratedAndMendedCasesAreReachableAndAreWrittenAsTheyWereRead) {
-  for (const std::string file : {"generated.jsonl", "mended.jsonl"}) {
+  for (const std::string file : {"generated.jsonl", "mended.jsonl", "pods.jsonl"}) {
     std::string written;
     for (const Recording& recording : recordingsIn(file)) {
       EXPECT_THAT(conform(recording).kind, testing::AnyOf(Kind::Only, Kind::AmongOthers)) << recording.name;
@@ -39,6 +39,11 @@ TEST(Conformance, GeneratedAndMendedCasesAreReachableAndAreWrittenAsTheyWereRead
     }
     EXPECT_TRUE(written == readText(projectFile("tests/recordings/" + file))) << file;
   }
+}
+
+TEST(Conformance, DeletingADefinitionHasOnlyTheRecordedOutcome) {
+  for (const Recording& recording : recordingsIn("definitions.jsonl"))
+    EXPECT_EQ(conform(recording).kind, Kind::Only) << recording.name;
 }
 
 TEST(Conformance, EveryOutcomeOfARaceIsReachable) {
