@@ -67,6 +67,7 @@ void noteIgnoredWrite(std::vector<StepEffects>& run, std::size_t collect) {
     if (earlier.step.verb == Verb::Collect) return;
     if (earlier.step.verb == Verb::Decide || earlier.step.verb == Verb::DecideEarly) {
       run[collect].isRetry = earlier.step.verb == Verb::DecideEarly;
+      run[collect].ownerWaited = earlier.ownerWaits && !run[collect].ownerWaits;
       earlier.overtakenBy = run[collect].ignores = write;
       return;
     }

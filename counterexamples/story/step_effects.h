@@ -20,6 +20,8 @@ struct StepEffects {
   std::optional<std::size_t> ignores;
   /// Whether that delete is the second, which has no version precondition (R2).
   bool isRetry = false;
+  /// Whether it was decided on for an owner that was waiting for its dependents then, and no longer is.
+  bool ownerWaited = false;
   /// For a delete, the write that added a finalizer after it had found none (R1).
   std::optional<std::size_t> overtakes;
   /// For a late write, the step in which it was sent.

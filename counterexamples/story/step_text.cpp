@@ -69,6 +69,7 @@ class StepText {
                              effects_.isRetry ? "after a Conflict that left the owners alone, its second delete"
                                               : "before Kubernetes 1.34 this delete");
         }
+        if (effects_.ownerWaited) return writeText() + " (its owner was being deleted with Foreground when it decided)";
         return fmt::format("{} ({})", writeText(), effects_.ownerWaits ? whyCollected : "it had no owner left");
       case Verb::Purge: return writeText() + " (its namespace is Terminating)";
       case Verb::CleanUp: return writeText() + " (its CustomResourceDefinition is Terminating)";

@@ -174,6 +174,12 @@ class Summary {
                             "precondition."
                           : "From Kubernetes 1.34 on that delete fails, as it has a resourceVersion precondition.");
     }
+    if (collect.ownerWaited) {
+      return fmt::format(
+          "The garbage collector decides to delete {} while its owner is being deleted with Foreground, and does not "
+          "look at the owner again.",
+          target);
+    }
     std::vector<std::string> owners;
     for (const Owner& owner : collect.step.before->owners) addOnce(owners, owner.key.text());
     return fmt::format("{} is owned only by {}, so the garbage collector deletes it along with {}.", target,

@@ -152,6 +152,7 @@ class ConcurrentGenerator {
     owned.owners = {referenceTo(owner)};
     alone({.verb = Verb::Delete, .id = dependent, .policy = Policy::Background});
     alone({.verb = Verb::Create, .id = dependent, .content = owned});
+    if (percent(20)) return roundThatCancels(owner, dependent);
     inRound({.verb = Verb::Delete, .id = owner, .policy = among<Policy>({Policy::Default, Policy::Foreground})}, 1);
     for (int calls = 1 + below(2), call = 0; call < calls; ++call) {
       // The collector's second delete comes only after a write that leaves the owners alone.
@@ -160,6 +161,15 @@ class ConcurrentGenerator {
       inRound({.verb = Verb::Patch, .id = dependent, .from = copyOf(dependent, 0), .edit = change}, 2,
               Delay::Collector);
     }
+    endRound();
+  }
+
+  /// The owner's Foreground delete is cancelled, and a patch that changes nothing then shows the dependent still there.
+  void roundThatCancels(const std::string& owner, const std::string& dependent) {
+    alone({.verb = Verb::Patch, .id = owner, .from = copyOf(owner, 0), .edit = {.addFinalizer = finalizer()}});
+    for (const Policy policy : {Policy::Foreground, Policy::Background})
+      inRound({.verb = Verb::Delete, .id = owner, .policy = policy}, 1);
+    inRound({.verb = Verb::Patch, .id = dependent, .from = copyOf(dependent, 0)}, 1, Delay::Collector);
     endRound();
   }
 

@@ -84,7 +84,7 @@ void ApiServer::checkDefinition(Refusals& refusals, Name name, Expr creates) con
   const Name definition = catalog_.definitionOf(catalog_.object(name).kind);
   if (definition == 0) return;
   refusals.add(!store_.live(definition).exists(), ErrorCode::NotFound);
-  refusals.add(creates && isBeingCleanedUp(definition), ErrorCode::Forbidden);
+  refusals.add(isBroken("R6") ? 0 : creates && isBeingCleanedUp(definition), ErrorCode::Forbidden);
 }
 
 Expr ApiServer::isMalformed(Name name, const Record& object) const {

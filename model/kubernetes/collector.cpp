@@ -73,7 +73,7 @@ void Collector::observe(PendingUpdate& pending, const Change& change) const {
 
   // R2: its delete meets a Conflict, it finds the owners as they were, and it will try again with no precondition.
   pending.setIf(change.happened && nonZero(node.decided) && haveSameOwners(change.after, node.decidedOn),
-                node.isUnguarded, 1);
+                node.isUnguarded, !isBroken("R2"));
   for (const Slot slot : store_.live(change.name).slots(Part::Owner)) {
     if (nodes_.contains(slot.key))
       pending.setIf(!change.after.exists(), nodes_.at(slot.key).dependents.at(change.name), 0);
@@ -249,8 +249,12 @@ void Collector::addRetriedDelete(Name name, int task, Expr guard, Expr policy) {
   node.deletion.addCommands(transitions_, stepOf(Verb::Collect, name), Verb::BeginCollect,
                             {.guard = node.isUnguarded, .task = task}, node.decided, done);
 
-  // If it keeps its precondition, the delete either fails or is as good as one that has only just been decided.
+  // If it keeps its precondition, the delete goes through while nobody has written to the object, whatever has become
+  // of its owners. If it fails, the collector starts again.
   const Expr isGuarded = nonZero(node.decided) && !node.isUnguarded;
+  PendingUpdate first = done;
+  server_.remove(first, name, {.policy = node.decided});
+  add(Verb::Collect, name, task, isGuarded && haveSameOwners(store_.live(name), node.decidedOn), first);
   done.set(node.queued, 1);
   add(Verb::Examine, name, task, isGuarded, done);
 }

@@ -1,6 +1,7 @@
 #include "model/kubernetes/event.h"
 
 #include "base/input_limits.h"
+#include "model/kubernetes/mutation_point.h"
 #include "model/kubernetes/store.h"
 
 namespace probate {
@@ -9,7 +10,7 @@ Expr raisesGeneration(const Catalog& catalog, Name name, const Record& before, c
   const KindInfo& kind = catalog.kindOf(name);
   if (!kind.hasGeneration(catalog.release)) return 0;
   return differIn(before, after, [&](Slot slot) {
-    if (slot.part == Part::Terminating) return !kind.isDefinition();
+    if (slot.part == Part::Terminating) return !kind.isDefinition() && !(isBroken("R7") && kind.isPod());
     if (!slot.isContent() || slot.part != Part::Field) return false;
     // A Pod gets its node through a subresource.
     return !catalog.fields[slot.key].isStatus() && !(kind.isPod() && catalog.fields[slot.key].path == "spec.scheduled");

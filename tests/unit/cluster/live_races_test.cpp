@@ -18,8 +18,8 @@ TEST_F(ClusterLive, ConcurrentSequencesAgreeWithTheModel) {
 
 TEST_F(ClusterLive, WithNoRacesTheDeleteThatOvertakesAFinalizerIsFoundAndShrunk) {
   const std::string saved = scratch.path("m.jsonl");
-  const Finished run = runProbate({"conform", "--kubeconfig", kubeconfig, "--concurrent", "@COUNT@", "--seed", "@SEED@",
-                                   "--set", "races=0", "--mismatches", saved});
+  const Finished run = runProbate({"conform", "--kubeconfig", kubeconfig, "--concurrent", "1", "--seed", "21", "--set",
+                                   "races=0", "--mismatches", saved});
   expectEnd(run, 1, "which races=0 rules out");
   EXPECT_THAT(run.out, testing::ContainsRegex("was absent, and in the model it is .Terminating"));
   // A create, a get, the delete and the write, and two settles.
@@ -42,8 +42,13 @@ TEST_F(ClusterLive, ADeleteThatOvertakesAFinalizerLeaksTheSecretAndItsWebhookIsN
 
 TEST_F(ClusterLive, TheCollectorsSecondDeleteOvertakesAnAdoption) {
   expectEnd(
-      replay("tests/litmus/collector-second-delete.probate", "adopted-then-collected", {"relabels=true", "racing=1"}), 0,
-      "\nreproduced: ");
+      replay("tests/litmus/collector-second-delete.probate", "adopted-then-collected", {"relabels=true", "racing=1"}),
+      0, "\nreproduced: ");
+}
+
+TEST_F(ClusterLive, TheCollectorsDeleteOvertakesTheCancellingOfForeground) {
+  expectEnd(replay("tests/litmus/collector-cancelled-foreground.probate", "collected-after-the-cancel", {"racing=1"}),
+            0, "\nreproduced: ");
 }
 
 TEST_F(ClusterLive, TheCollectorsSecondDeleteOvertakesAFinalizer) {
@@ -69,12 +74,14 @@ TEST_F(ClusterLive, AShuffledListIsReproduced) {
 }
 
 TEST_F(ClusterLive, APodThatGoesAtOnceIsFirstStoredAsTerminating) {
-  const Finished run = replay("tests/litmus/pod-delete-events.probate", "cache-never-between", {"behind=1"}, {"--keep"});
+  const Finished run =
+      replay("tests/litmus/pod-delete-events.probate", "cache-never-between", {"behind=1"}, {"--keep"});
   const std::string sandbox = sandboxOf(run);
   std::smatch version;
   ASSERT_TRUE(std::regex_search(run.out, version, std::regex("resourceVersion ([0-9]+)"))) << run.out << run.err;
-  const std::vector<Json> states = ApiClient(loadKubeconfig(kubeconfig))
-                                       .changesSince("/api/v1/namespaces/probate-" + sandbox + "-shop/pods", "pod", version[1]);
+  const std::vector<Json> states =
+      ApiClient(loadKubeconfig(kubeconfig))
+          .changesSince("/api/v1/namespaces/probate-" + sandbox + "-shop/pods", "pod", version[1]);
   EXPECT_EQ(runProbate({"conform", "--kubeconfig", kubeconfig, "--clean", sandbox}).status, 0);
   expectEnd(run, 0, "\nreproduced: ");
   ASSERT_EQ(states.size(), 2);
