@@ -179,9 +179,10 @@ void Collector::addWorkerCommands(Name name) {
   server_.rewrite(finish, name, without(name, Strings::foregroundDeletion));
   add(Verb::FinishForeground, name, task, ready && finishes, finish);
 
-  // G8, G10
+  // G8, G10. Only the graph is asked whether the object is Terminating.
+  const Expr isLeftAlone = object.terminating() && graph_.node(name).terminating();
   const Owners owners = classifyOwners(name);
-  const Expr classified = !object.terminating() && hasAny(object, Part::Owner) && !owners.unresolvable;
+  const Expr classified = !isLeftAlone && hasAny(object, Part::Owner) && !owners.unresolvable;
 
   // G11
   const Expr strips = classified && (isBroken("G11") ? 0 : owners.anySolid && differ(object, owners.onlySolid));

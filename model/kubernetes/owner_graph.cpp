@@ -41,6 +41,7 @@ OwnerGraph::OwnerGraph(Transitions& transitions, Store& store, const FaultsLeft&
       const QualifiedName label = "gc." + catalog.labelOf(name) + ".seen";
       Record& seen = lastSeen_[name] = addOwnerVariables(transitions, store, label, store.live(name));
       seen.set(Part::Exists, transitions.addFlag(label + ".exists"));
+      seen.set(Part::Terminating, transitions.addFlag(label + ".terminating"));
       seen.set(Part::Uid, store.addUidVariable(variableNamed(label + ".uid", store.uids(name))));
     }
   }

@@ -13,7 +13,7 @@ class OwnerGraph {
  public:
   OwnerGraph(Transitions& transitions, Store& store, const FaultsLeft& faults);
 
-  /// Whether it exists, its UID and its owner references, after what is `pending`.
+  /// Whether it exists and is Terminating, its UID and its owner references, after what is `pending`.
   [[nodiscard]] Record node(Name name, const PendingUpdate& pending = {}) const;
   [[nodiscard]] Expr isBehind(int kind) const { return isBehind_.contains(kind) ? isBehind_.at(kind) : Expr(); }
   /// Those whose watches can fall behind.
