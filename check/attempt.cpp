@@ -11,14 +11,6 @@
 namespace probate {
 namespace {
 
-std::optional<Abstraction> abstractionIfAny(const Problem& problem) {
-  try {
-    return problem.abstraction();
-  } catch (const SystemTooLarge&) {
-    return std::nullopt;
-  }
-}
-
 bool isReplayable(const Problem& problem, const Goal& goal, const Trace& trace) {
   try {
     return survivesPromptCollector(problem, goal, trace.steps, trace.loopStart);
@@ -86,7 +78,7 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     });
     if (withCoverage) addVacuityProbes(problem);
     System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
-    std::optional<Abstraction> abstraction = method.usesAbstraction ? abstractionIfAny(problem) : std::nullopt;
+    std::optional<Abstraction> abstraction = method.usesAbstraction ? problem.abstractionIfAny() : std::nullopt;
     // From here on a limit must not cost us what has been found.
     searched.pool->meter = nullptr;
     const Exploration exploration = method.explore({searched, problem.goals, std::move(abstraction)}, limits);
@@ -102,6 +94,7 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     outcome.results.clear();
     Judge judge(problem, searched, exploration, limits);
     for (const Property& property : problem.properties) outcome.results.push_back(judged(judge, property, outcome));
+    outcome.isCutShort = problem.mistakeProbe && isFound(exploration.outcomes[*problem.mistakeProbe]);
     // For a solver no search is short.
     if (!outcome.limit && exploration.queries == 0) preferReplayable(problem, method, limits, outcome.results);
     if (withCoverage && exploration.finished) outcome.coverage = judge.coverage();

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "check/check_plans.h"
+#include "check/follow_up.h"
 #include "check/interim_report.h"
 #include "check/plan.h"
 #include "check/stress.h"
@@ -82,6 +83,9 @@ Report runEngines(const std::vector<Model>& models, const std::vector<ModelResul
     runPhase(models, config, Phase::Check, parts.back(),
              deadline ? Deadline(now + (*deadline - now) / sharesLeft) : deadline);
   }
+  Limits limits(deadline, config.memoryBytes, config.isInterrupted);
+  config.supervise([] { return std::string("looking for caveats and blind spots"); },
+                   [&] { followUp(models, parts, limits, config.threads); });
   if (config.request.stress)
     runPhase(models, config, Phase::Stress, parts[0], deadline.value_or(Limits::Clock::now() + defaultStressTime));
   return compareEngines(std::move(parts));

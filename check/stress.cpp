@@ -7,6 +7,7 @@
 #include "base/parallel.h"
 #include "check/check_variant.h"
 #include "model/lowering/design.h"
+#include "properties/problem.h"
 
 namespace probate {
 namespace {
@@ -56,6 +57,16 @@ class StressSchedule {
                         [&](const Breach& breach) { return breach.fault == fault; });
   }
 
+  /// If no step is such a fault, as with `shuffles` and no list, the trial would repeat one that is proved already.
+  [[nodiscard]] bool canHappen(Fault fault, const Variant& variant, Limits& limits) const try {
+    return buildProblem(model_, variant, {}, {}, [&](std::size_t /*bytes*/) { limits.poll(); })
+        .lowered->transitions.has(fault);
+  } catch (const LimitReached&) {
+    return true;
+  } catch (const SystemTooLarge&) {
+    return true;
+  }
+
   void tryOut(Fault fault, const Budgets& budgets, const std::vector<std::string>& properties,
               const SearchMethod& method, Limits& limits) {
     const Variant variant = withBudgets(outcome_, budgets);
@@ -65,6 +76,10 @@ class StressSchedule {
     try {
       limits.poll();
       if (isSkipped(model_, variant)) return leaveOpen("the model skips it");
+      if (isCounted(fault) && !canHappen(fault, variant, limits)) {
+        for (const std::string& property : properties) record(fault, budgets, {property, Verdict::Holds});
+        return;
+      }
       VariantResult trial = checkVariant(model_, variant, properties, method, limits);
       cost_ = workOf(trial);
       for (Result& result : trial.results) {

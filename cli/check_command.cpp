@@ -123,6 +123,9 @@ CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
   timeout->description("Stop after this long, and report what is decided");
   memory->description("Memory for the search (default: half the machine's)");
   command.add_flag("--no-reduce", arguments.noReduce, "Search the system without reductions");
+  command.add_flag_callback(
+      "--no-caveats", [&arguments] { arguments.request.caveats = false; },
+      "Do not briefly try the faults whose budgets are 0 by default");
   command.add_flag("--stress", arguments.request.stress, "Raise the fault budgets of what holds, until it breaks");
   command
       .add_option_function<std::string>(

@@ -19,6 +19,14 @@ Abstraction Problem::abstraction() const {
   return abstractionOf(*lowered, decisive);
 }
 
+std::optional<Abstraction> Problem::abstractionIfAny() const {
+  try {
+    return abstraction();
+  } catch (const SystemTooLarge&) {
+    return std::nullopt;
+  }
+}
+
 int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal) {
   goals.push_back({kind, condition ? static_cast<int>(system().conditions.size()) : Goal::none, signal});
   if (condition) system().conditions.push_back(*condition);
@@ -45,16 +53,19 @@ int Problem::addFactSignal(const std::function<Expr(const Step&, const Fact&)>& 
 Problem buildProblem(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                      Capacity capacity, const Meter& meter) {
   Problem problem{lower(model, variant, capacity, meter)};
-  for (const std::string& name : properties) {
-    const auto declared = std::find_if(model.properties.begin(), model.properties.end(),
-                                       [&](const PropertyDeclaration& each) { return each.name.text == name; });
-    problem.properties.push_back(declared != model.properties.end()
-                                     ? addDeclared(problem, *declared)
-                                     : addBuiltIn(problem, keyNamed(builtInPropertyTable, name).value()));
-    for (const int goal : problem.properties.back().goals)
-      problem.goals[goal].isWitness = problem.properties.back().isPossible;
-  }
+  for (const std::string& name : properties) addProperty(problem, name);
   return problem;
+}
+
+Property& addProperty(Problem& problem, const std::string& name) {
+  const std::vector<PropertyDeclaration>& all = problem.lowered->design.model.properties;
+  const auto declared =
+      std::find_if(all.begin(), all.end(), [&](const PropertyDeclaration& each) { return each.name.text == name; });
+  Property& property = problem.properties.emplace_back(
+      declared != all.end() ? addDeclared(problem, *declared)
+                            : addBuiltIn(problem, keyNamed(builtInPropertyTable, name).value()));
+  for (const int goal : property.goals) problem.goals[goal].isWitness = property.isPossible;
+  return property;
 }
 
 void withEnoughRoom(const Model& model, const std::function<void(Capacity)>& work) {

@@ -9,6 +9,7 @@
 #include "model/lowering/lowered_model.h"
 #include "model/system/abstraction.h"
 #include "model/system/goal.h"
+#include "model/tables/blind_spots.h"
 #include "model/tables/properties.h"
 
 namespace probate {
@@ -21,7 +22,7 @@ struct Culprit {
 
 struct Property {
   std::string name;
-  /// One of these two.
+  /// One of these two, unless it is a `blindSpot`.
   std::optional<BuiltInProperty> builtIn;
   const PropertyDeclaration* declaration = nullptr;
   /// A `possible` holds if all its goals are found. Any other property has one goal, and holds if that cannot be.
@@ -30,6 +31,9 @@ struct Property {
   std::vector<Culprit> culprits;
   /// A declared property's condition.
   Expr condition;
+  std::optional<BlindSpot> blindSpot;
+  /// The actor that a blind spot is about, if it is about one.
+  int actor = noAgent;
 };
 
 /// Probes that tell whether a leak property has anything to check.
@@ -49,12 +53,16 @@ struct Problem {
   std::map<SourceLine, int> lineProbes;
   /// By the name of a leak property.
   std::map<std::string, std::vector<OwnershipProbe>> ownershipProbes;
+  /// The goal of a mistake that ends a thread, unless `assertions` is among the properties.
+  std::optional<int> mistakeProbe;
 
   /// As lowered. Runs are replayed on this.
   [[nodiscard]] System& system() const { return lowered->transitions.system; }
 
   /// Of the system with all its goals. Throws SystemTooLarge.
   [[nodiscard]] Abstraction abstraction() const;
+  /// Nothing if it is too large.
+  [[nodiscard]] std::optional<Abstraction> abstractionIfAny() const;
 
   int addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal = Goal::none);
   /// A signal that each command raises when `raises(command, step)` is true.
@@ -67,6 +75,7 @@ struct Problem {
 Problem buildProblem(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                      Capacity capacity = {}, const Meter& meter = {});
 
+Property& addProperty(Problem& problem, const std::string& name);
 Property addBuiltIn(Problem& problem, BuiltInProperty which);
 Property addDeclared(Problem& problem, const PropertyDeclaration& declaration);
 

@@ -1,5 +1,9 @@
 #include "properties/vacuity.h"
 
+#include <algorithm>
+
+#include "properties/blind_spots.h"
+
 namespace probate {
 namespace {
 
@@ -50,6 +54,9 @@ int addGoingSignal(const Problem& problem, Name owner) {
 
 void addVacuityProbes(Problem& problem) {
   addLineProbes(problem);
+  if (std::none_of(problem.properties.begin(), problem.properties.end(),
+                   [](const Property& each) { return each.builtIn == BuiltInProperty::Assertions; }))
+    problem.mistakeProbe = asProbe(problem, addCutShortGoal(problem));
   for (const Property& property : problem.properties) {
     if (!property.builtIn || !infoOf(*property.builtIn).isAboutLeaks) continue;
     std::vector<OwnershipProbe>& probes = problem.ownershipProbes[property.name];

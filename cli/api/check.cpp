@@ -75,6 +75,8 @@ std::vector<PropertyResult> resultsOf(const nlohmann::json& report) {
     for (const auto& option : json.at("options").items())
       result.options[option.key()] =
           option.value().is_string() ? option.value().get<std::string>() : option.value().dump();
+    for (const nlohmann::json& caveat : json.value("caveats", nlohmann::json::array()))
+      result.caveats.push_back({caveat.at("budget"), caveat.at("command")});
     if (firstEngine.empty()) firstEngine = json.at("engine");
     const auto isDecided = [](const PropertyResult& each) {
       return each.verdict == "holds" || each.verdict == "violated";
@@ -101,7 +103,10 @@ CheckResult check(const std::string& modelPath, const CheckOptions& options) {
   const int status = *ended.code;
   if (status != 0 && status != 1 && status != 3) throw CheckError(contentsOf(errors));
   try {
-    return {status, resultsOf(nlohmann::json::parse(contentsOf(out)))};
+    const nlohmann::json report = nlohmann::json::parse(contentsOf(out));
+    CheckResult checked{status, resultsOf(report)};
+    for (const nlohmann::json& warning : report.at("warnings")) checked.warnings.push_back(warning.at("message"));
+    return checked;
   } catch (const nlohmann::json::exception&) {
     throw CheckError(contentsOf(errors) + "probate: error: " + options.program + " printed no results");
   }
@@ -110,7 +115,10 @@ CheckResult check(const std::string& modelPath, const CheckOptions& options) {
 std::ostream& operator<<(std::ostream& out, const PropertyResult& result) {
   std::string line = result.property + ": " + result.verdict;
   for (const auto& [name, value] : result.options) line.append(", ").append(name).append(" = ").append(value);
-  return out << printable(line) << "\n" << result.story << (result.story.empty() ? "" : "\n");
+  out << printable(line) << "\n";
+  for (const Caveat& caveat : result.caveats)
+    out << "Caveat: it does not hold with " << caveat.budget << " = 1. Run: " << printable(caveat.command) << "\n";
+  return out << result.story << (result.story.empty() ? "" : "\n");
 }
 
 std::ostream& operator<<(std::ostream& out, const CheckResult& checked) {

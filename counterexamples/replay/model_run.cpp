@@ -72,7 +72,9 @@ class RunRecorder {
     for (const Fact& fact : step.facts) {
       if (!before_.holds(fact.when)) continue;
       const int value = before_.value(fact.value);
-      const auto event = [&] { return CodeEvent{lowered_.design.model.sources.placeOf(fact.line), fact.text, value}; };
+      const auto event = [&] {
+        return CodeEvent{lowered_.design.model.sources.placeOf(fact.line), fact.text, value, fact.endsThread};
+      };
       if (fact.kind == Fact::Kind::Listed) recorded.listed.push_back(keyOf(lowered_.catalog(), fact.subject));
       if (fact.kind == Fact::Kind::Mistake) recorded.mistakes.push_back(event());
       if (fact.kind == Fact::Kind::Chose && !step.isLate) recorded.choices.push_back(event());
@@ -177,6 +179,16 @@ class RunRecorder {
   std::map<int, std::size_t> collectorLags_;
 };
 
+SourceLine lineOfNextStep(const LoweredModel& lowered, const Agent& actor, Interpreter& state) {
+  const System& system = lowered.transitions.system;
+  const int position = state.value(system.threads[actor.thread]);
+  for (const Command& command : system.commands) {
+    if (command.thread == actor.thread && command.from == position)
+      return lowered.transitions.steps[command.origin].line;
+  }
+  return actor.declaration.name.where.line;
+}
+
 Violation::Witness witnessOf(Goal::Kind kind) {
   switch (kind) {
     case Goal::Kind::Reach: return Violation::Witness::State;
@@ -263,6 +275,12 @@ Violation violationOf(const Problem& problem, const Property& property, const Re
   if (telling) interpreter.moveTo(std::move(*telling));
   for (const Culprit& culprit : property.culprits) {
     if (interpreter.holds(culprit.when)) violation.culprits.push_back(keyOf(lowered.catalog(), culprit.name));
+  }
+  violation.blindSpot = property.blindSpot;
+  if (property.actor != noAgent) {
+    const Agent& actor = lowered.agents[property.actor];
+    violation.actor = actor.declaration.name.text;
+    violation.actorPlace = lowered.design.model.sources.placeOf(lineOfNextStep(lowered, actor, interpreter));
   }
   if (property.builtIn == BuiltInProperty::NoForeignFinalizerRemoved) {
     for (const int name : lowered.agents[lowered.transitions.steps[replay.run.commands.back()].agent].finalizers)

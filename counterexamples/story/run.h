@@ -10,6 +10,7 @@
 #include "base/time.h"
 #include "counterexamples/story/object.h"
 #include "model/tables/api_values.h"
+#include "model/tables/blind_spots.h"
 #include "model/tables/properties.h"
 #include "model/tables/verbs.h"
 
@@ -31,6 +32,8 @@ struct CodeEvent {
   std::string text;
   /// The alternative that a choice takes, from 0.
   int alternative = 0;
+  /// Whether a mistake ends the reconcile or the actor.
+  bool isFatal = false;
 };
 
 /// A variable of a model, with its value in words.
@@ -141,6 +144,10 @@ struct Violation {
   /// For a declared one: what its condition reads of the state.
   std::map<ObjectKey, ObjectReading> objectsRead;
   std::set<std::size_t> variablesRead;
+  /// In place of a property. For an actor that hangs, its name and where it is.
+  std::optional<BlindSpot> blindSpot;
+  std::string actor;
+  Place actorPlace;
 };
 
 }  // namespace probate

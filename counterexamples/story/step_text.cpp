@@ -168,6 +168,19 @@ std::string choiceText(const CodeEvent& choice, const std::string& homePath) {
 
 }  // namespace
 
+std::string participantText(const Participant& by) {
+  switch (by.role) {
+    case Role::Controller: return by.name + " controller";
+    case Role::Actor: return "actor " + by.name;
+    case Role::Process: return by.name + " process";
+    case Role::NamespaceController: return "namespace controller";
+    case Role::ClaimProtection: return "claim protection controller";
+    case Role::DefinitionController: return "CustomResourceDefinition controller";
+    case Role::Collector: break;
+  }
+  return "garbage collector";
+}
+
 std::string mergedEventsText(const ObjectText& objects, const std::vector<StepEffects>& steps, const RunStep& relist) {
   std::map<ObjectKey, std::pair<const RunStep*, const RunStep*>> firstAndLast;
   for (const std::size_t write : relist.unseen) {

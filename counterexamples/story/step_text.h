@@ -9,6 +9,9 @@ namespace probate {
 std::string outcomeText(const Run& run, const ObjectText& objects, const std::vector<StepEffects>& steps,
                         std::size_t index);
 
+/// To follow "the": "databases controller".
+std::string participantText(const Participant& by);
+
 /// What an informer gets for the writes that a relist merges: "no event for password".
 std::string mergedEventsText(const ObjectText& objects, const std::vector<StepEffects>& steps, const RunStep& relist);
 

@@ -85,6 +85,8 @@ struct Story {
   std::optional<std::size_t> loopStart;
   /// How it ends, and what is left behind.
   std::string ending;
+  /// For a blind spot, the line to warn about.
+  Place place;
 };
 
 /// Some objects at one moment, a line each.

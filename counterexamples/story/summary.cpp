@@ -9,6 +9,7 @@
 
 #include "base/diagnostic.h"
 #include "base/text.h"
+#include "counterexamples/story/blind_spot_text.h"
 #include "counterexamples/story/cluster_state.h"
 #include "counterexamples/story/step_text.h"
 
@@ -17,20 +18,6 @@ namespace {
 
 void addOnce(std::vector<std::string>& texts, const std::string& text) {
   if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
-}
-
-/// To follow "the".
-std::string participantText(const Participant& by) {
-  switch (by.role) {
-    case Role::Controller: return by.name + " controller";
-    case Role::Actor: return "actor " + by.name;
-    case Role::Process: return by.name + " process";
-    case Role::NamespaceController: return "namespace controller";
-    case Role::ClaimProtection: return "claim protection controller";
-    case Role::DefinitionController: return "CustomResourceDefinition controller";
-    case Role::Collector: break;
-  }
-  return "garbage collector";
 }
 
 /// "the actor admin began to delete Database shop/orders".
@@ -188,7 +175,8 @@ class Summary {
 
   /// Whether the property speaks of this object.
   [[nodiscard]] bool isConcerned(const ObjectKey& key) const {
-    if (violation_.builtIn) return std::count(violation_.culprits.begin(), violation_.culprits.end(), key) > 0;
+    if (violation_.builtIn || !violation_.culprits.empty())
+      return std::count(violation_.culprits.begin(), violation_.culprits.end(), key) > 0;
     if (violation_.witness == Violation::Witness::LastStep) return run_.steps.back().target == key;
     return violation_.objectsRead.contains(key);
   }
@@ -308,7 +296,11 @@ class Summary {
 void summarise(const Run& run, const Violation& violation, const ObjectText& objects,
                const std::vector<StepEffects>& steps, Story& story) {
   const Summary summary(run, violation, objects, steps);
-  story.summary = summary.summary();
+  if (violation.blindSpot) {
+    std::tie(story.summary, story.place) = blindSpotText(run, violation);
+  } else {
+    story.summary = summary.summary();
+  }
   story.causes = summary.causes();
   story.ending = summary.ending();
 }

@@ -1,5 +1,6 @@
 #include "model/kubernetes/pending_update.h"
 
+#include <algorithm>
 #include <utility>
 
 #include "base/input_limits.h"
@@ -52,6 +53,11 @@ std::vector<Assignment> PendingUpdate::assignments() const {
   result.reserve(values_.size());
   for (const auto& [variable, value] : values_) result.push_back({variable, value});
   return result;
+}
+
+bool Transitions::has(Fault fault) const {
+  return std::any_of(steps.begin(), steps.end(),
+                     [&](const Step& step) { return faultOf(step.verb, step.loss) == fault; });
 }
 
 void Transitions::add(Step step, Command command, const PendingUpdate& pending, const std::vector<int>& choices) {

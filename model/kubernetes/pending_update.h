@@ -50,6 +50,9 @@ class Transitions {
 
   Expr addFlag(QualifiedName name) { return system.addVariable(variableNamed(std::move(name), ValueSet::boolean())); }
 
+  /// Whether any step is a fault of this kind.
+  [[nodiscard]] bool has(Fault fault) const;
+
   /// `command` brings the guard, task and thread, and `pending` the effects. `choices` tells apart actions that are
   /// otherwise the same.
   void add(Step step, Command command, const PendingUpdate& pending, const std::vector<int>& choices = {});

@@ -15,6 +15,7 @@
 #include "model/language/checker.h"
 #include "model/language/model_file.h"
 #include "model/language/syntax_errors.h"
+#include "model/tables/blind_spots.h"
 
 namespace probate {
 namespace {
@@ -382,7 +383,9 @@ void Checker::checkProperties() {
       if (expectation.condition.given()) checkAs(expectation.condition, TypeTag::Bool);
     });
   }
-  for (const Ignore& ignore : model_.ignores) attempt([&] { requireProperty(ignore.property); });
+  for (const Ignore& ignore : model_.ignores) {
+    if (!keyNamed(blindSpotTable, ignore.property.text)) attempt([&] { requireProperty(ignore.property); });
+  }
 }
 
 int Checker::findKind(const Word& name) const {

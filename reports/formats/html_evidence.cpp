@@ -53,7 +53,7 @@ std::string storyScript(const ModelInfo& model, const Story& story) {
 
 /// The style sheet colours a verdict or a severity by this.
 std::string classOf(const Evidence& evidence) {
-  return (evidence.model != nullptr ? "" : "severity-") + std::string(evidence.label);
+  return (evidence.sign.empty() ? "severity-" : "") + std::string(evidence.label);
 }
 
 std::string tableHtml(const std::vector<std::string>& headings, const std::string& rows) {
@@ -115,6 +115,15 @@ std::string entryHtml(const Entry& entry, const Comments& comments, bool cited) 
       "<section class=\"evidence{}\" id=\"{}\" tabindex=\"-1\">\n{}"
       "<p class=\"back\"><a href=\"#m{}-matrix\">Back to the matrix</a></p></section>\n",
       cited ? " cited" : "", anchorOf(entry), evidenceHtml(evidenceOf(entry, comments), links), entry.modelIndex);
+}
+
+std::string blindSpotsHtml(const std::vector<Evidence>& blindSpots, std::size_t model) {
+  std::string html;
+  for (std::size_t number = 0; number < blindSpots.size(); ++number) {
+    html += fmt::format("<section class=\"evidence standing\" id=\"m{}-w{}\">\n{}</section>\n", model, number,
+                        evidenceHtml(blindSpots[number], ""));
+  }
+  return html;
 }
 
 std::string findingsHtml(const std::vector<Evidence>& findings) {

@@ -15,4 +15,7 @@ std::string entryHtml(const Entry& entry, const Comments& comments, bool cited);
 /// A table of the findings, and a section for each.
 std::string findingsHtml(const std::vector<Evidence>& findings);
 
+/// Sections that are always shown.
+std::string blindSpotsHtml(const std::vector<Evidence>& blindSpots, std::size_t model);
+
 }  // namespace probate

@@ -9,6 +9,7 @@
 #include "reports/formats/html_evidence.h"
 #include "reports/formats/markup.h"
 #include "reports/formats/writers.h"
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/conclusion.h"
 #include "reports/wording/evidence.h"
 #include "reports/wording/overall.h"
@@ -36,6 +37,7 @@ class ModelHtml {
       html += "<p class=\"question\">" + xmlText(opening) + "</p>\n";
     html += conclusionHtml();
     if (!checked_.variants.empty() && !checked_.properties.empty()) html += matrixHtml();
+    html += caveatsHtml() + blindSpotsHtml(blindSpotsOf(report_, model_), model_);
     for (const Entry& entry : entriesOf(report_, model_)) {
       html += entryHtml(entry, comments_, cited_.contains(anchorOf(entry)));
       for (const Entry& breach : entry.breaches())
@@ -50,6 +52,8 @@ class ModelHtml {
   std::string designHtml(const Assessment& design) {
     std::string points;
     if (design.proof) points += "<li>" + xmlText(design.safeText) + linkTo(cite(*design.proof), "Evidence") + "</li>";
+    if (!design.caveatText.empty())
+      points += "<li>" + xmlText(design.caveatText) + linkTo(fmt::format("m{}-caveats", model_), "Caveats") + "</li>";
     if (!design.stressText.empty()) {
       points += "<li>" + xmlText(design.stressText) + (design.breach ? linkTo(cite(*design.breach), "See how") : "") +
                 "</li>";
@@ -77,7 +81,7 @@ class ModelHtml {
       if (holdsEverywhere(checked_, i) != ofThoseThatHold) continue;
       const std::string& name = checked_.properties[i];
       html += fmt::format(
-          "<dt>{}{}</dt><dd>{}</dd>", xmlText(name), ofThoseThatHold ? vacuousCountText(checked_, i) : "",
+          "<dt>{}{}</dt><dd>{}</dd>", xmlText(name), ofThoseThatHold ? reservationsText(checked_, i) : "",
           withCode(meaningText(checked_.model, comments_, name), conditionOf(checked_.model, name), xmlText));
     }
     return html.empty() ? "" : "<dl class=\"meanings\">" + html + "</dl>\n";
@@ -103,6 +107,7 @@ class ModelHtml {
   static std::string cellHtml(const Entry& entry) {
     const Result& result = entry.result();
     std::string marks = result.vacuity == Vacuity::None ? "" : "*";
+    if (!result.caveats.empty()) marks += "^";
     if (!entry.breaches().empty()) marks += "\u2020";
     if (result.standing() != Standing::AsExpected) marks += "!";
     return fmt::format("<td><a class=\"{0}{1}\" href=\"#{2}\">{3}<span> {0}</span>{4}</a></td>", nameOf(result.verdict),
@@ -117,7 +122,8 @@ class ModelHtml {
         "<section id=\"m{}-matrix\"><h2>Variants against properties</h2>\n<p class=\"note\">Each cell leads to its "
         "evidence. \u2713&nbsp;holds: proved. \u2717&nbsp;violated: a replayed run shows it. \u25CB&nbsp;not-found and "
         "?&nbsp;unknown: not "
-        "proved. *&nbsp;vacuous: there was nothing to check. !&nbsp;undecided, or not what the model expects.{}</p>\n"
+        "proved. *&nbsp;vacuous: there was nothing to check. ^&nbsp;has a caveat. !&nbsp;undecided, or not what the "
+        "model expects.{}</p>\n"
         "<div class=\"scroll\"><table class=\"matrix\"><thead><tr>",
         model_, report_.request.stress ? " \u2020 breaks under larger budgets." : "");
     for (const OptionInfo& option : checked_.model.options)
@@ -136,6 +142,18 @@ class ModelHtml {
       html += "</tr>\n";
     }
     return html + "</tbody></table></div>\n</section>\n";
+  }
+
+  [[nodiscard]] std::string caveatsHtml() const {
+    std::string items;
+    for (const CaveatGroup& group : caveatsOf(report_, model_)) {
+      items += fmt::format("<li>{} For the story, run: <code>{}</code></li>\n", xmlText(group.text()),
+                           xmlText(group.command()));
+    }
+    if (items.empty()) return "";
+    return fmt::format(
+        "<section id=\"m{}-caveats\"><h2>Caveats</h2>\n<ul>\n{}</ul>\n<p class=\"note\">{}</p></section>\n", model_,
+        items, xmlText(caveatAdvice));
   }
 
   [[nodiscard]] std::string sourceHtml() const {

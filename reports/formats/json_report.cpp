@@ -5,6 +5,7 @@
 #include "reports/formats/json_parts.h"
 #include "reports/formats/writers.h"
 #include "reports/results/entry.h"
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
@@ -83,6 +84,12 @@ Json resultJson(const Entry& own, const Result& joined) {
   if (result.isCertified) json["certified"] = true;
   if (result.isCertified && !joined.certificatePath.empty())
     json["certificate"] = {{"file", joined.certificatePath}, {"command", confirmCommand(joined)}};
+  for (const Fault fault : result.caveats) {
+    json["caveats"].push_back({{"budget", nameOf(fault)},
+                               {"text", fmt::format("It does not hold with {}.", oneFaultText(fault))},
+                               {"command", caveatCommand(own, fault)}});
+  }
+  for (const Fault fault : result.triedBriefly) json["triedBriefly"].push_back(nameOf(fault));
   if (own.stress() != nullptr) json["stress"] = stressJson(model, variant, *own.stress());
   return json;
 }
@@ -125,6 +132,11 @@ Json searchJson(const Report& engine, const ModelInfo& model, const VariantResul
                {"queries", variant.queries}};
   if (variant.limit) json["limit"] = rowOf(limitTable, variant.limit->kind).name;
   if (variant.coverage) json["coverage"] = coverageJson(model, *variant.coverage);
+  for (const BlindSpotFound& found : variant.blindSpots) {
+    addPlace(json["blindSpots"].emplace_back(
+                 Json{{"name", infoOf(found.spot).name}, {"trace", storyJson(found.story, model.path())}}),
+             found.story.place, model.path());
+  }
   return json;
 }
 
@@ -182,6 +194,7 @@ Json requestJson(const CheckRequest& request) {
       {"stress", request.stress},       {"shard", {{"index", request.shard.index}, {"count", request.shard.count}}}};
   for (const Setting& setting : request.selection.settings)
     json["set"].push_back({{"name", setting.name}, {"value", setting.value}});
+  json["caveats"] = request.caveats;
   if (request.runs) json["runs"] = *request.runs;
   if (request.depth) json["depth"] = *request.depth;
   return json;
@@ -241,6 +254,14 @@ std::string jsonReport(const Report& report, const TextOptions& /*options*/) {
     for (const Warning& warning : checked.warnings) {
       root["warnings"].push_back({{"model", path}, {"message", warning.message}});
       if (warning.place.line > 0) addPlace(root["warnings"].back(), warning.place, path);
+    }
+    for (const Evidence& blindSpot : blindSpotsOf(report, model)) {
+      root["warnings"].push_back({{"model", path},
+                                  {"message", blindSpot.brief},
+                                  {"blindSpot", blindSpot.tags.at(0).second},
+                                  {"options", valuesJson(blindSpot.variant->options)},
+                                  {"trace", storyJson(*blindSpot.story, path)}});
+      addPlace(root["warnings"].back(), blindSpot.place, path);
     }
     root["models"].push_back(modelJson(report, model));
   }

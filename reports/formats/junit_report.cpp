@@ -76,6 +76,7 @@ std::string junitReport(const Report& report, const TextOptions& /*options*/) {
     }
     std::string warnings;
     for (const Warning& warning : suite.warnings) warnings += xmlText(warning.text()) + "\n";
+    for (const Evidence& blindSpot : suite.blindSpots) warnings += escapeLines(bodyOf(blindSpot), xmlText);
     suites += fmt::format("  <testsuite name=\"{}\" {}>\n{}    <system-err>{}</system-err>\n  </testsuite>\n",
                           xmlText(suite.name), attributesOf(counts), xml, warnings);
   }

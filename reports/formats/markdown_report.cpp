@@ -11,6 +11,7 @@
 #include "reports/formats/diagram.h"
 #include "reports/formats/markup.h"
 #include "reports/formats/writers.h"
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/conclusion.h"
 #include "reports/wording/evidence.h"
 #include "reports/wording/overall.h"
@@ -96,7 +97,8 @@ class ModelMarkdown {
     for (const Assessment& design : conclusion_.designs)
       designs += budget.take(designText(design), "design", reserve + share * 2 / 3);
     const std::string table = matrix(budget, reserve + share / 3);
-    return heading() + designs + notes + table +
+    const std::string caveats = caveatsText(budget, reserve + share / 4);
+    return heading() + designs + notes + table + caveats +
            (stories == Stories::None ? "" : storiesText(budget, reserve, stories));
   }
 
@@ -131,7 +133,7 @@ class ModelMarkdown {
                                    nameOf(design.safety));
     if (!design.term.description.empty()) text += " " + prose(design.term.description);
     text += "\n";
-    for (const std::string& sentence : {design.safeText, design.stressText, design.unprovedText}) {
+    for (const std::string& sentence : {design.safeText, design.caveatText, design.stressText, design.unprovedText}) {
       if (!sentence.empty()) text += fmt::format("  - {}\n", prose(sentence));
     }
     for (const Flaw& flaw : design.flaws) {
@@ -149,8 +151,8 @@ class ModelMarkdown {
     for (const Fault fault : varyingBudgets(checked_)) row += fmt::format(" {} |", variant.budgets[fault]);
     for (const std::size_t property : columns) {
       const Result& result = variant.results[property];
-      row += fmt::format(" {}&nbsp;{}{}{} |", infoOf(result.verdict).sign, nameOf(result.verdict),
-                         result.vacuity == Vacuity::None ? "" : " (vacuous)",
+      row += fmt::format(" {}&nbsp;{}{}{}{} |", infoOf(result.verdict).sign, nameOf(result.verdict),
+                         result.vacuity == Vacuity::None ? "" : " (vacuous)", result.caveats.empty() ? "" : " (caveat)",
                          result.standing() == Standing::Unexpected ? " **(unexpected)**" : "");
     }
     return row + "\n";
@@ -163,7 +165,7 @@ class ModelMarkdown {
     std::vector<std::string> everywhere;
     for (; !holdsEverywhere(checked_, columns[0]) && holdsEverywhere(checked_, columns.back()); columns.pop_back()) {
       everywhere.insert(everywhere.begin(),
-                        inlineCode(checked_.properties[columns.back()]) + vacuousCountText(checked_, columns.back()));
+                        inlineCode(checked_.properties[columns.back()]) + reservationsText(checked_, columns.back()));
     }
     std::vector<std::string> names;
     for (const OptionInfo& option : checked_.model.options) names.push_back(prose(option.name));
@@ -180,6 +182,16 @@ class ModelMarkdown {
     for (const std::size_t row : order)
       rows[row] = budget.take(rowText(checked_.variants[row], columns), "row", reserve);
     return top + join(rows, "") + bottom;
+  }
+
+  std::string caveatsText(CommentBudget& budget, std::size_t reserve) const {
+    std::string text;
+    for (const CaveatGroup& group : caveatsOf(report_, model_)) {
+      text += budget.take(fmt::format("**Caveat:** {} For the story, run:\n\n{}", prose(group.text()),
+                                      fenced("sh", printable(group.command()) + "\n")),
+                          "caveat", reserve);
+    }
+    return text;
   }
 
   [[nodiscard]] std::string foldedStory(const Entry& entry) const {
@@ -211,6 +223,9 @@ class ModelMarkdown {
     }
     std::string text;
     for (const Entry& entry : entries) text += budget.take(foldedStory(entry), "folded section", reserve);
+    for (const Evidence& blindSpot : blindSpotsOf(report_, model_))
+      text +=
+          budget.take(evidenceMarkdown(blindSpot, true, prose(blindSpot.story->ending), ""), "folded section", reserve);
     return text;
   }
 

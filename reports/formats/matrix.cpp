@@ -51,6 +51,7 @@ Cell cellOf(const Result& result) {
   if (!verdicts.empty()) cell.text = join(verdicts, " / ");
   if (result.verdict == Verdict::NotFound) cell.tone = Tone::Plain;
   if (result.vacuity != Vacuity::None) cell = {cell.text + "*", Tone::Faint};
+  if (!result.caveats.empty()) cell = {cell.text + "^", Tone::Caution};
   if (result.standing() == Standing::Unexpected) cell = {cell.text + "!", Tone::Bad};
   if (result.standing() == Standing::Open && result.verdict == Verdict::NotFound)
     cell = {cell.text + "?", Tone::Caution};
@@ -133,11 +134,13 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
   std::set<Verdict> verdicts;
   std::set<Standing> standings;
   std::vector<std::string> vacuities;
+  bool hasCaveats = false;
   for (const VariantResult& variant : checked.variants) {
     for (const Result& result : variant.results) {
       verdicts.insert(result.verdict);
       verdicts.insert(result.byEngine.begin(), result.byEngine.end());
       if (result.verdict != Verdict::Unknown) standings.insert(result.standing());
+      hasCaveats = hasCaveats || !result.caveats.empty();
       const std::string vacuity(vacuityText(result.vacuity));
       if (result.vacuity != Vacuity::None && std::count(vacuities.begin(), vacuities.end(), vacuity) == 0)
         vacuities.push_back(vacuity);
@@ -145,7 +148,10 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
   }
   std::string text;
   const auto explain = [&](bool used, std::string_view mark, const std::string& meaning) {
-    if (used) text += "  " + style.cell(mark, 11) + style.paint(meaning, Tone::Faint) + "\n";
+    constexpr std::size_t markWidth = 11;
+    if (!used) return;
+    for (const std::string& line : wrap(meaning, style.width - std::min(style.width / 2, gap + markWidth)))
+      text += "  " + style.cell(std::exchange(mark, ""), markWidth) + style.paint(line, Tone::Faint) + "\n";
   };
   const std::string within = "within the budgets " + budgetsText(checked);
   std::vector<std::string> engines;
@@ -158,6 +164,7 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
               within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
   explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
+  explain(hasCaveats, "^", "a fault that those budgets leave out breaks it; see the caveats below");
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");
   explain(standings.contains(Standing::Open), "?",
           "the model expects a run that was not found; try more --runs, or the exhaustive engine");

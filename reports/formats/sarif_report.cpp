@@ -81,6 +81,10 @@ class SarifRun {
       addRule("probate/vacuity", "A part of the model is never exercised, so a verdict may say less than it seems to.");
       addResult("probate/vacuity", Severity::Warning, warning.message, warning.place);
     }
+    for (const Evidence& blindSpot : suite.blindSpots) {
+      addRule(blindSpot.rule, blindSpot.meaning);
+      addAlert(blindSpot);
+    }
   }
 
   void addRule(const std::string& id, const std::string& meaning) {

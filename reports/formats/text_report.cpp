@@ -12,6 +12,7 @@
 #include "reports/formats/story_text.h"
 #include "reports/formats/stress_text.h"
 #include "reports/formats/writers.h"
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/overall.h"
 #include "reports/wording/phrases.h"
 
@@ -62,6 +63,8 @@ class ModelText {
       addStories(property);
     addSurprises();
     addProofs();
+    addBlindSpots();
+    addCaveats();
     text_ += stressSection(report_, model_, options_);
     if (!checked_.warnings.empty()) text_ += "\n";
     for (const Warning& warning : checked_.warnings) {
@@ -154,17 +157,20 @@ class ModelText {
   [[nodiscard]] std::string remedyText(const VariantResult& violated) const {
     for (std::size_t option = 0; option < checked_.model.options.size(); ++option) {
       std::vector<std::string> values;
+      bool hasCaveats = false;
       for (const VariantResult& other : checked_.variants) {
         std::vector<NamedValue> neighbour = violated.variant.options;
         neighbour[option] = other.variant.options[option];
-        if (neighbour == other.variant.options && other.allHold())
-          values.push_back(literalText(neighbour[option].value));
+        if (neighbour != other.variant.options || !other.allHold()) continue;
+        values.push_back(literalText(neighbour[option].value));
+        for (const Result& result : other.results) hasCaveats = hasCaveats || !result.caveats.empty();
       }
       if (!values.empty())
         return fmt::format(
-            "Every checked property holds with {} = {}{}.", checked_.model.options[option].name,
+            "Every checked property holds with {} = {}{}.{}", checked_.model.options[option].name,
             enumerate(values, "or"),
-            checked_.model.options.size() > 1 ? ", as long as the other options stay as they are here" : "");
+            checked_.model.options.size() > 1 ? ", as long as the other options stay as they are here" : "",
+            hasCaveats ? " Mind the caveats below." : "");
     }
     return "";
   }
@@ -222,6 +228,26 @@ class ModelText {
     if (stoppedByLimit)
       text_ += style_.paragraph(
           "To get a verdict, raise the limit, or lower a budget (lag costs most) or the number of objects with --set.");
+  }
+
+  void addBlindSpots() {
+    for (Evidence& blindSpot : blindSpotsOf(report_, model_)) {
+      if (options_.stories == Stories::None) blindSpot.story = nullptr;
+      text_ += fmt::format("\n{}: {}\n{}", style_.paint(blindSpot.place.text()),
+                           style_.paint(blindSpot.title, Tone::Caution), evidenceText(blindSpot, style_, 0));
+    }
+  }
+
+  void addCaveats() {
+    const std::vector<CaveatGroup> groups = caveatsOf(report_, model_);
+    const std::string brief = briefSearchText(checked_);
+    if (!brief.empty()) text_ += "\n";
+    for (const CaveatGroup& group : groups) {
+      text_ += style_.paragraph("Caveat: " + group.text() + " For the story, run:", 0, Tone::Caution) + "  " +
+               style_.paint(group.command()) + "\n";
+    }
+    if (!brief.empty())
+      text_ += style_.paragraph(groups.empty() ? brief : fmt::format("{} {}", caveatAdvice, brief), 0, Tone::Faint);
   }
 
   void addProofs() {

@@ -38,6 +38,7 @@ struct CheckRequest {
   std::optional<int> runs;
   std::optional<int> depth;
   bool stress = false;
+  bool caveats = true;
   Shard shard;
 
   /// The engines that run, in order.

@@ -29,6 +29,12 @@ Variant withBudgets(const VariantResult& outcome, const Budgets& budgets) {
   return variant;
 }
 
+Variant withOne(const VariantResult& outcome, Fault fault) {
+  Variant variant = outcome.variant;
+  variant.budgets[fault] = 1;
+  return variant;
+}
+
 std::vector<const Report*> enginesOf(const Report& report) {
   std::vector<const Report*> engines;
   for (const Report& part : report.parts) engines.push_back(&part);

@@ -12,6 +12,7 @@
 #include "base/version.h"
 #include "counterexamples/story/story.h"
 #include "counterexamples/trace/trace.h"
+#include "model/tables/blind_spots.h"
 #include "properties/verdict.h"
 #include "reports/results/finding.h"
 #include "reports/results/model_info.h"
@@ -76,6 +77,11 @@ struct Result {
   /// Whether the property is proved to hold without each of `needs`, and not just found to.
   bool needsAreProved = true;
 
+  /// For a property that holds: the budgets, zero only by default, that a brief search has tried at 1, and those of
+  /// them that break it.
+  std::vector<Fault> triedBriefly;
+  std::vector<Fault> caveats;
+
   [[nodiscard]] bool hasOtherNeeds() const;
   [[nodiscard]] Standing standing() const;
 };
@@ -109,6 +115,11 @@ struct Stress {
   std::map<Fault, std::string> undecided;
 };
 
+struct BlindSpotFound {
+  BlindSpot spot = BlindSpot::LostOwner;
+  Story story;
+};
+
 struct VariantResult {
   Variant variant;
   Budgets budgets;
@@ -122,6 +133,9 @@ struct VariantResult {
   std::vector<Result> results;
   /// By property.
   std::map<std::string, Stress> stress;
+  /// Whether the engine met a mistake that ends a thread, while `assertions` was not checked.
+  bool isCutShort = false;
+  std::vector<BlindSpotFound> blindSpots;
 
   /// Whether some property was checked, and each one holds.
   [[nodiscard]] bool allHold() const;
@@ -129,6 +143,9 @@ struct VariantResult {
 
 /// The same variant under other budgets.
 Variant withBudgets(const VariantResult& outcome, const Budgets& budgets);
+
+/// The same variant with one such fault.
+Variant withOne(const VariantResult& outcome, Fault fault);
 
 struct IgnoredProperty {
   std::string property;

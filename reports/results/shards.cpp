@@ -35,6 +35,7 @@ std::string flagsText(const CheckRequest& request) {
     flags.insert(fmt::format(" --set {}={}", setting.name, setting.value));
   for (const std::string& property : request.selection.properties) flags.insert(" --property " + property);
   if (request.stress) flags.insert(" --stress");
+  if (!request.caveats) flags.insert(" --no-caveats");
   const std::string text = join({flags.begin(), flags.end()}, "") + request.engineFlags();
   return text.empty() ? "no flags" : "'" + text.substr(1) + "'";
 }
@@ -120,6 +121,7 @@ void addRuns(VariantResult& all, const VariantResult& more) {
   all.states += more.states;
   all.runs += more.runs;
   if (!all.limit) all.limit = more.limit;
+  if (all.blindSpots.empty()) all.blindSpots = more.blindSpots;
   if (all.coverage && more.coverage) addCoverage(*all.coverage, *more.coverage);
   if (!more.coverage) all.coverage.reset();
   for (std::size_t i = 0; i < all.results.size(); ++i) {
@@ -144,6 +146,10 @@ void relocate(VariantResult& variant, const Sources& from, const Sources& to) {
     for (StoryStep& step : result.counterexample->story.steps) step.place.path = paths.at(step.place.path);
   };
   for (Result& result : variant.results) relocateStory(result);
+  for (BlindSpotFound& found : variant.blindSpots) {
+    for (StoryStep& step : found.story.steps) step.place.path = paths.at(step.place.path);
+    found.story.place.path = paths.at(found.story.place.path);
+  }
   for (auto& entry : variant.stress) {
     for (Breach& breach : entry.second.breaches) relocateStory(breach.result);
   }

@@ -112,6 +112,9 @@ void readResult(const JsonInput& json, const SavedModel& model, VariantResult& v
   } else if (json.find("trace")) {
     json["verdict"].fail("does not go with the counterexample beside it", damagedHint);
   }
+  for (const JsonInput& caveat : readItems(json, "caveats"))
+    result.caveats.push_back(caveat["budget"].keyIn(faultTable));
+  for (const JsonInput& fault : readItems(json, "triedBriefly")) result.triedBriefly.push_back(fault.keyIn(faultTable));
   if (const auto stress = json.find("stress"))
     variant.stress[result.property] = readStress(*stress, model, result.property);
   variant.results.push_back(std::move(result));
@@ -177,13 +180,18 @@ VariantResult readSearch(const JsonInput& json, const SavedModel& model, const C
                         .queries = json["queries"].natural()};
   if (const auto limit = json.find("limit")) variant.limit.emplace(limit->keyIn(limitTable));
   if (const auto coverage = json.find("coverage")) variant.coverage = readCoverage(*coverage, model);
+  for (const JsonInput& each : readItems(json, "blindSpots")) {
+    variant.blindSpots.push_back({each["name"].keyIn(blindSpotTable), readStory(each["trace"], model)});
+    variant.blindSpots.back().story.place = model.info().sources.placeOf(model.lineOf(each));
+  }
   return variant;
 }
 
 CheckRequest readRequest(const JsonInput& json) {
   CheckRequest request{.engine = keyNamed(engineTable, engineChoices()[json["engine"].oneOf(engineChoices())]),
                        .seed = json["seed"].natural(),
-                       .stress = json["stress"].boolean()};
+                       .stress = json["stress"].boolean(),
+                       .caveats = readFlag(json, "caveats")};
   for (const JsonInput& setting : json["set"].items())
     request.selection.settings.push_back({setting["name"].string(), setting["value"].string()});
   request.selection.properties = json["properties"].strings();

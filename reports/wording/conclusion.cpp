@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/phrases.h"
 #include "reports/wording/result_text.h"
 
@@ -180,6 +181,7 @@ class Concluder {
                           : Safety::SafeWhereChecked;
     design.safeText = fmt::format("Every checked property holds{}.{}", design.safeWith, uncheckedText(group));
     design.proof = Entry{&report_, model_, safe[0], tellingOrder(checked_)[0]};
+    addCaveats(safe, design);
     addStress(safe, design);
     return design;
   }
@@ -221,6 +223,23 @@ class Concluder {
         design.otherFlaws.push_back(flaw.entry);
       }
     }
+  }
+
+  void addCaveats(const Indices& safe, Assessment& design) const {
+    std::vector<std::string> parts;
+    for (const Fault fault : faultsInSentenceOrder) {
+      Indices broken;
+      std::copy_if(safe.begin(), safe.end(), std::back_inserter(broken), [&](std::size_t variant) {
+        const std::vector<Result>& results = checked_.variants[variant].results;
+        return std::any_of(results.begin(), results.end(), [&](const Result& result) {
+          return std::count(result.caveats.begin(), result.caveats.end(), fault) > 0;
+        });
+      });
+      if (!broken.empty()) parts.push_back(oneFaultText(fault) + (broken == safe ? "" : " where " + whereText(broken)));
+    }
+    if (parts.empty()) return;
+    design.caveatText = fmt::format("Caveat: it is not safe with {}.", join(parts, "; nor with "));
+    if (design.safety != Safety::Partly) design.safety = Safety::SafeWithCaveats;
   }
 
   /// A proof under some budgets is one under any smaller ones too, so the least of each holds for all.
@@ -298,6 +317,7 @@ class Concluder {
     std::vector<std::string> sentences;
     if (!report_.canProve())
       sentences.emplace_back("Generated runs can find a violation, but cannot prove that there is none.");
+    if (const std::string brief = briefSearchText(checked_); !brief.empty()) sentences.push_back(brief);
     std::vector<std::string> overrides;
     for (const Setting& setting : checked_.variants[0].variant.overrides())
       overrides.push_back(setting.name + " = " + setting.value);
@@ -313,6 +333,7 @@ class Concluder {
           "Warning{}: {}.", warning.place.line > 0 ? " on " + warning.place.lineText(checked_.model.path()) : "",
           warning.message));
     }
+    for (const Evidence& blindSpot : blindSpotsOf(report_, model_)) sentences.push_back("Warning: " + blindSpot.brief);
     return sentences;
   }
 

@@ -12,7 +12,7 @@
 
 namespace probate {
 
-enum class Safety { Safe, SafeWhereChecked, Partly, Unproved, Unsafe };
+enum class Safety { Safe, SafeWhereChecked, SafeWithCaveats, Partly, Unproved, Unsafe };
 
 struct SafetyInfo {
   Safety key;
@@ -26,6 +26,7 @@ struct SafetyInfo {
 inline constexpr auto safetyTable = std::to_array<SafetyInfo>({
     {Safety::Safe, "Safe", infoOf(Verdict::Holds).sign, Verdict::Holds},
     {Safety::SafeWhereChecked, "Safe as far as checked", infoOf(Verdict::Holds).sign, Verdict::Holds},
+    {Safety::SafeWithCaveats, "Safe, with caveats", infoOf(Verdict::Holds).sign, Verdict::Unknown},
     {Safety::Partly, "Safe only in part", "\u25D0", Verdict::Unknown},
     {Safety::Unproved, "Not proved", infoOf(Verdict::Unknown).sign, Verdict::Unknown},
     {Safety::Unsafe, "Not safe", infoOf(Verdict::Violated).sign, Verdict::Violated},
@@ -60,6 +61,8 @@ struct Assessment {
   /// Sentences on where it is safe, and on where nothing is decided. Either may be empty.
   std::string safeText;
   std::string unprovedText;
+  /// A sentence on the faults that break the safe variants, or "".
+  std::string caveatText;
   /// A verdict that stands for the safe variants.
   std::optional<Entry> proof;
   std::vector<Flaw> flaws;

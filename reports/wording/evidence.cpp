@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/overall.h"
 #include "reports/wording/phrases.h"
 
@@ -60,11 +61,29 @@ Evidence evidenceOf(const Finding& finding, bool fails) {
           .tags = {{"cause", finding.cause}}};
 }
 
+Evidence caveatOf(const Entry& entry, Fault fault, const Comments& comments) {
+  Evidence caveat = evidenceOf(entry, comments);
+  const std::string command = caveatCommand(entry, fault);
+  caveat.title = fmt::format("{}, with a caveat: it does not hold with {}", caveat.title, oneFaultText(fault));
+  caveat.message = fmt::format("{}. For the story, run: {}", caveat.title, command);
+  caveat.alert = Severity::Note;
+  caveat.isExpected = false;
+  caveat.fingerprint.second = caveat.title;
+  caveat.tags = {
+      {"verdict", std::string(caveat.label)}, {"caveat", std::string(nameOf(fault))}, {"reproduce", command}};
+  return caveat;
+}
+
 Suite suiteOf(const Report& report, std::size_t model) {
   const ModelResult& checked = report.models[model];
   const Comments comments(checked.model.sources);
-  Suite suite{.name = checked.model.path(), .model = &checked.model, .warnings = checked.warnings};
+  Suite suite{.name = checked.model.path(),
+              .model = &checked.model,
+              .warnings = checked.warnings,
+              .blindSpots = blindSpotsOf(report, model)};
   for (const Entry& entry : entriesOf(report, model)) {
+    for (const Fault fault : entry.result().caveats)
+      suite.breaches.emplace(suite.evidence.size(), caveatOf(entry, fault, comments));
     for (const Entry& breach : entry.breaches())
       suite.breaches.emplace(suite.evidence.size(), evidenceOf(breach, comments));
     suite.evidence.push_back(evidenceOf(entry, comments));

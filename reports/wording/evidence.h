@@ -67,9 +67,10 @@ struct Suite {
   /// Null for a cluster.
   const ModelInfo* model = nullptr;
   std::vector<Evidence> evidence;
-  /// Under `--stress`, by the index of the evidence that they follow. They do not count as tests.
+  /// Caveats, and breaches under `--stress`, by the index of the evidence that they follow. They do not count as tests.
   std::multimap<std::size_t, Evidence> breaches;
   std::vector<Warning> warnings;
+  std::vector<Evidence> blindSpots;
 };
 
 std::vector<Suite> suitesOf(const Report& report);

@@ -151,11 +151,17 @@ std::string provenanceText(const Report& report) {
                      engines.size() > 1 ? "s" : "", report.request.seed);
 }
 
-std::string vacuousCountText(const ModelResult& checked, std::size_t property) {
-  const auto count = std::count_if(checked.variants.begin(), checked.variants.end(), [&](const VariantResult& each) {
-    return each.results[property].vacuity != Vacuity::None;
-  });
-  return count == 0 ? "" : fmt::format(" (vacuous in {})", count);
+std::string reservationsText(const ModelResult& checked, std::size_t property) {
+  std::size_t vacuous = 0;
+  std::size_t withCaveats = 0;
+  for (const VariantResult& each : checked.variants) {
+    vacuous += each.results[property].vacuity != Vacuity::None ? 1 : 0;
+    withCaveats += each.results[property].caveats.empty() ? 0 : 1;
+  }
+  std::vector<std::string> parts;
+  if (vacuous > 0) parts.push_back(fmt::format("vacuous in {}", vacuous));
+  if (withCaveats > 0) parts.push_back(fmt::format("with a caveat in {}", withCaveats));
+  return parts.empty() ? "" : " (" + join(parts, ", ") + ")";
 }
 
 std::string otherNeedsText(const Result& result) {

@@ -20,7 +20,7 @@ std::string needsText(const Result& result);
 /// "needs [lag], but the model expects [restarts]".
 std::string otherNeedsText(const Result& result);
 
-/// "lag 1, restarts 0, errors 0, resyncs 0, rewinds 0". For a model, a budget that varies is "as shown".
+/// "lag 1, restarts 0, errors 0, resyncs 0, ...". For a model, a budget that varies is "as shown".
 std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});
 std::string budgetsText(const ModelResult& checked);
 
@@ -49,8 +49,8 @@ std::string effortText(const Report& report, std::span<const VariantResult> vari
 /// "Checked by Probate 0.1.0 with the exhaustive engine, seed 1."
 std::string provenanceText(const Report& report);
 
-/// " (vacuous in 3)", of a property's variants, or "".
-std::string vacuousCountText(const ModelResult& checked, std::size_t property);
+/// " (vacuous in 3, with a caveat in 1)", of a property's variants, or "".
+std::string reservationsText(const ModelResult& checked, std::size_t property);
 
 /// The command that checks one property of one variant again.
 std::string commandFor(const Report& report, const ModelInfo& model, const Variant& variant,

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "base/text.h"
+#include "reports/wording/caveat_text.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
@@ -99,6 +100,7 @@ std::string verdictText(const Result& result) {
   if (result.verdict == Verdict::Holds) {
     text = result.isPossible ? "A replayed run shows that it can happen." : "Proved for every run within the budgets.";
     if (result.vacuity != Vacuity::None) text += fmt::format(" That is vacuous: {}.", vacuityText(result.vacuity));
+    if (!result.caveats.empty()) text += " " + caveatText(result);
   }
   if (result.expectedViolated && result.verdict != Verdict::Violated) text += " The model expects it to be violated.";
   return text;
@@ -109,6 +111,8 @@ std::vector<Detail> detailsOf(const Entry& entry) {
   std::vector<Detail> details;
   if (result.counterexample)
     details = {{"Faults", needsText(result)}, {"Shrinking", shrinkingText(*result.counterexample)}};
+  for (const Fault fault : result.caveats)
+    details.push_back({fmt::format("Caveat: {}", nameOf(fault)), caveatCommand(entry, fault), true});
   for (const Entry& own : entry.byEngine()) {
     if (entry.breach == nullptr) details.push_back({"Engine", workText(own)});
   }

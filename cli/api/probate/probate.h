@@ -22,6 +22,14 @@ struct CheckOptions {
   std::string program = PROBATE_EXECUTABLE;
 };
 
+/// A fault whose budget is 0 only by default, and which breaks a property that holds.
+struct Caveat {
+  /// Such as "races".
+  std::string budget;
+  /// It shows the story.
+  std::string command;
+};
+
 /// The verdict on one property of one variant.
 struct PropertyResult {
   std::string property;
@@ -34,6 +42,8 @@ struct PropertyResult {
   std::vector<std::string> needs;
   /// A violation's story, or why there is no verdict.
   std::string story;
+  /// A brief search finds these, so having none is no proof.
+  std::vector<Caveat> caveats = {};
 };
 
 struct CheckResult {
@@ -41,6 +51,8 @@ struct CheckResult {
   int status = 0;
   /// With `--engine all`, each is that of the first engine to decide it.
   std::vector<PropertyResult> results;
+  /// What the verdicts overlook, a sentence each.
+  std::vector<std::string> warnings = {};
 };
 
 /// The model or a flag is bad, or the program failed. `what()` is the diagnostic.

@@ -1,0 +1,72 @@
+#include "check/blind_spot_search.h"
+
+#include <algorithm>
+
+#include "check/brief_search.h"
+#include "properties/blind_spots.h"
+
+namespace probate {
+namespace {
+
+constexpr BriefEffort blindSpotEffort{.states = 30'000, .runs = 500};
+
+bool isProved(const VariantResult& outcome, BuiltInProperty property) {
+  return std::any_of(outcome.results.begin(), outcome.results.end(), [&](const Result& result) {
+    return result.property == infoOf(property).name && result.verdict == Verdict::Holds;
+  });
+}
+
+/// A blind spot matters where a `holds` seems to rule it out.
+bool seemsRuledOut(const VariantResult& outcome, BlindSpot spot) {
+  switch (spot) {
+    case BlindSpot::LostOwner:
+      return isProved(outcome, BuiltInProperty::NoOwnedSecretSurvives) ||
+             isProved(outcome, BuiltInProperty::NoOwnedObjectSurvives);
+    case BlindSpot::RefusedForEver: return isProved(outcome, BuiltInProperty::Converges);
+    case BlindSpot::ActorHangs: return outcome.runs == 0 && isProved(outcome, BuiltInProperty::ActorsFinish);
+    case BlindSpot::CancelledOrphan: return isProved(outcome, BuiltInProperty::NoForeignFinalizerRemoved);
+    case BlindSpot::CutShort: break;
+  }
+  return std::none_of(outcome.results.begin(), outcome.results.end(),
+                      [](const Result& result) { return result.property == infoOf(BuiltInProperty::Assertions).name; });
+}
+
+bool isIgnored(const Model& model, BlindSpot spot) {
+  return std::any_of(model.ignores.begin(), model.ignores.end(),
+                     [&](const Ignore& each) { return each.property.text == infoOf(spot).name; });
+}
+
+}  // namespace
+
+std::vector<BlindSpotFound> findBlindSpots(const Model& model, const VariantResult& outcome, Limits& limits) {
+  std::vector<BlindSpot> wanted;
+  for (const BlindSpot spot : keysIn(blindSpotTable)) {
+    if (seemsRuledOut(outcome, spot) && !isIgnored(model, spot)) wanted.push_back(spot);
+  }
+  std::map<std::string, BlindSpot> spots;
+  const auto ask = [&](Problem& problem) {
+    std::vector<Name> dependents;
+    for (const BuiltInPropertyInfo& property : builtInPropertyTable) {
+      if (!isProved(outcome, property.key)) continue;
+      for (const Name name : leakCandidates(problem.lowered->catalog(), property.key)) dependents.push_back(name);
+    }
+    for (const BlindSpot spot : wanted) addBlindSpot(problem, spot, dependents);
+    for (const Property& property : problem.properties) spots[property.name] = property.blindSpot.value();
+  };
+  std::vector<BlindSpotFound> found;
+  const auto search = [&](BriefEffort effort) {
+    for (Result& result : searchBriefly(model, outcome.variant, ask, effort, limits).found) {
+      found.push_back({spots.at(result.property), std::move(result.counterexample.value().story)});
+      std::erase(wanted, found.back().spot);
+    }
+  };
+  if (!wanted.empty()) search(blindSpotEffort);
+  // The engine has met that mistake, so it must be told however long the search for its story takes.
+  if (outcome.isCutShort && std::count(wanted.begin(), wanted.end(), BlindSpot::CutShort) > 0) {
+    wanted = {BlindSpot::CutShort};
+    search(outcome.runs > 0 ? BriefEffort{.runs = static_cast<int>(outcome.runs)} : BriefEffort::unbounded());
+  }
+  return found;
+}
+
+}  // namespace probate
