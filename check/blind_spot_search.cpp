@@ -8,8 +8,6 @@
 namespace probate {
 namespace {
 
-constexpr BriefEffort blindSpotEffort{.states = 30'000, .runs = 500};
-
 bool isProved(const VariantResult& outcome, BuiltInProperty property) {
   return std::any_of(outcome.results.begin(), outcome.results.end(), [&](const Result& result) {
     return result.property == infoOf(property).name && result.verdict == Verdict::Holds;
@@ -54,13 +52,13 @@ std::vector<BlindSpotFound> findBlindSpots(const Model& model, const VariantResu
     for (const Property& property : problem.properties) spots[property.name] = property.blindSpot.value();
   };
   std::vector<BlindSpotFound> found;
-  const auto search = [&](BriefEffort effort) {
+  const auto search = [&](const BriefEffort& effort) {
     for (Result& result : searchBriefly(model, outcome.variant, ask, effort, limits).found) {
       found.push_back({spots.at(result.property), std::move(result.counterexample.value().story)});
       std::erase(wanted, found.back().spot);
     }
   };
-  if (!wanted.empty()) search(blindSpotEffort);
+  if (!wanted.empty()) search({.states = 30'000, .runs = 500});
   // The engine has met that mistake, so it must be told however long the search for its story takes.
   if (outcome.isCutShort && std::count(wanted.begin(), wanted.end(), BlindSpot::CutShort) > 0) {
     wanted = {BlindSpot::CutShort};

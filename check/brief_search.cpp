@@ -14,16 +14,28 @@ namespace {
 /// Calls of a system's meter. A model that needs more takes longer to lower than a brief search may.
 constexpr std::size_t mostLoweringWork = 2'000;
 
-Exploration searchStates(const Problem& problem, const System& system, std::size_t states, Limits& limits) {
-  std::optional<Abstraction> abstraction = problem.abstractionIfAny();
+/// Each run of the result is a run of `system`, with the same commands.
+System without(const std::vector<Fault>& faults, System system) {
+  for (const Fault fault : faults) {
+    const std::string name = FaultsLeft::variableNameOf(fault);
+    for (Variable& variable : system.variables) {
+      if (variable.name == name && variable.domain.contains(0)) variable.initial = 0;
+    }
+  }
+  return system;
+}
+
+Exploration searchStates(const Problem& problem, const System& system, const BriefEffort& effort, Limits& limits) {
+  std::optional<Abstraction> abstraction = effort.abstracts ? problem.abstractionIfAny() : std::nullopt;
+  if (abstraction) abstraction->system = without(effort.spared, std::move(abstraction->system));
   problem.system().pool->meter = nullptr;
   system.pool->meter = nullptr;
   if (abstraction) abstraction->system.pool->meter = nullptr;
   Limits brief(std::nullopt, limits.memoryBytes(), [&] {
     limits.poll();
-    return brief.work() > states;
+    return brief.work() > effort.states;
   });
-  return searchExhaustively(system, std::move(abstraction), problem.goals, brief, 1);
+  return searchExhaustively(without(effort.spared, system), std::move(abstraction), problem.goals, brief, 1);
 }
 
 /// Moves the properties that have a run from the problem to the outcome.
@@ -41,7 +53,7 @@ void takeIn(Problem& problem, const System& system, Exploration exploration, Lim
 }  // namespace
 
 BriefOutcome searchBriefly(const Model& model, const Variant& variant, const std::function<void(Problem&)>& ask,
-                           BriefEffort effort, Limits& limits) {
+                           const BriefEffort& effort, Limits& limits) {
   BriefOutcome outcome;
   const auto search = [&](Capacity capacity) {
     outcome = {};
@@ -54,18 +66,18 @@ BriefOutcome searchBriefly(const Model& model, const Variant& variant, const std
       if (isBounded && ++work > mostLoweringWork) throw SystemTooLarge();
     });
     ask(problem);
-    outcome.isComplete = problem.properties.empty();
-    if (outcome.isComplete) return;
+    if (problem.properties.empty()) return;
+    bool isComplete = false;
     const System system = reduced(problem.system());
     if (effort.states > 0) {
-      const Exploration exploration = searchStates(problem, system, effort.states, limits);
+      const Exploration exploration = searchStates(problem, system, effort, limits);
       limits.poll();
       takeIn(problem, system, exploration, limits, outcome);
-      outcome.isComplete = !exploration.limit || problem.properties.empty();
+      isComplete = (!exploration.limit && effort.spared.empty()) || problem.properties.empty();
     }
     problem.system().pool->meter = nullptr;
     system.pool->meter = nullptr;
-    if (outcome.isComplete || effort.runs == 0) return;
+    if (isComplete || effort.runs == 0) return;
     // What is found already needs no run.
     for (Goal& goal : problem.goals) goal.isProbe = true;
     for (const Property& property : problem.properties) problem.goals[property.goals[0]].isProbe = false;

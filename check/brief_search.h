@@ -13,15 +13,17 @@ struct BriefEffort {
   std::size_t states = 0;
   /// To generate if that search does not finish.
   int runs = 0;
+  /// Faults that the breadth-first search does without, so that it reaches further.
+  std::vector<Fault> spared;
+  /// Whether it starts with the abstraction, which takes longer to build than a small model takes to search.
+  bool abstracts = true;
 
-  static constexpr BriefEffort unbounded() { return {std::numeric_limits<std::size_t>::max()}; }
+  static BriefEffort unbounded() { return {std::numeric_limits<std::size_t>::max()}; }
 };
 
 struct BriefOutcome {
   /// For each property whose goal a replayed run meets. Only one that is no `possible` has a story.
   std::vector<Result> found;
-  /// Whether there is nothing more to find.
-  bool isComplete = false;
   /// Whether the model could be lowered within that effort.
   bool hasSearched = false;
 };
@@ -29,6 +31,6 @@ struct BriefOutcome {
 /// Looks for runs of a variant, and proves nothing. `ask` adds the properties to a problem that has none. Throws
 /// LimitReached if one of the user's own limits is.
 BriefOutcome searchBriefly(const Model& model, const Variant& variant, const std::function<void(Problem&)>& ask,
-                           BriefEffort effort, Limits& limits);
+                           const BriefEffort& effort, Limits& limits);
 
 }  // namespace probate

@@ -7,18 +7,22 @@
 namespace probate {
 namespace {
 
-constexpr BriefEffort caveatEffort{.states = 10'000, .runs = 200};
-
-/// Most caveats need no other fault, and without those the same effort reaches much further.
-Variant withLittleElse(const VariantResult& outcome, Fault fault) {
-  Variant variant = withOne(outcome, fault);
-  for (const Fault other : allFaults) {
-    if (isCounted(other) && other != fault) variant.budgets[other] = 0;
-  }
-  if (fault != Fault::LateWrites) return variant;
+BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
+  constexpr std::size_t fewestStates = 8'000;
+  constexpr std::size_t mostStates = 100'000;
+  constexpr std::size_t tooFewToAbstract = 300;
+  // A fault comes after the states that have none, so a larger variant needs a longer look.
+  BriefEffort effort{.states = std::clamp(outcome.states / 8, fewestStates, mostStates),
+                     .runs = 100,
+                     .abstracts = outcome.queries > 0 || outcome.states > tooFewToAbstract};
+  if (outcome.queries == 0 && outcome.states < fewestStates / 4) return effort;
+  // Most caveats need no other fault, except that a late write needs a failed call.
   const Fault failure = outcome.budgets[Fault::Errors] > 0 ? Fault::Errors : Fault::Restarts;
-  variant.budgets[failure] = std::min(1, outcome.budgets[failure]);
-  return variant;
+  for (const Fault other : allFaults) {
+    const bool isNeeded = other == fault || (fault == Fault::LateWrites && other == failure);
+    if (isCounted(other) && outcome.budgets[other] > 0 && !isNeeded) effort.spared.push_back(other);
+  }
+  return effort;
 }
 
 }  // namespace
@@ -34,10 +38,9 @@ std::vector<Fault> undecidedBudgets(const Model& model, const Variant& variant) 
 }
 
 std::optional<std::set<std::string>> brokenBy(Fault fault, const Model& model, const VariantResult& outcome,
-                                              std::vector<std::string> properties, Limits& limits) {
+                                              const std::vector<std::string>& properties, Limits& limits) {
   // The command that would show the story would be refused.
   if (isSkipped(model, withOne(outcome, fault))) return std::nullopt;
-  std::set<std::string> broken;
   const auto ask = [&](Problem& problem) {
     if (!problem.lowered->transitions.has(fault)) return;
     for (const std::string& name : properties) {
@@ -46,19 +49,11 @@ std::optional<std::set<std::string>> brokenBy(Fault fault, const Model& model, c
       property.isPossible = problem.goals[property.goals[0]].isWitness = true;
     }
   };
-  const auto search = [&](const Variant& variant, BriefEffort effort) {
-    const BriefOutcome brief = searchBriefly(model, variant, ask, effort, limits);
-    for (const Result& result : brief.found) broken.insert(result.property);
-    std::erase_if(properties, [&](const std::string& name) { return broken.contains(name); });
-    return brief.hasSearched;
-  };
-  const bool isSmall = outcome.queries == 0 && outcome.states < caveatEffort.states / 2;
-  bool hasSearched = false;
-  if (!isSmall) hasSearched = search(withLittleElse(outcome, fault), {.states = caveatEffort.states});
-  if (!properties.empty() && (isSmall || hasSearched))
-    hasSearched =
-        search(withOne(outcome, fault), {isSmall ? caveatEffort.states : 0, caveatEffort.runs}) || hasSearched;
-  return hasSearched ? std::optional(broken) : std::nullopt;
+  const BriefOutcome brief = searchBriefly(model, withOne(outcome, fault), ask, effortFor(fault, outcome), limits);
+  if (!brief.hasSearched) return std::nullopt;
+  std::set<std::string> broken;
+  for (const Result& result : brief.found) broken.insert(result.property);
+  return broken;
 }
 
 }  // namespace probate

@@ -11,6 +11,6 @@ std::vector<Fault> undecidedBudgets(const Model& model, const Variant& variant);
 /// Briefly tries one such fault on some properties that hold. Returns those that it breaks, or nothing if the model is
 /// too large to try. Throws LimitReached.
 std::optional<std::set<std::string>> brokenBy(Fault fault, const Model& model, const VariantResult& outcome,
-                                              std::vector<std::string> properties, Limits& limits);
+                                              const std::vector<std::string>& properties, Limits& limits);
 
 }  // namespace probate

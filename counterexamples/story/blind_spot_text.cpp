@@ -51,7 +51,7 @@ std::pair<std::string, Place> blindSpotText(const Run& run, const Violation& vio
               violation.actorPlace};
     case BlindSpot::CancelledOrphan: {
       const RunStep& deletion = run.steps.back();
-      return {fmt::format("The {} cancels the Orphan delete of {}, so its dependents are collected after all.",
+      return {fmt::format("The {} cancels the Orphan delete of {}, so the collector no longer spares its dependents.",
                           participantText(deletion.by), deletion.target->text()),
               deletion.place};
     }

@@ -6,12 +6,14 @@
 
 namespace probate {
 
+std::string FaultsLeft::variableNameOf(Fault fault) { return fmt::format("{}.left", nameOf(fault)); }
+
 FaultsLeft::FaultsLeft(System& system, const Budgets& budgets) {
   system.mostFaults = 0;
   for (const Fault fault : faultsRarestFirst) {
     const int budget = budgets[fault];
     if (!isCounted(fault) || budget == 0) continue;
-    left_[fault] = system.addVariable({.name = fmt::format("{}.left", nameOf(fault)),
+    left_[fault] = system.addVariable({.name = variableNameOf(fault),
                                        .domain = ValueSet::between(0, budget),
                                        .initial = budget,
                                        .isBudget = infoOf(fault).limiting == Limiting::Count});

@@ -13,6 +13,9 @@ class FaultsLeft {
   FaultsLeft() = default;
   FaultsLeft(System& system, const Budgets& budgets);
 
+  /// A reduced system has other variables, and keeps their names.
+  static std::string variableNameOf(Fault fault);
+
   /// The constant 0 if the budget is.
   [[nodiscard]] Expr operator[](Fault fault) const { return left_.contains(fault) ? left_.at(fault) : Expr(); }
   [[nodiscard]] bool allows(Fault fault) const { return left_.contains(fault); }

@@ -22,7 +22,7 @@ Record addCopy(Transitions& transitions, Store& store, const std::string& label)
 LateWrites::LateWrites(Transitions& transitions, Store& store, const ApiServer& server, const FaultsLeft& faults,
                        int budget)
     : transitions_(transitions), server_(server), faults_(faults) {
-  for (int index = 0; index < budget; ++index) {
+  for (int index = 0; index < budget && arePossible(); ++index) {
     const std::string label = fmt::format("late[{}]", index);
     Request& request = requests_.emplace_back();
     request.call =
@@ -33,6 +33,11 @@ LateWrites::LateWrites(Transitions& transitions, Store& store, const ApiServer& 
     request.uid = store.addUidVariable(variableNamed(label + ".uid", store.allUids()));
     request.task = transitions.system.addTask(fmt::format("late write {}", index));
   }
+}
+
+bool LateWrites::arePossible() const {
+  return faults_.allows(Fault::LateWrites) &&
+         (faults_.allows(Fault::Errors) || faults_.allows(Fault::Restarts) || faults_.allows(Fault::Rewinds));
 }
 
 /// The arguments as the request has them.

@@ -16,6 +16,8 @@ class LateWrites {
  public:
   LateWrites(Transitions& transitions, Store& store, const ApiServer& server, const FaultsLeft& faults, int budget);
 
+  /// It takes a second fault to abandon a request.
+  [[nodiscard]] bool arePossible() const;
   /// Adds the late step of one call, and returns a number that stands for the call.
   int addCall(const Step& call);
   /// `command` says when its thread is about to make it.

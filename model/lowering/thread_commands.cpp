@@ -123,7 +123,7 @@ class ThreadLowering {
     PendingUpdate effect;
     const Reply reply = perform(call, step.target, cached, effect);
     // The healthy step comes first, since the abstraction takes it for what the thread does at this position.
-    const bool canBeLate = canFail && isWrite(call.verb) && lowered_.plane.faults.allows(Fault::LateWrites);
+    const bool canBeLate = canFail && isWrite(call.verb) && lowered_.lateWrites.arePossible();
     const int late = canBeLate ? lowered_.lateWrites.addCall(step) : 0;
     const auto ending = [&](const Reply& result, PendingUpdate pending, Loss loss) {
       if (canBeLate) lowered_.lateWrites.finish(pending, late, loss == Loss::Request);

@@ -130,6 +130,17 @@ std::string byVariant(const ModelResult& checked, const Style& style) {
   return join(tables, "\n");
 }
 
+/// So that a budget stays with its amount.
+std::vector<std::string> wrapAtCommas(std::string text, std::size_t width) {
+  std::vector<std::string> lines;
+  for (std::size_t comma = 0; text.size() > width && (comma = text.rfind(", ", width - 1)) != std::string::npos;) {
+    lines.push_back(text.substr(0, comma + 1));
+    text.erase(0, comma + 2);
+  }
+  lines.push_back(text);
+  return lines;
+}
+
 std::string legend(const Report& report, const ModelResult& checked, const Style& style) {
   std::set<Verdict> verdicts;
   std::set<Standing> standings;
@@ -150,7 +161,7 @@ std::string legend(const Report& report, const ModelResult& checked, const Style
   const auto explain = [&](bool used, std::string_view mark, const std::string& meaning) {
     constexpr std::size_t markWidth = 11;
     if (!used) return;
-    for (const std::string& line : wrap(meaning, style.width - std::min(style.width / 2, gap + markWidth)))
+    for (const std::string& line : wrapAtCommas(meaning, style.width - std::min(style.width / 2, gap + markWidth)))
       text += "  " + style.cell(std::exchange(mark, ""), markWidth) + style.paint(line, Tone::Faint) + "\n";
   };
   const std::string within = "within the budgets " + budgetsText(checked);
