@@ -7,15 +7,20 @@
 namespace probate {
 namespace {
 
+int knob(const char* name, int value) { return getenv(name) ? atoi(getenv(name)) : value; }
+const std::size_t fewestStates = knob("FEW", 8'000);
+
 BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
-  constexpr std::size_t fewestStates = 8'000;
   constexpr std::size_t mostStates = 100'000;
   constexpr std::size_t tooFewToAbstract = 300;
-  // A fault comes after the states that have none, so a larger variant needs a longer look.
-  BriefEffort effort{.states = std::clamp(outcome.states / 8, fewestStates, mostStates),
-                     .runs = 100,
+  // A caveat matters most where nothing else is wrong, and a larger variant needs a longer look.
+  const std::size_t states =
+      outcome.allHold() ? std::clamp<std::size_t>(outcome.states / knob("DIV", 8), knob("ALL", 30000), mostStates)
+                        : fewestStates;
+  BriefEffort effort{.states = states,
+                     .runs = outcome.allHold() ? knob("RA", 100) : knob("R", 100),
                      .abstracts = outcome.queries > 0 || outcome.states > tooFewToAbstract};
-  if (outcome.queries == 0 && outcome.states < fewestStates / 4) return effort;
+  if (outcome.queries == 0 && outcome.states < states / 4) return effort;
   // Most caveats need no other fault, except that a late write needs a failed call.
   const Fault failure = outcome.budgets[Fault::Errors] > 0 ? Fault::Errors : Fault::Restarts;
   for (const Fault other : allFaults) {
@@ -23,6 +28,14 @@ BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
     if (isCounted(other) && outcome.budgets[other] > 0 && !isNeeded) effort.spared.push_back(other);
   }
   return effort;
+}
+
+/// Nor do most need a stale cache, which multiplies the states more than anything else.
+Variant variantFor(Fault fault, const VariantResult& outcome, const BriefEffort& effort) {
+  Variant variant = withOne(outcome, fault);
+  const bool needsLag = fault == Fault::Relists || fault == Fault::Rewinds;
+  if (!needsLag && outcome.states > effort.states * knob("LAG", 4)) variant.budgets[Fault::Lag] = 0;
+  return variant;
 }
 
 }  // namespace
@@ -49,7 +62,8 @@ std::optional<std::set<std::string>> brokenBy(Fault fault, const Model& model, c
       property.isPossible = problem.goals[property.goals[0]].isWitness = true;
     }
   };
-  const BriefOutcome brief = searchBriefly(model, withOne(outcome, fault), ask, effortFor(fault, outcome), limits);
+  const BriefEffort effort = effortFor(fault, outcome);
+  const BriefOutcome brief = searchBriefly(model, variantFor(fault, outcome, effort), ask, effort, limits);
   if (!brief.hasSearched) return std::nullopt;
   std::set<std::string> broken;
   for (const Result& result : brief.found) broken.insert(result.property);

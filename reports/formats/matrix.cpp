@@ -130,10 +130,11 @@ std::string byVariant(const ModelResult& checked, const Style& style) {
   return join(tables, "\n");
 }
 
-/// So that a budget stays with its amount.
+/// So that a budget stays with its amount, and what follows in parentheses stays whole.
 std::vector<std::string> wrapAtCommas(std::string text, std::size_t width) {
   std::vector<std::string> lines;
-  for (std::size_t comma = 0; text.size() > width && (comma = text.rfind(", ", width - 1)) != std::string::npos;) {
+  for (std::size_t comma = 0;
+       text.substr(0, text.find(" (")).size() > width && (comma = text.rfind(", ", width - 1)) != std::string::npos;) {
     lines.push_back(text.substr(0, comma + 1));
     text.erase(0, comma + 2);
   }

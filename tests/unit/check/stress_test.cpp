@@ -50,8 +50,11 @@ TEST(Stress, NamesTheFirstBudgetThatBreaksAProperty) {
   const Checked checked(faultCounter);
   const Report report = stressed(checked);
   EXPECT_EQ(fateOf(report, "few-failures"),
-            "holds up to lag 3, 3 restarts, 2 API errors, 3 resyncs, 3 rewinds; breaks at 3 API errors");
-  EXPECT_EQ(fateOf(report, "assertions"), "holds up to lag 3, 3 restarts, 3 API errors, 3 resyncs, 3 rewinds");
+            "holds up to lag 3, 3 restarts, 2 API errors, 3 resyncs, 3 rewinds, 3 races, 3 relists, 3 late writes, 3 "
+            "collector delays, 3 shuffled lists; breaks at 3 API errors");
+  EXPECT_EQ(fateOf(report, "assertions"),
+            "holds up to lag 3, 3 restarts, 3 API errors, 3 resyncs, 3 rewinds, 3 races, 3 relists, 3 late writes, 3 "
+            "collector delays, 3 shuffled lists");
   EXPECT_FALSE(report.models[0].variants[0].stress.contains("never-starts"));
   EXPECT_EQ(jsonReport(stressed(checked, exhaustive(), 3)), jsonReport(report));
 }
@@ -60,7 +63,8 @@ TEST(Stress, ClaimsOnlyBudgetsThatHoldTogether) {
   const Checked checked(faultCounter);
   const Report report = stressed(checked);
   EXPECT_EQ(fateOf(report, "not-both"),
-            "holds up to lag 3, 3 restarts, 3 resyncs, 3 rewinds; breaks at 1 API error together with 1 restart");
+            "holds up to lag 3, 3 restarts, 3 resyncs, 3 rewinds, 3 races, 3 relists, 3 late writes, 3 collector "
+            "delays, 3 shuffled lists; breaks at 1 API error together with 1 restart");
   const VariantResult& variant = report.models[0].variants[0];
   const auto verdictUnder = [&](const Budgets& budgets, const std::string& property) {
     const Selection selection{withBudgets(variant, budgets).overrides(), {property}};
@@ -79,8 +83,11 @@ TEST(Stress, ClaimsNothingThatALimitOrASkipLeftOpen) {
   stress({checked.model()}, report.models, exhaustive(), expired, 1);
   EXPECT_THAT(fateOf(report, "few-failures"),
               testing::StartsWith("holds up to lag 0; undecided beyond that: stopped by the time limit"));
-  EXPECT_THAT(fateOf(stressed(checked, randomly({1, 5})), "assertions"),
-              testing::StartsWith("holds up to lag 0; undecided"));
+  EXPECT_THAT(
+      fateOf(stressed(checked, randomly({1, 5})), "assertions"),
+      // The model has no step that is one of these faults, so they need no search.
+      testing::StartsWith(
+          "holds up to lag 0, 3 races, 3 relists, 3 late writes, 3 collector delays, 3 shuffled lists; undecided"));
   const Checked skipping(std::string(faultCounter) + "\nskip if lag > 1");
   EXPECT_THAT(fateOf(stressed(skipping), "assertions"),
               testing::AllOf(testing::StartsWith("holds up to lag 1, 3 restarts"),
@@ -102,7 +109,7 @@ TEST(Stress, AProofNamesWhatItsBudgetsDoNotReach) {
     return runProbate({"check", model, "--set", "slow=1", "--stress", "--format", format}).out;
   };
   for (const char* format : {"text", "junit", "markdown", "html"}) EXPECT_THAT(reportIn(format), HasSubstr(exempt));
-  EXPECT_THAT(reportIn("json"), testing::AllOf(HasSubstr("3 rewinds " + exempt), HasSubstr("\"lagByKind\"")));
+  EXPECT_THAT(reportIn("json"), testing::AllOf(HasSubstr("3 shuffled lists " + exempt), HasSubstr("\"lagByKind\"")));
   EXPECT_THAT(runProbate({"check", model}).out, HasSubstr("ConfigMap lags at most 0 to 1, by variant"));
 }
 

@@ -242,7 +242,7 @@ TEST_F(Shards, WithoutDeclarationsGiveTheReportsOfANewCheck) {
   const nlohmann::json model =
       nlohmann::json::parse(readText(projectFile(folder + "imports-1-of-2.json")))["models"][0];
   ASSERT_FALSE(model.contains("declarations"));
-  expectSameReports({model["path"]}, {folder + "imports-1-of-2.json", folder + "imports-2-of-2.json"});
+  expectSameReports({model["path"], "--no-caveats"}, {folder + "imports-1-of-2.json", folder + "imports-2-of-2.json"});
 }
 
 TEST(SavedResultsProperty, ASkimOfAModelFindsWhatItsCompilationDoes) {
