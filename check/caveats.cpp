@@ -7,19 +7,14 @@
 namespace probate {
 namespace {
 
-int knob(const char* name, int value) { return getenv(name) ? atoi(getenv(name)) : value; }
-const std::size_t fewestStates = knob("FEW", 8'000);
-
 BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
-  constexpr std::size_t mostStates = 100'000;
+  constexpr std::size_t fewestStates = 8'000;
   constexpr std::size_t tooFewToAbstract = 300;
   // A caveat matters most where nothing else is wrong, and a larger variant needs a longer look.
   const std::size_t states =
-      outcome.allHold() ? std::clamp<std::size_t>(outcome.states / knob("DIV", 8), knob("ALL", 30000), mostStates)
-                        : fewestStates;
-  BriefEffort effort{.states = states,
-                     .runs = outcome.allHold() ? knob("RA", 100) : knob("R", 100),
-                     .abstracts = outcome.queries > 0 || outcome.states > tooFewToAbstract};
+      outcome.allHold() ? std::clamp<std::size_t>(outcome.states / 8, 30'000, 100'000) : fewestStates;
+  BriefEffort effort{
+      .states = states, .runs = 100, .abstracts = outcome.queries > 0 || outcome.states > tooFewToAbstract};
   if (outcome.queries == 0 && outcome.states < states / 4) return effort;
   // Most caveats need no other fault, except that a late write needs a failed call.
   const Fault failure = outcome.budgets[Fault::Errors] > 0 ? Fault::Errors : Fault::Restarts;
@@ -34,7 +29,7 @@ BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
 Variant variantFor(Fault fault, const VariantResult& outcome, const BriefEffort& effort) {
   Variant variant = withOne(outcome, fault);
   const bool needsLag = fault == Fault::Relists || fault == Fault::Rewinds;
-  if (!needsLag && outcome.states > effort.states * knob("LAG", 4)) variant.budgets[Fault::Lag] = 0;
+  if (!needsLag && outcome.states > effort.states * 4) variant.budgets[Fault::Lag] = 0;
   return variant;
 }
 
