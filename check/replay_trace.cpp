@@ -24,7 +24,7 @@ std::vector<Variant> variantsFor(const Model& model, const Trace& trace, const s
   for (const Setting& setting : saved) {
     const std::string misfit = fmt::format("the trace is for {} = {}, which {} does not have", setting.name,
                                            setting.value, model.sources.path());
-    if (std::count(known.begin(), known.end(), setting.name) == 0)
+    if (std::count(known.begin(), known.end(), setting.name) == 0 && !budgetNamed(setting.name))
       throw fileError(tracePath, misfit, "it was saved from " + trace.model);
     try {
       expandVariants(model, {setting});

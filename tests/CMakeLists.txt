@@ -35,7 +35,10 @@ foreach(engine exhaustive random smt)
   probate_add_model_test(example "${examples}/quickstart.probate" ${engine})
 endforeach()
 foreach(model percona kubeblocks cozystack)
-  probate_add_model_test(example "${examples}/${model}.probate" exhaustive)
+  probate_add_model_test(example "${examples}/${model}.probate" exhaustive SLOW)
+  # This one is quick enough for the sanitizers.
+  probate_add_model_test(example-without-faults "${examples}/${model}.probate" exhaustive
+    ARGUMENTS --set restarts=0 --set errors=0 --no-caveats)
   probate_add_model_test(example "${examples}/${model}.probate" random SLOW)
 endforeach()
 file(GLOB gallery_models CONFIGURE_DEPENDS "${examples}/gallery/*.probate")

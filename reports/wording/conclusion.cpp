@@ -275,7 +275,8 @@ class Concluder {
         if (safety != Safety::Partly) {
           names.push_back(design->term.name);
         } else if (alike.size() <= mostSpeltOut) {
-          sentences.push_back(fmt::format("{}: {},{}.", nameOf(safety), design->term.name, design->safeWith));
+          sentences.push_back(fmt::format("{}: {},{}.{}", nameOf(safety), design->term.name, design->safeWith,
+                                          design->caveatText.empty() ? "" : " Even that has a caveat."));
         } else {
           names.push_back(
               fmt::format("{} ({} of {} variants)", design->term.name, design->safeVariants, design->variants));

@@ -37,7 +37,8 @@ function cell(values, property) {
 const tests = {
   async "the first screen says which ownership design to choose, and why 1.33 is not safe"() {
     await browser.open(cozystack);
-    assert.match(await text(".headline"), /app-accumulate, with release = "1.34", start = "empty" or "foreign"/);
+    assert.match(await text(".headline"), /app-accumulate, with release = "1.34", start = "empty", "rotating" or "foreign"/);
+    assert.match(await text(".headline"), /Even that has a caveat/);
     assert.match(await text(".headline"), /Not safe: no-owner, job, app-overwrite and per-driver-skip/);
     const designs = await browser.texts(".design");
     assert.equal(designs.length, 6);
@@ -49,7 +50,8 @@ const tests = {
     await browser.open(cozystack);
     await browser.click(await cell(["app-accumulate", "1.33"], "sidecar-can-restart"));
     assert.match(await text(".evidence h3"), /^✗ sidecar-can-restart is violated .*"app-accumulate".*"1.33".*$/);
-    assert.deepEqual(await browser.texts(".lane"), ["tenantactor", "backupscontroller", "garbage collectorbuilt in"]);
+    const lanes = ["tenantactor", "rotationactor", "backupscontroller", "garbage collectorbuilt in"];
+    assert.deepEqual(await browser.texts(".lane"), lanes);
     assert.match(await object("creds"), /absent/);
     await browser.press("ArrowRight");
     assert.match(await object("creds"), /owned by mariadb[^ ]/);
@@ -100,7 +102,7 @@ const tests = {
     await browser.open(cozystack, { hash: "#m0-v7-p8", scripts: false });
     await browser.send("Emulation.setScriptExecutionDisabled", { value: false });
     assert.deepEqual(await browser.texts(".chosen"), []);
-    assert.match(await text(".evidence dl"), /exhaustive, [\d,]+ states.*lag 0.*1\.34.*vacuous.*unreached lines/);
+    assert.match(await text(".evidence dl"), /exhaustive, [\d,]+ states.*lag 1.*1\.34.*vacuous.*unreached lines/);
   },
 
   async "a breach under stress leads from the conclusion to its story"() {

@@ -67,11 +67,11 @@ TEST(Caveats, LeaveOutABudgetThatIsNamed) {
   EXPECT_THAT(leakResult(checkText(finalizerFirst + "skip if races > 0")).caveats, ElementsAre(Fault::LateWrites));
   const Report off = checkText(finalizerFirst, {.caveats = false});
   EXPECT_THAT(leakResult(off).triedBriefly, IsEmpty());
-  EXPECT_THAT(textReport(off), Not(HasSubstr("aveat")));
+  EXPECT_THAT(textReport(off, {}), Not(HasSubstr("aveat")));
 }
 
 TEST(Caveats, FindingNoneIsNotWordedAsAProof) {
-  const std::string text = textReport(checkText(replaced(finalizerFirst, "actor admin { delete(db) }", "")));
+  const std::string text = textReport(checkText(replaced(finalizerFirst, "actor admin { delete(db) }", "")), {});
   EXPECT_THAT(text, AllOf(Not(HasSubstr("Caveat:")), HasSubstr("Only a brief search has tried resyncs")));
 }
 

@@ -20,10 +20,11 @@ Checked litmus(const std::string& name, const std::vector<Setting>& settings) {
 TEST(FaultStories, ADeleteOvertakesAFinalizer) {
   const Checked checked = litmus("delete-race", {{"how", "plain"}, {"racing", "1"}});
   EXPECT_THAT(checked.told("no-owned-secret-survives"),
-              ElementsAre("admin: begin to delete db: FAULT: the server finds no finalizer, and will not look again",
+              ElementsAre("admin: get db: found: outdated by 3",
+                          "admin: begin to delete db: FAULT: the server finds no finalizer, and will not look again",
                           "databases: update db: finalizer example.com/cleanup added",
                           "databases: create password: created, with no owner",
-                          "admin: delete db: db is gone, in spite of the finalizer from 2"));
+                          "admin: delete db: db is gone, in spite of the finalizer from 3"));
   EXPECT_THAT(checked.story("no-owned-secret-survives").causes.at(0), HasSubstr("Both calls succeed"));
 }
 
