@@ -119,8 +119,7 @@ Object decode(const ObjectKey& key, const Json& json) {
     }
   }
   decodeFields(key, json, object);
-  if (memberAt(metadata, {"generation"}).is_number_integer())
-    object.generation = metadata["generation"];
+  if (memberAt(metadata, {"generation"}).is_number_integer()) object.generation = metadata["generation"];
   return object;
 }
 

@@ -15,8 +15,8 @@
 #include "generators/scripts/recording.h"
 #include "model/language/model_file.h"
 #include "tests/support/checking.h"
-#include "tests/support/process.h"
 #include "tests/support/cluster_live.h"
+#include "tests/support/process.h"
 
 namespace probate::test {
 namespace {

@@ -49,7 +49,8 @@ TEST(Overlap, CallsTakeEffectInAnyOrderThatTheirTimesAllow) {
 }
 
 TEST(Overlap, ACallTakesEffectOnlyOnce) {
-  EXPECT_TRUE(isReachable(caseOf({during(createsKey, 1, 1, 6), during(missesKey, 2, 2, 3), during(findsKey, 3, 4, 5)})));
+  EXPECT_TRUE(
+      isReachable(caseOf({during(createsKey, 1, 1, 6), during(missesKey, 2, 2, 3), during(findsKey, 3, 4, 5)})));
   const Conformance outcome =
       conform(caseOf({during(createsKey, 1, 1, 6), during(findsKey, 2, 2, 3), during(missesKey, 3, 4, 5)}));
   EXPECT_EQ(outcome.kind, Conformance::Kind::Unreachable);
