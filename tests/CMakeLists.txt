@@ -53,7 +53,8 @@ probate_add_model_test(example "${examples}/percona.probate" smt SLOW
 probate_add_model_test(example "${examples}/kubeblocks.probate" smt SLOW
   ARGUMENTS ${headline} --property converges --set design=pr --set design=contract --set scenario=sharding)
 probate_add_model_test(example "${examples}/cozystack.probate" smt SLOW
-  ARGUMENTS ${headline} --property sidecar-can-restart --set design=app-accumulate --set start=empty)
+  ARGUMENTS ${headline} --property sidecar-can-restart --set design=app-accumulate --set start=empty
+    --set lag=0 --set restarts=0 --set errors=0)
 
 file(GLOB_RECURSE test_sources CONFIGURE_DEPENDS support/*.cpp unit/*.cpp)
 add_executable(probate_tests ${test_sources})

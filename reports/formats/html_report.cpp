@@ -37,13 +37,12 @@ class ModelHtml {
       html += "<p class=\"question\">" + xmlText(opening) + "</p>\n";
     html += conclusionHtml();
     if (!checked_.variants.empty() && !checked_.properties.empty()) html += matrixHtml();
-    html += caveatsHtml() + blindSpotsHtml(blindSpotsOf(report_, model_), model_);
     for (const Entry& entry : entriesOf(report_, model_)) {
       html += entryHtml(entry, comments_, cited_.contains(anchorOf(entry)));
       for (const Entry& breach : entry.breaches())
         html += entryHtml(breach, comments_, cited_.contains(anchorOf(breach)));
     }
-    return html + sourceHtml() + "</article>\n";
+    return html + caveatsHtml() + blindSpotsHtml(blindSpotsOf(report_, model_), model_) + sourceHtml() + "</article>\n";
   }
 
  private:

@@ -37,6 +37,14 @@ TEST(Api, GivesAnImportedLineItsOwnFileAndNumber) {
   EXPECT_THAT(result.results.at(0).story, HasSubstr("1. user: delete app: app is gone  (operator.probate:9)"));
 }
 
+TEST(Api, GivesCaveatsAndWarnings) {
+  const probate::CheckResult result = probate::check("overlooked.probate", {{"--property", "kept"}});
+  ASSERT_EQ(result.results.at(0).caveats.size(), 1U);
+  EXPECT_EQ(result.results[0].caveats[0].budget, "races");
+  EXPECT_THAT(testing::PrintToString(result.results[0]), HasSubstr("--set races=1 --property kept"));
+  EXPECT_THAT(result.warnings, testing::Contains(HasSubstr("cuts the actor short")));
+}
+
 TEST(Api, OnlyAProofHolds) {
   EXPECT_THAT(probate::check("operator.probate", {{"--engine", "random", "--runs", "20"}}), Not(Holds("converges")));
   EXPECT_THAT(probate::check("operator.probate", {{"--engine", "all", "--runs", "20"}}), Holds("converges"));

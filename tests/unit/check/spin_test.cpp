@@ -41,9 +41,26 @@ TEST(SpinSlow, CountsTheSameStatesInTheExamples) {
     EXPECT_NO_THROW(compareWithSpin(readText(projectFile("examples/" + name + ".probate")), settings)) << name;
   };
   compare("quickstart", {{"design", "owner-reference"}});
-  compare("percona", {{"design", "reported"}, {"scenario", "secret-events"}});
-  compare("kubeblocks", {{"design", "pr"}, {"scenario", "two-workers"}});
-  compare("cozystack", {{"design", "app-accumulate"}, {"release", "1.34"}, {"start", "empty"}});
+  compare("percona", {{"design", "reported"}, {"scenario", "secret-events"}, {"restarts", "0"}, {"errors", "0"}});
+  // With faults it needs more UIDs than an export has.
+  compare("kubeblocks", {{"design", "pr"}, {"scenario", "two-workers"}, {"restarts", "0"}, {"errors", "0"}});
+  compare("cozystack", {{"design", "app-accumulate"},
+                        {"release", "1.34"},
+                        {"start", "empty"},
+                        {"lag", "0"},
+                        {"restarts", "0"},
+                        {"errors", "0"}});
+}
+
+TEST(SpinSlow, CountsTheSameStatesWithEachRarerFault) {
+  const auto compare = [](const std::string& name, const std::vector<Setting>& settings) {
+    EXPECT_NO_THROW(compareWithSpin(readText(projectFile("tests/litmus/" + name + ".probate")), settings)) << name;
+  };
+  compare("delete-race", {{"how", "plain"}, {"racing", "1"}});
+  compare("relist-loses-events", {{"relisting", "1"}, {"behind", "1"}});
+  compare("late-write", {{"cause", "error"}, {"late", "1"}});
+  compare("collector-lag", {{"how", "Orphan"}, {"waits", "false"}, {"lagging", "1"}});
+  compare("list-order", {{"live", "false"}, {"shuffling", "1"}});
 }
 
 TEST(SpinSlow, CountsTheSameStatesInGeneratedModels) {
