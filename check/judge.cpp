@@ -99,6 +99,13 @@ Coverage Judge::coverage() const {
     if (!leakCandidates(lowered.catalog(), property.builtIn).empty()) coverage.leaksWithObjects.insert(property.name);
   }
   coverage.refusedControllers = lowered.refusedControllers;
+  const Catalog& catalog = lowered.catalog();
+  std::set<Name> matched;
+  for (int kind = 0; kind < std::ssize(catalog.kinds); ++kind) matched.insert(catalog.definitionOf(kind));
+  for (const Name name : catalog.names()) {
+    if (catalog.kindOf(name).isDefinition() && !matched.contains(name))
+      coverage.unmatchedDefinitions.insert(catalog.object(name).line);
+  }
   return coverage;
 }
 

@@ -14,7 +14,8 @@ Record after(const Command& command, const Record& variables) {
   });
 }
 
-/// Adds a flag for each owner, which is up while the object has had no reference since a client took that one off.
+/// Adds a flag for each owner, which is up while the name has had no reference since it lost that one. It can lose it
+/// to a write, or by being deleted and made again.
 Expr outlivesItsFormerOwners(const Problem& problem, Name name) {
   const LoweredModel& lowered = *problem.lowered;
   const Record& object = lowered.live(name);
@@ -29,14 +30,18 @@ Expr outlivesItsFormerOwners(const Problem& problem, Name name) {
       if (step.target != name) continue;
       const Record next = after(command, object);
       if (next == object) continue;
-      // The collector takes the last reference off only for an Orphan delete, which means to keep the object.
-      const Expr loses = step.agent >= 0 ? refersToName(object, owner.key) : 0;
-      command.assignments.push_back({lost.variable(), next.exists() && !hasAny(next, Part::Owner) && (lost || loses)});
+      // An Orphan delete means to keep the object, and what an actor makes is its own.
+      const Record& former = lowered.live(owner.key);
+      const Expr isOrphaned = step.verb == Verb::Orphan ? 1 : former.terminating() && former.finalizer(Strings::orphan);
+      const Expr loses = refersToName(object, owner.key) && !(isOrphaned && next.exists());
+      const Expr isActors =
+          step.agent >= 0 && !lowered.agents[step.agent].queue ? !object.exists() && next.exists() : 0;
+      command.assignments.push_back({lost.variable(), !hasAny(next, Part::Owner) && !isActors && (lost || loses)});
     }
     anyLost = anyLost || lost;
     allGone = allGone && !(lost && lowered.live(owner.key).exists());
   }
-  return anyLost && allGone;
+  return object.exists() && anyLost && allGone;
 }
 
 Expr isRefused(const Step& step) {
@@ -53,41 +58,50 @@ Expr cancelsOrphan(const LoweredModel& lowered, const Command& command, const St
   Expr hasDependents;
   for (const Name name : lowered.catalog().names())
     hasDependents = hasDependents || refersTo(lowered.live(name), step.target, object.uid());
-  return object.terminating() && object.finalizer(Strings::orphan) && hasDependents &&
-         !after(command, object).finalizer(Strings::orphan);
+  return object.finalizer(Strings::orphan) && hasDependents && !after(command, object).finalizer(Strings::orphan);
 }
 
-/// Whether a `maybe` or `oneOf` lies on a loop of the thread, so that it may go round for as long as it likes.
-bool loopsByChoice(const Problem& problem, int thread) {
+std::set<int> reachableFrom(int position, const std::multimap<int, int>& edges) {
+  std::set<int> reached = {position};
+  for (std::vector<int> open = {position}; !open.empty();) {
+    auto [edge, end] = edges.equal_range(open.back());
+    for (open.pop_back(); edge != end; ++edge) {
+      if (reached.insert(edge->second).second) open.push_back(edge->second);
+    }
+  }
+  return reached;
+}
+
+/// Whether the thread is in a loop with a `maybe` or `oneOf`, which it may go round for as long as it likes.
+Expr loopsByChoice(const Problem& problem, int thread) {
   std::multimap<int, int> next;
+  std::multimap<int, int> previous;
   std::set<std::pair<int, int>> choices;
   for (const Command& command : problem.system().commands) {
     if (command.thread != thread || command.isFault()) continue;
     next.emplace(command.from, command.to);
+    previous.emplace(command.to, command.from);
     const std::vector<Fact>& facts = problem.lowered->transitions.steps[command.origin].facts;
     if (std::any_of(facts.begin(), facts.end(), [](const Fact& fact) { return fact.kind == Fact::Kind::Chose; }))
       choices.emplace(command.from, command.to);
   }
-  return std::any_of(choices.begin(), choices.end(), [&](const std::pair<int, int>& choice) {
-    std::set<int> reached = {choice.second};
-    for (std::vector<int> open = {choice.second}; !open.empty();) {
-      auto [edge, end] = next.equal_range(open.back());
-      for (open.pop_back(); edge != end; ++edge) {
-        if (reached.insert(edge->second).second) open.push_back(edge->second);
-      }
+  Expr isInLoop;
+  for (const auto& [from, to] : choices) {
+    const std::set<int> before = reachableFrom(from, previous);
+    for (const int position : reachableFrom(to, next)) {
+      if (before.contains(position)) isInLoop = isInLoop || equal(problem.system().threads[thread], position);
     }
-    return reached.contains(choice.first);
-  });
+  }
+  return isInLoop;
 }
 
 Expr hangs(const Problem& problem, int thread) {
-  Expr isStuck = differ(problem.system().threads[thread], finishedPosition);
-  if (!loopsByChoice(problem, thread)) return isStuck;
-  // Going round for ever is no hang then. Only a wait that nothing can end is.
+  // Going round such a loop for ever is no hang. There only a wait that nothing can end is.
+  Expr mayGoOn;
   for (const Command& command : problem.system().commands) {
-    if (!command.isFault()) isStuck = isStuck && !command.guard;
+    if (!command.isFault()) mayGoOn = mayGoOn || command.guard;
   }
-  return isStuck;
+  return differ(problem.system().threads[thread], finishedPosition) && !(loopsByChoice(problem, thread) && mayGoOn);
 }
 
 }  // namespace

@@ -47,6 +47,19 @@ std::string operation(Op op, const std::string& a, const std::string& b, const s
   throw InternalError("only an operator on one state can be written in Promela");
 }
 
+/// A guard cannot use temporaries, so a part that it has twice is written out twice.
+bool isTooLongToInline(Expr guard) {
+  constexpr std::size_t mostParts = 5'000;
+  ExprWalk<std::size_t> sizes;
+  const auto sizeOf = [&](Expr part) { return part.isConstant() ? 0 : sizes[*part.node()]; };
+  sizes.visit(
+      guard, [](const Node&) { return std::optional<std::size_t>(); },
+      [&](const Node& node) {
+        return std::min(mostParts, 1 + sizeOf(node.operands[0]) + sizeOf(node.operands[1]) + sizeOf(node.operands[2]));
+      });
+  return sizeOf(guard) == mostParts;
+}
+
 class PromelaWriter {
  public:
   PromelaWriter(const Problem& problem, const System& system) : system_(system) {
@@ -95,7 +108,7 @@ class PromelaWriter {
     std::vector<std::vector<int>> result;
     for (int index = 0; index < std::ssize(system_.commands); ++index) {
       const Command& command = system_.commands[index];
-      if (command.thread == noThread) {
+      if (command.thread == noThread || isTooLongToInline(command.guard)) {
         result.push_back({index});
         continue;
       }
@@ -110,6 +123,7 @@ class PromelaWriter {
   }
 
   std::string laneText(const std::vector<int>& lane) {
+    if (isTooLongToInline(system_.commands[lane[0]].guard)) return computedGuardText(system_.commands[lane[0]]);
     std::map<int, Expr> byPosition;
     for (const int command : lane)
       byPosition[system_.commands[command].from] =
@@ -126,17 +140,30 @@ class PromelaWriter {
     return text + "    fi\n  }\n";
   }
 
+  /// This d_step is always taken, and changes nothing if the guard is false. So it adds no state.
+  std::string computedGuardText(const Command& command) {
+    beginStatements({command.guard});
+    const std::string condition = textOf(command.guard);
+    const std::string before = statements_.empty() ? "skip" : join(statements_, "; ");
+    return fmt::format("  :: d_step {{\n    {};\n    if\n    :: {} ->\n      {}\n    :: else -> skip\n    fi\n  }}\n",
+                       before, condition, effectText(command));
+  }
+
+  void beginStatements(const std::vector<Expr>& values) {
+    uses_.clear();
+    for (const Expr each : values) countUses(each);
+    statements_.clear();
+    temporaries_ = 0;
+    texts_.forget();
+  }
+
   /// Values go through temporaries, as assignments are made all at once.
   std::string effectText(const Command& command) {
     std::vector<Expr> asserted = {command.overflow};
     for (const auto& entry : safety_)
       asserted.push_back(entry.second.kind == Goal::Kind::Transition ? raises(command, entry.second.signal) : Expr());
-    uses_.clear();
-    for (const Expr each : asserted) countUses(each);
+    beginStatements(asserted);
     for (const Assignment& each : command.assignments) countUses(each.value);
-    statements_.clear();
-    temporaries_ = 0;
-    texts_.forget();
     for (const Expr each : asserted) {
       if (!each.isFalse()) statements_.push_back(fmt::format("assert({} == 0)", textOf(each)));
     }
@@ -165,7 +192,6 @@ class PromelaWriter {
     return fmt::format("t{}", temporaries_++);
   }
 
-  /// A guard cannot use temporaries.
   std::string inlined(Expr guard) {
     uses_.clear();
     texts_.forget();

@@ -26,6 +26,14 @@ std::pair<std::string, Place> lostOwnerText(const Run& run, const Violation& vio
   });
   std::vector<std::string> owners;
   for (const Owner& owner : loss.before->owners) owners.push_back(owner.key.text());
+  if (!loss.after) {
+    const RunStep& creation = firstOf(shown, run.steps.rend(), [&](const RunStep& step) {
+      return step.target == object && !step.before && step.after;
+    });
+    return {fmt::format("The {} makes {} again with no owner reference, and it then outlives {}.",
+                        participantText(creation.by), object.text(), enumerate(owners)),
+            creation.place};
+  }
   return {fmt::format("The {} takes the last owner reference off {}, which then outlives {}.", participantText(loss.by),
                       object.text(), enumerate(owners)),
           loss.place};
@@ -51,8 +59,10 @@ std::pair<std::string, Place> blindSpotText(const Run& run, const Violation& vio
               violation.actorPlace};
     case BlindSpot::CancelledOrphan: {
       const RunStep& deletion = run.steps.back();
-      return {fmt::format("The {} cancels the Orphan delete of {}, so the collector no longer spares its dependents.",
-                          participantText(deletion.by), deletion.target->text()),
+      return {fmt::format(
+                  "The {} {} {}, so the collector no longer spares its dependents.", participantText(deletion.by),
+                  deletion.before->terminating ? "cancels the Orphan delete of" : "overrides the finalizer 'orphan' on",
+                  deletion.target->text()),
               deletion.place};
     }
     case BlindSpot::CutShort: break;

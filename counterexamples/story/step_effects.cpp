@@ -86,8 +86,10 @@ std::optional<std::size_t> overtakenFinalizer(const std::vector<StepEffects>& ru
   for (std::size_t index = removal; index-- > 0;) {
     const RunStep& earlier = run[index].step;
     if (earlier.target != deletion.target) continue;
-    if (isSameThread(earlier, deletion) && beginsDelete(earlier.verb)) return write;
-    if (isSameThread(earlier, deletion) && earlier.verb != Verb::Send) break;
+    const bool isOwn = isSameParticipant(earlier, deletion) && earlier.request == deletion.request;
+    if (isOwn && beginsDelete(earlier.verb)) return write;
+    // The caller of a late delete has gone on, and may even have added the finalizer.
+    if (isOwn && earlier.verb != Verb::Send && !earlier.isLate && !deletion.isLate) break;
     if (finalizerCount(earlier.before) == 0 && finalizerCount(earlier.after) > 0 && !write) write = index;
   }
   return std::nullopt;

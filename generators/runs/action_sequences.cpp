@@ -57,13 +57,16 @@ class Walk {
   }
 
  private:
-  /// Such a fault often needs a second one at once, and then needs the step that ends the gap to be held back.
+  /// Such a fault often needs another at once, and then needs the step that ends the gap to be held back.
   void openGap(int fault) {
     const std::vector<int> before = tasks_;
     const int thread = system_.commands[fault].thread;
     monitor_.take(fault);
-    findEnabledTasks();
-    if (std::count(tasks_.begin(), tasks_.end(), noTask) > 0 && chance(128)) monitor_.take(commandOf(noTask));
+    while (system_.commands[fault].opensGap && chance(128)) {
+      findEnabledTasks();
+      if (std::count(tasks_.begin(), tasks_.end(), noTask) == 0) break;
+      monitor_.take(fault = commandOf(noTask));
+    }
     for (const int command : monitor_.stepper().enabled()) {
       const Command& next = system_.commands[command];
       if (next.isFault()) continue;

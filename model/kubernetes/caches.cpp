@@ -162,7 +162,12 @@ void Caches::relist(PendingUpdate& pending, int process, int kind, Expr when, Na
     const Record cached = seen({}, cache, name);
     const Record listed = pending.read(store_.live(name));
     const Expr hasChanged = name == written ? 1 : nonZero(cache.places.at({name, 0}));
-    wake(pending, listener_(process, eventOfRelist(catalog_, name, cached, listed)),
+    Expr wasRaised = raisesGeneration(catalog_, name, store_.live(name), listed);
+    for (int age = 0; age < cache.lag; ++age) {
+      wasRaised = wasRaised || (nonZero(cache.places.at({name, age})) &&
+                                raisesGeneration(catalog_, name, version(name, age + 1), version(name, age)));
+    }
+    wake(pending, listener_(process, eventOfRelist(catalog_, name, cached, listed, wasRaised)),
          when && hasChanged && (cached.exists() || listed.exists()));
   }
   for (const auto& entry : cache.places) pending.setIf(when, entry.second, 0);

@@ -8,11 +8,30 @@
 namespace probate {
 namespace {
 
-/// By the rules with which kubebuilder names a resource.
+/// By the endings with which kubebuilder names a resource.
 bool isPluralOf(std::string kind, std::string_view plural) {
+  constexpr auto endings = std::to_array<std::pair<std::string_view, std::string_view>>({{"", ""},
+                                                                                         {"", "s"},
+                                                                                         {"", "es"},
+                                                                                         {"y", "ies"},
+                                                                                         {"ex", "ices"},
+                                                                                         {"ix", "ices"},
+                                                                                         {"is", "es"},
+                                                                                         {"us", "i"},
+                                                                                         {"um", "a"},
+                                                                                         {"on", "a"},
+                                                                                         {"a", "ae"},
+                                                                                         {"f", "ves"},
+                                                                                         {"fe", "ves"},
+                                                                                         {"z", "zzes"},
+                                                                                         {"man", "men"},
+                                                                                         {"child", "children"},
+                                                                                         {"person", "people"}});
   for (char& letter : kind) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
-  return plural == kind || plural == kind + "s" || plural == kind + "es" ||
-         (kind.ends_with('y') && plural == kind.substr(0, kind.size() - 1) + "ies");
+  return std::any_of(endings.begin(), endings.end(), [&](const auto& ending) {
+    return kind.ends_with(ending.first) &&
+           plural == kind.substr(0, kind.size() - ending.first.size()).append(ending.second);
+  });
 }
 
 }  // namespace
@@ -20,7 +39,7 @@ bool isPluralOf(std::string kind, std::string_view plural) {
 bool KindInfo::hasGeneration(int release) const {
   constexpr int firstReleaseWithPodGenerations = 33;
   if (isPod()) return release >= firstReleaseWithPodGenerations;
-  return !isCore() && (external || name != "Service");
+  return !isCore() && (external || isDefined || name != "Service");
 }
 
 Strings::Strings() {

@@ -30,6 +30,8 @@ struct KindInfo {
   bool countsGenerations = false;
   /// Whether the model's code reads the count, so that passing its limit is a mistake.
   bool limitsGenerations = true;
+  /// The model has its CustomResourceDefinition, so it is not the built-in kind of that name.
+  bool isDefined = false;
   /// How many events of one name a cache can be behind.
   int lag = 0;
 

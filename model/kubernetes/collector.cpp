@@ -281,6 +281,11 @@ void Collector::catchUpOn(PendingUpdate& pending, Name name) const {
   const Record sameObject = choose(equal(seen.uid(), object.uid()), seen, Record{});
   observeReferences(pending, {name, 1, seen, sameObject});
   observeReferences(pending, {name, 1, sameObject, object});
+  // A reference may have gone and come back, or have come and gone, so any that could have queued something does.
+  observeReferences(pending, {name, 1, {}, object});
+  for (const Slot slot : object.slots(Part::Owner)) {
+    if (nodes_.contains(slot.key)) pending.setIf(nodes_.at(slot.key).marked, nodes_.at(slot.key).queued, 1);
+  }
 
   const Expr startsWaiting = object.waiting() && !node.marked;
   for (const auto& entry : node.dependents) {

@@ -29,10 +29,12 @@ Event eventBetween(const Catalog& catalog, Name name, const Record& before, cons
           created || deleted || raisesGeneration(catalog, name, before, after)};
 }
 
-Event eventOfRelist(const Catalog& catalog, Name name, const Record& cached, const Record& listed) {
+Event eventOfRelist(const Catalog& catalog, Name name, const Record& cached, const Record& listed, Expr wasRaised) {
   Event event = eventBetween(catalog, name, cached, listed);
+  // The numbers stop at their limit, which an object that has only just been replaced is far below.
   event.generationChanged =
-      differ(cached.exists(), listed.exists()) || differ(cached[Part::Generation], listed[Part::Generation]);
+      differ(cached.exists(), listed.exists()) ||
+      choose(equal(cached.uid(), listed.uid()), wasRaised, differ(cached[Part::Generation], listed[Part::Generation]));
   return event;
 }
 

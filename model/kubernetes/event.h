@@ -17,7 +17,8 @@ struct Event {
 Event eventBetween(const Catalog& catalog, Name name, const Record& before, const Record& after);
 
 /// What an informer makes of two versions that may be many changes apart, and even of different objects (R4).
-Event eventOfRelist(const Catalog& catalog, Name name, const Record& cached, const Record& listed);
+/// `wasRaised` is whether any of those changes raised the generation.
+Event eventOfRelist(const Catalog& catalog, Name name, const Record& cached, const Record& listed, Expr wasRaised);
 
 /// A delete that removes a Pod at once first stores it `asTerminating`, which is an event of its own (R7).
 Expr isRemovedInTwoEvents(const Catalog& catalog, Name name, const Record& before, const Record& after);

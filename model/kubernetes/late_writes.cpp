@@ -62,12 +62,11 @@ Arguments LateWrites::keep(Request& request, int call, const Arguments& given) {
   arguments.object = keepCopy(request.object, given.object);
   arguments.from = keepCopy(request.from, given.from);
   if (given.uid) arguments.uid = keepIn(request.uid, *given.uid);
-  for (Expr* value : {&arguments.lock, &arguments.policy, &arguments.force}) keepScalar(*value);
+  for (Expr* value : {&arguments.lock, &arguments.policy, &arguments.force, &arguments.isUnderWay}) keepScalar(*value);
   for (ListEdit& edit : arguments.edits) {
     keepScalar(edit.index);
     keepScalar(edit.finalizer);
   }
-  arguments.isUnderWay = 0;
   return arguments;
 }
 

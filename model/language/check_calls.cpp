@@ -241,7 +241,8 @@ Type Checker::checkQuantifier(Expression& call, Quantifier quantifier) {
   const Type element = checkList(call.operands[0]);
   context_.scopes.emplace_back();
   call.number = defineLocal({binding[0].text, binding[0].where}, element);
-  if (effectsOf([&] { checkAs(call.operands[1], TypeTag::Bool); }).contains(Effect::Step))
+  if (effectsOf([&] { checkAs(call.operands[1], TypeTag::Bool); }).contains(Effect::Step) &&
+      !isOwnMemory(call.operands[0]))
     refuseSharedCopy(call.operands[0]);
   context_.scopes.pop_back();
   switch (quantifier) {

@@ -242,12 +242,19 @@ std::vector<const Expression*> Checker::aliasedVariables(const Expression& value
   return variables;
 }
 
+/// A variable of a controller with one worker, which nobody else can assign to.
+bool Checker::isOwnMemory(const Expression& value) const {
+  if (value.form != Referent::Variable) return false;
+  const std::optional<int> controller = model_.variables[value.number].controller;
+  return controller && !model_.agents[*controller].workers.given();
+}
+
 void Checker::refuseSharedCopy(const Expression& value) {
   for (const Expression* variable : aliasedVariables(value)) {
     if (variable->form != Referent::Variable) continue;
     fail(variable->where,
          fmt::format("the copy in '{}' cannot be passed on, as others may assign to it meanwhile", variable->text),
-         "pass its .deepCopy()");
+         variable->type.is(TypeTag::List) ? "keep the names in it, and not the copies" : "pass its .deepCopy()");
   }
 }
 

@@ -89,6 +89,7 @@ class Checker {
   void defineTarget(Expression& target, const Type& type);
   void checkWhile(Statement& statement);
   void checkReturn(Statement& statement);
+  [[nodiscard]] bool isOwnMemory(const Expression& value) const;
   void refuseSharedCopy(const Expression& value);
   void refuseAlias(const Expression& value, const Expression& target);
   [[nodiscard]] std::vector<const Expression*> aliasedVariables(const Expression& value) const;

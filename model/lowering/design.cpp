@@ -72,7 +72,8 @@ bool readsGenerationChanged(const Expression& predicate) {
          std::any_of(predicate.operands.begin(), predicate.operands.end(), readsGenerationChanged);
 }
 
-/// One event shows by itself whether it raises the generation. After a relist, only the two numbers do.
+/// One event shows by itself whether it raises the generation. After a relist of a replaced object, only the two
+/// numbers do.
 void resolveGenerations(Design& design) {
   std::set<int> filtered;
   for (const AgentDeclaration& agent : design.model.agents) {
@@ -83,6 +84,7 @@ void resolveGenerations(Design& design) {
   }
   for (int index = 0; index < std::ssize(design.catalog.kinds); ++index) {
     KindInfo& kind = design.catalog.kinds[index];
+    kind.isDefined = design.catalog.definitionOf(index) != 0;
     kind.limitsGenerations = design.model.kinds[index].isGenerationRead;
     const bool isCompared = design.budgets[Fault::Relists] > 0 && filtered.contains(index);
     kind.countsGenerations = kind.hasGeneration(design.catalog.release) && (kind.limitsGenerations || isCompared);
@@ -174,8 +176,8 @@ Design resolveDesign(const Model& model, const Variant& variant) {
   resolveBudgets(design);
   checkBudgets(design);
   resolveRelease(design);
-  resolveGenerations(design);
   layOutObjects(design);
+  resolveGenerations(design);
   for (const FieldDeclaration& field : model.fields) {
     design.catalog.kinds[field.kind].fields.push_back(static_cast<int>(design.catalog.fields.size()));
     design.catalog.fields.push_back({field.path.text, field.type.tag, domainOf(design, field.type), field.isImmutable});

@@ -140,7 +140,7 @@ class ThreadLowering {
       PendingUpdate pending = ending({step.reply}, loss == Loss::Reply ? effect : PendingUpdate(), loss);
       pending.set(errorsLeft, errorsLeft - 1);
       step.loss = loss;
-      const Expr possible = nonZero(errorsLeft) && (loss == Loss::Reply ? effect.wrote() : !call.arguments.isUnderWay);
+      const Expr possible = nonZero(errorsLeft) && (loss == Loss::Reply ? effect.wrote() : Expr(1));
       addStep(step, next, {.guard = command.guard && possible, .from = command.from}, pending);
     }
   }

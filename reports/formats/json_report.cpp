@@ -105,6 +105,7 @@ void addCoveredLines(Json& json, const Coverage& coverage, int file) {
   json["linesWithCode"] = numbersOf(coverage.linesWithCode);
   json["linesReached"] = numbersOf(coverage.linesReached);
   json["refusedControllers"] = numbersOf(coverage.refusedControllers);
+  if (!coverage.unmatchedDefinitions.empty()) json["unmatchedDefinitions"] = numbersOf(coverage.unmatchedDefinitions);
 }
 
 Json withLine(Json json, const ModelInfo& model, SourceLine line) {

@@ -95,6 +95,8 @@ struct Coverage {
   /// The leak properties that have objects to be about.
   std::set<std::string> leaksWithObjects;
   std::set<SourceLine> refusedControllers;
+  /// The CustomResourceDefinitions whose names match no kind.
+  std::set<SourceLine> unmatchedDefinitions;
 };
 
 /// A violation that appears once one budget is raised.

@@ -102,6 +102,10 @@ std::vector<Warning> vacuityWarnings(const ModelResult& checked) {
     warnings.push_back(
         {checked.model.sources.placeOf(line),
          "setController changes nothing here: the owner is in another namespace, or there is a controller already"});
+  for (const SourceLine line : checked.variants[0].coverage->unmatchedDefinitions) {
+    warnings.push_back({checked.model.sources.placeOf(line),
+                        "this definition's name starts with the plural of no kind, so deleting it deletes nothing"});
+  }
   const auto orderOf = [&](const Warning& each) {
     return std::tuple(each.place.path != checked.model.path(), each.place.path, each.place.line);
   };

@@ -137,6 +137,8 @@ Coverage readCoverage(const JsonInput& json, const SavedModel& model) {
     coverage.linesWithCode.merge(model.linesOf(file, "linesWithCode"));
     coverage.linesReached.merge(model.linesOf(file, "linesReached"));
     coverage.refusedControllers.merge(model.linesOf(file, "refusedControllers"));
+    if (file.find("unmatchedDefinitions"))
+      coverage.unmatchedDefinitions.merge(model.linesOf(file, "unmatchedDefinitions"));
   }
   for (const JsonInput& owner : json["owners"].items())
     coverage.ownerGoes[{model.lineOf(owner), owner["description"].string()}] = owner["goes"].boolean();

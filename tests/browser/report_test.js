@@ -37,7 +37,8 @@ function cell(values, property) {
 const tests = {
   async "the first screen says which ownership design to choose, and why 1.33 is not safe"() {
     await browser.open(cozystack);
-    assert.match(await text(".headline"), /app-accumulate, with release = "1.34", start = "empty", "rotating" or "foreign"/);
+    const safe = /app-accumulate, with release = "1.34", start = "empty", "rotating" or "foreign"/;
+    assert.match(await text(".headline"), safe);
     assert.match(await text(".headline"), /Even that has a caveat/);
     assert.match(await text(".headline"), /Not safe: no-owner, job, app-overwrite and per-driver-skip/);
     const designs = await browser.texts(".design");

@@ -125,6 +125,18 @@ TEST(BlindSpots, AnObjectLosesItsLastOwnerAndOutlivesIt) {
   EXPECT_THAT(blindSpotsIn(wipes + "actor user { delete(app); delete(key) }\nfaults { errors: 0 }"), IsEmpty());
   EXPECT_THAT(blindSpotsIn(wipes + "actor user { delete(app) }\nignore \"lost-owner\" because \"kept\""), IsEmpty());
   EXPECT_THAT(blindSpotsIn(ownedKey + "actor user { delete(app, policy: Orphan) }"), IsEmpty());
+  const std::string helps =
+      replaced(wipes, "update(new(key))", "if a, _ := get(req); a.terminating { update(new(key)) }");
+  EXPECT_THAT(blindSpotsIn(helps + "actor user { delete(app, policy: Orphan) }"), IsEmpty());
+}
+
+TEST(BlindSpots, AnObjectIsMadeAgainWithNoOwner) {
+  const std::string replaces = "{ delete(key); create(new(key)) }";
+  const std::string user = "\nactor user { delete(app) }";
+  EXPECT_THAT(blindSpotsIn(ownedKey + "controller apps { reconcile() " + replaces + " }" + user),
+              ElementsAre("lost-owner, 4: The apps controller makes Secret n/key again with no owner reference, and it "
+                          "then outlives App n/a."));
+  EXPECT_THAT(blindSpotsIn(ownedKey + "actor admin " + replaces + user), IsEmpty());
 }
 
 TEST(BlindSpots, AWriteIsRefusedForEver) {
@@ -147,6 +159,9 @@ TEST(BlindSpots, AnActorHangsOnSomeRuns) {
   for (const std::string wait : {"await key.exists", "for !key.exists { get(key) }", "for maybe { await key.exists }"})
     EXPECT_THAT(blindSpotsIn(dropsError + "actor user { " + wait + " }"), ElementsAre(warning)) << wait;
   EXPECT_THAT(blindSpotsIn(dropsError + "actor user { for maybe { get(key) } }"), IsEmpty());
+  EXPECT_THAT(blindSpotsIn(dropsError + "actor user { for maybe { get(app) }; await key.exists }\n"
+                                        "controller poller { reconcile() { return Requeue } }"),
+              ElementsAre(warning));
   EXPECT_THAT(blindSpotsIn(replaced(dropsError, "create(", "try create(") + "actor user { await key.exists }"),
               IsEmpty());
 }
@@ -159,6 +174,9 @@ TEST(BlindSpots, ADeleteCancelsAnOrphanDelete) {
               ElementsAre(HasSubstr("cancelled-orphan, 5: The apps controller cancels the Orphan delete of App n/a")));
   EXPECT_THAT(blindSpotsIn(ownedKey + replaced(deletesAgain, ", policy: Background", "")), IsEmpty());
   EXPECT_THAT(blindSpotsIn(deletesAgain), IsEmpty());
+  EXPECT_THAT(blindSpotsIn(ownedKey + R"(actor user {
+    a := try get(app); a.addFinalizer("orphan"); update(a); delete(app, policy: Background) })"),
+              ElementsAre(HasSubstr("overrides the finalizer 'orphan' on App n/a")));
 }
 
 TEST(BlindSpots, AMistakeCutsRunsShortWhileAssertionsAreNotChecked) {

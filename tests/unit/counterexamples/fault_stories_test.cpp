@@ -51,6 +51,18 @@ TEST(FaultStories, ALateWriteShowsWhatItUndoes) {
                             "databases: create password: LATE, as sent in 1: created, with no owner"}));
 }
 
+TEST(FaultStories, ALateDeleteOvertakesItsOwnCallersFinalizer) {
+  EXPECT_THAT(litmus("late-delete-race", {{"racing", "1"}}).told("gone-with-its-finalizer").back(),
+              HasSubstr("key is gone, in spite of the finalizer from"));
+}
+
+TEST(Definitions, OneThatMatchesNoKindGetsAWarning) {
+  const std::string text = readText(projectFile("tests/litmus/definition-names.probate"));
+  const auto warning = Contains(HasSubstr("5: this definition's name starts with the plural of no kind"));
+  EXPECT_THAT(Checked(text).warnings(), testing::Not(warning));
+  EXPECT_THAT(Checked(replaced(text, "indices.example", "indizes.example")).warnings(), warning);
+}
+
 TEST(FaultStories, TheCollectorMissesADependent) {
   const Checked checked = litmus("collector-lag", {{"how", "Orphan"}, {"waits", "false"}, {"lagging", "1"}});
   EXPECT_EQ(checked.story("orphan-deleted").causes.at(0),
