@@ -48,7 +48,7 @@ OwnerGraph::OwnerGraph(Transitions& transitions, Store& store, const FaultsLeft&
 }
 
 Record OwnerGraph::node(Name name, const PendingUpdate& pending) const {
-  const Record live = pending.read(store_.live(name));
+  Record live = pending.read(store_.live(name));
   if (!lastSeen_.contains(name)) return live;
   return choose(pending.read(isBehind(store_.catalog().object(name).kind)), lastSeen_.at(name), live);
 }

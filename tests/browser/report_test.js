@@ -50,9 +50,10 @@ const tests = {
   async "a cell leads to its story, and the keys step through it"() {
     await browser.open(cozystack);
     await browser.click(await cell(["app-accumulate", "1.33"], "sidecar-can-restart"));
-    assert.match(await text(".evidence h3"), /^✗ sidecar-can-restart is violated .*"app-accumulate".*"1.33".*$/);
+    assert.match(await text(".chosen h3"), /^✗ sidecar-can-restart is violated .*"app-accumulate".*"1.33".*$/);
     const lanes = ["tenantactor", "rotationactor", "backupscontroller", "garbage collectorbuilt in"];
-    assert.deepEqual(await browser.texts(".lane"), lanes);
+    assert.deepEqual(await browser.texts(".chosen .lane"), lanes);
+    assert.match(await text(".standing h3"), /warning: lost-owner .*"per-driver-skip"/);
     assert.match(await object("creds"), /absent/);
     await browser.press("ArrowRight");
     assert.match(await object("creds"), /owned by mariadb[^ ]/);

@@ -273,7 +273,7 @@ function start() {
   follow();
   window.addEventListener("hashchange", follow);
   window.addEventListener("beforeprint", () => {
-    document.querySelectorAll(".cited").forEach(prepare);
+    document.querySelectorAll(".cited, .standing").forEach(prepare);
     for (const stepper of steppers.values()) if (stepper.index < 0) stepper.move(Infinity);
   });
   document.addEventListener("keydown", (event) => {

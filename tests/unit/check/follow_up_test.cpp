@@ -157,7 +157,7 @@ TEST(BlindSpots, AnActorHangsOnSomeRuns) {
   const std::string warning =
       "actor-hangs, 5: On some runs the actor user never reaches its end: it is stuck on line 5.";
   for (const std::string wait : {"await key.exists", "for !key.exists { get(key) }", "for maybe { await key.exists }"})
-    EXPECT_THAT(blindSpotsIn(dropsError + "actor user { " + wait + " }"), ElementsAre(warning)) << wait;
+    EXPECT_THAT(blindSpotsIn(replaced(dropsError + "actor user { WAIT }", "WAIT", wait)), ElementsAre(warning)) << wait;
   EXPECT_THAT(blindSpotsIn(dropsError + "actor user { for maybe { get(key) } }"), IsEmpty());
   EXPECT_THAT(blindSpotsIn(dropsError + "actor user { for maybe { get(app) }; await key.exists }\n"
                                         "controller poller { reconcile() { return Requeue } }"),
