@@ -113,7 +113,7 @@ TEST(Stress, AProofNamesWhatItsBudgetsDoNotReach) {
   EXPECT_THAT(runProbate({"check", model}).out, HasSubstr("ConfigMap lags at most 0 to 1, by variant"));
 }
 
-TEST(Stress, ABreachIsToldAndSavedButFailsNothing) {
+TEST(StressSlow, ABreachIsToldAndSavedButFailsNothing) {
   Scratch scratch;
   const Finished finished = runProbate({"check", "examples/quickstart.probate", "--set", "design=finalizer-only",
                                         "--set", "lag=0", "--stress", "--save", scratch.path("traces")});

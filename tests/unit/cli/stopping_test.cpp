@@ -26,7 +26,8 @@ constexpr const char* fullPipe = R"(mkfifo full; exec 7<>full
   dd if=/dev/zero of=full bs=4096 oflag=nonblock 2>/dev/null
 )";
 
-TEST(Stopping, ALimitInPlanningLeavesEveryVariantUnknownInAReportThatReadsBack) {
+// Under the sanitizers one variant can take so long to plan that the watchdog steps in first.
+TEST(StoppingSlow, ALimitInPlanningLeavesEveryVariantUnknownInAReportThatReadsBack) {
   Scratch scratch;
   scratch.write("m.probate", slowToPlan());
   const Finished finished =

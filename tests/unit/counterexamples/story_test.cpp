@@ -40,7 +40,9 @@ TEST(Story, ShowsTheReadThatARaceOvertakesAndWhatWokeItsReader) {
 }
 
 TEST(Story, SaysWhyTheCollectorDeletesAnObjectThatHasAnOwner) {
-  const Checked checked = checkFile("examples/cozystack.probate", {{"design", "app-accumulate"}, {"release", "1.33"}});
+  const Checked checked =
+      checkFile("examples/cozystack.probate",
+                {{"design", "app-accumulate"}, {"release", "1.33"}, {"restarts", "0"}, {"errors", "0"}});
   EXPECT_THAT(checked.told("sidecar-can-restart").back(), testing::HasSubstr("in spite of 4: before Kubernetes 1.34"));
   const Story& story = checked.story("sidecar-can-restart");
   EXPECT_THAT(story.causes, testing::ElementsAre(testing::HasSubstr("then gives it a new owner")));
