@@ -52,7 +52,24 @@ TEST(FaultStories, ALateWriteShowsWhatItUndoes) {
 }
 
 TEST(FaultStories, ALateDeleteOvertakesItsOwnCallersFinalizer) {
-  EXPECT_THAT(litmus("late-delete-race", {{"racing", "1"}}).told("gone-with-its-finalizer").back(),
+  // It takes three faults in a row, which too few generated runs have for this to be a litmus model.
+  const Checked checked(R"(
+    option racing: 0, 1
+    faults { lag: 0, restarts: 0, errors: 1, races: racing, lateWrites: 1 }
+    object key: Secret "ns/key"
+    controller sweeper {
+      reconcile() {
+        if delete(key) != Unavailable { return nil }
+        s := try getLive(key)
+        s.addFinalizer("example.com/keep")
+        update(s)
+      }
+    }
+    never "overtaken": gone(key) && old(key.hasFinalizer("example.com/keep")))");
+  EXPECT_EQ(checked.result("overtaken", 0).verdict, Verdict::Holds);
+  const Result& raced = checked.result("overtaken", 1);
+  EXPECT_THAT(raced.needs, ElementsAre(Fault::LateWrites, Fault::Races, Fault::Errors));
+  EXPECT_THAT(raced.counterexample.value().story.steps.back().outcome,
               HasSubstr("key is gone, in spite of the finalizer from"));
 }
 
