@@ -10,6 +10,7 @@
 #include "counterexamples/replay/code_text.h"
 #include "counterexamples/replay/denials.h"
 #include "counterexamples/replay/model_objects.h"
+#include "counterexamples/story/story.h"
 #include "model/system/expr_walk.h"
 
 namespace probate {

@@ -1,5 +1,7 @@
 #include "cluster/harness/http/http_server.h"
 
+#include <event2/event.h>
+
 #include <utility>
 
 #include "base/diagnostic.h"
