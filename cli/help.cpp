@@ -21,6 +21,7 @@ constexpr auto examples = std::to_array<Example>({
     {"test", "probate.yaml --save traces", "Read the same from a file, and save what fails"},
     {"test", "probate.yaml --replay traces/deletion-completes.json", "Run a saved failure as a regression test"},
     {"init", "--output operator.probate", "Start a model"},
+    {"init", "--go-test", "Have 'go test' run the module's models and tests"},
     {"check", "operator.probate", "Check every variant against every property"},
     {"check", "operator.probate --format html --output review.html", "Write a page for a design review"},
     {"check", "operator.probate --set design=fix --stress --timeout 60", "See how many faults a fix survives"},

@@ -6,6 +6,7 @@
 #include "base/streams.h"
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/go_test_file.h"
 #include "cli/publishing.h"
 #include "cli/watchdog.h"
 #include "cluster/audit/audit.h"
@@ -19,6 +20,7 @@ struct InitArguments {
   std::string root;
   std::string output;
   LimitArguments limits;
+  bool isGoTest = false;
 };
 
 std::string modelFor(const InitArguments& arguments) {
@@ -31,6 +33,10 @@ std::string modelFor(const InitArguments& arguments) {
 ExitStatus runInitCommand(const InitArguments& arguments) {
   const Watchdog watchdog(arguments.limits);
   const std::string& output = arguments.output;
+  if (arguments.isGoTest) {
+    writeGoTest(output);
+    return ExitStatus::AsExpected;
+  }
   if (output.empty()) {
     writeStandardOutput(modelFor(arguments));
     return ExitStatus::AsExpected;
@@ -59,6 +65,8 @@ Subcommand addInitCommand(CLI::App& app) {
       ->type_name("KIND/NAME")
       ->needs(from);
   command.add_option("--output", arguments->output, "Write it to a new file")->type_name("FILE");
+  command.add_flag("--go-test", arguments->isGoTest, "Write probate_test.go, with which 'go test' runs your models")
+      ->excludes(from);
   addLimits(command, arguments->limits);
   return {&command, [arguments] { return runInitCommand(*arguments); }};
 }

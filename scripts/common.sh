@@ -3,6 +3,7 @@
 # stays clean.
 
 root=$(cd "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/probate
 
 build_packages=(g++ cmake ninja-build libcctz-dev libcli11-dev libcpp-httplib-dev libcurl4-openssl-dev libevent-dev
   libfmt-dev libfyaml-dev libgmock-dev libgtest-dev libicu-dev libprotozero-dev librapidcheck-dev libsimdjson-dev
@@ -77,4 +78,37 @@ build() {
       "${compile[@]}" </dev/null >&2 || exit 2
     fi
   ) 9>"$directory/.lock"
+}
+
+# install_from_conda FOLDER PACKAGE: puts a conda-forge package into that folder of the cache.
+install_from_conda() {
+  local installer
+  if ! installer=$(command -v micromamba || command -v conda); then
+    echo "This needs $2 on PATH, or micromamba or conda to install it from conda-forge." >&2
+    exit 2
+  fi
+  echo "Installing $2 in $cache/$1." >&2
+  quietly "$installer" create --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2"
+  hash -r
+}
+
+# Go refuses to read a module that asks for a later release.
+has_go() { (cd "$root/examples/operators" && go list -m) >/dev/null 2>&1; }
+
+# Puts a Go on PATH that can build the sample operators.
+find_go() {
+  # A Go that is too old must not fetch another by itself.
+  export GOTOOLCHAIN=local
+  has_go && return
+  local release
+  release=$(sed -nE 's/^go ([0-9]+\.[0-9]+).*/\1/p' "$root/examples/operators/go.mod")
+  unset GOROOT
+  PATH=$cache/go-$release/bin:$PATH
+  mkdir -p "$cache"
+  (
+    flock 9 # Two tests may be started at once.
+    has_go || install_from_conda "go-$release" "go-nocgo=$release"
+  ) 9>"$cache/go.lock"
+  hash -r
+  has_go || { echo "$cache/go-$release does not have Go $release." >&2 && exit 2; }
 }

@@ -91,6 +91,9 @@ gtest_discover_tests(probate_api_tests WORKING_DIRECTORY "${CMAKE_CURRENT_SOURCE
 add_test(NAME browser.report COMMAND node "${CMAKE_CURRENT_SOURCE_DIR}/browser/report_test.js" $<TARGET_FILE:probate>)
 set_tests_properties(browser.report PROPERTIES LABELS "browser;slow" TIMEOUT 300)
 
+add_test(NAME installation.go-test COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/go_test.sh" $<TARGET_FILE:probate>)
+set_tests_properties(installation.go-test PROPERTIES LABELS "installation;slow")
+
 foreach(way deb git without-tests)
   add_test(NAME installation.${way}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" ${way} "${PROJECT_BINARY_DIR}")
