@@ -93,19 +93,26 @@ Json encode(const ObjectKey& key, const Object& object) {
   return json;
 }
 
+std::vector<Owner> ownerReferencesIn(const Json& json) {
+  std::vector<Owner> owners;
+  for (const Json& each : memberAt(json, {"metadata", "ownerReferences"})) {
+    const std::string apiVersion = textAt(each, {"apiVersion"});
+    const std::size_t slash = apiVersion.find('/');
+    const GroupKind kind{textAt(each, {"kind"}), slash == std::string::npos ? "" : apiVersion.substr(0, slash)};
+    owners.push_back({{"", textAt(each, {"name"}), kind},
+                      textAt(each, {"uid"}),
+                      flagAt(each, {"controller"}),
+                      flagAt(each, {"blockOwnerDeletion"})});
+  }
+  return owners;
+}
+
 Object decode(const ObjectKey& key, const Json& json) {
   const Json& metadata = memberAt(json, {"metadata"});
   Object object{textAt(metadata, {"uid"}), textAt(metadata, {"resourceVersion"}),
                 !textAt(metadata, {"deletionTimestamp"}).empty()};
   for (const Json& finalizer : memberAt(metadata, {"finalizers"})) object.finalizers.push_back(textAt(finalizer, {}));
-  for (const Json& each : memberAt(metadata, {"ownerReferences"})) {
-    const std::string apiVersion = textAt(each, {"apiVersion"});
-    const std::string group = apiVersion == "v1" ? "" : apiVersion.substr(0, apiVersion.find('/'));
-    object.owners.push_back({{"", textAt(each, {"name"}), {textAt(each, {"kind"}), group}},
-                             textAt(each, {"uid"}),
-                             flagAt(each, {"controller"}),
-                             flagAt(each, {"blockOwnerDeletion"})});
-  }
+  object.owners = ownerReferencesIn(json);
   for (const auto& each : memberAt(metadata, {"labels"}).items()) {
     if (each.key() != sandboxLabel && each.key() != "kubernetes.io/metadata.name")
       object.labels[each.key()] = textAt(each.value(), {});

@@ -15,6 +15,8 @@ inline constexpr const char* sandboxLabel = "probate.test/scene";
 Json encode(const ObjectKey& key, const Object& object);
 /// A field that is no boolean, integer or string becomes a SymbolicValue whose text is its JSON.
 Object decode(const ObjectKey& key, const Json& json);
+/// As they are written, so with no namespace.
+std::vector<Owner> ownerReferencesIn(const Json& json);
 Json fieldJson(const FieldValue& value);
 
 /// The JSON merge patch (RFC 7386) that turns one value into the other.

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 
+#include "base/add_once.h"
 #include "base/diagnostic.h"
 #include "base/text.h"
 #include "counterexamples/story/blind_spot_text.h"
@@ -14,10 +15,6 @@
 
 namespace probate {
 namespace {
-
-void addOnce(std::vector<std::string>& texts, const std::string& text) {
-  if (std::count(texts.begin(), texts.end(), text) == 0) texts.push_back(text);
-}
 
 class Summary {
  public:

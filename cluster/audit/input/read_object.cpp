@@ -2,15 +2,12 @@
 
 #include <array>
 
+#include "base/add_once.h"
 #include "base/text.h"
 #include "cluster/audit/input/read_particulars.h"
 
 namespace probate::audit {
 namespace {
-
-void addOnce(std::vector<std::string>& names, const std::string& name) {
-  if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
-}
 
 void readManager(const JsonValue& entry, Metadata& object) {
   object.latest = std::max(object.latest, entry["time"].time().value_or(Time()));

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <map>
 #include <set>
 
@@ -43,6 +44,11 @@ struct TestConfig {
   std::set<BuiltInProperty> expected;
   /// How long an operator gets before an object counts as stuck or leaked.
   double patienceSeconds = 12;
+
+  [[nodiscard]] std::chrono::steady_clock::duration fullPatience() const {
+    return std::chrono::duration_cast<std::chrono::steady_clock::duration>(
+        std::chrono::duration<double>(patienceSeconds));
+  }
 };
 
 /// Those that a test judges, in the order in which it reports them.

@@ -65,6 +65,11 @@ HttpRequest jsonRequest(const std::string& method, const std::string& target, co
            {"user-agent", "probate"}}};
 }
 
+HttpRequest strictly(HttpRequest request) {
+  request.target += "?fieldValidation=Strict";
+  return request;
+}
+
 HttpReply statusReply(int code, const std::string& reason, const std::string& message) {
   const Json status = {{"kind", "Status"},    {"apiVersion", "v1"}, {"metadata", Json::object()},
                        {"status", "Failure"}, {"message", message}, {"reason", reason},

@@ -38,6 +38,8 @@ class Api {
 
 HttpRequest jsonRequest(const std::string& method, const std::string& target, const Json& body);
 
+/// The server then refuses a field that it does not know, as it does for kubectl.
+HttpRequest strictly(HttpRequest request);
 /// A failure as the API server would report it.
 HttpReply statusReply(int code, const std::string& reason, const std::string& message);
 

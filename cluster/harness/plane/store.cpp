@@ -48,6 +48,11 @@ std::vector<std::string> finalizersOf(const Stored& object) {
   return names;
 }
 
+bool hasFinalizer(const Stored& object, std::string_view name) {
+  const std::vector<std::string> all = finalizersOf(object);
+  return std::count(all.begin(), all.end(), name) > 0;
+}
+
 Store::Store(EventLoop& loop, int etcdPort) : loop_(loop), etcd_(loop, etcdPort) {
   // A range from the zero byte to the zero byte is that of all keys.
   const std::string zero = toBase64({'\0'});

@@ -30,6 +30,7 @@ GroupKind kindIn(const Json& objectOrReference);
 std::string uidOf(const Stored& object);
 bool isBeingDeleted(const Stored& object);
 std::vector<std::string> finalizersOf(const Stored& object);
+bool hasFinalizer(const Stored& object, std::string_view name);
 
 class Store {
  public:

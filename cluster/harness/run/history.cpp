@@ -1,6 +1,7 @@
 #include "cluster/harness/run/history.h"
 
 #include "base/json_access.h"
+#include "cluster/sandbox/object_json.h"
 
 namespace probate::harness {
 namespace {
@@ -51,15 +52,7 @@ std::string stableName(const ObjectKey& key, const Stored& object) {
 }
 
 std::vector<Owner> referencesOf(const Stored& object) {
-  std::vector<Owner> owners;
-  if (!object) return owners;
-  for (const Json& each : memberAt(*object, {"metadata", "ownerReferences"})) {
-    owners.push_back({{"", textAt(each, {"name"}), kindIn(each)},
-                      textAt(each, {"uid"}),
-                      flagAt(each, {"controller"}),
-                      flagAt(each, {"blockOwnerDeletion"})});
-  }
-  return owners;
+  return object ? ownerReferencesIn(*object) : std::vector<Owner>();
 }
 
 }  // namespace probate::harness

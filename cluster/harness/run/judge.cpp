@@ -9,11 +9,6 @@
 namespace probate::harness {
 namespace {
 
-bool hasFinalizer(const Stored& object, std::string_view name) {
-  const std::vector<std::string> all = finalizersOf(object);
-  return std::count(all.begin(), all.end(), name) > 0;
-}
-
 /// An object that waits only for others is not where a hang begins.
 bool onlyWaits(const ObjectKey& key, const Stored& object) {
   const std::vector<std::string> all = finalizersOf(object);

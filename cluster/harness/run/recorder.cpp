@@ -68,8 +68,7 @@ Step Recorder::stepOf(const HeldRequest& request) {
   if (request.client == worker_.operators()) {
     nameController(step, request.incoming->request());
   } else {
-    const std::string& name = worker_.config().operators[request.client].name;
-    step.by = {name, Role::Controller, name};
+    step.by = worker_.participantOf(request.client);
     step.operatorIndex = request.client;
   }
   return step;
@@ -155,7 +154,7 @@ bool Recorder::noteCrashes() {
     shown.resize(std::min(shown.size(), lines));
     const std::string& name = worker_.config().operators[index].name;
     const std::string what = ending ? (panic.empty() ? "" : "panics, and ") + *ending : "panics, and recovers";
-    add({.by = {name, Role::Controller, name},
+    add({.by = worker_.participantOf(index),
          .verb = Verb::Crash,
          .place = local(panickingLine(unescaped(panic))),
          .remark = "it " + what});

@@ -18,6 +18,7 @@ class Runner {
  public:
   Runner(Worker& worker, const Job& job)
       : worker_(worker),
+        config_(worker.config()),
         job_(job),
         recorder_(worker, job, outcome_),
         script_(job, outcome_),
@@ -159,10 +160,6 @@ class Runner {
     return longest;
   }
 
-  [[nodiscard]] Duration fullPatience() const {
-    return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(worker_.config().patienceSeconds));
-  }
-
   [[nodiscard]] Duration patienceFor(BuiltInProperty property) const {
     return job_.patience.contains(property) ? job_.patience.at(property) : Duration();
   }
@@ -179,9 +176,9 @@ class Runner {
       waitWhile([&] { return made().size() < job_.pace->made; }, [this] { return job_.pace->pause * 3 / 2; });
       return;
     }
-    outcome_.pace.pause =
-        waitWhile([this] { return !scheduler_.hasHaltedLoop(); },
-                  [this] { return hasReacted() && !job_.lingers ? fullPatience() / 4 : fullPatience(); });
+    outcome_.pace.pause = waitWhile(
+        [this] { return !scheduler_.hasHaltedLoop(); },
+        [this] { return hasReacted() && !job_.lingers ? config_.fullPatience() / 4 : config_.fullPatience(); });
     outcome_.pace.made = made().size();
     for (const ObjectKey& key : made()) outcome_.dependents.push_back(stableName(key, worker_.store().find(key)));
   }
@@ -192,7 +189,7 @@ class Runner {
     const bool isFree = !scheduler_.holdsBack();
     if (isFree && outcome_.schedule.phases.size() == 1) awaitCreation();
     if (job_.lingers && script_.currentAction().kind == ActionKind::Edit)
-      waitWhile([this] { return !scheduler_.hasHaltedLoop(); }, [this] { return fullPatience(); });
+      waitWhile([this] { return !scheduler_.hasHaltedLoop(); }, [this] { return config_.fullPatience(); });
     if (isFree && !user_.isThirdPartyHolding() && script_.plannedAction() == Action{ActionKind::Create}) {
       waitWhile([this] { return user_.hasObjects() && scheduler_.nextAction() != script_.plannedAction(); },
                 [this] { return patienceFor(BuiltInProperty::DeletionCompletes); });
@@ -254,6 +251,7 @@ class Runner {
   }
 
   Worker& worker_;
+  const TestConfig& config_;
   const Job& job_;
   Outcome outcome_;
   Recorder recorder_;

@@ -11,7 +11,7 @@ void Scheduler::deliver(Watch& watch, bool isLate) {
   const std::optional<std::size_t> write = isLate ? recorder_.stepAt(event.revision) : std::nullopt;
   if (write)
     recorder_.add(
-        {.by = participantOf(watch.client()), .verb = Verb::Deliver, .target = event.key, .unseen = {*write}});
+        {.by = worker_.participantOf(watch.client()), .verb = Verb::Deliver, .target = event.key, .unseen = {*write}});
   watch.deliver();
   worker_.gate().noteContact(watch.client());
   sinceChange_.clear();
@@ -31,7 +31,7 @@ bool Scheduler::keepWithinLag(Watch& watch, WatchHold& hold) {
     const std::optional<std::size_t> write =
         event.revision > hold.noted ? recorder_.stepAt(event.revision) : std::nullopt;
     if (!write) continue;
-    recorder_.add({.by = participantOf(watch.client()),
+    recorder_.add({.by = worker_.participantOf(watch.client()),
                    .verb = Verb::Miss,
                    .target = event.key,
                    .perturbation = hold.noted == 0 ? std::optional(hold.perturbation.kind) : std::nullopt,
@@ -89,7 +89,7 @@ void Scheduler::expire(std::size_t watchId) {
   const auto watch =
       std::find_if(watches.begin(), watches.end(), [&](const Watch& each) { return each.id() == watchId; });
   if (watch == watches.end()) return;
-  Step step{.by = participantOf(watch->client()),
+  Step step{.by = worker_.participantOf(watch->client()),
             .verb = Verb::Expire,
             .target = {"", "", watch->kind()},
             .perturbation = PerturbationKind::Relist};

@@ -18,12 +18,6 @@ void Scheduler::runToRest() {
 
 bool Scheduler::isOnTrial(std::size_t client) const { return recorder_.hasBegun() && !starting_.contains(client); }
 
-Participant Scheduler::participantOf(std::size_t client) const {
-  if (client == worker_.operators()) return {"gc", Role::Collector};
-  const std::string& name = worker_.config().operators[client].name;
-  return {name, Role::Controller, name};
-}
-
 std::string Scheduler::roleOf(std::size_t client) const {
   if (client == worker_.operators()) return "gc";
   return client == 0 ? "operator" : fmt::format("operator-{}", client + 1);
@@ -94,7 +88,7 @@ bool Scheduler::release(Until until) {
   for (const auto& [index, when] : std::map(down_)) {
     if (when != until) continue;
     down_.erase(index);
-    recorder_.add({.by = participantOf(index),
+    recorder_.add({.by = worker_.participantOf(index),
                    .verb = Verb::Start,
                    .perturbation = PerturbationKind::Restart,
                    .remark = "it is up again"});
@@ -118,7 +112,7 @@ void Scheduler::start(std::size_t index) {
 
 // What the operator had asked and not been answered is dropped with it. Carrying it out would be a late write.
 void Scheduler::restart(std::size_t index, const Perturbation& perturbation, const std::string& when) {
-  recorder_.add({.by = participantOf(index),
+  recorder_.add({.by = worker_.participantOf(index),
                  .verb = Verb::Restart,
                  .perturbation = PerturbationKind::Restart,
                  .staysDown = perturbation.until != Until::Now,

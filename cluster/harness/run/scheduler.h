@@ -78,7 +78,6 @@ class Scheduler {
   void noteEffect(const Step& step, const std::string& name);
   void noteProgress();
   [[nodiscard]] bool isOnTrial(std::size_t client) const;
-  [[nodiscard]] Participant participantOf(std::size_t client) const;
   /// What a schedule calls a client. A trace must still fit a program that has another name.
   [[nodiscard]] std::string roleOf(std::size_t client) const;
 

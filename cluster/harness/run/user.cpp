@@ -10,15 +10,7 @@ Step usersStep(Verb verb, const ObjectKey& key, const Place& place = {}) {
   return {{"user", Role::Actor}, verb, key, place};
 }
 
-HttpRequest strictly(HttpRequest request) {
-  request.target += "?fieldValidation=Strict";
-  return request;
-}
-
-bool isHeldByThirdParty(const Stored& object) {
-  const std::vector<std::string> finalizers = finalizersOf(object);
-  return std::count(finalizers.begin(), finalizers.end(), thirdPartyFinalizer) > 0;
-}
+bool isHeldByThirdParty(const Stored& object) { return hasFinalizer(object, thirdPartyFinalizer); }
 
 Json optionsFor(ActionKind kind) {
   Policy policy = Policy::Background;

@@ -53,11 +53,16 @@ Worker::Worker(const Subject& subject, Limits& limits)
   startControllers();
 }
 
+Participant Worker::participantOf(std::size_t client) const {
+  if (client == operators()) return {"gc", Role::Collector};
+  const std::string& name = config().operators[client].name;
+  return {name, Role::Controller, name};
+}
+
 void Worker::create(const Manifest& manifest) {
   constexpr int conflict = 409;
-  HttpRequest request = api().creation(withLocalWebhooks(manifest.object, webhookPort_, webhookKeys_.certificatePem()));
-  request.target += "?fieldValidation=Strict";
-  const HttpReply reply = api().client().call(request);
+  const HttpReply reply = api().client().call(
+      strictly(api().creation(withLocalWebhooks(manifest.object, webhookPort_, webhookKeys_.certificatePem()))));
   const std::string kind = kindIn(manifest.object).name;
   // These often come twice, as with one folder for --crds and --setup.
   if (reply.status == conflict && (kind == "Namespace" || kind == "CustomResourceDefinition")) return;

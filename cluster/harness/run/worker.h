@@ -6,6 +6,7 @@
 #include "cluster/harness/gate/gate.h"
 #include "cluster/harness/input/manifests.h"
 #include "cluster/harness/plane/control_plane.h"
+#include "counterexamples/story/run.h"
 
 namespace probate::harness {
 
@@ -27,6 +28,8 @@ class Worker {
   [[nodiscard]] int release() const { return plane_.release(); }
   [[nodiscard]] std::size_t operators() const { return config().operators.size(); }
   [[nodiscard]] bool hasWebhooks() const { return hasWebhooks_; }
+  /// What stories call a client of the gate.
+  [[nodiscard]] Participant participantOf(std::size_t client) const;
   EventLoop& loop() { return loop_; }
   Api& api() { return plane_.api(); }
   Store& store() { return *store_; }

@@ -62,14 +62,10 @@ ShrinkStage stageOf(std::string name, const Outcome& outcome, BuiltInProperty pr
 
 }  // namespace
 
-Duration Confirmer::fullPatience() const {
-  return std::chrono::duration_cast<Duration>(std::chrono::duration<double>(config_.patienceSeconds));
-}
-
 Job Confirmer::patientJob(const Schedule& schedule, const std::set<BuiltInProperty>& properties) const {
   Job job{.schedule = schedule, .budgets = config_.budgets, .pace = pace_, .keepsRemains = keepsRemains_};
   for (const BuiltInProperty property : properties)
-    job.patience[property] = std::max(fullPatience(), longestWait_ * 3 / 2);
+    job.patience[property] = std::max(config_.fullPatience(), longestWait_ * 3 / 2);
   return job;
 }
 
@@ -98,7 +94,7 @@ bool Confirmer::isOperatorsOwn(const Outcome& outcome, const Failure& leak) {
     if (step.before || !step.after || std::count(leak.culprits.begin(), leak.culprits.end(), step.target) == 0)
       continue;
     names.insert(stableName(step.target, step.after));
-    job.idleTime = std::min(step.time - outcome.history.steps.front().time + 1500ms, fullPatience());
+    job.idleTime = std::min(step.time - outcome.history.steps.front().time + 1500ms, config_.fullPatience());
   }
   if (!job.idleTime) return false;
   std::set<std::string>& own = pace_.value().ownObjects;
@@ -178,7 +174,7 @@ std::optional<Finding> Confirmer::confirm(const Outcome& outcome, BuiltInPropert
                                           bool& isMistake) {
   constexpr int mostAttempts = 3;
   const Failure& first = *outcome.failureOf(property);
-  const bool isCertain = isShownByStep(property) || first.waited >= fullPatience() ||
+  const bool isCertain = isShownByStep(property) || first.waited >= config_.fullPatience() ||
                          (property == BuiltInProperty::Converges && misjudged_.contains(property));
   isMistake = infoOf(property).isAboutLeaks && isOperatorsOwn(outcome, first);
   if (isMistake) return std::nullopt;

@@ -20,7 +20,6 @@ class Confirmer {
   Confirmer(WorkerPool& pool, const TestConfig& config, bool keepsRemains)
       : pool_(pool), config_(config), keepsRemains_(keepsRemains) {}
 
-  [[nodiscard]] Duration fullPatience() const;
   /// Every later job follows the first run's pace, and waits longer than any operator has been seen to take.
   void learnPace(const Pace& pace) { pace_ = pace; }
   /// Returns whether the run has seen the operators make more than the first did.

@@ -4,6 +4,7 @@
 
 #include <span>
 
+#include "base/add_once.h"
 #include "base/json_access.h"
 #include "base/text.h"
 
@@ -79,11 +80,6 @@ class FailureTeller {
   }
 
  private:
-  template <typename Item>
-  static void addOnce(std::vector<Item>& items, const Item& item) {
-    if (std::count(items.begin(), items.end(), item) == 0) items.push_back(item);
-  }
-
   [[nodiscard]] bool isCulprit(const ObjectKey& key) const {
     return std::count(failure_.culprits.begin(), failure_.culprits.end(), key) > 0;
   }
@@ -357,12 +353,8 @@ class FailureTeller {
     }
     if (failure_.property != BuiltInProperty::DeletionCompletes) return;
     for (const std::string& name : finalizersOf(state)) {
-      const auto has = [&](const Stored& object) {
-        const std::vector<std::string> all = finalizersOf(object);
-        return std::count(all.begin(), all.end(), name) > 0;
-      };
-      const std::vector<std::size_t> addition =
-          lastStepThat([&](const Step& step) { return has(step.after) && !has(step.before); });
+      const std::vector<std::size_t> addition = lastStepThat(
+          [&](const Step& step) { return hasFinalizer(step.after, name) && !hasFinalizer(step.before, name); });
       const bool isAdded =
           !addition.empty() && steps_[addition[0]].operatorIndex && !infoOf(steps_[addition[0]].verb).deletes;
       addCause(story,
