@@ -1,5 +1,6 @@
 #include "reports/results/finding.h"
 
+#include <algorithm>
 #include <tuple>
 
 #include "model/tables/properties.h"
@@ -72,6 +73,12 @@ void sortFindings(std::vector<Finding>& findings) {
 
 bool AuditResult::fails(const Finding& finding) const {
   return positionOf(severityTable, finding.severity) <= positionOf(severityTable, failOn);
+}
+
+Rule ruleOf(BuiltInProperty property) {
+  const auto* row = std::find_if(ruleTable.begin(), ruleTable.end(),
+                                 [&](const RuleInfo& each) { return each.name == infoOf(property).name; });
+  return row == ruleTable.end() ? Rule::NotChecked : row->key;
 }
 
 }  // namespace probate

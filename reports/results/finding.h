@@ -8,6 +8,7 @@
 
 #include "counterexamples/story/object.h"
 #include "counterexamples/story/story.h"
+#include "model/tables/properties.h"
 
 namespace probate {
 
@@ -35,6 +36,8 @@ enum class Rule {
 };
 std::string_view nameOf(Rule rule);
 std::string_view meaningOf(Rule rule);
+/// NotChecked for a property that an audit has no rule for.
+Rule ruleOf(BuiltInProperty property);
 
 /// Something that is worth knowing, and changes no result. Its place may lack a line, or even a file.
 struct Warning {

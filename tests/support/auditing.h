@@ -76,4 +76,11 @@ struct Audited {
   Finished run;
 };
 
+inline Texts foundIn(const Log& log, const Texts& flags = {}) { return Audited({log.text()}, flags).found(); }
+
+/// A Pod whose name the server has made up.
+inline Made generated(int number, const Made& owner = "App ns/app") {
+  return Made("Pod ns/web-" + std::to_string(number)).set("/metadata/generateName", "web-").ownedBy(owner);
+}
+
 }  // namespace probate::test

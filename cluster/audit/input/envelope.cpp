@@ -71,6 +71,12 @@ int googleStatus(std::uint64_t code, std::string_view verb) {
   return code == alreadyExists || code == aborted ? 409 : 500;
 }
 
+/// Older entries have only the code's name, such as "ABORTED", where newer ones repeat the server's message.
+std::string googleMessage(const JsonValue& log) {
+  const JsonValue message = log["status"].find("message");
+  return message.view().find(' ') == std::string_view::npos ? "null" : message.json();
+}
+
 std::string googleEvent(const JsonValue& entry) {
   const JsonValue log = entry["protoPayload"];
   if (log.find("serviceName").view() != "k8s.io") return "";
@@ -82,8 +88,8 @@ std::string googleEvent(const JsonValue& entry) {
       R"("user":{{"username":{}}},"objectRef":{},"responseStatus":{{"code":{},"message":{}}})",
       entry["insertId"].json(), hasOnlyBegun ? "ResponseStarted" : "ResponseComplete", quote(verb),
       entry["timestamp"].json(), log["authenticationInfo"].find("principalEmail").json(),
-      googleObjectRef(log["resourceName"].view()), googleStatus(log["status"].find("code").number(), verb),
-      log["status"].find("message").json());
+      googleObjectRef(googleResourceName(entry)), googleStatus(log["status"].find("code").number(), verb),
+      googleMessage(log));
   for (const char* body : {"request", "response"}) {
     // Of what is no mapping, such as a JSON patch, at most the "@type" is left.
     bool hasContent = false;
@@ -117,6 +123,20 @@ std::optional<JsonValue> batchIn(const JsonValue& document) {
     if (document.find(key).isSequence()) return document[key];
   }
   return std::nullopt;
+}
+
+std::string_view googleResourceName(const JsonValue& entry) {
+  const JsonValue log = entry["protoPayload"];
+  std::string_view name = log.find("resourceName").view();
+  log.find("authorizationInfo").forEachElement([&](const JsonValue& check) {
+    if (name.empty() && check.find("permission").view() == log["methodName"].view())
+      name = check.find("resource").view();
+  });
+  return name;
+}
+
+bool isControlMessage(const JsonValue& record, Envelope envelope) {
+  return envelope == Envelope::CloudWatch && record["message"].view().starts_with("CWL CONTROL MESSAGE");
 }
 
 std::string eventIn(const JsonValue& record, Envelope envelope) {

@@ -7,9 +7,10 @@
 namespace probate::audit {
 
 std::optional<JsonValue> WrappedLog::unwrap(const JsonValue& record, Envelope envelope) {
+  if (isControlMessage(record, envelope)) return std::nullopt;
   std::optional<JsonValue> event = parse(eventIn(record, envelope), record.place());
   if (!event) return std::nullopt;
-  if (envelope == Envelope::CloudLogging && !record["protoPayload"]["resourceName"]) nameless_.add(record.place());
+  if (envelope == Envelope::CloudLogging && googleResourceName(record).empty()) nameless_.add(record.place());
   const std::string cluster = clusterOf(record, envelope);
   if (cluster_.empty()) cluster_ = cluster;
   if (!cluster.empty() && cluster != cluster_)

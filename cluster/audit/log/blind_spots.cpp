@@ -40,8 +40,9 @@ void BlindSpots::report(const InputLine& log, std::size_t completions, AuditResu
          completions == 0
              ? "The log has no event of the stage ResponseComplete, so no rule could be checked. Take that "
                "stage out of the audit policy's omitStages."
-             : "The log has no write to a stored object, so no rule could be checked. The audit policy must "
-               "log create, update, patch, delete and deletecollection at level RequestResponse."});
+             : "The log has no write to a stored object that it names, so no rule could be checked. Save its entries "
+               "whole. The audit policy must log create, update, patch, delete and deletecollection at level "
+               "RequestResponse."});
   }
   if (lateRequests_ > 0) {
     findings.push_back(

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "cluster/audit/data/kubectl.h"
 #include "cluster/audit/snapshot/survey.h"
+#include "model/tables/definitions.h"
 
 namespace probate::audit {
 namespace {
@@ -117,7 +118,7 @@ void auditObject(const Survey& survey, Index index, std::vector<Finding>& findin
   if (object.deletion) return;
   if (std::optional<Finding> dangling = findingOn(survey, index, &Link::dangles)) {
     const std::vector<Link>& links = survey.ownership.linksOf(index);
-    dangling->rule = object.key.kind.isCore("Secret") ? Rule::NoOwnedSecretSurvives : Rule::NoOwnedObjectSurvives;
+    dangling->rule = ruleOf(leakPropertyOf(object.key.kind.isCore("Secret")));
     if (std::any_of(links.begin(), links.end(), std::mem_fn(&Link::mayLeadToOwner))) {
       dangling->rule = Rule::NoDanglingReference;
       dangling->severity = Severity::Warning;
