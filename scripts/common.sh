@@ -10,7 +10,8 @@ build_packages=(g++ cmake ninja-build libcctz-dev libcli11-dev libcpp-httplib-de
   libssl-dev libz3-dev nlohmann-json3-dev pkgconf zlib1g-dev)
 # shellcheck disable=SC2034 # Read by scripts/test.
 # The tests give certificates to the stock solvers, models to SPIN, and reports and scripts to their real readers.
-test_packages=(chromium clang cmark-gfm curl cvc5 dpkg-dev file fish git jq libxml2-utils mandoc nodejs spin z3 zsh)
+test_packages=(chromium clang cmark-gfm curl cvc5 dpkg-dev file fish git jq libxml2-utils mandoc nodejs proot spin z3
+  zsh)
 # shellcheck disable=SC2034 # Read by scripts/lint.
 lint_packages=(clang-format clang-tidy eslint git node-typescript shellcheck)
 

@@ -94,7 +94,7 @@ set_tests_properties(browser.report PROPERTIES LABELS "browser;slow" TIMEOUT 300
 add_test(NAME installation.go-test COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/go_test.sh" $<TARGET_FILE:probate>)
 set_tests_properties(installation.go-test PROPERTIES LABELS "installation;slow")
 
-foreach(way deb git without-tests)
+foreach(way archive deb git without-tests)
   add_test(NAME installation.${way}
     COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/installation.sh" ${way} "${PROJECT_BINARY_DIR}")
   set_tests_properties(installation.${way} PROPERTIES LABELS "installation;slow")

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# installation.sh deb|git|without-tests BUILD: uses Probate as another project would, in a scratch directory.
+# installation.sh archive|deb|git|without-tests BUILD: uses Probate as another project would, in a scratch directory.
 set -euxo pipefail
 root=$(cd "$(dirname "$0")/.." && pwd)
 build=$2
@@ -16,7 +16,54 @@ consume() {
   grep -q '0 tests failed out of 4' ctest.log
 }
 
+# Makes bare/ a root with Debian's shell and basic commands, the libraries that those need, and nothing else.
+make_bare_root() {
+  local programs libraries
+  mapfile -t programs < <(dpkg-query --listfiles coreutils dash | grep -E '^(/usr)?/bin/.')
+  mapfile -t libraries < <(ldd "${programs[@]}" | grep -oP '\s\K/\S+' | sort -u)
+  mkdir -p bare/{bin,tmp,opt}
+  cp --dereference --target-directory bare/bin "${programs[@]}"
+  ln -sf dash bare/bin/sh
+  cp --dereference --parents --target-directory bare "${libraries[@]}"
+}
+
+# Sets `inside` to a command that runs its arguments in that root. proot needs no privilege at all.
+find_way_in() {
+  local way
+  PATH=$PATH:/usr/sbin
+  for way in 'chroot bare' 'unshare --map-root-user chroot bare' 'proot -w / -r bare'; do
+    read -r -a inside <<<"$way"
+    if "${inside[@]}" /bin/sh -c 'test ! -e /usr/bin'; then return; fi
+  done
+  echo "Neither chroot, a user namespace nor proot works here, so the archive cannot be tested." >&2
+  exit 1
+}
+
 case $1 in
+  archive)
+    archive=$("$root/scripts/archive" made "$build")
+    make_bare_root
+    test -z "$(find bare -name 'libstdc++*' -o -name 'libz3*' -o -name 'cc' -o -name '*g++*')"
+    mkdir 'bare/opt/some where:else'
+    tar --extract --strip-components 1 --directory 'bare/opt/some where:else' --file "$archive"
+    ln -s '/opt/some where:else/bin/probate' bare/bin/probate
+    find_way_in
+    # shellcheck disable=SC2016 # The shell in the root expands these.
+    "${inside[@]}" /bin/sh -exc '
+      PATH=/bin
+      cd /tmp
+      probate init --output model.probate
+      probate check model.probate --engine all
+      echo "always \"wrong\": false" >>model.probate
+      if probate check model.probate --property wrong; then exit 1; else test $? = 1; fi
+      LD_DEBUG=libs probate --version 2>loaded' | tee checked.log
+    grep -F 'no-owned-secret-survives is violated' checked.log
+    grep -F 'A fresh solver has confirmed' checked.log
+    # Not even the C library is the root's, once the shell has handed over.
+    grep -F 'calling init: /opt/some where:else/lib/probate/libc.so.6' bare/tmp/loaded
+    if sed -n '/some where/,$p' bare/tmp/loaded | grep -E 'calling init: /(usr/)?lib'; then exit 1; fi
+    "$root/tests/action_test.sh" "$archive"
+    ;;
   deb)
     cpack --config "$build/CPackConfig.cmake" -B package
     dpkg-deb --field package/probate_*.deb Depends | grep libz3
