@@ -3,6 +3,7 @@
 #include <new>
 #include <utility>
 
+#include "check/exhaustive/exhaustive.h"
 #include "check/judge.h"
 #include "counterexamples/replay/prompt_run.h"
 #include "model/system/reduce.h"
@@ -23,7 +24,7 @@ bool isReplayable(const Problem& problem, const Goal& goal, const Trace& trace) 
 
 /// A real collector cannot be held back. So beside a story that needs it to wait goes one that does not, if a short
 /// search finds one with no more faults.
-void offerReplayable(const Problem& problem, const SearchMethod& method, Limits& limits,
+void offerReplayable(const Problem& problem, const SearchMethod& method, bool isSolver, Limits& limits,
                      std::vector<Result>& results) try {
   constexpr std::size_t statesOfShortSearch = 500'000;
   std::optional<System> prompt;
@@ -39,7 +40,9 @@ void offerReplayable(const Problem& problem, const SearchMethod& method, Limits&
       return brief.work() > statesOfShortSearch;
     });
     const std::vector<Goal> goals = {goal};
-    const Exploration exploration = method.explore({*prompt, goals}, brief);
+    // For a solver no search is short.
+    const Exploration exploration =
+        isSolver ? searchExhaustively(*prompt, std::nullopt, goals, brief, 1) : method.explore({*prompt, goals}, brief);
     std::optional<Counterexample> other = Judge(problem, *prompt, exploration, brief).soleCounterexample(property);
     if (!other || other->faults > told->faults || !isReplayable(problem, goal, other->trace)) continue;
     told->trace.replayable = {std::move(other->trace.steps), other->trace.loopStart};
@@ -93,8 +96,7 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     Judge judge(problem, searched, exploration, limits);
     for (const Property& property : problem.properties) outcome.results.push_back(judged(judge, property, outcome));
     outcome.isCutShort = problem.mistakeProbe && isFound(exploration.outcomes[*problem.mistakeProbe]);
-    // For a solver no search is short.
-    if (!outcome.limit && exploration.queries == 0) offerReplayable(problem, method, limits, outcome.results);
+    if (!outcome.limit) offerReplayable(problem, method, exploration.queries > 0, limits, outcome.results);
     if (withCoverage && exploration.finished) outcome.coverage = judge.coverage();
   };
   const auto stop = [&](const LimitReached& limit) {

@@ -36,7 +36,7 @@ void tryWithout(Fault fault, const std::vector<Inquiry*>& inquiries, const Model
     if (outcome.results[i].counterexample) {
       inquiry.budgets = variant.budgets;
       inquiry.run = std::move(*outcome.results[i].counterexample);
-      if (inquiry.run.faults <= inquiry.result.counterexample->faults) inquiry.result.counterexample = inquiry.run;
+      offerRunWithout(fault, inquiry.run, *inquiry.result.counterexample);
     } else {
       inquiry.result.needs.push_back(fault);
       if (outcome.results[i].verdict != Verdict::Holds) inquiry.result.needsAreProved = false;

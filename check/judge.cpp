@@ -43,21 +43,25 @@ bool hasCode(const LoweredModel& lowered, bool byController, Matches&& matches) 
   });
 }
 
-/// A model that makes nothing, or deletes nothing else, is not about leaks.
+bool declaresRequirement(const Model& model) {
+  return std::any_of(model.properties.begin(), model.properties.end(),
+                     [](const PropertyDeclaration& each) { return each.form != PropertyForm::Possible; });
+}
+
+/// A model that makes nothing is not about leaks. Nor is one that asks a question of its own and deletes nothing else.
 bool couldLeak(const LoweredModel& lowered, Name name) {
+  const Model& model = lowered.design.model;
   return hasCode(lowered, true,
                  [&](const Step& step) {
                    return step.target == name && (step.verb == Verb::Create || step.verb == Verb::Apply);
                  }) &&
-         hasCode(lowered, false, [&](const Step& step) { return step.target != name && step.verb == Verb::Delete; });
+         ((!declaresRequirement(model) && model.expectations.empty()) ||
+          hasCode(lowered, false, [&](const Step& step) { return step.target != name && step.verb == Verb::Delete; }));
 }
 
 /// Nor is one that asks a question of its own, has no `belongsTo`, and has no code that deletes the owner.
 bool isMeantToStay(const LoweredModel& lowered, Name owner) {
-  const std::vector<PropertyDeclaration>& declared = lowered.design.model.properties;
-  return lowered.intendedOwners.empty() &&
-         std::any_of(declared.begin(), declared.end(),
-                     [](const PropertyDeclaration& each) { return each.form != PropertyForm::Possible; }) &&
+  return lowered.intendedOwners.empty() && declaresRequirement(lowered.design.model) &&
          !hasCode(lowered, false, [&](const Step& step) { return step.target == owner && step.verb == Verb::Delete; });
 }
 

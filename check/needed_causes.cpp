@@ -50,6 +50,18 @@ bool happensWithoutOverlap(const Model& model, const VariantResult& outcome, con
 
 }  // namespace
 
+void offerRunWithout(Fault fault, const Counterexample& other, Counterexample& told) {
+  if (other.faults > told.faults) return;
+  const std::vector<StoryStep>& steps = told.story.steps;
+  const auto isStale = [](const StoryStep& step) { return step.trouble == Trouble::Stale; };
+  const bool hasIt = isCounted(fault) ? told.uses.contains(fault) : std::any_of(steps.begin(), steps.end(), isStale);
+  const bool hasFewerFaults = other.faults < told.faults;
+  if (!hasFewerFaults && !hasIt && other.story.steps.size() > steps.size()) return;
+  const std::size_t shortest = told.shorterLength.value_or(steps.size());
+  told = other;
+  if (!hasFewerFaults && shortest < told.story.steps.size()) told.shorterLength = shortest;
+}
+
 void keepNeededCauses(const Model& model, VariantResult& outcome, Limits& limits) {
   for (Result& result : outcome.results) {
     if (!result.counterexample) continue;

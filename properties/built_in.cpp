@@ -1,4 +1,5 @@
 #include "model/kubernetes/metadata.h"
+#include "model/tables/definitions.h"
 #include "properties/problem.h"
 
 namespace probate {
@@ -36,9 +37,7 @@ Expr preventsConvergence(const Step& /*step*/, const Fact& fact) {
 std::vector<Name> leakCandidates(const Catalog& catalog, std::optional<BuiltInProperty> which) {
   if (!which || !infoOf(*which).isAboutLeaks) return {};
   std::vector<Name> names = catalog.names();
-  std::erase_if(names, [&](Name name) {
-    return (catalog.kindOf(name).name == "Secret") != (which == BuiltInProperty::NoOwnedSecretSurvives);
-  });
+  std::erase_if(names, [&](Name name) { return leakPropertyOf(catalog.kindOf(name).name == "Secret") != which; });
   return names;
 }
 

@@ -11,8 +11,8 @@ namespace probate {
 /// Whether options and constants satisfy the property, whatever the objects and variables are.
 bool isSwitchedOff(LoweredModel& lowered, const PropertyDeclaration& property);
 
-/// For an `always` or `eventually` that is made of implications, the states in which one of them applies. `!a || b`
-/// counts as `a implies b`.
+/// The states in which the property applies, if its form says that it does not in all. docs/properties.md lists the
+/// forms.
 std::optional<Expr> premiseOf(LoweredModel& lowered, const PropertyDeclaration& property);
 
 }  // namespace probate

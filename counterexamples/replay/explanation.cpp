@@ -7,6 +7,7 @@
 #include "counterexamples/replay/code_paths.h"
 #include "counterexamples/replay/code_text.h"
 #include "counterexamples/replay/denials.h"
+#include "counterexamples/replay/guards.h"
 #include "counterexamples/replay/model_objects.h"
 #include "counterexamples/replay/model_run.h"
 #include "counterexamples/replay/needed_timing.h"
@@ -107,6 +108,8 @@ Story storyOf(const Problem& problem, const Property& property, const Replay& re
     violation.neededTiming = neededTiming(problem, goal, replay.run, run);
     if (goal.kind == Goal::Kind::FairCycle || fallsIdle(run, violation))
       explainLasting(problem, property, replay.run, run, violation);
+    if (goal.kind != Goal::Kind::FairCycle && property.declaration != nullptr)
+      violation.guards = guardsOfLastStep(*problem.lowered, replay.run, run);
   } catch (const LimitReached&) {
     // The violation stands, with the causes that its steps show by themselves.
   }

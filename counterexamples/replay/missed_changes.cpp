@@ -3,17 +3,19 @@
 #include <algorithm>
 
 #include "counterexamples/replay/model_objects.h"
+#include "counterexamples/story/step_effects.h"
 #include "model/system/expr_walk.h"
 
 namespace probate {
 namespace {
 
-/// Whether the reconcile read the object, and last did so without this write.
+/// Whether the reconcile read the object, and last did so without this write. A refusal tells of the object too.
 bool outdates(const Run& run, const Pass& pass, std::size_t write) {
   const ObjectKey& key = *run.steps[write].target;
   const auto read = std::find_if(pass.points.rbegin(), pass.points.rend(), [&](const CodePoint& point) {
     const RunStep& step = run.steps[point.step];
-    return isRead(step.verb) && (isList(step.verb) ? step.target->kind == key.kind : step.target == key);
+    const bool isRefused = hasFailed(step) && step.reply != ErrorCode::Unavailable;
+    return (isRead(step.verb) || isRefused) && (isList(step.verb) ? step.target->kind == key.kind : step.target == key);
   });
   if (read == pass.points.rend()) return false;
   const std::vector<std::size_t>& unseen = run.steps[read->step].unseen;

@@ -5,6 +5,7 @@
 #include "counterexamples/replay/model_run.h"
 
 #include <algorithm>
+#include <utility>
 
 #include "counterexamples/replay/code_paths.h"
 #include "counterexamples/replay/code_text.h"
@@ -38,9 +39,11 @@ class RunRecorder {
       noteRelists(step, recorded);
       if (step.target != 0) noteTarget(step, recorded);
       noteCollectorLag(step, recorded);
+      noteOwnerEdits(step, recorded);
       noteFacts(step, recorded);
       if (recorded.returned) noteReturn(command, recorded);
       if (recorded.reply == ErrorCode::Forbidden) recorded.rules = rulesRefusing(lowered_, step, before_);
+      if (recorded.reply == ErrorCode::Invalid) noteInvalid(step, recorded);
       noteListOrder(step, recorded);
       noteVariables(recorded);
       noteQueues(step, recorded);
@@ -85,6 +88,30 @@ class RunRecorder {
       if (fact.kind == Fact::Kind::Mistake) recorded.mistakes.push_back(event());
       if (fact.kind == Fact::Kind::Chose && !step.isLate) recorded.choices.push_back(event());
       if (fact.kind == Fact::Kind::Returned) recorded.returned = static_cast<ErrorCode>(value);
+    }
+  }
+
+  void noteOwnerEdits(const Step& step, RunStep& recorded) {
+    if (step.agent < 0 || step.isLate) return;
+    std::map<Name, std::vector<Place>>& edits = ownerEdits_[{step.agent, step.request}];
+    if (step.verb == Verb::Reconcile) edits.clear();
+    if (isWrite(step.verb)) recorded.ownerEdits = std::exchange(edits[step.target], {});
+    for (const Fact& fact : step.facts) {
+      if (fact.kind != Fact::Kind::EditedOwners || !before_.holds(fact.when)) continue;
+      std::vector<Place>& places = edits[before_.value(fact.value)];
+      const Place place = lowered_.design.model.sources.placeOf(fact.line);
+      if (std::count(places.begin(), places.end(), place) == 0) places.push_back(place);
+    }
+  }
+
+  /// Of the reasons for Invalid, this is the one that nothing in the call shows.
+  void noteInvalid(const Step& step, RunStep& recorded) {
+    if (!recorded.before || !recorded.before->terminating || !step.arguments || step.verb == Verb::Create) return;
+    const Record& sent = step.arguments->object;
+    for (const Slot slot : sent.slots(Part::Finalizer)) {
+      if (before_.holds(sent[slot]) && !before_.holds(step.arguments->from[slot]) &&
+          !before_.holds(lowered_.live(step.target)[slot]))
+        recorded.refusal = "it is Terminating, so it takes no new finalizer";
     }
   }
 
@@ -199,6 +226,7 @@ class RunRecorder {
   /// By controller and name.
   std::map<std::pair<int, Name>, std::size_t> causes_;
   std::map<std::pair<int, Name>, std::vector<ObjectKey>> listedFirst_;
+  std::map<std::pair<int, Name>, std::map<Name, std::vector<Place>>> ownerEdits_;
   /// The faults that are still in effect: by process and kind, and by kind.
   std::map<std::pair<int, int>, std::size_t> expiries_;
   std::map<int, std::size_t> collectorLags_;

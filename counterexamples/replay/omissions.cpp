@@ -5,12 +5,15 @@
 #include "counterexamples/replay/omissions.h"
 
 #include <algorithm>
+#include <iterator>
+#include <tuple>
 
 #include "counterexamples/replay/code_paths.h"
 #include "counterexamples/replay/code_text.h"
 #include "counterexamples/replay/missed_changes.h"
 #include "counterexamples/replay/model_objects.h"
 #include "counterexamples/replay/model_run.h"
+#include "counterexamples/story/step_effects.h"
 #include "model/kubernetes/metadata.h"
 
 namespace probate {
@@ -26,6 +29,7 @@ bool serves(Verb verb, const Remedy& remedy) {
     case Act::Create: return verb == Verb::Create || verb == Verb::Apply;
     case Act::RemoveFinalizer: return verb == Verb::Apply || verb == Verb::JsonPatch;
     case Act::Change: return verb != Verb::Delete && verb != Verb::Create && call->section == remedy.section;
+    case Act::Adopt:
     case Act::Assign: break;
   }
   return false;
@@ -38,6 +42,8 @@ struct Candidate {
   /// Null if it has none that ends.
   const Pass* pass = nullptr;
   bool isRequestGone = false;
+  /// The pass is the one that left the object without an owner.
+  bool isOfWrite = false;
 };
 
 class OmissionFinder {
@@ -57,15 +63,15 @@ class OmissionFinder {
       if (byAgent.empty() && isOwner && !candidatesFor(ofOwner).empty()) return explain(ofOwner);
     }
     // An object that no code deletes could be given an owner, and one that no code changes could be made anew.
-    const bool isUnowned = remedy.act == Act::Delete &&
-                           !state_.holds(hasAny(lowered_.live(remedy.object), Part::Owner)) &&
-                           lowered_.intendedOwners.contains(remedy.object) &&
-                           !catalog_.kindOf(remedy.object).external && !isMadeByController(remedy.object);
-    for (const Act act : {Act::Change, Act::Create}) {
-      if (byAgent.empty() && (isUnowned || (remedy.act == Act::Change && remedy.section == Section::Main)) &&
-          !candidatesFor({act, remedy.object}).empty() && act != remedy.act)
-        return explain({act, remedy.object});
+    if (byAgent.empty() && remedy.act == Act::Delete && !catalog_.kindOf(remedy.object).external &&
+        !state_.holds(hasAny(lowered_.live(remedy.object), Part::Owner)) &&
+        !candidatesFor({Act::Adopt, remedy.object}).empty()) {
+      std::vector<Omission> adoptions = explain({Act::Adopt, remedy.object});
+      if (!adoptions.empty()) return adoptions;
     }
+    if (byAgent.empty() && remedy.act == Act::Change && remedy.section == Section::Main &&
+        !candidatesFor({Act::Create, remedy.object}).empty())
+      return explain({Act::Create, remedy.object});
     Omission blank{.act = remedy.act};
     if (remedy.act == Act::Assign) {
       blank.name = run_.variablesAtStart.at(remedy.key).name;
@@ -99,12 +105,6 @@ class OmissionFinder {
     return omission;
   }
 
-  [[nodiscard]] bool isMadeByController(Name name) const {
-    return std::any_of(run_.steps.begin(), run_.steps.end(), [&](const RunStep& step) {
-      return step.by.role == Role::Controller && step.target == keyOf(catalog_, name) && !step.before && step.after;
-    });
-  }
-
   [[nodiscard]] std::set<int> wantedIn(const Thread& thread, const Remedy& remedy) const {
     std::set<int> calls;
     std::set<int> statements;
@@ -119,6 +119,9 @@ class OmissionFinder {
       if (release != nullptr &&
           (release->subject == anyKind || release->subject == catalog_.object(remedy.object).kind) &&
           (release->value.isFalse() || release->value.values().contains(remedy.key)))
+        statements.insert(index);
+      const Fact* edit = remedy.act == Act::Adopt ? factOf(instruction, Fact::Kind::EditedOwners) : nullptr;
+      if (edit != nullptr && edit->subject == 1 && edit->value.values().contains(remedy.object))
         statements.insert(index);
       const auto* assignments = remedy.act == Act::Assign ? std::get_if<AssignAll>(&instruction) : nullptr;
       if (assignments != nullptr && std::any_of(assignments->begin(), assignments->end(), [&](const auto& each) {
@@ -135,7 +138,8 @@ class OmissionFinder {
   std::map<int, Candidate> candidatesFor(const Remedy& remedy) {
     std::map<int, Candidate> byAgent;
     const auto rankOf = [&](const Candidate& each) {
-      return std::pair(each.thread->request == remedy.object, each.pass == nullptr ? 0 : each.pass->start + 1);
+      return std::tuple(each.isOfWrite, each.thread->request == remedy.object,
+                        each.pass == nullptr ? 0 : each.pass->start + 1);
     };
     for (const Thread& thread : *lowered_.threads) {
       // Actors are the scenario, and owe nothing but their own finalizers.
@@ -143,6 +147,7 @@ class OmissionFinder {
       Candidate candidate{&thread, wantedIn(thread, remedy)};
       if (candidate.wanted.empty()) continue;
       choosePass(candidate);
+      if (remedy.act == Act::Adopt) preferWrite(keyOf(catalog_, remedy.object), candidate);
       const auto [entry, isNew] = byAgent.try_emplace(thread.agent, candidate);
       if (!isNew && rankOf(candidate) > rankOf(entry->second)) entry->second = candidate;
     }
@@ -170,6 +175,18 @@ class OmissionFinder {
       candidate.isRequestGone = candidate.pass != nullptr;
       candidate.pass = &*pass;
       if (!findsItGone) return;
+    }
+  }
+
+  void preferWrite(const ObjectKey& key, Candidate& candidate) {
+    const auto writes = [&](const CodePoint& point) {
+      const RunStep& step = run_.steps[point.step];
+      return step.target == key && step.before != step.after;
+    };
+    for (const Pass& pass : passes_[candidate.thread->index]) {
+      if (!pass.end || std::none_of(pass.points.begin(), pass.points.end(), writes)) continue;
+      candidate.pass = &pass;
+      candidate.isOfWrite = true;
     }
   }
 
@@ -202,14 +219,18 @@ class OmissionFinder {
       if (!candidate.wanted.contains(point.instruction)) return false;
       if (std::holds_alternative<Call>(candidate.thread->program.code[point.instruction]))
         return run_.steps[point.step].target == omission.object;
+      if (remedy.act == Act::Adopt) return point.value == remedy.object;
       return remedy.act == Act::Assign || point.value == 0 || point.value == remedy.key;
     });
     if (passed == pass.points.rend() ? !noteTurn(candidate, omission) : !noteAttempt(candidate, *passed, omission))
       return false;
     omission.result = run_.steps[*pass.end].returned.value_or(ErrorCode::None);
-    if (candidate.isRequestGone) {
+    if (agent.queue && omission.step == pass.end) noteSwallowedError(omission);
+    if (candidate.isOfWrite) {
+      omission.sequel = Omission::Sequel::BesideThePoint;
+    } else if (candidate.isRequestGone) {
       omission.sequel = Omission::Sequel::RequestIsGone;
-      noteUnseenDeletion(omission);
+      noteUnseenDeletion(agent, omission);
     } else if (run_.loopStart && *pass.end >= *run_.loopStart) {
       omission.sequel = Omission::Sequel::Repeats;
     } else if (agent.queue) {
@@ -240,7 +261,7 @@ class OmissionFinder {
   }
 
   /// A reconcile is right to turn away from its cleanup while its object is not being deleted.
-  void noteUnseenDeletion(Omission& omission) const {
+  void noteUnseenDeletion(const Agent& agent, Omission& omission) const {
     const std::string& condition = omission.turn.condition;
     if (!condition.ends_with(".terminating") || condition.find(' ') != std::string::npos) return;
     std::optional<std::size_t> removal;
@@ -254,6 +275,38 @@ class OmissionFinder {
     omission.step = removal;
     omission.read.reset();
     omission.turn = {run_.steps[*removal].place};
+    noteMissingFinalizer(agent, omission);
+  }
+
+  /// Why no finalizer of the controller's held the object until it had looked.
+  void noteMissingFinalizer(const Agent& agent, Omission& omission) const {
+    for (std::size_t index = 0; index < run_.steps.size(); ++index) {
+      const RunStep& step = run_.steps[index];
+      if (step.target != omission.request) continue;
+      if (index > omission.step && !omission.finalizerStep && step.by.name == omission.by.name && isWrite(step.verb) &&
+          step.reply == ErrorCode::NotFound)
+        omission.finalizerStep = index;
+      for (const int own : agent.finalizers) {
+        const auto hasIt = [&](const std::optional<Object>& object) {
+          return object && std::count(object->finalizers.begin(), object->finalizers.end(), catalog_.strings[own]) > 0;
+        };
+        if (index > omission.step || !hasIt(step.before) || hasIt(step.after) || infoOf(step.verb).deletes) continue;
+        omission.finalizer = catalog_.strings[own];
+        omission.finalizerStep = index;
+      }
+    }
+  }
+
+  /// A branch on an error is not the line to change. The `return` that hides the error is, since it ends the retries.
+  void noteSwallowedError(Omission& omission) const {
+    const RunStep& last = run_.steps[omission.step.value()];
+    if (!hasFailed(last) || last.returned != ErrorCode::None || !last.returnedAt) return;
+    if (omission.reason == Omission::Reason::NoEffect) omission.swallowedAt = last.returnedAt;
+    if (omission.reason != Omission::Reason::TurnsAway || !omission.turn.isOnError()) return;
+    omission.swallowedAt = last.returnedAt;
+    omission.turn = last.returnedIf && !last.returnedIf->isOnError() ? *last.returnedIf : Branch();
+    omission.turn.place = *last.returnedAt;
+    omission.read.reset();
   }
 
   /// False if the attempt did what it should, so that something else has undone it.
@@ -351,7 +404,17 @@ std::vector<Omission> omissionsOf(const LoweredModel& lowered, const Path& path,
         alike.push_back(std::move(omission));
     }
   }
-  return byUnlikeliness.empty() ? std::vector<Omission>() : byUnlikeliness.begin()->second;
+  if (byUnlikeliness.empty()) return {};
+  const std::vector<Omission>& likeliest = byUnlikeliness.begin()->second;
+  // A reconcile that gives up was on its way, whichever branches it took before.
+  std::vector<Omission> told;
+  std::copy_if(likeliest.begin(), likeliest.end(), std::back_inserter(told), [&](const Omission& omission) {
+    return omission.reason != Omission::Reason::TurnsAway || omission.givesUp() ||
+           std::none_of(likeliest.begin(), likeliest.end(), [&](const Omission& each) {
+             return each.givesUp() && each.by.name == omission.by.name && each.request == omission.request;
+           });
+  });
+  return told;
 }
 
 }  // namespace probate

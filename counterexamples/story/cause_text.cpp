@@ -53,7 +53,7 @@ class CauseText {
         return fmt::format("The {} acts on what it read{} before {}.", who(), onLine(step()), writeClause(other()));
       case CauseKind::LateCollection: return lateCollectionText();
       case CauseKind::Collection: return collectionText();
-      case CauseKind::Action: return actionSentence();
+      case CauseKind::Action: return actionSentence() + guardsText();
       case CauseKind::Repetition: return repetitionText();
       case CauseKind::FailingReconcile:
         return fmt::format("The {} {}, and each retry goes the same way.", who(), failureText(run_, step()));
@@ -92,6 +92,22 @@ class CauseText {
                        call.target->name.empty() ? call.target->kind.name : call.target->text(), onLine(call));
   }
 
+  /// To follow a clause about a write.
+  [[nodiscard]] std::string ownerEditsText(const RunStep& write) const {
+    std::vector<std::string> lines;
+    for (const Place& place : write.ownerEdits) {
+      if (place != write.place && !write.by.isBuiltIn) lines.push_back(place.lineText(run_.path));
+    }
+    return lines.empty() ? "" : ", having set the owners on " + enumerateSome(lines, 3);
+  }
+
+  [[nodiscard]] std::string guardsText() const {
+    std::vector<std::string> clauses;
+    for (const Branch& guard : cause_.guards)
+      clauses.push_back(fmt::format("{} on {}", branchText(guard), guard.place.lineText(run_.path)));
+    return clauses.empty() ? "" : fmt::format(" It gets there because {}.", join(clauses, ", and "));
+  }
+
   [[nodiscard]] std::string faultText() const {
     const RunStep& fault = step();
     if (steps_[*cause_.step].overtakes) {
@@ -122,7 +138,8 @@ class CauseText {
   [[nodiscard]] std::string errorText() const {
     const RunStep& call = step();
     const bool isPassedOn = call.returned.value_or(ErrorCode::None) != ErrorCode::None;
-    const std::string_view sequel = call.returned ? "ends without a retry" : "goes on";
+    const std::string line = call.returnedAt ? " on " + call.returnedAt->lineText(run_.path) : "";
+    const std::string sequel = call.returned ? fmt::format("ends{} without a retry", line) : "goes on";
     return fmt::format("The {}'s {} {}{}.", who(), callText(call),
                        call.loss == Loss::Reply ? "takes effect, but comes back as an error" : "fails",
                        isPassedOn ? "" : fmt::format(", and the reconcile {}", sequel));
@@ -159,7 +176,8 @@ class CauseText {
     const std::vector<std::string> owners = ownersOf(*step().before);
     if (collect.ignores || owners.empty()) return fmt::format("The garbage collector deletes {}.", target());
     const std::string source = cause_.other && !onLine(other()).empty()
-                                   ? fmt::format(" The {} made it so{}.", participantText(other().by), onLine(other()))
+                                   ? fmt::format(" The {} made it so{}{}.", participantText(other().by),
+                                                 onLine(other()), ownerEditsText(other()))
                                    : "";
     return fmt::format("{} is owned only by {}, so the garbage collector deletes it along with {}.{}", target(),
                        enumerate(owners), owners.size() == 1 ? "that owner" : "them", source);
@@ -195,7 +213,7 @@ class CauseText {
     } else if (!infoOf(act.verb).deletes && act.before && act.after) {
       text += fmt::format(" ({})", objects_.changeText(act));
     } else if (act.after && !act.before && !act.after->owners.empty()) {
-      text += ", owned by " + enumerate(ownersOf(*act.after));
+      text += ", owned by " + enumerate(ownersOf(*act.after)) + ownerEditsText(act);
     }
     return text + (sequel.empty() ? "." : ", and then " + sequel + ".");
   }
@@ -216,8 +234,10 @@ class CauseText {
     if (cause_.other) {
       source = fmt::format(" The {} deleted its owner with Orphan{}.", participantText(other().by), onLine(other()));
     } else if (cause_.step && !onLine(step()).empty()) {
-      source =
-          fmt::format(" The {} {}{}.", who(), step().before ? "last changed its owners" : "created it", onLine(step()));
+      source = fmt::format(" The {} {}{}{}.", who(), step().before ? "last changed its owners" : "created it",
+                           onLine(step()), ownerEditsText(step()));
+    } else if (!cause_.step && known != nullptr && known->atStart && known->place == cause_.place) {
+      source = fmt::format(" It is declared that way on {}.", cause_.place.lineText(run_.path));
     }
     if (known != nullptr && known->isExternal)
       return key.text() + " is outside Kubernetes, where no garbage collector deletes it." + source;

@@ -162,6 +162,7 @@ class CauseFinder {
     const bool isMistake = !step.mistakes.empty() && violation_.witness == Violation::Witness::LastStep;
     Cause cause{CauseKind::Action, isMistake ? step.mistakes[0].place : step.place, index};
     cause.read = readBefore(index);
+    if (index + 1 == steps_.size()) cause.guards = violation_.guards;
     const auto findsTerminating = [](const RunStep& each) { return each.seen && each.seen->terminating; };
     if (const auto warning = cause.read ? earlierInThread(index, findsTerminating) : std::nullopt)
       cause.context = {*warning};
@@ -188,11 +189,14 @@ class CauseFinder {
       if (state_.find(key) != nullptr) continue;
       const std::optional<std::size_t> removal =
           lastBefore(violation_.stepsBefore, [&](const RunStep& step) { return step.target == key && removes(step); });
-      if (removal && at(*removal).by.role != Role::Actor) addAction(*removal);
+      // An actor's delete is the scenario, and claim protection only finishes a deletion that somebody else began.
+      if (removal && at(*removal).by.role != Role::Actor && at(*removal).by.role != Role::ClaimProtection)
+        addAction(*removal);
     }
     const std::vector<ObjectKey> left = leftOver();
     if (!left.empty()) addLeak(left[0]);
-    const bool isRestless = violation_.builtIn == BuiltInProperty::Converges || violation_.comesAndGoes;
+    const bool isRestless =
+        violation_.builtIn == BuiltInProperty::Converges || violation_.comesAndGoes || isFoughtOver();
     if (isRestless) addRepetitions();
     for (const Omission& omission : violation_.omissions) {
       if (!isBesideThePoint(omission)) addOmission(omission);
@@ -208,6 +212,14 @@ class CauseFinder {
     if (violation_.builtIn == BuiltInProperty::DeletionCompletes) {
       for (const ObjectKey& key : violation_.culprits) addWaiting(key);
     }
+  }
+
+  /// Whether the loop keeps writing an object that makes the condition false.
+  [[nodiscard]] bool isFoughtOver() const {
+    for (std::size_t index = run_.loopStart.value_or(steps_.size()); index < steps_.size(); ++index) {
+      if (steps_[index].wrote && isAgent(at(index).by) && violation_.blamed.contains(*at(index).target)) return true;
+    }
+    return false;
   }
 
   /// The step that made the condition false, or the last that changed what it names, or what keeps a controller busy.
@@ -238,7 +250,8 @@ class CauseFinder {
     });
     const bool hasToGo =
         std::any_of(violation_.omissions.begin(), violation_.omissions.end(), [&](const Omission& each) {
-          return each.act == Omission::Act::Delete && std::count(left.begin(), left.end(), each.object) > 0;
+          return (each.act == Omission::Act::Delete || each.act == Omission::Act::Adopt) &&
+                 std::count(left.begin(), left.end(), each.object) > 0;
         });
     return left.size() == 1 && anotherWent && hasToGo && state_.find(left[0])->owners.empty()
                ? left
@@ -273,9 +286,12 @@ class CauseFinder {
   }
 
   /// Nobody expects a controller whose object is gone to undo a deletion, or to delete what was orphaned on purpose.
+  /// Nor does an object that is written again and again lack a write.
   [[nodiscard]] bool isBesideThePoint(const Omission& omission) const {
     return std::any_of(causes_.begin(), causes_.end(), [&](const Cause& each) {
       if (each.kind == CauseKind::Ownership) return each.other && each.object == omission.object;
+      if (each.kind == CauseKind::Repetition)
+        return omission.act == Omission::Act::Change && at(*each.step).target == omission.object;
       const bool isRemoval =
           (each.kind == CauseKind::Action || each.kind == CauseKind::Collection) && removes(at(*each.step));
       if (isRemoval)
@@ -293,6 +309,7 @@ class CauseFinder {
                 .read = omission.read,
                 .omission = &omission};
     for (const MissedChange& missed : omission.missed) cause.context.push_back(missed.step);
+    if (omission.finalizerStep) cause.context.push_back(*omission.finalizerStep);
     // A reader looks for the write that should have changed what was read.
     if (omission.read && omission.reason == Omission::Reason::TurnsAway) {
       const RunStep& read = at(*omission.read);

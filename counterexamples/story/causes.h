@@ -24,6 +24,8 @@ struct Cause {
   /// They point into the violation.
   const Omission* omission = nullptr;
   const Wait* wait = nullptr;
+  /// For an Action, the branches that let it happen.
+  std::vector<Branch> guards;
 
   /// In order.
   [[nodiscard]] std::set<std::size_t> steps() const;

@@ -20,8 +20,6 @@ std::string linesText(const Run& run, const std::vector<Place>& places) {
   return enumerate(lines, "or");
 }
 
-std::string branchText(const Branch& branch) { return fmt::format("`{}` is {}", branch.condition, branch.isTrue); }
-
 /// To follow "would" or "to".
 std::string actText(const Omission& omission) {
   const std::string object = omission.object.text();
@@ -30,6 +28,7 @@ std::string actText(const Omission& omission) {
     case Omission::Act::Delete: return "delete " + object;
     case Omission::Act::Create: return "create " + object;
     case Omission::Act::Change: return "change " + object;
+    case Omission::Act::Adopt: return fmt::format("give {} an owner", object);
     case Omission::Act::Assign: break;
   }
   return "set " + omission.name;
@@ -63,12 +62,16 @@ std::string sequelText(const Run& run, const Omission& omission) {
     case Omission::Sequel::RequestIsGone:
       return fmt::format(" After that {} is gone, so no reconcile gets that far again.", omission.request->text());
     case Omission::Sequel::Crash: return " After the restart, nothing queues it again.";
+    case Omission::Sequel::BesideThePoint: return "";
     case Omission::Sequel::Nothing: break;
   }
   std::vector<std::string> reasons;
-  if (omission.reason != Omission::Reason::NeverRuns)
-    reasons.push_back(omission.result == ErrorCode::Terminal ? "a Terminal error is not retried"
-                                                             : "it asks for no requeue");
+  if (omission.swallowedAt && !omission.givesUp()) {
+    reasons.push_back("it returns nil on " + omission.swallowedAt->lineText(run.path));
+  } else if (omission.reason != Omission::Reason::NeverRuns) {
+    reasons.emplace_back(omission.result == ErrorCode::Terminal ? "a Terminal error is not retried"
+                                                                : "it asks for no requeue");
+  }
   for (const MissedChange& missed : omission.missed) reasons.push_back(missedText(run, missed));
   if (reasons.empty()) return "";
   if (omission.missed.empty()) reasons.emplace_back("nothing that it has read changes afterwards");
@@ -79,10 +82,14 @@ std::string sequelText(const Run& run, const Omission& omission) {
 std::string turnText(const Run& run, const Omission& omission) {
   const RunStep& step = run.steps[omission.step.value()];
   const std::string line = omission.turn.place.lineText(run.path);
+  if (omission.givesUp()) {
+    return fmt::format("gives up: its {} on {} fails with {}, and it returns nil on {}{}", infoOf(step.verb).word,
+                       step.place.lineText(run.path), nameOf(step.reply), line,
+                       omission.turn.condition.empty() ? "" : ", as " + branchText(omission.turn));
+  }
   if (!omission.turn.condition.empty()) {
-    // `err != nil` says little by itself.
     std::string reply;
-    const bool isOfError = omission.turn.condition.starts_with("err ");
+    const bool isOfError = omission.turn.isOnError();
     if (isOfError && omission.innerReturn) reply = ", after the return on " + omission.innerReturn->lineText(run.path);
     if (isOfError && !omission.innerReturn && step.target && !isList(step.verb))
       reply = fmt::format(": its {} of {} {}", infoOf(step.verb).word, step.target->text(),
@@ -105,6 +112,16 @@ std::string turnText(const Run& run, const Omission& omission) {
   return "goes another way after " + line;
 }
 
+std::string missingFinalizerText(const Run& run, const Omission& omission) {
+  if (!omission.finalizerStep) return "";
+  const RunStep& step = run.steps[*omission.finalizerStep];
+  const std::string line = step.place.lineText(run.path);
+  if (omission.finalizer.empty())
+    return fmt::format(" No finalizer of its own held that back, and its {} on {} comes too late.",
+                       infoOf(step.verb).word, line);
+  return fmt::format(" The {} took the finalizer {} off on {}.", participantText(step.by), omission.finalizer, line);
+}
+
 std::string effectText(const Run& run, const RunStep& write) {
   const std::string call = fmt::format("its {} on {}", infoOf(write.verb).word, write.place.lineText(run.path));
   if (!write.rules.empty()) return fmt::format("{} refuses {}", rulesText(run, write.rules), call);
@@ -113,6 +130,8 @@ std::string effectText(const Run& run, const RunStep& write) {
 }
 
 }  // namespace
+
+std::string branchText(const Branch& branch) { return fmt::format("`{}` is {}", branch.condition, branch.isTrue); }
 
 std::string rulesText(const Run& run, const std::vector<Place>& rules) {
   return rules.empty() ? "a deny rule" : "the deny rule on " + linesText(run, rules);
@@ -133,13 +152,15 @@ std::string omissionText(const Run& run, const Omission& omission) {
   const std::string who = participantText(omission.by);
   const std::string would = fmt::format("The {} would {} on {}", who, act, linesText(run, omission.code));
   const std::string_view last = omission.by.role == Role::Controller ? "its last reconcile" : "it";
-  const std::string_view subject = omission.sequel == Omission::Sequel::Repeats ? "it" : last;
+  const std::string_view subject =
+      omission.sequel == Omission::Sequel::Repeats || omission.sequel == Omission::Sequel::BesideThePoint ? "it" : last;
   switch (omission.reason) {
     case Omission::Reason::CutShort:
       return fmt::format("{}, but the restart cuts its last reconcile short after {}.{}", would,
                          omission.turn.place.lineText(run.path), sequelText(run, omission));
     case Omission::Reason::GoneUnseen:
-      return fmt::format("{}, but {} is gone before it has seen it Terminating.", would, omission.request->text());
+      return fmt::format("{}, but {} is gone before it has seen it Terminating.{}", would, omission.request->text(),
+                         missingFinalizerText(run, omission));
     case Omission::Reason::Busy: {
       const std::optional<ObjectKey>& request = run.steps[omission.step.value()].request;
       return fmt::format("{}, but its worker never ends {}: it comes back to {} for ever.", would,
@@ -148,9 +169,9 @@ std::string omissionText(const Run& run, const Omission& omission) {
     }
     case Omission::Reason::NoCode:
       if (!omission.by.name.empty())
-        return fmt::format("The {} lists {} as its own, but has no code to take it off {}.", who, omission.name,
-                           omission.object.text());
-      return fmt::format("No controller{} has code to {}.",
+        return fmt::format("The {} lists {} as its own on {}, but has no code to take it off {}.", who, omission.name,
+                           omission.turn.place.lineText(run.path), omission.object.text());
+      return fmt::format("No controller{} can get to any code that would {}.",
                          omission.act == Omission::Act::RemoveFinalizer ? " or actor" : "", act);
     case Omission::Reason::Denied:
       return fmt::format("The {} tries to {}, and {} refuses that.", who, act, rulesText(run, omission.rules));
@@ -162,9 +183,9 @@ std::string omissionText(const Run& run, const Omission& omission) {
     case Omission::Reason::TurnsAway:
       return fmt::format("{}, but {} {}.{}", would, subject, turnText(run, omission), sequelText(run, omission));
     case Omission::Reason::NotSaved:
-      return fmt::format("The {} takes {} off its copy of {} on {}, but does not write that back.{}", who,
-                         omission.name, omission.object.text(), omission.turn.place.lineText(run.path),
-                         sequelText(run, omission));
+      return fmt::format("The {} {} its copy of {} on {}, but does not write that back.{}", who,
+                         omission.act == Omission::Act::Adopt ? "adds an owner to" : "takes " + omission.name + " off",
+                         omission.object.text(), omission.turn.place.lineText(run.path), sequelText(run, omission));
     case Omission::Reason::NoEffect: break;
   }
   return fmt::format("The {} tries to {}, but {}.{}", who, act, effectText(run, run.steps[omission.step.value()]),

@@ -13,4 +13,7 @@ std::string failureText(const Run& run, const RunStep& step);
 /// "the deny rule on line 4".
 std::string rulesText(const Run& run, const std::vector<Place>& rules);
 
+/// "`s.exists` is false".
+std::string branchText(const Branch& branch);
+
 }  // namespace probate

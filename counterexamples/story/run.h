@@ -32,6 +32,9 @@ struct Branch {
   Place place;
   std::string condition;
   bool isTrue = false;
+
+  /// Such as `err != nil`, which says little by itself.
+  [[nodiscard]] bool isOnError() const { return condition.starts_with("err "); }
 };
 
 /// Something that the code did between two calls.
@@ -104,6 +107,8 @@ struct RunStep {
   std::optional<Branch> returnedIf;
   /// For a write that is Forbidden, the `deny` rules that refuse it.
   std::vector<Place> rules;
+  /// For a write, the lines that have changed the owners of the copy that it sends.
+  std::vector<Place> ownerEdits;
 };
 
 /// A name that an object of the run can have.
@@ -162,7 +167,7 @@ struct MissedChange {
 
 /// Something that would end a leak or a hang, and why it never happens.
 struct Omission {
-  enum class Act { RemoveFinalizer, Delete, Create, Change, Assign };
+  enum class Act { RemoveFinalizer, Delete, Create, Change, Assign, Adopt };
   enum class Reason {
     /// Nobody has code for it.
     NoCode,
@@ -183,8 +188,8 @@ struct Omission {
     /// The control plane tries, and `rules` refuse.
     Denied,
   };
-  /// What follows the reconcile.
-  enum class Sequel { Nothing, Repeats, RequestIsGone, Crash };
+  /// What follows the reconcile. That is beside the point for the one that wrote the object, if it is not the last.
+  enum class Sequel { Nothing, Repeats, RequestIsGone, Crash, BesideThePoint };
 
   Act act = Act::Change;
   ObjectKey object;
@@ -207,6 +212,14 @@ struct Omission {
   /// How that reconcile ends, and the later changes to what it read.
   ErrorCode result = ErrorCode::None;
   std::vector<MissedChange> missed;
+  /// The `return` that gives nil although the call of `step` has failed.
+  std::optional<Place> swallowedAt;
+  /// For GoneUnseen: the controller's finalizer and the step that took it off, or no name and a write that is too late.
+  std::string finalizer;
+  std::optional<std::size_t> finalizerStep;
+
+  /// Whether it turns away because of that failure, and so `turn` is that `return`.
+  [[nodiscard]] bool givesUp() const { return reason == Reason::TurnsAway && swallowedAt; }
 };
 
 /// An actor that stays at an `await`.
@@ -254,6 +267,8 @@ struct Violation {
   /// For a declared property: the objects that make its condition false, and the step that last made it so.
   std::set<ObjectKey> blamed;
   std::optional<std::size_t> falseSince;
+  /// If the last step is a controller's write: the branches since its last read that could have kept it from that.
+  std::vector<Branch> guards;
 };
 
 }  // namespace probate

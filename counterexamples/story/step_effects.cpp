@@ -133,4 +133,8 @@ std::vector<StepEffects> effectsOf(const Run& run) {
   return all;
 }
 
+bool hasFailed(const RunStep& call) {
+  return isWrite(call.verb) ? call.reply != ErrorCode::None : call.reply == ErrorCode::Unavailable;
+}
+
 }  // namespace probate

@@ -50,4 +50,7 @@ inline bool isSameThread(const RunStep& a, const RunStep& b) {
   return isSameParticipant(a, b) && a.request == b.request && a.isLate == b.isLate;
 }
 
+/// Whether a call came back with an error that is more than an answer, as NotFound is to a read.
+bool hasFailed(const RunStep& call);
+
 }  // namespace probate

@@ -238,9 +238,8 @@ std::string outcomeText(const Run& run, const ObjectText& objects, const std::ve
   for (const CodeEvent& mistake : step.mistakes)
     parts.push_back(fmt::format("on {} {}", mistake.place.lineText(run.path), mistake.text));
   const std::optional<Place>& turn = steps[index].turn;
-  const bool swallowsError = isWrite(step.verb) ? step.reply != ErrorCode::None : step.reply == ErrorCode::Unavailable;
-  const bool tellsResult =
-      step.returned && step.by.role == Role::Controller && (*step.returned != ErrorCode::None || swallowsError || turn);
+  const bool tellsResult = step.returned && step.by.role == Role::Controller &&
+                           (*step.returned != ErrorCode::None || hasFailed(step) || turn);
   if (turn && turn != step.place && !(tellsResult && step.returnedAt == turn))
     parts.push_back("turns away on " + turn->lineText(run.path));
   if (tellsResult) {

@@ -171,8 +171,9 @@ Story storyOf(const Run& run, const Violation& violation, bool hasCauses) {
   for (std::size_t index = 0; index < violation.stepsBefore; ++index) telling.take(run.steps[index]);
   const std::vector<Cause> causes = hasCauses ? causesOf(run, violation, effects, telling) : std::vector<Cause>();
   markTurns(causes, effects);
-  const std::vector<bool> shown =
-      chooseShown(run, effects, causes, violation.witness != Violation::Witness::RestOrCycle);
+  // Where something is omitted, the last step is merely the one after which all is idle.
+  const std::vector<bool> shown = chooseShown(
+      run, effects, causes, violation.witness != Violation::Witness::RestOrCycle && violation.omissions.empty());
   Story story = stepsTold(run, effects, shown, violation.witness == Violation::Witness::LastStep);
   const ObjectText objects(run);
   summarise(run, violation, objects, effects, telling, story);

@@ -68,7 +68,8 @@ void Transitions::add(Step step, Command command, const PendingUpdate& pending, 
   system.pool->account(parts * bytesOfAPart);
   // What only a story reads must not decide whether a model can be checked.
   parts_ += parts - std::count_if(pending.facts_.begin(), pending.facts_.end(), [](const Fact& fact) {
-              return fact.kind == Fact::Kind::Branched || fact.kind == Fact::Kind::Released;
+              return fact.kind == Fact::Kind::Branched || fact.kind == Fact::Kind::Released ||
+                     fact.kind == Fact::Kind::EditedOwners;
             });
   if (parts_ > limits::systemParts) throw SystemTooLarge();
 

@@ -28,6 +28,8 @@ struct Fact {
     Branched,
     /// Code takes the finalizer `value`, or with 0 all of them, off a copy of the kind `subject`.
     Released,
+    /// Code changes the owners of a copy of the name `value`. `subject` is 1 if it adds one.
+    EditedOwners,
     /// A `maybe` or `oneOf`, named by `text`, takes its alternative `value`.
     Chose,
     /// What `assertions` forbids, worded in `text`.

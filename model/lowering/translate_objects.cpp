@@ -123,6 +123,9 @@ Value Translator::changeCopy(const Expression& expression, CopyChange change) {
   if (change == CopyChange::RemoveFinalizer || change == CopyChange::ClearFinalizers) {
     builder_->emit(Fact{Fact::Kind::Released, 1, receiver.type.kind,
                         change == CopyChange::RemoveFinalizer ? argument : Expr(), expression.where.line});
+  } else if (change != CopyChange::AddFinalizer) {
+    const bool adds = change == CopyChange::AddOwner || change == CopyChange::SetController;
+    builder_->emit(Fact{Fact::Kind::EditedOwners, 1, adds ? 1 : 0, copy.record.name(), expression.where.line});
   }
   const Expr result =
       builder_->save(change == CopyChange::SetController ? error : differ(edited, copy.record), expression.text);

@@ -40,6 +40,7 @@ void addCounterexample(const ModelInfo& model, const Result& result, Json& json)
     json["history"].push_back({{"stage", stage.name}, {"steps", stage.steps}, {"faults", stage.faults}});
   if (found.isFromWalk) json["foundByWalk"] = true;
   if (found.hasNeedlessOverlap) json["happensWithoutOverlap"] = true;
+  if (found.shorterLength) json["shorterWithNeedlessFault"] = *found.shorterLength;
   json["trace"] = storyJson(found.story, model.path());
   if (found.replayable) json["replayable"] = storyJson(*found.replayable, model.path());
 }

@@ -67,7 +67,7 @@ std::vector<Column> variantColumns(const ModelResult& checked) {
       columns.back().push_back({spell(each.variant.options[option].value)});
   }
   for (const Fault fault : varyingBudgets(checked)) {
-    columns.push_back({{fmt::format("({})", nameOf(fault)), Tone::Faint}});
+    columns.push_back({{fmt::format("({})", budgetTitle(fault)), Tone::Faint}});
     for (const VariantResult& each : checked.variants)
       columns.back().push_back({std::to_string(each.budgets[fault]), Tone::Faint});
   }
@@ -155,18 +155,6 @@ std::string byVariant(const ModelResult& checked, const Style& style) {
   return join(tables, "\n");
 }
 
-/// So that a budget stays with its amount, and what follows in parentheses stays whole.
-std::vector<std::string> wrapAtCommas(std::string text, std::size_t width) {
-  std::vector<std::string> lines;
-  for (std::size_t comma = 0;
-       text.substr(0, text.find(" (")).size() > width && (comma = text.rfind(", ", width - 1)) != std::string::npos;) {
-    lines.push_back(text.substr(0, comma + 1));
-    text.erase(0, comma + 2);
-  }
-  lines.push_back(text);
-  return lines;
-}
-
 std::string legend(const Report& report, const ModelResult& checked, bool hasEveryProperty, const Style& style) {
   std::set<Verdict> verdicts;
   std::set<Standing> standings;
@@ -191,21 +179,22 @@ std::string legend(const Report& report, const ModelResult& checked, bool hasEve
   const auto explain = [&](bool used, std::string_view mark, const std::string& meaning) {
     constexpr std::size_t markWidth = 11;
     if (!used) return;
-    for (const std::string& line : wrapAtCommas(meaning, style.width - std::min(style.width / 2, gap + markWidth)))
+    for (const std::string& line : wrap(meaning, style.width - std::min(style.width / 2, gap + markWidth)))
       text += "  " + style.cell(std::exchange(mark, ""), markWidth) + style.paint(line, Tone::Faint) + "\n";
   };
-  const std::string within = "within the budgets " + budgetsText(checked);
+  const std::string within =
+      "with " + allowanceText(checked.variants[0].budgets, varyingBudgets(checked)) + exemptionsText(checked);
   std::vector<std::string> engines;
   for (const Report& part : report.parts) engines.emplace_back(nameOf(part.engine));
   explain(!engines.empty(), "a / b / c", "the verdicts of the engines " + join(engines, " / "));
   explain(verdicts.contains(Verdict::Holds), "holds",
-          (!report.canProve() ? "a run shows it possible, " : "proved ") + within);
+          (!report.canProve() ? "a run shows it possible " : "proved ") + within);
   explain(verdicts.contains(Verdict::NotFound), "not-found",
           (!report.canProve() ? "not proved: no generated run found one, " : "not proved, and no run was found, ") +
               within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
   explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
-  explain(hasCaveats, "^", "a fault that those budgets leave out breaks it; see the caveats below");
+  explain(hasCaveats, "^", "a rarer fault than those breaks it; see the caveats below");
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");
   explain(standings.contains(Standing::Open), "?",
           "the model expects a run that was not found; try more --runs, or the exhaustive engine");

@@ -42,6 +42,14 @@ std::vector<std::string> plotOf(const Result& result) {
   return plot;
 }
 
+/// The same steps can have other causes in another variant.
+std::vector<CauseKind> causeKindsOf(const Result& result) {
+  std::vector<CauseKind> kinds;
+  if (!result.counterexample) return kinds;
+  for (const CauseSite& site : result.counterexample->story.causeSites) kinds.push_back(site.kind);
+  return kinds;
+}
+
 Tone toneOf(Standing standing) {
   if (standing == Standing::AsExpected) return Tone::Good;
   return standing == Standing::Open ? Tone::Caution : Tone::Bad;
@@ -148,8 +156,9 @@ class ModelText {
                           [](const ViolatedResult& each) { return each.isUnexpected(); });
     while (!violations.empty()) {
       const std::vector<std::string> plot = plotOf(*violations[0].result);
+      const std::vector<CauseKind> kinds = causeKindsOf(*violations[0].result);
       const auto others = std::stable_partition(violations.begin(), violations.end(), [&](const ViolatedResult& each) {
-        return plotOf(*each.result) == plot;
+        return plotOf(*each.result) == plot && causeKindsOf(*each.result) == kinds;
       });
       addStory({violations.begin(), others}, plot);
       violations.erase(violations.begin(), others);
@@ -194,7 +203,9 @@ class ModelText {
                                           &result - alike[0].variant->results.data());
     if (!remedy.empty()) text_ += style_.paragraph(remedy, 0, Tone::Good);
     if (!same.empty())
-      text_ += style_.paragraph("The story is the same for " + enumerateSome(same, mostNamed) + ".", 0, Tone::Faint);
+      text_ += style_.paragraph((result.counterexample ? "The story is the same for " : "The same goes for ") +
+                                    enumerateSome(same, mostNamed) + ".",
+                                0, Tone::Faint);
   }
 
   [[nodiscard]] std::string otherRuns(const Counterexample& found) const {

@@ -43,6 +43,8 @@ struct Counterexample {
   std::optional<Story> replayable;
   /// The run has a read that somebody's write outdates, but another run violates the property with no such read.
   bool hasNeedlessOverlap = false;
+  /// The length of a shorter run that is not told, since it has a stale read or a fault that is not needed.
+  std::optional<std::size_t> shorterLength;
 };
 
 /// Why a property has nothing to check. The first two reasons are for leaks, and the others for declared properties.

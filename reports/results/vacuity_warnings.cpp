@@ -67,6 +67,17 @@ void warnOfOwnership(const ModelResult& checked, std::string_view runs, std::vec
   }
 }
 
+void warnOfPremises(const ModelResult& checked, std::vector<Warning>& warnings) {
+  for (std::size_t i = 0; i < checked.properties.size() && coversEveryVariant(checked); ++i) {
+    std::set<Vacuity> reasons;
+    for (const VariantResult& variant : checked.variants) reasons.insert(variant.results[i].vacuity);
+    const DeclaredProperty* declared = checked.model.declarationOf(checked.properties[i]);
+    if (declared == nullptr || reasons.contains(Vacuity::None) || !reasons.contains(Vacuity::PremiseUnmet)) continue;
+    warnings.push_back({checked.model.sources.placeOf(declared->line),
+                        fmt::format("{} is vacuous: no run of any variant meets its premise", checked.properties[i])});
+  }
+}
+
 /// With every verdict reached, nothing else would show that the search for vacuous ones was not finished.
 bool isOnlyVacuityOpen(const ModelResult& checked) {
   bool isOpen = false;
@@ -105,6 +116,7 @@ std::vector<Warning> vacuityWarnings(const ModelResult& checked) {
   const std::string_view runs = checked.variants[0].runs > 0 ? "generated run" : "run";
   std::vector<Warning> warnings;
   warnOfOwnership(checked, runs, warnings);
+  warnOfPremises(checked, warnings);
   warnOfLines(checked, runs, warnings);
   std::set<SourceLine> refused;
   for (const VariantResult& variant : checked.variants)

@@ -84,6 +84,7 @@ void readCounterexample(const JsonInput& json, const SavedModel& model, Result& 
   if (const auto shrinking = json.find("shrinking")) found.generatedLength = (*shrinking)["before"].natural();
   found.isFromWalk = readFlag(json, "foundByWalk");
   found.hasNeedlessOverlap = readFlag(json, "happensWithoutOverlap");
+  if (const auto shorter = json.find("shorterWithNeedlessFault")) found.shorterLength = shorter->natural();
   if (const auto other = json.find("replayable")) found.replayable = readStory(*other, model);
   for (const JsonInput& stage : json["history"].items())
     found.shrinking.push_back({stage["stage"].string(), stage["steps"].natural(), readNumber(stage["faults"])});

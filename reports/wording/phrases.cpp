@@ -17,12 +17,13 @@ std::string spellExemptions(const std::vector<Exemptions>& ofVariants) {
     for (const Exemptions& each : ofVariants) {
       if (each.lagByKind.contains(entry.first)) lags.insert(each.lagByKind.at(entry.first));
     }
-    parts.push_back(lags.size() == 1 ? fmt::format("{} lags at most {}", entry.first, entry.second)
-                                     : fmt::format("{} lags at most {} to {}, by variant", entry.first, *lags.begin(),
-                                                   *lags.rbegin()));
+    const std::string most = counted(*lags.rbegin(), "event");
+    std::string lag = *lags.rbegin() == 0 ? "never stale" : fmt::format("at most {} behind", most);
+    if (lags.size() > 1) lag = fmt::format("at most {} to {} behind, by variant", *lags.begin(), most);
+    parts.push_back(fmt::format("caches of {} are {}", entry.first, lag));
   }
   const std::vector<std::string>& reliable = ofVariants[0].reliableControllers;
-  if (!reliable.empty()) parts.push_back("no lag or fault for " + enumerate(reliable, "or"));
+  if (!reliable.empty()) parts.push_back("no stale cache or fault for " + enumerate(reliable, "or"));
   return parts.empty() ? "" : " (" + join(parts, "; ") + ")";
 }
 
@@ -67,19 +68,6 @@ std::string needsText(const Result& result) {
   if (!instead.empty())
     text += fmt::format(" With {} it takes fewer faults, and that is the story told.", enumerate(instead));
   return text;
-}
-
-std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying) {
-  std::vector<std::string> parts;
-  for (const Fault fault : faultsInSentenceOrder) {
-    const bool varies = std::count(varying.begin(), varying.end(), fault) > 0;
-    parts.push_back(fmt::format("{} {}", nameOf(fault), varies ? "as shown" : std::to_string(budgets[fault])));
-  }
-  return join(parts, ", ");
-}
-
-std::string budgetsText(const ModelResult& checked) {
-  return budgetsText(checked.variants[0].budgets, varyingBudgets(checked)) + exemptionsText(checked);
 }
 
 std::string exemptionsText(const VariantResult& variant) { return spellExemptions({variant.exemptions}); }
@@ -136,6 +124,10 @@ std::string otherRunsText(const Counterexample& found) {
   if (found.hasNeedlessOverlap)
     sentences.emplace_back(
         "It also happens in a run in which nobody acts on an outdated read, so that is not its cause.");
+  if (found.shorterLength) {
+    sentences.push_back(fmt::format("A run of {} shows it too, but has a stale read or a fault that is not needed.",
+                                    counted(*found.shorterLength, "step")));
+  }
   if (found.replayable) {
     sentences.push_back(
         fmt::format("This run needs the garbage collector to wait, so a replay on a real cluster takes another, of {}.",

@@ -20,11 +20,7 @@ std::string needsText(const Result& result);
 /// "needs [lag], but the model expects [restarts]".
 std::string otherNeedsText(const Result& result);
 
-/// "lag 1, restarts 0, errors 0, resyncs 0, ...". For a model, a budget that varies is "as shown".
-std::string budgetsText(const Budgets& budgets, const std::vector<Fault>& varying = {});
-std::string budgetsText(const ModelResult& checked);
-
-/// " (Secret lags at most 0; no lag or fault for kubelet)", to follow budgets, or "" if they apply to everything.
+/// " (caches of Secret are never stale)", to follow budgets, or "" if they apply to everything.
 std::string exemptionsText(const VariantResult& variant);
 std::string exemptionsText(const ModelResult& checked);
 

@@ -3,6 +3,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <regex>
+
 #include "reports/formats/writers.h"
 #include "reports/wording/phrases.h"
 #include "tests/support/checking.h"
@@ -107,13 +109,17 @@ TEST(Stress, AProofNamesWhatItsBudgetsDoNotReach) {
       reliable
       reconcile(req) {}
     })");
-  const std::string exempt = "(ConfigMap lags at most 1; Secret lags at most 0; no lag or fault for helper)";
+  const std::string exempt =
+      "(caches of ConfigMap are at most 1 event behind; caches of Secret are never stale; no stale cache or fault for "
+      "helper)";
+  const auto unwrapped = [](const std::string& text) { return std::regex_replace(text, std::regex("\n +"), " "); };
   const auto reportIn = [&](const char* format) {
-    return runProbate({"check", model, "--set", "slow=1", "--stress", "--format", format}).out;
+    return unwrapped(runProbate({"check", model, "--set", "slow=1", "--stress", "--format", format}).out);
   };
   for (const char* format : {"text", "junit", "markdown", "html"}) EXPECT_THAT(reportIn(format), HasSubstr(exempt));
   EXPECT_THAT(reportIn("json"), testing::AllOf(HasSubstr("3 shuffled lists " + exempt), HasSubstr("\"lagByKind\"")));
-  EXPECT_THAT(runProbate({"check", model}).out, HasSubstr("ConfigMap lags at most 0 to 1, by variant"));
+  EXPECT_THAT(unwrapped(runProbate({"check", model}).out),
+              HasSubstr("ConfigMap are at most 0 to 1 event behind, by variant"));
 }
 
 TEST(StressSlow, ABreachIsToldAndSavedButFailsNothing) {

@@ -18,6 +18,7 @@ Vacuity vacuityOf(const std::string& property, const SearchMethod& method) {
     object key: Secret "ns/key" absent
     object spare: Secret "ns/spare" absent
     var count: int(0..3)
+    func isSafe() bool { return count == 2 implies key.exists }
     actor user { create(new(key)); count = 1; delete(key); if count == 0 { count = 2 } }
     )" + property,
                         {{{"mode", "off"}}, {"p"}}, method);
@@ -35,6 +36,17 @@ TEST(Vacuity, OfADeclaredPropertyIsFoundByEveryEngineThatProves) {
       {R"(always "p": !spare.exists || key.exists)", Vacuity::PremiseUnmet},
       {R"(always "p": isOn || (key.exists implies (count == 2 implies spare.exists)))", Vacuity::PremiseUnmet},
       {R"(eventually "p": all(s in Secret, s.terminating implies count == 0))", Vacuity::PremiseUnmet},
+      {R"(always "p": !any(s in Secret, s.terminating && !key.exists))", Vacuity::PremiseUnmet},
+      {R"(always "p": isSafe())", Vacuity::PremiseUnmet},
+      {R"(never "p": count == 2 && !key.exists)", Vacuity::PremiseUnmet},
+      {R"(never "p": deleted(key) && old(count == 2))", Vacuity::PremiseUnmet},
+      {R"(never "p": !isOn && deleted(key) && spare.exists)", Vacuity::PremiseUnmet},
+      {R"(never "p": any(s in Secret, old(s.terminating) && !s.exists))", Vacuity::PremiseUnmet},
+      {R"(never "p": deleted(spare) && old(count == 1))", Vacuity::None},
+      {R"(never "p": created(key) && key.terminating)", Vacuity::None},
+      {R"(never "p": by(user) && count == 2)", Vacuity::None},
+      {R"(never "p": count == 2 && key.exists)", Vacuity::None},
+      {R"(never "p": (count == 2 && !key.exists) || created(spare))", Vacuity::None},
       {R"(always "p": count == 1 implies !spare.exists)", Vacuity::None},
       {R"(always "p": (count == 2 implies key.exists) && !spare.exists)", Vacuity::None},
       {R"(always "p": !key.hasFinalizer("a.io/f"))", Vacuity::None},
@@ -60,6 +72,30 @@ TEST(Vacuity, OfLeaksIsWarnedOfOnlyWhereSomethingCouldLeak) {
   const std::string forgetful = replaced(readText(projectFile("examples/quickstart.probate")), " belongsTo db", "");
   EXPECT_THAT(Checked(forgetful, {{{"design", "finalizer-only"}}}).warnings(),
               testing::Contains(HasSubstr("no-owned-secret-survives is vacuous")));
+}
+
+TEST(Vacuity, AModelThatForgetsToDeleteTheOwnerIsWarned) {
+  const auto warningsOf = [](const std::string& tie, const std::string& adoption, const std::string& property) {
+    return Checked(R"(
+      kind App
+      object app: App "ns/app"
+      object key: Secret "ns/key" absent )" +
+                   tie + R"(
+      controller apps for App {
+        reconcile(req) { a := try get(req); s := new(key); s.data = a.name; )" +
+                   adoption + R"( if err := create(s); err != AlreadyExists { return err } }
+      }
+      )" + property)
+        .warnings();
+  };
+  const auto ownerStays = testing::Contains(HasSubstr("App ns/app is an owner that never goes"));
+  const std::string adopts = "s.setController(a);";
+  EXPECT_THAT(warningsOf("", adopts, ""), ownerStays);
+  EXPECT_THAT(warningsOf("belongsTo app", "", R"(eventually "made": key.exists)"), ownerStays);
+  EXPECT_THAT(warningsOf("", "", ""), testing::Contains(HasSubstr("no-owned-secret-survives is vacuous")));
+  EXPECT_THAT(warningsOf("", adopts, R"(eventually "goes": !app.exists implies !key.exists)"),
+              testing::Contains(HasSubstr("goes is vacuous: no run of any variant meets its premise")));
+  EXPECT_THAT(warningsOf("", adopts, R"(eventually "made": key.exists)"), testing::IsEmpty());
 }
 
 TEST(Witness, OfAPossibleIsToldByEveryEngine) {

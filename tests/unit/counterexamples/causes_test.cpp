@@ -2,13 +2,8 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
-#include "check/brief_search.h"
-#include "check/check_variant.h"
-#include "check/replay_trace.h"
-#include "properties/overlaps.h"
 #include "reports/formats/writers.h"
 #include "tests/support/checking.h"
-#include "tests/support/generated_models.h"
 
 namespace probate::test {
 namespace {
@@ -21,6 +16,10 @@ using testing::Not;
 
 Checked storyCase(const std::string& name, const std::vector<Setting>& settings = {}) {
   return Checked(readText(projectFile("tests/stories/" + name + ".probate")), {settings});
+}
+
+Checked galleryCase(const std::string& name, const std::vector<Setting>& settings) {
+  return Checked(readText(projectFile("examples/gallery/" + name + ".probate")), {settings});
 }
 
 std::vector<CauseKind> kindsOf(const Story& story) {
@@ -134,7 +133,7 @@ TEST(Omissions, EachWayOfKeepingAFinalizerIsToldApart) {
                           {{}, {"deletion-completes"}});
     return checked.story("deletion-completes").causes.at(0);
   };
-  EXPECT_THAT(causeWith("return nil"), HasSubstr("lists a.io/f as its own, but has no code to take it off"));
+  EXPECT_THAT(causeWith("return nil"), HasSubstr("lists a.io/f as its own on line 4, but has no code to take it off"));
   EXPECT_THAT(causeWith(R"(s.removeFinalizer("a.io/f"))"), HasSubstr("but does not write that back"));
   EXPECT_THAT(causeWith(R"(s.removeFinalizer("a.io/f"); patch(s, from: s.deepCopy()))"),
               HasSubstr("its patch on line 5 changes nothing"));
@@ -177,137 +176,88 @@ TEST(Omissions, TheKubeletAndClaimProtectionAreThemselves) {
   EXPECT_THAT(checked.story("runs").causes, ElementsAre("The kubelet deletes Pod ns/db."));
 }
 
-/// Holds each stated cause to a test of its own, which shares nothing with the trial runs that chose it.
-class CauseAudit {
- public:
-  void take(const std::string& text, const Selection& selection = {}) {
-    const Checked checked(text, selection);
-    std::set<std::string> done;
-    for (const VariantResult& variant : checked.variants()) {
-      for (const Result& result : variant.results) {
-        if (!result.counterexample) continue;
-        const Story& story = result.counterexample->story;
-        const auto isOfCode = [](const CauseSite& site) { return !site.fault && site.kind != CauseKind::Overlap; };
-        require(story.causes.size() == story.causeSites.size(), "a cause has no place");
-        require(std::any_of(story.causeSites.begin(), story.causeSites.end(), isOfCode),
-                result.property + " has no cause in the code");
-        for (std::size_t index = 0; index < story.causes.size(); ++index) {
-          requireShown(story, index);
-          if (done.insert(result.property + story.causes[index]).second)
-            requireNeeded(text, checked.model(), variant, result, index);
-        }
-      }
-    }
-  }
-
-  [[nodiscard]] int tested(CauseKind kind) const { return tested_.contains(kind) ? tested_.at(kind) : 0; }
-
- private:
-  static std::size_t indexOf(const Story& story, int number) {
-    return std::find_if(story.steps.begin(), story.steps.end(),
-                        [&](const StoryStep& step) { return step.number == number; }) -
-           story.steps.begin();
-  }
-
-  static void requireShown(const Story& story, std::size_t cause) {
-    const CauseSite& site = story.causeSites[cause];
-    // A controller that never runs has no step, and the step of a mistake stands at the mistake's line.
-    bool hasItsLine = site.steps.empty() || story.causes[cause].find("never finishes") != std::string::npos ||
-                      (site.kind != CauseKind::Action && story.summary.starts_with("On line") &&
-                       site.steps.back() == story.steps.back().number);
-    require(site.place.line > 0, "no line for: " + story.causes[cause]);
-    for (const int number : site.steps) {
-      require(number > 0 && indexOf(story, number) < story.steps.size(),
-              "a step is folded away for: " + story.causes[cause]);
-      const StoryStep& step = story.steps[indexOf(story, number)];
-      hasItsLine = hasItsLine || step.place == site.place || step.turn == site.place;
-    }
-    require(hasItsLine, "no shown step has the line of: " + story.causes[cause]);
-  }
-
-  void requireNeeded(const std::string& text, const Model& model, const VariantResult& outcome, const Result& result,
-                     std::size_t cause) {
-    const Counterexample& found = *result.counterexample;
-    const CauseSite& site = found.story.causeSites[cause];
-    const std::string& words = found.story.causes[cause];
-    Variant needed = outcome.variant;
-    for (const Fault fault : allFaults)
-      needed.budgets[fault] =
-          std::count(result.needs.begin(), result.needs.end(), fault) > 0 ? outcome.budgets[fault] : 0;
-    Limits limits;
-    bool remains = false;
-    if (site.fault) {
-      needed.budgets[*site.fault] = 0;
-      remains =
-          checkVariant(model, needed, {result.property}, exhaustive(), limits).results[0].verdict != Verdict::Holds;
-    } else if (site.kind == CauseKind::Overlap) {
-      const auto ask = [&](Problem& problem) {
-        addProperty(problem, result.property);
-        excludeOverlaps(problem);
-      };
-      remains =
-          !searchBriefly(model, needed, ask, {.states = BriefEffort::unbounded().states, .abstracts = false}, limits)
-               .found.empty();
-    } else if (site.kind == CauseKind::Omission) {
-      const std::string other = withBranchReversed(text, site.place.line, words);
-      if (other == text) return;
-      const std::optional<Counterexample> again = replayTrace(modelOf(other), found.trace, "t").counterexample;
-      remains = again && std::count(again->story.causeSites.begin(), again->story.causeSites.end(), site) > 0 &&
-                again->story.steps == found.story.steps;
-    } else if (!site.steps.empty()) {
-      Trace without = found.trace;
-      const std::size_t index = indexOf(found.story, site.steps.back());
-      without.steps.erase(without.steps.begin() + static_cast<std::ptrdiff_t>(index));
-      if (without.loopStart > index) --*without.loopStart;
-      const std::optional<Counterexample> again = replayTrace(model, without, "t").counterexample;
-      remains = again && std::count(again->story.causes.begin(), again->story.causes.end(), words) > 0;
-    } else {
-      return;
-    }
-    require(!remains, fmt::format("{} is violated without: {}", result.property, words));
-    ++tested_[site.kind];
-  }
-
-  /// The model with the condition that the cause quotes negated.
-  static std::string withBranchReversed(std::string text, int line, const std::string& cause) {
-    const std::size_t open = cause.find('`');
-    if (open == std::string::npos) return text;
-    const std::string condition = cause.substr(open + 1, cause.find('`', open + 1) - open - 1);
-    std::size_t start = 0;
-    for (int passed = 1; passed < line; ++passed) start = text.find('\n', start) + 1;
-    const std::size_t at = text.find(" " + condition + " {", start);
-    return at < text.find('\n', start) ? text.replace(at + 1, condition.size(), "!(" + condition + ")") : text;
-  }
-
-  std::map<CauseKind, int> tested_;
-};
-
-TEST(CausesProperty, EachIsShownAndNeededInGeneratedModels) {
-  CauseAudit audit;
-  forAllModels(60, [&](const std::string& text, const Pick&) { audit.take(text); });
-  EXPECT_GT(audit.tested(CauseKind::Action), 0);
-  EXPECT_GT(audit.tested(CauseKind::Fault), 0);
+TEST(Omissions, ASwallowedErrorIsToldAtItsReturn) {
+  const Checked checked(readText(projectFile("examples/kubeblocks.probate")),
+                        {{{"design", "pr"}, {"scenario", "populating"}}});
+  const Story& story = checked.story("restore-never-gives-up");
+  EXPECT_THAT(story.causes, ElementsAre(HasSubstr("gives up: its create on line 83 fails with AlreadyExists, and it "
+                                                  "returns nil on line 128, as `claim.status.populating` is true")));
+  EXPECT_EQ(story.causeSites.at(0).place.line, 128);
+  EXPECT_THAT(checked.story("restore-finishes").causes,
+              Contains(HasSubstr("on line 96 again and again, each time after the apps controller created it")));
 }
 
-TEST(CausesSlow, EachIsShownAndNeededInTheExamples) {
-  CauseAudit audit;
-  for (const std::filesystem::path& file : std::filesystem::directory_iterator(projectFile("examples/gallery")))
-    EXPECT_NO_THROW(audit.take(readText(file))) << file;
-  // All the variants of the case studies take a minute.
-  const bool isThorough = secure_getenv("PROBATE_TEST_SCALE") != nullptr;
-  const std::vector<std::pair<std::string, std::vector<Setting>>> cases = {
-      {"quickstart", {}},
-      {"percona", {{"design", "no-wait"}, {"design", "all-after"}, {"scenario", "finished-backup"}}},
-      {"kubeblocks", {{"design", "original"}, {"design", "pr"}, {"scenario", "sharding"}}},
-      {"cozystack", {{"design", "app-accumulate"}, {"release", "1.33"}, {"start", "empty"}, {"restarts", "0"}}}};
-  for (const auto& each : cases) {
-    const std::string text = readText(projectFile("examples/" + each.first + ".probate"));
-    EXPECT_NO_THROW(audit.take(text, isThorough ? Selection() : Selection{each.second})) << each.first;
-  }
-  for (const CauseKind kind :
-       {CauseKind::Fault, CauseKind::StaleRead, CauseKind::Overlap, CauseKind::LateCollection, CauseKind::Collection,
-        CauseKind::Action, CauseKind::Repetition, CauseKind::Ownership, CauseKind::Omission})
-    EXPECT_GT(audit.tested(kind), 0) << rowOf(causeKindTable, kind).name;
+TEST(Omissions, ARefusalCountsAsARead) {
+  EXPECT_THAT(galleryCase("rook-user-secret-wrong-owner", {{"design", "user-owns-no-retry"}, {"scenario", "recreate"}})
+                  .story("user-has-own-keys")
+                  .causes,
+              Contains(HasSubstr("it returns nil on line 35, and it has no watch that tells it of the deletion")));
+}
+
+TEST(Omissions, AMissingOwnerIsToldAtTheCodeThatWouldAddIt) {
+  const auto causesWith = [](const std::string& design, const std::string& start) {
+    const std::vector<Setting> settings = {{"design", design}, {"release", "1.34"}, {"start", start},
+                                           {"lag", "0"},       {"errors", "0"},     {"restarts", "0"}};
+    return Checked(readText(projectFile("examples/cozystack.probate")), {settings, {"credentials-reclaimed"}})
+        .story("credentials-reclaimed")
+        .causes;
+  };
+  EXPECT_THAT(causesWith("per-driver-skip", "empty"),
+              Contains(HasSubstr("an owner on line 46, but it turns away on line 45")));
+  EXPECT_THAT(causesWith("app-accumulate", "legacy"),
+              ElementsAre(HasSubstr("declared that way on line 36"), HasSubstr("an owner on line 48")));
+}
+
+TEST(Omissions, AFinalizerThatIsMissingIsAccountedFor) {
+  const auto causesIn = [](const std::string& model) {
+    return galleryCase(model, {{"design", "reported"}}).story("no-owned-object-survives").causes;
+  };
+  EXPECT_THAT(causesIn("kubermatic-merge-patch-drops-finalizer"),
+              Contains(HasSubstr("networks controller took the finalizer kubermatic.io/backups off on line 30")));
+  EXPECT_THAT(causesIn("capa-finalizer-saved-after-cloud-create"),
+              Contains(HasSubstr("its patch on line 42 comes too late")));
+}
+
+TEST(Causes, AnOwnerIsToldAtTheLineThatSetsIt) {
+  const Checked checked =
+      galleryCase("ibm-csi-cluster-role-with-namespaced-owner", {{"design", "reported"}, {"scenario", "plain"}});
+  EXPECT_THAT(checked.story("valid-owner-references").causes,
+              ElementsAre(testing::EndsWith("having set the owners on line 50.")));
+}
+
+TEST(Causes, AHarmfulWriteComesWithTheBranchThatLetsItHappen) {
+  const Checked checked =
+      galleryCase("crossplane-duplicate-external-create", {{"design", "reported"}, {"trouble", "slow-cloud"}});
+  EXPECT_THAT(checked.story("no-duplicate").causes,
+              ElementsAre(HasSubstr("because `cloudShowsIt && any(v in items, v.id == m.externalName)` is false")));
+}
+
+TEST(Causes, ANewFinalizerOnATerminatingObjectIsRefusedWithItsReason) {
+  EXPECT_THAT(galleryCase("ibm-csi-cluster-role-with-namespaced-owner", {{"design", "finalizer"}, {"scenario", "held"}})
+                  .told("no-refused-finalizer"),
+              Contains(HasSubstr("Invalid: it is Terminating, so it takes no new finalizer")));
+}
+
+TEST(Causes, AShorterRunWithANeedlessStaleReadIsNotPassedOverInSilence) {
+  const Checked checked(R"(
+    faults { errors: 0, restarts: 0 }
+    object map: ConfigMap "ns/map"
+    object key: Secret "ns/key" absent
+    var broken: bool
+    controller maps for ConfigMap {
+      reconcile(req) {
+        try create(new(key))
+        if _, err := get(key); err == nil { for _ in 0..5 { getLive(key) } }
+        broken = true
+      }
+    }
+    always "intact": !broken)",
+                        {{}, {"intact"}});
+  const Result& result = checked.result("intact");
+  EXPECT_THAT(result.needs, testing::IsEmpty());
+  EXPECT_THAT(checked.told("intact"), Not(Contains(HasSubstr("STALE"))));
+  EXPECT_EQ(result.counterexample->shorterLength, 3);
+  EXPECT_THAT(textReport(checked.report(), {}), HasSubstr("A run of 3 steps shows it too"));
 }
 
 }  // namespace

@@ -27,12 +27,29 @@ TEST(PromptCollector, TheShortestStoryIsToldAndOneThatItAllowsIsOffered) {
                         {{{"design", "today"}, {"onDelete", "Delete"}, {"cascade", "orphan"}}, {property}});
   const Counterexample& found = checked.result(property).counterexample.value();
   EXPECT_LE(found.story.steps.size(), 18);
-  EXPECT_EQ(found.story.causes.at(0), "The externalSecrets controller deletes Secret team/db on line 30.");
+  EXPECT_THAT(found.story.causes.at(0),
+              testing::StartsWith("The externalSecrets controller deletes Secret team/db on line 30."));
   EXPECT_EQ(found.replayable.value().steps.size(), 24);
   EXPECT_FALSE(isReplayable(checked, property));
   EXPECT_TRUE(isReplayable(checked, property, true));
   EXPECT_THAT(textReport(checked.report(), {.stories = Stories::One}),
               testing::HasSubstr("takes another, of 24 steps"));
+}
+
+TEST(PromptCollector, TheSolversStoryComesWithOneThatItAllowsToo) {
+  const Checked checked(R"(
+    kind App
+    object app: App "ns/app"
+    object key: Secret "ns/key" { self.setController(app) }
+    object other: ConfigMap "ns/other"
+    actor user {
+      if maybe { delete(app); assert delete(key) == NotFound; return }
+      for _ in 0..4 { get(other) }
+      assert false
+    })",
+                        {{}, {"assertions"}}, withSmt({.walks = 100}));
+  EXPECT_FALSE(isReplayable(checked, "assertions"));
+  EXPECT_TRUE(isReplayable(checked, "assertions", true));
 }
 
 TEST(PromptCollector, ADenyRuleStopsAReplayOnlyIfItRefusesTheControlPlane) {

@@ -37,8 +37,8 @@ TEST(TextReport, TellsOneStoryForEachPropertyAndEqualStoriesOnce) {
 TEST(TextReport, GivesTheBudgetsOfEveryHolds) {
   const std::string text =
       textReport(Checked(readText(projectFile("tests/litmus/lag-threshold.probate"))).report(), {});
-  EXPECT_THAT(text, testing::ContainsRegex("\\(lag\\) +0 +1 +2 +3\n"));
-  EXPECT_THAT(text, HasSubstr("proved within the budgets lag as shown, restarts 0, errors 0, resyncs 0, rewinds 0"));
+  EXPECT_THAT(text, testing::ContainsRegex("\\(cache lag\\) +0 +1 +2 +3\n"));
+  EXPECT_THAT(text, HasSubstr("proved with the cache lag that the matrix shows, no restarts and no API errors"));
 }
 
 TEST(TextReport, KeepsAModelsControlCharactersOffTheTerminal) {

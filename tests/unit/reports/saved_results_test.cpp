@@ -224,7 +224,7 @@ TEST_F(Shards, AllowNoneOfAFaultThatTheyDoNotName) {
   nlohmann::json results = nlohmann::json::parse(readText(saved(quickstart, "1/1")));
   for (nlohmann::json& search : results["models"][0]["searches"]) search["budgets"].erase("restarts");
   EXPECT_THAT(runProbate({"report", scratch.write("earlier.json", results.dump())}).out,
-              HasSubstr("lag 1, restarts 0, errors 1"));
+              HasSubstr("caches at most 1 event behind, no restarts and at most 1 API error"));
 }
 
 TEST_F(Shards, AreRefusedIfAWholeVariantIsMissing) {
