@@ -4,12 +4,15 @@ namespace probate {
 
 void Limits::poll(std::size_t workDone) {
   work_ += workDone;
+  if (whole_ != nullptr) whole_->poll(workDone);
   if (abandoned_ || (interrupted_ && interrupted_())) throw LimitReached(LimitReached::Kind::Interrupt);
-  if (deadline_ && Clock::now() >= *deadline_) throw LimitReached(LimitReached::Kind::Deadline);
+  if (work_ > mostWork_ || (deadline_ && Clock::now() >= *deadline_)) throw LimitReached(LimitReached::Kind::Deadline);
 }
 
 void Limits::pollWithGrace() {
   constexpr std::chrono::milliseconds grace(500);
+  // A part that is out of work or time may finish what it has begun, for as long as the whole goes on.
+  if (whole_ != nullptr) return whole_->pollWithGrace();
   try {
     poll();
   } catch (const LimitReached&) {
@@ -19,6 +22,7 @@ void Limits::pollWithGrace() {
 }
 
 void Limits::requireRoomFor(std::size_t bytes) const {
+  if (whole_ != nullptr) return whole_->requireRoomFor(bytes);
   if (memoryInUse_ + bytes > memoryBytes_) throw LimitReached(LimitReached::Kind::Memory, true);
 }
 

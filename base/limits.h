@@ -24,10 +24,15 @@ struct LimitReached : std::exception {
 class Limits {
  public:
   using Clock = std::chrono::steady_clock;
+  static constexpr std::size_t unlimited = std::numeric_limits<std::size_t>::max();
 
   Limits() = default;
   Limits(std::optional<Clock::time_point> deadline, std::size_t memoryBytes, std::function<bool()> interrupted)
       : deadline_(deadline), memoryBytes_(memoryBytes), interrupted_(std::move(interrupted)) {}
+  /// For a part of the work. It shares the whole's memory and stops with it, but also at its own deadline, and as if at
+  /// a deadline once it has done `mostWork`.
+  Limits(Limits& whole, std::optional<Clock::time_point> deadline, std::size_t mostWork = unlimited)
+      : whole_(&whole), deadline_(deadline), memoryBytes_(whole.memoryBytes_), mostWork_(mostWork) {}
 
   /// Throws LimitReached if the time is up or the user has interrupted.
   void poll(std::size_t workDone = 0);
@@ -37,16 +42,21 @@ class Limits {
   /// Throws LimitReached unless this much, which no account covers, fits beside the rest.
   void requireRoomFor(std::size_t bytes) const;
   /// Makes every later poll throw, once the results are of no more use.
-  void abandon() { abandoned_ = true; }
+  void abandon() { root().abandoned_ = true; }
 
+  [[nodiscard]] std::optional<Clock::time_point> deadline() const { return deadline_; }
   [[nodiscard]] std::size_t work() const { return work_; }
   [[nodiscard]] std::size_t memoryBytes() const { return memoryBytes_; }
 
  private:
   friend class MemoryAccount;
 
+  Limits& root() { return whole_ == nullptr ? *this : whole_->root(); }
+
+  Limits* whole_ = nullptr;
   std::optional<Clock::time_point> deadline_;
-  std::size_t memoryBytes_ = std::numeric_limits<std::size_t>::max();
+  std::size_t memoryBytes_ = unlimited;
+  std::size_t mostWork_ = unlimited;
   std::function<bool()> interrupted_;
   std::atomic<bool> abandoned_ = false;
   std::atomic<Clock::time_point> endOfGrace_ = Clock::time_point::max();
@@ -57,7 +67,7 @@ class Limits {
 /// One search's share of the memory limit. It is charged before it allocates.
 class MemoryAccount {
  public:
-  explicit MemoryAccount(Limits& limits) : limits_(limits) {}
+  explicit MemoryAccount(Limits& limits) : limits_(limits.root()) {}
   ~MemoryAccount() { refund(held_); }
   MemoryAccount(const MemoryAccount&) = delete;
   MemoryAccount& operator=(const MemoryAccount&) = delete;

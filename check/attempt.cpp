@@ -1,10 +1,12 @@
 #include "check/attempt.h"
 
+#include <algorithm>
 #include <new>
 #include <utility>
 
 #include "check/exhaustive/exhaustive.h"
 #include "check/judge.h"
+#include "check/state_cost.h"
 #include "counterexamples/replay/prompt_run.h"
 #include "model/system/reduce.h"
 #include "properties/vacuity.h"
@@ -37,7 +39,7 @@ void offerReplayable(const Problem& problem, const SearchMethod& method, bool is
     prompt->mostFaults = told->faults;
     Limits brief(std::nullopt, limits.memoryBytes(), [&] {
       limits.poll();
-      return brief.work() > statesOfShortSearch;
+      return brief.work() > statesOfShortSearch / costOfAState(*prompt);
     });
     const std::vector<Goal> goals = {goal};
     // For a solver no search is short.
@@ -79,16 +81,22 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     });
     if (withCoverage) addVacuityProbes(problem);
     System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
-    std::optional<Abstraction> abstraction = method.usesAbstraction ? problem.abstractionIfAny() : std::nullopt;
+    Query query{searched, problem.goals};
+    if (method.usesAbstraction) {
+      query.abstraction = [&] { return problem.abstraction(); };
+      query.unordered = [&] { return problem.unorderedAbstraction(); };
+    }
     // From here on a limit must not cost us what has been found.
     searched.pool->meter = nullptr;
-    const Exploration exploration = method.explore({searched, problem.goals, std::move(abstraction)}, limits);
+    const Exploration exploration = method.explore(query, limits);
     // The meter is told every few hundred steps. Short runs are replayed however late this thread has come to them.
     problem.system().pool->meter = [&limits, unchecked = 4](std::size_t /*bytes*/) mutable {
       if (unchecked == 0) return limits.pollWithGrace();
       --unchecked;
     };
     outcome.states = exploration.states;
+    outcome.statesInSets =
+        static_cast<std::size_t>(std::min<double>(exploration.statesInSets, VariantResult::mostStatesInSets));
     outcome.runs = exploration.runs;
     outcome.queries = exploration.queries;
     outcome.limit = exploration.limit;

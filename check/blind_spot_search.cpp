@@ -34,6 +34,12 @@ bool isIgnored(const Model& model, BlindSpot spot) {
                      [&](const Ignore& each) { return each.property.text == infoOf(spot).name; });
 }
 
+/// To meet again what the engine has met. What it met in a set of states may be out of reach one by one.
+BriefEffort effortToRepeat(const VariantResult& outcome) {
+  if (outcome.runs > 0) return {.runs = static_cast<int>(outcome.runs)};
+  return outcome.statesInSets > 0 ? BriefEffort{.states = 2'000'000, .runs = 5'000} : BriefEffort::unbounded();
+}
+
 }  // namespace
 
 std::vector<BlindSpotFound> findBlindSpots(const Model& model, const VariantResult& outcome, Limits& limits) {
@@ -62,7 +68,7 @@ std::vector<BlindSpotFound> findBlindSpots(const Model& model, const VariantResu
   // The engine has met that mistake, so it must be told however long the search for its story takes.
   if (outcome.isCutShort && std::count(wanted.begin(), wanted.end(), BlindSpot::CutShort) > 0) {
     wanted = {BlindSpot::CutShort};
-    search(outcome.runs > 0 ? BriefEffort{.runs = static_cast<int>(outcome.runs)} : BriefEffort::unbounded());
+    search(effortToRepeat(outcome));
   }
   return found;
 }

@@ -5,6 +5,7 @@
 
 #include "check/exhaustive/exhaustive.h"
 #include "check/judge.h"
+#include "check/state_cost.h"
 #include "generators/runs/random_engine.h"
 #include "model/system/reduce.h"
 
@@ -26,14 +27,17 @@ System without(const std::vector<Fault>& faults, System system) {
 }
 
 Exploration searchStates(const Problem& problem, const System& system, const BriefEffort& effort, Limits& limits) {
-  std::optional<Abstraction> abstraction = effort.abstracts ? problem.abstractionIfAny() : std::nullopt;
+  const bool abstracts =
+      effort.abstracts && (!isLargeSystem(system) || effort.states == BriefEffort::unbounded().states);
+  std::optional<Abstraction> abstraction = abstracts ? problem.abstractionIfAny() : std::nullopt;
   if (abstraction) abstraction->system = without(effort.spared, std::move(abstraction->system));
   problem.system().pool->meter = nullptr;
   system.pool->meter = nullptr;
   if (abstraction) abstraction->system.pool->meter = nullptr;
+  const std::size_t states = effort.states / costOfAState(system);
   Limits brief(std::nullopt, limits.memoryBytes(), [&] {
     limits.poll();
-    return brief.work() > effort.states;
+    return brief.work() > states;
   });
   return searchExhaustively(without(effort.spared, system), std::move(abstraction), problem.goals, brief, 1);
 }

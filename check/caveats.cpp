@@ -7,15 +7,18 @@
 namespace probate {
 namespace {
 
+/// About how many states a search one by one would have visited. Sets also hold those that its reductions merge.
+std::size_t sizeOf(const VariantResult& outcome) { return std::max(outcome.states, outcome.statesInSets / 16); }
+
 BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
   constexpr std::size_t fewestStates = 8'000;
   constexpr std::size_t tooFewToAbstract = 300;
   // A caveat matters most where nothing else is wrong, and a larger variant needs a longer look.
   const std::size_t states =
-      outcome.allHold() ? std::clamp<std::size_t>(outcome.states / 8, 30'000, 100'000) : fewestStates;
+      outcome.allHold() ? std::clamp<std::size_t>(sizeOf(outcome) / 8, 30'000, 100'000) : fewestStates;
   BriefEffort effort{
-      .states = states, .runs = 100, .abstracts = outcome.queries > 0 || outcome.states > tooFewToAbstract};
-  if (outcome.queries == 0 && outcome.states < states / 4) return effort;
+      .states = states, .runs = 100, .abstracts = outcome.queries > 0 || sizeOf(outcome) > tooFewToAbstract};
+  if (outcome.queries == 0 && sizeOf(outcome) < states / 4) return effort;
   // Most caveats need no other fault, except that a late write needs a failed call.
   const Fault failure = outcome.budgets[Fault::Errors] > 0 ? Fault::Errors : Fault::Restarts;
   for (const Fault other : allFaults) {
@@ -29,7 +32,7 @@ BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
 Variant variantFor(Fault fault, const VariantResult& outcome, const BriefEffort& effort) {
   Variant variant = withOne(outcome, fault);
   const bool needsLag = fault == Fault::Relists || fault == Fault::Rewinds;
-  if (!needsLag && outcome.states > effort.states * 4) variant.budgets[Fault::Lag] = 0;
+  if (!needsLag && sizeOf(outcome) > effort.states * 4) variant.budgets[Fault::Lag] = 0;
   return variant;
 }
 

@@ -75,7 +75,7 @@ void findNeeds(const Model& model, VariantResult& outcome, const SearchMethod& m
 std::string limitText(const VariantResult& outcome, const Limits& limits) {
   const std::string cause = causeOf(*outcome.limit, limits);
   if (outcome.queries > 0) return fmt::format("{} after {}", cause, counted(outcome.queries, "solver call"));
-  if (outcome.states == 0) return cause + " before it began";
+  if (outcome.states == 0 && outcome.statesInSets == 0) return cause + " before it began";
   return fmt::format("{} after {}", cause,
                      outcome.runs > 0 ? counted(outcome.runs, "run") : counted(outcome.states, "state"));
 }

@@ -1,6 +1,7 @@
 #include "check/engines.h"
 
 #include "check/exhaustive/exhaustive.h"
+#include "check/rounds.h"
 #include "check/smt/smt_engine.h"
 #include "generators/runs/random_engine.h"
 
@@ -17,7 +18,7 @@ RandomOptions randomOptionsOf(const CheckRequest& request, int threads) {
           .threads = threads};
 }
 
-Exploration explore(Engine engine, const CheckRequest& request, int threads, Query query, Limits& limits) {
+Exploration explore(Engine engine, const CheckRequest& request, int threads, const Query& query, Limits& limits) {
   switch (engine) {
     case Engine::Random: return testRandomly(query.system, query.goals, limits, randomOptionsOf(request, threads));
     case Engine::Smt:
@@ -25,14 +26,15 @@ Exploration explore(Engine engine, const CheckRequest& request, int threads, Que
                            {request.seed, request.runs.value_or(SmtOptions().walks), request.depth});
     case Engine::Exhaustive: break;
   }
-  return searchExhaustively(query.system, std::move(query.abstraction), query.goals, limits, threads);
+  if (!query.abstraction) return searchExhaustively(query.system, std::nullopt, query.goals, limits, threads);
+  return searchInRounds(query, {.threads = threads, .callsIn = !request.isEngineNamed && request.engine}, limits);
 }
 
 }  // namespace
 
 SearchMethod methodFor(Engine engine, const CheckRequest& request, int threads, bool reduce) {
-  return {[=](Query query, Limits& limits) { return explore(engine, request, threads, std::move(query), limits); },
-          reduce, reduce && infoOf(engine).usesAbstraction};
+  return {[=](const Query& query, Limits& limits) { return explore(engine, request, threads, query, limits); }, reduce,
+          reduce && infoOf(engine).usesAbstraction};
 }
 
 }  // namespace probate

@@ -4,6 +4,7 @@
 
 #include "model/system/abstraction.h"
 #include "model/system/goal.h"
+#include "model/system/levels.h"
 #include "reports/results/request.h"
 
 namespace probate {
@@ -12,13 +13,15 @@ namespace probate {
 struct Query {
   const System& system;
   const std::vector<Goal>& goals;
-  std::optional<Abstraction> abstraction;
+  /// These build the system's two abstractions, for an engine that uses them. They throw SystemTooLarge.
+  std::function<Abstraction()> abstraction;
+  std::function<LevelledSystem()> unordered;
 };
 
 /// An engine with its options.
 struct SearchMethod {
   /// Throws Overflow.
-  std::function<Exploration(Query, Limits&)> explore;
+  std::function<Exploration(const Query&, Limits&)> explore;
   /// Whether the engine runs on a reduced system. Runs are replayed on the unreduced one either way.
   bool reduce = true;
   bool usesAbstraction = false;

@@ -69,6 +69,10 @@ bool isMeantToStay(const LoweredModel& lowered, Name owner) {
 
 Result Judge::resultOf(const Property& property) {
   Result result{.property = property.name, .isPossible = property.isPossible};
+  for (const int goal : property.goals) {
+    if (const auto other = exploration_.decidedBy.find(goal); other != exploration_.decidedBy.end())
+      result.decidedBy = keyNamed(engineTable, other->second);
+  }
   if (!std::all_of(property.goals.begin(), property.goals.end(), [&](int goal) { return found(goal); })) {
     judgeWithoutRun(property, result);
     return result;
@@ -107,7 +111,7 @@ void Judge::judgeWithoutRun(const Property& property, Result& result) const {
   } else {
     result.verdict = stopped ? Verdict::Unknown : Verdict::NotFound;
   }
-  if (result.verdict == Verdict::Unknown) return;
+  if (result.verdict == Verdict::Unknown) return result.decidedBy.reset();
 
   if (property.isPossible && (proved || result.reason.empty())) result.reason = unreachedText(property, proved);
   // Only an engine that has tried every probe can say that one is never met.
@@ -181,7 +185,7 @@ std::pair<Proposal, Cost> Judge::bestProposal(const Goal& goal, const RunFound& 
   for (Proposal proposal : outcome.proposals) {
     const Cost proposed = costOf(searched_, proposal.run);
     // Only a witness that was met by chance wanders.
-    const bool isLong = goal.isWitness ? isShown && (exploration_.runs > 0 || proposal.isFromWalk)
+    const bool isLong = goal.isWitness ? isShown && (proposal.generated || proposal.isFromWalk)
                                        : !proposal.isShortest || exploration_.limit;
     if (isLong) {
       if (!stepper_) stepper_.emplace(searched_);

@@ -95,8 +95,12 @@ CLI::App& addCheck(CLI::App& app, CheckArguments& arguments) {
       ->allow_extra_args(false);
   addChoice(
       command, "--engine", engineChoices(),
-      [&arguments](std::size_t index) { arguments.request.engine = keyNamed(engineTable, engineChoices()[index]); },
-      "Search every state (the default), test generated runs, prove with Z3, or do all three");
+      [&arguments](std::size_t index) {
+        arguments.request.engine = keyNamed(engineTable, engineChoices()[index]);
+        arguments.request.isEngineNamed = true;
+      },
+      "Only search every state, test generated runs or prove with Z3; or do all three. The default searches, and calls "
+      "in the others if that takes long");
   addNumber<std::uint64_t>(command, "--seed", arguments.request.seed, 0, UINT64_MAX,
                            "The seed of generated runs (default 1)");
   addNumber(command, "--runs", arguments.request.runs, 1, 1'000'000'000,

@@ -7,7 +7,10 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "model/abstraction/abstraction_of.h"
+#include "model/abstraction/unordered_events.h"
+#include "model/abstraction/variable_levels.h"
 #include "model/lowering/lower.h"
+#include "model/system/reduce.h"
 
 namespace probate {
 
@@ -25,6 +28,12 @@ std::optional<Abstraction> Problem::abstractionIfAny() const {
   } catch (const SystemTooLarge&) {
     return std::nullopt;
   }
+}
+
+LevelledSystem Problem::unorderedAbstraction() const {
+  LevelledSystem result{reduced(withUnorderedEvents(*lowered))};
+  result.levels = levelsOf(*lowered, result.system);
+  return result;
 }
 
 int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal) {

@@ -9,6 +9,7 @@
 #include "model/lowering/lowered_model.h"
 #include "model/system/abstraction.h"
 #include "model/system/goal.h"
+#include "model/system/levels.h"
 #include "model/tables/blind_spots.h"
 #include "model/tables/properties.h"
 
@@ -66,6 +67,8 @@ struct Problem {
   [[nodiscard]] Abstraction abstraction() const;
   /// Nothing if it is too large.
   [[nodiscard]] std::optional<Abstraction> abstractionIfAny() const;
+  /// The abstraction for a symbolic search. Throws SystemTooLarge.
+  [[nodiscard]] LevelledSystem unorderedAbstraction() const;
 
   int addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal = Goal::none);
   /// A signal that each command raises when `raises(command, step)` is true.

@@ -161,7 +161,7 @@ class PromelaWriter {
   std::string effectText(const Command& command) {
     std::vector<Expr> asserted = {command.overflow};
     for (const auto& entry : safety_)
-      asserted.push_back(entry.second.kind == Goal::Kind::Transition ? raises(command, entry.second.signal) : Expr());
+      asserted.push_back(entry.second.kind == Goal::Kind::Transition ? command.raises(entry.second.signal) : Expr());
     beginStatements(asserted);
     for (const Assignment& each : command.assignments) countUses(each.value);
     for (const Expr each : asserted) {

@@ -63,7 +63,7 @@ class Unrolling {
   }
 
   z3::expr raised(std::size_t step, int signal) {
-    return happens(step, [&](const Command& command) { return raises(command, signal); });
+    return happens(step, [&](const Command& command) { return command.raises(signal); });
   }
 
   /// For each length from 1: whether that many last steps are a fair cycle that meets the goal.
@@ -82,7 +82,7 @@ class Unrolling {
       for (int task = 0; task < std::ssize(system_.tasks); ++task) {
         const z3::expr enabled = states_[start].isTrue(isEnabled(system_, task));
         assignTerm(taken[task], taken[task] || happens(start, [&](const Command& each) {
-                                  return each.task == task || raises(each, system_.tasks[task].signal);
+                                  return each.task == task || each.raises(system_.tasks[task].signal);
                                 }));
         assignTerm(owed[task], system_.tasks[task].strong ? owed[task] || enabled : owed[task] && enabled);
         parts.push_back(z3::implies(owed[task], taken[task]));

@@ -72,10 +72,10 @@ class MonitorBuilder {
       progress = progress || changes;
     }
     const Expr meetsGoal =
-        raises(command, goal_.signal) || (goal_.condition == Goal::none ? Expr() : system_.conditions[goal_.condition]);
+        command.raises(goal_.signal) || (goal_.condition == Goal::none ? Expr() : system_.conditions[goal_.condition]);
     const Expr inRound = !progress && (inRound_ || meetsGoal);
     const auto hadTurn = [&](const Watched& each) {
-      const Expr taken = command.task == each.task || raises(command, system_.tasks[each.task].signal);
+      const Expr taken = command.task == each.task || command.raises(system_.tasks[each.task].signal);
       return each.hadTurn || taken || (system_.tasks[each.task].strong ? each.waived : !each.enabled);
     };
     Expr completes = inRound;

@@ -21,17 +21,9 @@ Expr isAmong(Expr value, const ValueSet& values) {
   return any;
 }
 
-Expr raises(const Command& command, int signal) {
-  Expr any;
-  for (const Signal& each : command.signals) {
-    if (each.id == signal) any = any || each.when;
-  }
-  return any;
-}
-
 Expr canRaise(const System& system, int signal) {
   Expr any;
-  for (const Command& command : system.commands) any = any || (command.guard && raises(command, signal));
+  for (const Command& command : system.commands) any = any || (command.guard && command.raises(signal));
   return any;
 }
 

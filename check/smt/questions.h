@@ -9,7 +9,6 @@
 namespace probate {
 
 Expr isAmong(Expr value, const ValueSet& values);
-Expr raises(const Command& command, int signal);
 Expr canRaise(const System& system, int signal);
 Expr isEnabled(const System& system, int task);
 Expr isAtRest(const System& system);

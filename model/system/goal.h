@@ -3,6 +3,7 @@
 // What engines are asked, and what they answer.
 
 #include <cstddef>
+#include <map>
 #include <optional>
 #include <string>
 #include <utility>
@@ -99,6 +100,10 @@ struct Exploration {
   std::size_t states = 0;
   std::size_t runs = 0;
   std::size_t queries = 0;
+  /// How many states a symbolic search has covered.
+  double statesInSets = 0;
+  /// By goal, the name of another engine that was called in and gave the outcome.
+  std::map<std::size_t, std::string> decidedBy;
 
   /// What has not been found by now is not known.
   void stopAt(const LimitReached& reached) {

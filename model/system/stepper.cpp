@@ -114,7 +114,9 @@ PackedState Stepper::successor(int command) {
   code_.run(effect.code);
   if (code_[effect.overflow] != 0) throw Overflow(code_[effect.overflow]);
   next_ = state_;
-  for (const auto& [variable, value] : effect.assignments) layout_.write(next_.data(), variable, code_[value]);
+  for (const auto& [variable, value] : effect.assignments) {
+    if (code_[value] != code_[variable]) layout_.write(next_.data(), variable, code_[value]);
+  }
   signals_.clear();
   for (const auto& [id, when] : effect.signals) {
     if (code_[when] != 0) signals_.push_back(id);

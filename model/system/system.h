@@ -79,6 +79,14 @@ struct Command {
   bool opensGap = false;
 
   [[nodiscard]] bool isFault() const { return task == noTask; }
+  /// The condition under which it raises the signal.
+  [[nodiscard]] Expr raises(int signal) const {
+    Expr any;
+    for (const Signal& each : signals) {
+      if (each.id == signal) any = any || each.when;
+    }
+    return any;
+  }
   /// Null if it leaves the variable alone.
   [[nodiscard]] const Assignment* assignmentTo(int variable) const {
     for (const Assignment& each : assignments) {

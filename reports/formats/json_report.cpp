@@ -81,6 +81,7 @@ Json resultJson(const Entry& own, const Result& joined) {
   if (work == Work::Runs) json.update({{"seed", own.report->request.seed}, {"runs", variant.runs}});
   if (work == Work::SolverCalls) json["queries"] = variant.queries;
   if (result.isPossible) json["possible"] = true;
+  if (result.decidedBy) json["decidedBy"] = nameOf(*result.decidedBy);
   if (result.vacuity != Vacuity::None) json["vacuous"] = vacuityText(result.vacuity);
   if (!result.reason.empty()) json["reason"] = result.reason;
   if (result.counterexample) addCounterexample(model, result, json);
@@ -135,6 +136,7 @@ Json searchJson(const Report& engine, const ModelInfo& model, const VariantResul
                {"states", variant.states},
                {"runs", variant.runs},
                {"queries", variant.queries}};
+  if (variant.statesInSets > 0) json["statesInSets"] = variant.statesInSets;
   if (variant.limit) json["limit"] = rowOf(limitTable, variant.limit->kind).name;
   if (variant.coverage) json["coverage"] = coverageJson(model, *variant.coverage);
   for (const BlindSpotFound& found : variant.blindSpots) {
@@ -200,6 +202,7 @@ Json requestJson(const CheckRequest& request) {
   for (const Setting& setting : request.selection.settings)
     json["set"].push_back({{"name", setting.name}, {"value", setting.value}});
   json["caveats"] = request.caveats;
+  if (request.isEngineNamed) json["engineNamed"] = true;
   if (request.runs) json["runs"] = *request.runs;
   if (request.depth) json["depth"] = *request.depth;
   return json;

@@ -16,6 +16,7 @@
 #include "reports/formats/writers.h"
 #include "reports/wording/caveat_text.h"
 #include "reports/wording/conclusion.h"
+#include "reports/wording/large_searches.h"
 #include "reports/wording/overall.h"
 #include "reports/wording/phrases.h"
 
@@ -262,15 +263,9 @@ class ModelText {
       const std::string more = variants.size() > 1 ? ", and in " + counted(variants.size() - 1, "more variant") : "";
       text_ += style_.paragraph(fmt::format("{}{}{}.", note, inVariant(*variants[0]), more), 0, Tone::Caution);
     }
-    const bool stoppedByLimit =
-        std::any_of(checked_.variants.begin(), checked_.variants.end(), [](const VariantResult& each) {
-          const auto isUnknown = [](const Result& result) { return result.verdict == Verdict::Unknown; };
-          return each.limit && each.limit->kind != LimitReached::Kind::Interrupt &&
-                 std::any_of(each.results.begin(), each.results.end(), isUnknown);
-        });
-    if (stoppedByLimit)
-      text_ += style_.paragraph(
-          "To get a verdict, raise the limit, or lower a budget (lag costs most) or the number of objects with --set.");
+    if (const std::string advice = adviceOnLimits(report_, checked_); !advice.empty())
+      text_ += style_.paragraph(advice);
+    if (const std::string others = calledInText(checked_); !others.empty()) text_ += "\n" + style_.paragraph(others);
   }
 
   void addBlindSpots() {

@@ -40,6 +40,8 @@ struct CheckRequest {
   bool stress = false;
   bool caveats = true;
   Shard shard;
+  /// Whether `--engine` was given. If not, a search that grows large calls in the other engines.
+  bool isEngineNamed = false;
 
   /// The engines that run, in order.
   [[nodiscard]] std::vector<Engine> engines() const;

@@ -93,6 +93,8 @@ struct Result {
 
   /// For a declared `possible` that holds, a run that gets there.
   std::optional<Story> witness;
+  /// The engine that gave the verdict, if a check with no `--engine` called in another.
+  std::optional<Engine> decidedBy;
 
   [[nodiscard]] bool hasOtherNeeds() const;
   [[nodiscard]] Standing standing() const;
@@ -150,6 +152,9 @@ struct VariantResult {
   /// Whether the engine met a mistake that ends a thread, while `assertions` was not checked.
   bool isCutShort = false;
   std::vector<BlindSpotFound> blindSpots;
+  /// How many states were searched as sets, besides those visited one by one. It stops at `mostStatesInSets`.
+  std::size_t statesInSets = 0;
+  static constexpr std::size_t mostStatesInSets = 1'000'000'000'000'000;
 
   /// Whether some property was checked, and each one holds.
   [[nodiscard]] bool allHold() const;

@@ -119,6 +119,7 @@ void readResult(const JsonInput& json, const SavedModel& model, VariantResult& v
   if (const auto reason = json.find("reason")) result.reason = reason->string();
   if (const auto witness = json.find("witness")) result.witness = readStory(*witness, model);
   result.isCertified = readFlag(json, "certified");
+  if (const auto engine = json.find("decidedBy")) result.decidedBy = engine->keyIn(engineTable);
   if (const auto certificate = json.find("certificate")) result.certificatePath = (*certificate)["file"].string();
   if (result.verdict == Verdict::Violated && !result.isPossible) {
     readCounterexample(json, model, result);
@@ -193,6 +194,7 @@ VariantResult readSearch(const JsonInput& json, const SavedModel& model, const C
                         .states = json["states"].natural(),
                         .runs = json["runs"].natural(),
                         .queries = json["queries"].natural()};
+  if (const auto inSets = json.find("statesInSets")) variant.statesInSets = inSets->natural();
   if (const auto limit = json.find("limit")) variant.limit.emplace(limit->keyIn(limitTable));
   if (const auto coverage = json.find("coverage")) variant.coverage = readCoverage(*coverage, model);
   for (const JsonInput& each : readItems(json, "blindSpots")) {
@@ -209,6 +211,7 @@ CheckRequest readRequest(const JsonInput& json, bool isOfTest = false) {
   for (const JsonInput& setting : json["set"].items())
     request.selection.settings.push_back({setting["name"].string(), setting["value"].string()});
   request.selection.properties = json["properties"].strings();
+  request.isEngineNamed = readFlag(json, "engineNamed");
   if (const auto runs = json.find("runs")) request.runs = readNumber(*runs);
   if (const auto depth = json.find("depth")) request.depth = readNumber(*depth);
   request.shard.count = json["shard"]["count"].integer(1, Shard::mostShards);

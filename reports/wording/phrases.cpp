@@ -181,7 +181,11 @@ std::string effortText(const Report& report, std::span<const VariantResult> vari
     case Work::SolverCalls: return counted(total(&VariantResult::queries), "call") + " to Z3";
     case Work::States: break;
   }
-  return counted(total(&VariantResult::states), "state");
+  const std::string visited = counted(total(&VariantResult::states), "state");
+  const std::size_t inSets = total(&VariantResult::statesInSets);
+  if (inSets == 0) return visited;
+  if (inSets >= VariantResult::mostStatesInSets) return visited + " one by one and over 10^15 in sets";
+  return fmt::format("{} one by one and {} in sets", visited, counted(inSets, "state"));
 }
 
 std::string provenanceText(const Report& report) {

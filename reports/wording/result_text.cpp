@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "reports/wording/caveat_text.h"
+#include "reports/wording/large_searches.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
@@ -21,7 +22,9 @@ std::string workText(const Entry& own) {
   const EngineInfo& engine = infoOf(own.report->engine);
   const std::string seed =
       engine.isSeeded && engine.work != Work::Runs ? fmt::format(" with seed {}", own.report->request.seed) : "";
-  return fmt::format("{}, {}{}: {}", engine.name, effortText(*own.report, {&variant, 1}), seed, verdict);
+  const std::optional<Engine> other = own.result().decidedBy;
+  return fmt::format("{}, {}{}: {}{}", engine.name, effortText(*own.report, {&variant, 1}), seed, verdict,
+                     other ? ", decided by " + otherEngineText(*other) : "");
 }
 
 std::string unreachedText(const Entry& entry) {

@@ -22,7 +22,9 @@ std::string replaced(std::string text, const std::string& from, const std::strin
 
 Model modelOf(const std::string& text) { return compileModel(Source("m.probate", text)); }
 
-SearchMethod exhaustive(bool reduce, int threads) { return methodFor(Engine::Exhaustive, {}, threads, reduce); }
+SearchMethod exhaustive(bool reduce, int threads) {
+  return methodFor(Engine::Exhaustive, {.isEngineNamed = true}, threads, reduce);
+}
 
 SearchMethod randomly(RandomOptions options) {
   return {[options](const Query& query, Limits& limits) {

@@ -108,9 +108,11 @@ TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
 TEST(Threads, WithinOneSearchChangeNothingInTheReport) {
   const std::string text = readText(projectFile("bench/models/tenants.probate"));
   const Selection large{{{"design", "bug"}, {"n", "3"}, {"lag", "2"}}};
-  const Checked alone(text, large);
+  EXPECT_EQ(jsonReport(Checked(text, large, exhaustive(true, 3)).report()), jsonReport(Checked(text, large).report()));
+  const Selection smaller{{{"design", "bug"}, {"n", "3"}}};
+  const Checked alone(text, smaller, exhaustive(false));
   EXPECT_GT(alone.variants()[0].states, 100'000) << "too small for helpers to be started";
-  EXPECT_EQ(jsonReport(Checked(text, large, exhaustive(true, 3)).report()), jsonReport(alone.report()));
+  EXPECT_EQ(jsonReport(Checked(text, smaller, exhaustive(false, 3)).report()), jsonReport(alone.report()));
 }
 
 TEST(RandomEngine, ASeedGivesTheSameReportOnAnyNumberOfThreads) {

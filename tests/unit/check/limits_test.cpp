@@ -110,8 +110,8 @@ TEST(Limits, ARunThatThereIsNoTimeToReplayIsUnknown) {
     always "unfinished": !done)");
   bool isLate = false;
   Limits limits(std::nullopt, std::size_t{1} << 30, [&] { return isLate; });
-  const SearchMethod outstaying{[&](Query query, Limits& own) {
-    Exploration found = exhaustive().explore(std::move(query), own);
+  const SearchMethod outstaying{[&](const Query& query, Limits& own) {
+    Exploration found = exhaustive().explore(query, own);
     EXPECT_TRUE(isFound(found.outcomes[0]));
     isLate = true;
     try {
@@ -126,8 +126,8 @@ TEST(Limits, ARunThatThereIsNoTimeToReplayIsUnknown) {
 }
 
 TEST(Limits, AnUnfinishedSearchForVacuityIsSaid) {
-  const SearchMethod stoppedLate{[](Query query, Limits& limits) {
-    Exploration proved = exhaustive().explore(std::move(query), limits);
+  const SearchMethod stoppedLate{[](const Query& query, Limits& limits) {
+    Exploration proved = exhaustive().explore(query, limits);
     proved.finished = false;
     proved.stopAt(LimitReached(LimitReached::Kind::Deadline));
     return proved;

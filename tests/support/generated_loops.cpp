@@ -1,0 +1,64 @@
+#include "tests/support/generated_loops.h"
+
+#include <vector>
+
+namespace probate::test {
+
+std::string generateLoops(const Pick& pick) {
+  const auto oneOf = [&](const std::vector<std::string>& choices) {
+    return choices[pick(static_cast<int>(choices.size()))] + "\n";
+  };
+  const auto statement = [&] {
+    return oneOf({"if !a.terminating { for k in keys { s := new(k); s.setController(a); create(s) } }",
+                  "if !a.terminating { for k in keys { if _, err := get(k); err == NotFound { try create(new(k)) } } }",
+                  "if a.terminating { for s in try list(Secret) { try ignoreNotFound(delete(s)) } }",
+                  "if a.terminating { for k in keys { if _, err := get(k); err == nil { return Requeue } } }",
+                  "if a.terminating && a.removeFinalizer(\"x/mine\") { try update(a) }",
+                  "if a.terminating && a.removeFinalizer(\"x/mine\") { try update(a) }",
+                  "if _, err := get(keys[1]); err != nil { if _, err := get(keys[0]); err == nil { flag = true } }",
+                  "if s, err := get(keys[0]); err == nil { s.data = \"set\"; try update(s) }",
+                  "for k in keys { if _, err := get(k); err == nil { delete(k) } }", "return Requeue"});
+  };
+  std::string text = oneOf(
+      {"const n = 2\nfaults { lag: 1, restarts: 0, errors: 0 }",
+       "const n = 2\nfaults { lag: 1, restarts: 1, errors: 0 }",
+       "const n = 2\nfaults { lag: 1, restarts: 0, errors: 1 }",
+       "const n = 2\nfaults { lag: 2, restarts: 0, errors: 0, lag App: 0 }",
+       "const n = 3\nfaults { lag: 1, restarts: 0, errors: 0, lag App: 0 }",
+       "const n = 2\nfaults { lag: 1, restarts: 0, errors: 0, lag App: 0, " +
+           oneOf({"resyncs: 1 }", "rewinds: 1 }", "relists: 1 }", "races: 1 }", "shuffles: 1 }", "collectorLag: 1 }"}),
+       "const n = 2\nfaults { lag: 1, restarts: 0, errors: 1, lag App: 0, lateWrites: 1 }"});
+  text += "kind App\nvar flag: bool\nobject app: App \"ns/app\" { self.addFinalizer(\"x/mine\") }\n";
+  text += "object keys[n]: Secret \"ns/key-{}\" " + oneOf({"absent belongsTo app", "{ self.setController(app) }",
+                                                           "{ self.setController(app) }", "belongsTo app"});
+  text += "controller apps for App {\nfinalizers \"x/mine\"\n" +
+          oneOf({"owns Secret", "", "watches Secret -> app", "watches Secret -> app if event == Deleted"});
+  text += "reconcile(req) {\na, err := get(req)\nif err != nil { return nil }\n";
+  for (int count = 1 + pick(2); count > 0; --count) text += statement();
+  text += "}\n}\n";
+  // With more names than workers, a controller that polls one name depends on strong fairness to get to the others.
+  text += oneOf({"", "", "",
+                 "controller poller for Secret in apps { reconcile(req) {\n"
+                 "if _, err := get(req); err == nil { return Requeue }\nflag = req == keys[1] } }",
+                 "controller watcher { watches Secret; reconcile() { _, err := get(keys[0]); flag = err != nil } }"});
+  // A second write to a name makes a cache take the events ahead of the first.
+  const std::string editAll = "for k in keys { s := new(k); s.data = \"edited\"; apply(s) }";
+  text += "actor user {\n";
+  for (int count = 1 + pick(2); count > 0; --count) {
+    text += oneOf({"delete(app)", "for k in keys { delete(k) }", "delete(app, policy: Foreground)", "delete(keys[1])",
+                   "await idle", "delete(keys[0])\nflag = idle", editAll + "\ndelete(keys[1])",
+                   editAll + "\nfor k in keys { delete(k) }\ndelete(app)"});
+  }
+  const auto condition = [&] {
+    return oneOf(
+        {"!flag", "flag", "idle", "!app.exists", "all(k in keys, !k.exists)", "keys[0].exists == keys[1].exists"});
+  };
+  text += "}\nalways \"invariant\": app.terminating || " + condition();
+  text += "eventually \"settles\": " + condition();
+  text += "possible \"happens\": !keys[0].exists && " + condition();
+  return text + "never \"step\": " +
+         oneOf({"false", "gone(app) && keys[1].exists", "any(k in keys, created(k) && !app.exists)",
+                "gone(keys[1]) && keys[0].exists"});
+}
+
+}  // namespace probate::test

@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "tests/support/generated_models.h"
+
+namespace probate::test {
+
+/// One owner and an array of dependents, which controllers go through in loops, list and poll. It is small enough to
+/// search without reductions, and the order of the dependents' events sometimes matters.
+std::string generateLoops(const Pick& pick);
+
+}  // namespace probate::test
