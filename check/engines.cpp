@@ -2,7 +2,7 @@
 
 #include "check/exhaustive/exhaustive.h"
 #include "check/rounds.h"
-#include "check/smt/smt_engine.h"
+#include "check/z3_proofs.h"
 #include "generators/runs/random_engine.h"
 
 namespace probate {
@@ -22,8 +22,7 @@ Exploration explore(Engine engine, const CheckRequest& request, int threads, con
   switch (engine) {
     case Engine::Random: return testRandomly(query.system, query.goals, limits, randomOptionsOf(request, threads));
     case Engine::Smt:
-      return decideWithSmt(query.system, query.goals, limits,
-                           {request.seed, request.runs.value_or(SmtOptions().walks), request.depth});
+      return proveWithZ3(query, {request.seed, request.runs.value_or(SmtOptions().walks), request.depth}, limits);
     case Engine::Exhaustive: break;
   }
   if (!query.abstraction) return searchExhaustively(query.system, std::nullopt, query.goals, limits, threads);
@@ -34,7 +33,7 @@ Exploration explore(Engine engine, const CheckRequest& request, int threads, con
 
 SearchMethod methodFor(Engine engine, const CheckRequest& request, int threads, bool reduce) {
   return {[=](const Query& query, Limits& limits) { return explore(engine, request, threads, query, limits); }, reduce,
-          reduce && infoOf(engine).usesAbstraction};
+          reduce && infoOf(engine).proves};
 }
 
 }  // namespace probate

@@ -10,9 +10,9 @@
 #include <utility>
 
 #include "check/exhaustive/exhaustive.h"
-#include "check/smt/smt_engine.h"
 #include "check/state_cost.h"
 #include "check/symbolic/symbolic_search.h"
+#include "check/z3_proofs.h"
 #include "generators/runs/random_engine.h"
 
 namespace probate {
@@ -215,7 +215,8 @@ class Rounds {
     if (asked.empty()) return;
     const Limits::Clock::time_point now = Limits::Clock::now();
     Limits own(limits_, now + std::max<Limits::Clock::duration>((now - start_) / 2, std::chrono::seconds(1)));
-    takeInFrom(Engine::Smt, asked, decideWithSmt(query_.system, goalsAt(asked), own, {}));
+    const std::vector<Goal> goals = goalsAt(asked);
+    takeInFrom(Engine::Smt, asked, proveWithZ3({query_.system, goals, {}, query_.unordered}, {}, own));
   }
 
   const Query& query_;

@@ -28,12 +28,21 @@ std::string defined(const std::string& name, const std::string& meaning, const z
                      flat(body));
 }
 
-class SmtScript {
+}  // namespace
+
+class CertificateWriter::Script {
  public:
-  explicit SmtScript(const System& system)
+  explicit Script(const System& system)
       : system_(system), before_(context_, system, ""), after_(context_, system, "'") {}
 
   std::string systemText(const std::vector<Definition>& definitions) {
+    if (steps_.empty()) steps_ = stepsText();
+    std::string text = steps_;
+    for (const Definition& each : definitions) text += defined(each.name, each.meaning, before_.isTrue(each.condition));
+    return text;
+  }
+
+  std::string stepsText() {
     const SymbolicStep step(system_, allCommands(system_), before_, after_, "command", context_);
     std::string text = "(set-logic QF_BV)\n\n; The state before a step and, with a prime, after it.\n";
     const auto declare = [&](const z3::expr& constant) {
@@ -48,7 +57,6 @@ class SmtScript {
     text += defined("well-formed", "Each variable has one of its values.", before_.isWellFormed());
     text += defined("transition", "One step by the numbered command. Any other number changes nothing.",
                     step.relation() && after_.isWellFormed());
-    for (const Definition& each : definitions) text += defined(each.name, each.meaning, before_.isTrue(each.condition));
     return text;
   }
 
@@ -75,19 +83,25 @@ class SmtScript {
   const System& system_;
   SymbolicState before_;
   SymbolicState after_;
+  std::string steps_;
 };
 
-}  // namespace
+CertificateWriter::CertificateWriter(const System& system) : script_(std::make_unique<Script>(system)) {}
+
+CertificateWriter::~CertificateWriter() = default;
 
 std::string systemText(const System& system, const std::vector<Definition>& definitions) {
-  return SmtScript(system).systemText(definitions);
+  return CertificateWriter::Script(system).systemText(definitions);
 }
 
 std::string certificateText(const System& system, const std::vector<Definition>& forbidden,
                             const std::vector<Cube>& lemmas) {
-  SmtScript script(system);
-  std::string text = script.systemText(forbidden);
-  text += script.invariantText(lemmas);
+  return CertificateWriter(system).textOf(forbidden, lemmas);
+}
+
+std::string CertificateWriter::textOf(const std::vector<Definition>& forbidden, const std::vector<Cube>& lemmas) {
+  std::string text = script_->systemText(forbidden);
+  text += script_->invariantText(lemmas);
   text +=
       "\n; Is the invariant false at the start, or broken by a step, or true of a forbidden state?\n"
       "(assert (or\n  (and initial (not invariant-before))\n  (and invariant-before transition (not invariant-after))";

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -22,6 +23,23 @@ std::string systemText(const System& system, const std::vector<Definition>& defi
 /// exclude all the `forbidden` states.
 std::string certificateText(const System& system, const std::vector<Definition>& forbidden,
                             const std::vector<Cube>& lemmas);
+
+/// Writes such scripts for one system, and puts its steps into words only once.
+class CertificateWriter {
+ public:
+  explicit CertificateWriter(const System& system);
+  CertificateWriter(const CertificateWriter&) = delete;
+  CertificateWriter& operator=(const CertificateWriter&) = delete;
+  ~CertificateWriter();
+
+  std::string textOf(const std::vector<Definition>& forbidden, const std::vector<Cube>& lemmas);
+
+ private:
+  class Script;
+  friend std::string systemText(const System& system, const std::vector<Definition>& definitions);
+
+  std::unique_ptr<Script> script_;
+};
 
 /// Reads the text in a solver that has seen nothing else. Throws LimitReached.
 bool confirms(const std::string& certificate, Limits& limits);

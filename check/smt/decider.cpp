@@ -76,7 +76,9 @@ std::string Decider::certify(const System& system, std::vector<Definition> forbi
   addLemmas(lemmas, overflowLemmas());
   forbidden.push_back(
       {"overflow", "A step is possible whose result does not fit the state's bits.", canOverflow(system_)});
-  std::string certificate = certificateText(system, forbidden, lemmas);
+  if (!writer_) writer_.emplace(system_);
+  std::string certificate =
+      &system == &system_ ? writer_->textOf(forbidden, lemmas) : certificateText(system, forbidden, lemmas);
   if (!confirms(certificate, limits_)) throw InternalError("a fresh solver refuses a proof");
   return certificate;
 }

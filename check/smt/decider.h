@@ -48,6 +48,7 @@ class Decider {
   /// All that has been proved of the system.
   std::vector<Cube> lemmas_;
   std::optional<std::vector<Cube>> overflowLemmas_;
+  std::optional<CertificateWriter> writer_;
 };
 
 }  // namespace probate

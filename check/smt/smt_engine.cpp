@@ -1,9 +1,10 @@
 // The SMT engine's plan; start at `decideAll`. Random walks come first, and give samples and some runs. The Decider
-// then takes the goals that no walk has met, with fair cycles last. Finally Z3 looks for runs of its own to the goals
-// that walks did meet. With a depth, bounded model checking replaces all of that.
+// then takes the goals that no walk has met, first on the abstraction and with fair cycles last. Finally Z3 looks for
+// runs of its own to the goals that walks did meet. With a depth, bounded model checking replaces all of that.
 
 #include "check/smt/smt_engine.h"
 
+#include <functional>
 #include <utility>
 
 #include "base/diagnostic.h"
@@ -54,33 +55,68 @@ void findOwnRuns(Session& session, const System& system, const std::vector<Goal>
   }
 }
 
-void decideAll(Session& session, const System& system, const std::vector<Goal>& goals, Limits& limits,
-               const SmtOptions& options, Exploration& result) {
-  MemoryAccount memory(limits);
-  Decider decider(session, system, limits, takeWalks(system, goals, limits, memory, options, result.outcomes));
-  result.states = decider.samples();
-  std::vector<std::size_t> met;
-  std::vector<std::size_t> provedAtRest;
-  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
-    if (goals[goal].isProbe) continue;
-    if (isFound(result.outcomes[goal])) {
-      met.push_back(goal);
-      continue;
-    }
+using GoalIndexes = std::vector<std::size_t>;
+
+/// Tells `decided` the outcome of each of these goals, as soon as it is known.
+void decideEach(Decider& decider, const std::vector<Goal>& goals, const GoalIndexes& open,
+                const std::function<void(std::size_t, GoalOutcome)>& decided) {
+  GoalIndexes provedAtRest;
+  for (const std::size_t goal : open) {
     GoalOutcome outcome;
     decider.decideWithoutCycles(goals[goal], outcome);
     // Half a proof is no outcome until the other half has been given up. If a limit comes first, nothing is known.
     if (std::holds_alternative<ProvedAtRest>(outcome)) {
       provedAtRest.push_back(goal);
     } else {
-      result.outcomes[goal] = std::move(outcome);
+      decided(goal, std::move(outcome));
     }
   }
   // Cycles are the dearest to exclude, so they come after the other proofs in case time runs out.
   for (const std::size_t goal : provedAtRest) {
     GoalOutcome outcome = ProvedAtRest{};
     decider.decideCycles(goals[goal], outcome);
-    result.outcomes[goal] = std::move(outcome);
+    decided(goal, std::move(outcome));
+  }
+}
+
+/// Only a proof counts, since a run of the abstraction may be spurious. Returns the goals that are still open.
+GoalIndexes proveOnAbstraction(Session& session, const std::vector<Goal>& goals, GoalIndexes open, Limits& limits,
+                               const SmtOptions& options, Exploration& result) {
+  constexpr const char* preface =
+      "; The system below is an abstraction of the model, in which a cache may take the events of different names in\n"
+      "; any order. It has all the model's runs, and more.\n";
+  MemoryAccount memory(limits);
+  std::vector<GoalOutcome> walked(goals.size());
+  Decider decider(session, *options.abstraction, limits,
+                  takeWalks(*options.abstraction, goals, limits, memory, options, walked));
+  result.states += decider.samples();
+  GoalIndexes unmet = open;
+  std::erase_if(unmet, [&](std::size_t goal) { return isFound(walked[goal]); });
+  decideEach(decider, goals, unmet, [&](std::size_t goal, const GoalOutcome& outcome) {
+    if (const auto* proof = std::get_if<Proved>(&outcome)) {
+      result.outcomes[goal] = Proved{preface + proof->certificate};
+      std::erase(open, goal);
+    }
+  });
+  return open;
+}
+
+void decideAll(Session& session, const System& system, const std::vector<Goal>& goals, Limits& limits,
+               const SmtOptions& options, Exploration& result) {
+  MemoryAccount memory(limits);
+  std::vector<Decider::Commands> walks = takeWalks(system, goals, limits, memory, options, result.outcomes);
+  GoalIndexes met;
+  GoalIndexes open;
+  for (std::size_t goal = 0; goal < goals.size(); ++goal) {
+    if (!goals[goal].isProbe) (isFound(result.outcomes[goal]) ? met : open).push_back(goal);
+  }
+  if (options.abstraction != nullptr && !open.empty())
+    open = proveOnAbstraction(session, goals, std::move(open), limits, options, result);
+  if (!open.empty() || options.abstraction == nullptr) {
+    Decider decider(session, system, limits, std::move(walks));
+    result.states += decider.samples();
+    decideEach(decider, goals, open,
+               [&](std::size_t goal, GoalOutcome outcome) { result.outcomes[goal] = std::move(outcome); });
   }
   findOwnRuns(session, system, goals, limits, met, result.outcomes);
 }

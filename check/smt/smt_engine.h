@@ -13,6 +13,8 @@ struct SmtOptions {
   int walks = 1000;
   /// If given, there is only a bounded search to this depth, and no proof.
   std::optional<int> depth;
+  /// If given, a system that meets every goal that the other meets. Proofs are tried on it first.
+  const System* abstraction = nullptr;
 };
 
 /// Decides the goals with Z3. A goal is reported as proved only with a certificate that a fresh solver has confirmed.

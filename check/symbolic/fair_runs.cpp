@@ -7,6 +7,7 @@
 #include "check/symbolic/fair_runs.h"
 
 #include <algorithm>
+#include <iterator>
 #include <map>
 #include <set>
 #include <utility>
@@ -15,6 +16,27 @@
 
 namespace probate::symbolic {
 namespace {
+
+bool raisesVariable(const Command& command, int variable) {
+  const Assignment* assigned = command.assignmentTo(variable);
+  const auto required = requiredValues(command.guard);
+  return assigned != nullptr && std::any_of(required.begin(), required.end(), [&](const std::pair<int, int>& each) {
+           return each.first == variable && assigned->value.values().min() > each.second;
+         });
+}
+
+/// A variable that rises in all the steps that leave their thread where it is, so that those alone make no cycle.
+std::optional<int> risingInPlace(const std::vector<const Command*>& commands) {
+  std::vector<const Command*> inPlace;
+  std::copy_if(commands.begin(), commands.end(), std::back_inserter(inPlace),
+               [](const Command* each) { return each->from == each->to; });
+  if (inPlace.empty()) return std::nullopt;
+  for (const auto& required : requiredValues(inPlace[0]->guard)) {
+    const auto raisesIt = [&](const Command* each) { return raisesVariable(*each, required.first); };
+    if (std::all_of(inPlace.begin(), inPlace.end(), raisesIt)) return required.first;
+  }
+  return std::nullopt;
+}
 
 /// Positions of which every cycle of these steps has one.
 std::set<int> cutPoints(const std::vector<const Command*>& commands) {
@@ -103,10 +125,16 @@ std::optional<RuleSet> FairRuns::roundsOf(int task, const std::vector<const Comm
       !std::all_of(own.begin(), own.end(), [&](const Command* each) { return each->thread == thread; }) ||
       std::all_of(own.begin(), own.end(), [&](const Command* each) { return each->from == own[0]->from; }))
     return std::nullopt;
-  const std::set<int> cuts = cutPoints(own);
+  const std::optional<int> rising = risingInPlace(own);
+  const auto countsUp = [&](const Command* each) { return rising && each->from == each->to; };
+  std::vector<const Command*> others = own;
+  std::erase_if(others, countsUp);
+  const std::set<int> cuts = cutPoints(others);
   const auto endsRound = [&](const Command& each) -> Expr {
-    if (each.task == task) return cuts.contains(each.to);
-    return each.assignmentTo(system_.threads[thread].variable()) != nullptr || each.raises(system_.tasks[task].signal);
+    if (each.task == task) return !countsUp(&each) && cuts.contains(each.to);
+    const bool interferes = each.assignmentTo(system_.threads[thread].variable()) != nullptr ||
+                            (rising && each.assignmentTo(*rising) != nullptr);
+    return interferes || each.raises(system_.tasks[task].signal);
   };
   return fairSteps(endsRound, !enabled);
 }

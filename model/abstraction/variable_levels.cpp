@@ -39,31 +39,44 @@ std::map<Name, ObjectPlace> placesOfObjects(const LoweredModel& lowered, const S
   return places;
 }
 
+/// Of the variables in an expression: the lowest place, and whether they belong to several indexes of arrays.
+struct Reads {
+  ObjectPlace lowest = ofNoObject;
+  bool spansMembers = false;
+
+  Reads operator+(const Reads& other) const {
+    const bool areOfArrays = std::get<0>(lowest) > 0 && std::get<0>(other.lowest) > 0;
+    return {std::max(lowest, other.lowest),
+            spansMembers || other.spansMembers || (areOfArrays && std::get<1>(lowest) != std::get<1>(other.lowest))};
+  }
+};
+
 /// A local that only ever holds what comes from one object, below its thread's own, moves there.
 void moveCopies(const System& system, std::vector<ObjectPlace>& places) {
   const std::vector<ObjectPlace> ofThreads = places;
   constexpr int longestChainOfCopies = 3;
   for (int round = 0; round < longestChainOfCopies; ++round) {
-    ExprWalk<ObjectPlace> lowest;
-    const auto known = [&](Expr part) { return part.isConstant() ? ofNoObject : lowest[*part.node()]; };
+    ExprWalk<Reads> walk;
+    const auto known = [&](Expr part) { return part.isConstant() ? Reads{} : walk[*part.node()]; };
     std::map<int, std::set<ObjectPlace>> sources;
     for (const Command& command : system.commands) {
       system.pool->account();
       for (const auto& [variable, value] : command.assignments) {
         if (system.variables[variable].thread == noThread) continue;
-        lowest.visit(
+        walk.visit(
             value,
             [&](const Node& node) {
-              return node.op == Op::Variable ? std::optional(places[Expr(node).variable()]) : std::nullopt;
+              return node.op == Op::Variable ? std::optional(Reads{places[Expr(node).variable()]}) : std::nullopt;
             },
             [&](const Node& node) {
-              return std::max({known(node.operands[0]), known(node.operands[1]), known(node.operands[2])});
+              return known(node.operands[0]) + known(node.operands[1]) + known(node.operands[2]);
             });
-        if (known(value) > ofThreads[variable]) sources[variable].insert(known(value));
+        if (known(value).lowest > ofThreads[variable]) sources[variable].insert(known(value).lowest);
+        if (known(value).spansMembers) sources[variable].insert(ofNoObject);
       }
     }
     for (const auto& [variable, from] : sources)
-      places[variable] = from.size() == 1 ? *from.begin() : ofThreads[variable];
+      places[variable] = from.size() == 1 ? std::max(*from.begin(), ofThreads[variable]) : ofThreads[variable];
   }
 }
 

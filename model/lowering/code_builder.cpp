@@ -103,6 +103,10 @@ Program CodeBuilder::finish(Expr result) {
   place(afterMistake_);
   assign(program_.result, 0);
   place(end);
+  const auto calls = std::count_if(program_.code.begin(), program_.code.end(),
+                                   [](const Instruction& each) { return std::holds_alternative<Call>(each); });
+  if (calls > mostCallsApart)
+    program_.nextCall = storage_.scalar("nextCall", ValueSet::between(0, static_cast<int>(calls)));
   program_.locals = storage_.variables();
   return std::move(program_);
 }

@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <iterator>
 #include <map>
+#include <set>
 #include <utility>
 
 #include "base/input_limits.h"
@@ -38,12 +39,13 @@ class Execution {
     script.met.clear();
   }
 
-  void run(int start, std::vector<Exit>& exits) {
+  void run(int start, std::vector<Exit>& exits, SharedCalls* shared) {
     open_[start] = {1};
     while (!open_.empty()) {
       auto first = open_.extract(open_.begin());
       follow(first.key(), std::move(first.mapped()));
     }
+    if (shared != nullptr) share(*shared);
     for (const auto& [stop, path] : stopped_) {
       Exit exit{path.when && chosen_, stop, before_, script_.choices};
       for (const auto& entry : path.values) exit.pending.set(entry.second.variable, entry.second.value);
@@ -164,6 +166,46 @@ class Execution {
     other.facts = std::move(facts);
   }
 
+  /// Makes one path of those that have stopped at shared calls.
+  void share(SharedCalls& shared) {
+    std::vector<int> calls;
+    for (const auto& [stop, path] : stopped_) {
+      const Call* call = stop < std::ssize(program_.code) ? std::get_if<Call>(&program_.code[stop]) : nullptr;
+      if (call != nullptr && call->verb != Verb::Await) calls.push_back(stop);
+    }
+    if (std::ssize(calls) <= mostCallsApart)
+      std::erase_if(calls, [&](int stop) { return !shared.numbers.contains(stop); });
+    std::vector<SymbolicPath> paths;
+    for (const int stop : calls) {
+      const auto [entry, added] = shared.numbers.try_emplace(stop, static_cast<int>(shared.calls.size()) + 1);
+      if (added) shared.calls.push_back(stop);
+      paths.push_back(std::move(stopped_.extract(stop).mapped()));
+      paths.back().values[program_.nextCall.variable()] = {program_.nextCall, entry->second};
+    }
+    if (!paths.empty()) stopped_[SharedCalls::stop] = joined(paths);
+  }
+
+  /// Unlike merging them one by one, this adds a choice only where a variable's value differs between neighbours.
+  [[nodiscard]] SymbolicPath joined(const std::vector<SymbolicPath>& paths) const {
+    SymbolicPath all;
+    std::vector<Expr> isUpTo;
+    std::set<std::size_t> facts;
+    for (const SymbolicPath& path : paths) {
+      all.when = isUpTo.emplace_back(all.when || path.when);
+      all.values.insert(path.values.begin(), path.values.end());
+      facts.insert(path.facts.begin(), path.facts.end());
+    }
+    all.facts.assign(facts.begin(), facts.end());
+    for (auto& [key, stored] : all.values) {
+      Expr later = stored.value = read(stored.variable, paths.back());
+      for (std::size_t i = paths.size() - 1; i-- > 0;) {
+        const Expr own = read(stored.variable, paths[i]);
+        if (std::exchange(later, own) != own) stored.value = choose(isUpTo[i], own, stored.value);
+      }
+    }
+    return all;
+  }
+
   const Program& program_;
   const PendingUpdate& before_;
   Rewriter& rewriter_;
@@ -180,11 +222,11 @@ class Execution {
 }  // namespace
 
 std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Sources& source,
-                          Rewriter& rewriter) {
+                          Rewriter& rewriter, SharedCalls* shared) {
   std::vector<Exit> exits;
   ChoiceScript script;
   do {
-    Execution(program, before, rewriter, script).run(start, exits);
+    Execution(program, before, rewriter, script).run(start, exits, shared);
     double combinations = 1;
     for (const Choice* choice : script.met) {
       combinations *= choice->count;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <vector>
 
 #include "base/source.h"
@@ -8,6 +9,17 @@
 #include "model/system/expr_walk.h"
 
 namespace probate {
+
+/// In a loop over a long list, each round can go on to any later one. A command for each pair of rounds would be too
+/// many, so such calls share one position, and the program's `nextCall` says which of them the thread is at.
+struct SharedCalls {
+  /// The `stop` of an exit to any of them.
+  static constexpr int stop = -1;
+
+  /// Their indexes in the code, and for each its number, which counts from 1 in that order.
+  std::vector<int> calls;
+  std::map<int, int> numbers;
+};
 
 /// One way in which a step can end.
 struct Exit {
@@ -20,8 +32,8 @@ struct Exit {
 };
 
 /// Runs code on expressions in place of values, from `start` up to the next calls. The exits for one list of choices
-/// exclude each other.
+/// exclude each other. If shared calls are given, it may add to them.
 std::vector<Exit> execute(const Program& program, int start, const PendingUpdate& before, const Sources& source,
-                          Rewriter& rewriter);
+                          Rewriter& rewriter, SharedCalls* shared = nullptr);
 
 }  // namespace probate

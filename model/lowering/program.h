@@ -68,6 +68,9 @@ struct Call {
 
 using Instruction = std::variant<AssignAll, AssignFresh, Jump, Repeat, Choice, Require, Fact, Call>;
 
+/// If one step can come to more calls than this, they share a position.
+inline constexpr int mostCallsApart = 24;
+
 struct Program {
   std::vector<Instruction> code;
   /// Where each label is in `code`.
@@ -75,6 +78,8 @@ struct Program {
   /// At the end, the error that it returns.
   Expr result;
   std::vector<Expr> locals;
+  /// The local that says at which call the thread is, where several share a position. Only long programs have one.
+  Expr nextCall;
 };
 
 }  // namespace probate

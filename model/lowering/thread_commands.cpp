@@ -42,15 +42,26 @@ class ThreadLowering {
     for (int from = agent_.queue ? 1 : finishedPosition + 1; from < std::ssize(stops_); ++from) {
       const int stop = stops_[from];
       const Command resume{.guard = 1, .task = task_, .from = from};
-      if (const auto* repeat = std::get_if<Repeat>(&code_[stop])) {
+      if (const auto* repeat = stop == SharedCalls::stop ? nullptr : std::get_if<Repeat>(&code_[stop])) {
         addStep(stepOf(Verb::Loop, repeat->line), thread_.program.labels[repeat->target], resume, {});
-      } else {
+      } else if (stop != SharedCalls::stop) {
         addCall(std::get<Call>(code_[stop]), stop + 1, resume);
       }
+      addSharedCalls();
     }
   }
 
  private:
+  void addSharedCalls() {
+    while (sharedCallsAdded_ < std::ssize(shared_.calls)) {
+      const int stop = shared_.calls[sharedCallsAdded_++];
+      isAtCall_ = equal(thread_.program.nextCall, sharedCallsAdded_);
+      addCall(std::get<Call>(code_[stop]), stop + 1,
+              {.guard = 1, .task = task_, .from = positionOf(SharedCalls::stop)});
+    }
+    isAtCall_ = 1;
+  }
+
   [[nodiscard]] Step stepOf(Verb verb, SourceLine line) const {
     return {.verb = verb, .agent = thread_.agent, .process = agent_.process, .request = thread_.request, .line = line};
   }
@@ -75,7 +86,7 @@ class ThreadLowering {
 
   /// A step that leaves the thread at its call.
   [[nodiscard]] Command staying(Command command) const {
-    command.guard = equal(position_, command.from) && command.guard;
+    command.guard = equal(position_, command.from) && isAtCall_ && command.guard;
     command.thread = thread_.index;
     command.to = command.from;
     return command;
@@ -222,9 +233,10 @@ class ThreadLowering {
 
   void addStep(const Step& step, int start, Command command, const PendingUpdate& before) {
     if (command.guard.isFalse()) return;
-    const Expr guard = equal(position_, command.from) && command.guard;
+    const Expr guard = equal(position_, command.from) && isAtCall_ && command.guard;
     command.thread = thread_.index;
-    for (Exit& exit : execute(thread_.program, start, before, lowered_.design.model.sources, rewriter_)) {
+    for (Exit& exit : execute(thread_.program, start, before, lowered_.design.model.sources, rewriter_, &shared_)) {
+      if (!isAtCall_.isTrue() && exit.stop != SharedCalls::stop) exit.pending.set(thread_.program.nextCall, 0);
       command.guard = guard && exit.when;
       command.to = exit.stop == std::ssize(code_) ? finish(exit.pending) : positionOf(exit.stop);
       exit.pending.set(position_, command.to);
@@ -258,6 +270,10 @@ class ThreadLowering {
   /// The instruction at each position, and the reverse. Positions are numbered as they are first reached.
   std::vector<int> stops_;
   std::map<int, int> positions_;
+  SharedCalls shared_;
+  int sharedCallsAdded_ = 0;
+  /// While the commands of a shared call are added: whether the thread is at that one.
+  Expr isAtCall_ = 1;
 };
 
 }  // namespace

@@ -66,14 +66,14 @@ TEST(Rounds, ARunThatNeedsEventsOutOfOrderIsNoViolation) {
   EXPECT_EQ(checked.result("out-of-order").verdict, Verdict::Violated);
 }
 
-Report checkedLoop(const std::string& from, const std::string& to, CheckConfig config = {}) {
-  config.request.selection.settings = {{"design", "owned"}, {"n", "20"}};
+Report checkedLoop(const std::string& lastHasOwner, CheckConfig config = {}) {
+  config.request.selection.settings = {{"design", "owned"}, {"n", "20"}, {"lastHasOwner", lastHasOwner}};
   config.request.caveats = false;
-  return check(Source("m.probate", replaced(readText(projectFile("bench/models/loop.probate")), from, to)), config);
+  return check(Source("m.probate", readText(projectFile("bench/models/loop.probate"))), config);
 }
 
 TEST(RoundsSlow, ProveAnOperatorWithTwentyDependents) {
-  const Report report = checkedLoop("const fin", "const fin");
+  const Report report = checkedLoop("true");
   const VariantResult& variant = report.models[0].variants[0];
   EXPECT_TRUE(variant.allHold());
   EXPECT_GT(variant.statesInSets, std::size_t{1} << 40U);
@@ -83,8 +83,7 @@ TEST(RoundsSlow, ProveAnOperatorWithTwentyDependents) {
 }
 
 TEST(RoundsSlow, RandomRunsFindTheLastDependentWithoutAnOwnerUnlessAnEngineIsNamed) {
-  const std::string owned = "if design == \"owned\"";
-  const Report plain = checkedLoop(owned, "if name.index != n-1");
+  const Report plain = checkedLoop("false");
   const Result& leak = plain.models[0].variants[0].results[0];
   ASSERT_EQ(leak.verdict, Verdict::Violated);
   EXPECT_THAT(leak.counterexample->story.summary, HasSubstr("orders-19"));
@@ -92,12 +91,36 @@ TEST(RoundsSlow, RandomRunsFindTheLastDependentWithoutAnOwnerUnlessAnEngineIsNam
   EXPECT_TRUE(leak.needs.empty());
   EXPECT_EQ(calledInText(plain.models[0]), "The search grew large, so random runs decided no-owned-secret-survives.");
 
-  const Report named = checkedLoop(owned, "if name.index != n-1",
-                                   {.request = {.isEngineNamed = true}, .memoryBytes = std::size_t{40} << 20U});
+  const Report named =
+      checkedLoop("false", {.request = {.isEngineNamed = true}, .memoryBytes = std::size_t{40} << 20U});
   EXPECT_EQ(named.models[0].variants[0].results[0].verdict, Verdict::Unknown);
   EXPECT_THAT(adviceOnLimits(named, named.models[0]),
               HasSubstr("leave out --engine, so that random runs and Z3 can help; raise --memory; check less with "
                         "--set lag=0"));
+}
+
+TEST(RoundsSlow, Z3ProvesLivenessOnTheAbstractionAndSaysSo) {
+  const Checked checked(readText(projectFile("bench/models/loop.probate")),
+                        {{{"design", "owned"}, {"n", "4"}}, {"converges"}}, methodFor(Engine::Smt, {}));
+  EXPECT_EQ(checked.result("converges").verdict, Verdict::Holds);
+  EXPECT_THAT(checked.result("converges").certificate, testing::StartsWith("; The system below is an abstraction"));
+}
+
+TEST(RoundsSlow, Z3OnTheAbstractionChangesNoVerdict) {
+  int onAbstraction = 0;
+  forAllModels(
+      5,
+      [&](const std::string& text, const Pick& /*pick*/) {
+        const Selection some{.properties = {"invariant", "settles", "step"}};
+        const Checked ours(text, some, methodFor(Engine::Smt, {.runs = 200}));
+        const Checked plain(text, some, exhaustive(false));
+        for (const Result& result : ours.variants()[0].results) {
+          require(result.verdict == plain.result(result.property).verdict, result.property + " has another verdict");
+          onAbstraction += result.certificate.starts_with("; The system below") ? 1 : 0;
+        }
+      },
+      generateLoops);
+  EXPECT_GE(onAbstraction, 1);
 }
 
 constexpr const char* counters = R"(
