@@ -18,6 +18,9 @@ inline constexpr int largestInteger = 1'000'000'000;
 inline constexpr int objects = 256;
 inline constexpr int variants = 4096;
 inline constexpr int listLength = 1024;
+/// How much a list that is kept in the state can grow beyond its first room.
+inline constexpr int extraListItems = 6;
+inline constexpr int replicas = 8;
 inline constexpr int lag = 16;
 inline constexpr int generation = 14;
 inline constexpr int importedFiles = 64;

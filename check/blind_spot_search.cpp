@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/brief_search.h"
+#include "model/lowering/design.h"
 #include "properties/blind_spots.h"
 
 namespace probate {
@@ -25,13 +26,9 @@ bool seemsRuledOut(const VariantResult& outcome, BlindSpot spot) {
     case BlindSpot::CancelledOrphan: return isProved(outcome, BuiltInProperty::NoForeignFinalizerRemoved);
     case BlindSpot::CutShort: break;
   }
-  return std::none_of(outcome.results.begin(), outcome.results.end(),
-                      [](const Result& result) { return result.property == infoOf(BuiltInProperty::Assertions).name; });
-}
-
-bool isIgnored(const Model& model, BlindSpot spot) {
-  return std::any_of(model.ignores.begin(), model.ignores.end(),
-                     [&](const Ignore& each) { return each.property.text == infoOf(spot).name; });
+  return std::none_of(outcome.results.begin(), outcome.results.end(), [](const Result& result) {
+    return result.property == infoOf(BuiltInProperty::Assertions).name && result.verdict != Verdict::Ignored;
+  });
 }
 
 /// To meet again what the engine has met. What it met in a set of states may be out of reach one by one.
@@ -45,7 +42,8 @@ BriefEffort effortToRepeat(const VariantResult& outcome) {
 std::vector<BlindSpotFound> findBlindSpots(const Model& model, const VariantResult& outcome, Limits& limits) {
   std::vector<BlindSpot> wanted;
   for (const BlindSpot spot : keysIn(blindSpotTable)) {
-    if (seemsRuledOut(outcome, spot) && !isIgnored(model, spot)) wanted.push_back(spot);
+    if (seemsRuledOut(outcome, spot) && !reasonToIgnore(model, outcome.variant, std::string(infoOf(spot).name)))
+      wanted.push_back(spot);
   }
   std::map<std::string, BlindSpot> spots;
   const auto ask = [&](Problem& problem) {

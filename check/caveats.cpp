@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "check/brief_search.h"
+#include "model/lowering/design.h"
 
 namespace probate {
 namespace {
@@ -43,7 +44,8 @@ std::vector<Fault> undecidedBudgets(const Model& model, const Variant& variant) 
   for (const FaultInfo& fault : faultTable) {
     const bool isNamed = std::any_of(model.budgets.begin(), model.budgets.end(),
                                      [&](const BudgetDeclaration& each) { return each.name.text == fault.name; });
-    if (fault.byDefault == 0 && !isNamed && !variant.budgets.contains(fault.key)) faults.push_back(fault.key);
+    if (fault.byDefault == 0 && canMeet(model, fault.key) && !isNamed && !variant.budgets.contains(fault.key))
+      faults.push_back(fault.key);
   }
   return faults;
 }

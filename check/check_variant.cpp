@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "base/text.h"
+#include "check/ignored.h"
 #include "check/needed_causes.h"
 #include "model/lowering/design.h"
 
@@ -95,7 +96,7 @@ std::string causeOf(const LimitReached& limit, const Limits& limits) {
 
 VariantResult checkVariant(const Model& model, const Variant& variant, const std::vector<std::string>& properties,
                            const SearchMethod& method, Limits& limits) {
-  VariantResult outcome = attempt(model, variant, properties, method, limits, true);
+  VariantResult outcome = attempt(model, variant, withoutIgnored(model, variant, properties), method, limits, true);
   findNeeds(model, outcome, method, limits);
   keepNeededCauses(model, outcome, limits);
   Design design = resolveDesign(model, variant);
@@ -104,8 +105,9 @@ VariantResult checkVariant(const Model& model, const Variant& variant, const std
     result.expectedViolated = expected.contains(result.property);
     if (result.expectedViolated) result.expectedNeeds = expected.at(result.property);
     result.isCertified = !result.certificate.empty();
-    if (result.verdict == Verdict::Unknown) result.reason = limitText(outcome, limits);
+    if (result.verdict == Verdict::Unknown && result.reason.empty()) result.reason = limitText(outcome, limits);
   }
+  addIgnored(model, properties, outcome);
   return outcome;
 }
 

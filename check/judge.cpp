@@ -30,6 +30,12 @@ std::string extentOf(const GoalOutcome& outcome) {
       outcome);
 }
 
+std::string scarcityText(const LoweredModel& lowered, std::size_t index) {
+  const Scarcity& scarcity = lowered.scarcities[index];
+  return fmt::format("a run needs {} on {}; {}", scarcity.need, lowered.design.model.sources.lineText(scarcity.line),
+                     scarcity.advice);
+}
+
 bool isShown(const Property& property) {
   return !property.isPossible ||
          (property.declaration != nullptr && property.declaration->form == PropertyForm::Possible);
@@ -105,6 +111,16 @@ void Judge::judgeWithoutRun(const Property& property, Result& result) const {
     }
     stopped = stopped || std::holds_alternative<StoppedByLimit>(outcome);
     if (result.reason.empty()) result.reason = extentOf(outcome);
+  }
+  // Nothing is known of what follows once a run has run out of something.
+  for (std::size_t index = 0; index < problem_.scarcityGoals.size() && (proved || !stopped); ++index) {
+    const GoalOutcome& outcome = exploration_.outcomes[problem_.scarcityGoals[index]];
+    if (std::holds_alternative<Proved>(outcome)) continue;
+    proved = false;
+    result.certificate.clear();
+    stopped = !std::holds_alternative<NotFound>(outcome);
+    if (isFound(outcome) || result.reason.empty())
+      result.reason = isFound(outcome) ? scarcityText(*problem_.lowered, index) : extentOf(outcome);
   }
   if (proved) {
     result.verdict = property.isPossible ? Verdict::Violated : Verdict::Holds;

@@ -7,6 +7,7 @@
 
 #include "base/suggestions.h"
 #include "base/text.h"
+#include "check/ignored.h"
 #include "model/language/model_file.h"
 #include "model/lowering/design.h"
 
@@ -31,7 +32,8 @@ std::vector<std::string> namesInAny(const std::vector<Model>& models,
 void noteStatements(const Block& block, std::set<int>& lines) {
   for (const Statement& statement : block) {
     // No model uses all that it imports.
-    if (!statement.where.line.isImported()) lines.insert(statement.where.line.number);
+    if (!statement.where.line.isImported() && statement.form != StatementForm::Case)
+      lines.insert(statement.where.line.number);
     for (const Block* inner : {&statement.body, &statement.otherwise}) noteStatements(*inner, lines);
   }
 }
@@ -40,8 +42,9 @@ VariantResult unchecked(const Model& model, const Variant& variant, const std::v
   Design design = resolveDesign(model, variant);
   VariantResult outcome{variant, design.budgets, design.catalog.release, exemptionsOf(model, variant)};
   const auto expected = expectedViolations(design);
-  for (const std::string& property : properties)
+  for (const std::string& property : withoutIgnored(model, variant, properties))
     outcome.results.push_back({.property = property, .expectedViolated = expected.contains(property)});
+  addIgnored(model, properties, outcome);
   return outcome;
 }
 
@@ -106,8 +109,9 @@ ModelResult planCheck(const Model& model, const Selection& selection, const std:
   ModelResult plan{{declarationsOf(model), model.sources}};
   for (const std::string& name : propertyNames(model)) {
     if (!selection.properties.empty() && !has(selection.properties, name)) continue;
-    const auto ignore = std::find_if(model.ignores.begin(), model.ignores.end(),
-                                     [&](const Ignore& each) { return each.property.text == name; });
+    const auto ignore = std::find_if(model.ignores.begin(), model.ignores.end(), [&](const Ignore& each) {
+      return each.property.text == name && !each.condition.given();
+    });
     if (ignore == model.ignores.end()) {
       plan.properties.push_back(name);
     } else {

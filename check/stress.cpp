@@ -32,7 +32,7 @@ class StressSchedule {
     const int round = trial_ / faults;
     const Fault fault = faultsInSentenceOrder.at(trial_++ % faults);
     const int amount = outcome_.budgets[fault] + std::max(round, 1);
-    if (amount > infoOf(fault).most) return;
+    if (amount > infoOf(fault).most || !canMeet(model_, fault)) return;
     std::map<Budgets, std::vector<std::string>> trials;
     for (const Result& result : outcome_.results) {
       const auto found = outcome_.stress.find(result.property);
@@ -83,7 +83,7 @@ class StressSchedule {
       VariantResult trial = checkVariant(model_, variant, properties, method, limits);
       cost_ = workOf(trial);
       for (Result& result : trial.results) {
-        if (result.verdict == Verdict::Unknown) result.reason = causeOf(*trial.limit, limits);
+        if (result.verdict == Verdict::Unknown && trial.limit) result.reason = causeOf(*trial.limit, limits);
         record(fault, budgets, std::move(result));
       }
     } catch (const LimitReached& limit) {

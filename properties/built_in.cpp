@@ -29,7 +29,8 @@ Expr namesInvalidOwner(const LoweredModel& lowered, Name name) {
 
 Expr preventsConvergence(const Step& /*step*/, const Fact& fact) {
   if (fact.kind != Fact::Kind::Returned) return fact.kind == Fact::Kind::Wrote;
-  return nonZero(fact.value) && differ(fact.value, codeOf(ErrorCode::Requeue));
+  return nonZero(fact.value) && differ(fact.value, codeOf(ErrorCode::Requeue)) &&
+         less(fact.value, codeOf(ErrorCode::RequeueAfter));
 }
 
 }  // namespace

@@ -6,11 +6,11 @@ namespace probate {
 namespace {
 
 /// A condition on a step, as a condition on the state before one command.
-Expr forCommand(Expr condition, const Command& command, const Step& step, Rewriter& rewriter) {
+Expr forCommand(Expr condition, const Command& command, int agent, Rewriter& rewriter) {
   rewriter.forget();
   return rewriter.rewrite(condition, [&](const Node& node) -> std::optional<Expr> {
     if (node.op == Op::Old) return node.operands[0];
-    if (node.op == Op::TakenBy) return Expr(node.operands[0].constant() == step.agent);
+    if (node.op == Op::TakenBy) return Expr(node.operands[0].constant() == agent);
     if (node.op != Op::Variable) return std::nullopt;
     const Assignment* assigned = command.assignmentTo(Expr(node).variable());
     return assigned == nullptr ? Expr(node) : assigned->value;
@@ -28,10 +28,11 @@ Property addDeclared(Problem& problem, const PropertyDeclaration& declaration) {
     case PropertyForm::Possible: goal = problem.addGoal(Goal::Kind::Reach, condition); break;
     case PropertyForm::Eventually: goal = problem.addGoal(Goal::Kind::FairCycle, !condition); break;
     case PropertyForm::Never:
-      goal = problem.addGoal(Goal::Kind::Transition, std::nullopt,
-                             problem.addSignal([&](const Command& command, const Step& step) {
-                               return forCommand(condition, command, step, rewriter);
-                             }));
+      goal = problem.addGoal(
+          Goal::Kind::Transition, std::nullopt, problem.addSignal([&](const Command& command, const Step& step) {
+            const int agent = step.agent < 0 ? step.agent : problem.lowered->agents[step.agent].number;
+            return forCommand(condition, command, agent, rewriter);
+          }));
       break;
   }
   return {.name = declaration.name.text,

@@ -16,6 +16,7 @@ bool canVary(const Model& model, const Expression& expression, bool isInFunction
     if (!function.isOneReturn() || canVary(model, function.body[0].values[0], true)) return true;
   }
   return expression.form == NameRead::LiveState || expression.form == Referent::Variable ||
+         expression.form == Referent::Memory || expression.form == BuiltIn::Running ||
          expression.form == Referent::Idle || (expression.form == Referent::Local && !isInFunction) ||
          std::holds_alternative<StepPredicate>(expression.form) ||
          std::any_of(expression.operands.begin(), expression.operands.end(),

@@ -38,14 +38,17 @@ LevelledSystem Problem::unorderedAbstraction() const {
 
 int Problem::addGoal(Goal::Kind kind, std::optional<Expr> condition, int signal) {
   goals.push_back({kind, condition ? static_cast<int>(system().conditions.size()) : Goal::none, signal});
-  if (condition) system().conditions.push_back(*condition);
+  if (condition) system().conditions.push_back(*condition && !nonZero(lowered->ranOut));
   return static_cast<int>(goals.size()) - 1;
 }
 
 int Problem::addSignal(const std::function<Expr(const Command&, const Step&)>& raises) const {
   const int signal = system().signalCount++;
   for (Command& command : system().commands) {
-    const Expr when = raises(command, lowered->transitions.steps[command.origin]);
+    Expr when = raises(command, lowered->transitions.steps[command.origin]);
+    if (const Assignment* runsOut =
+            lowered->ranOut.isConstant() ? nullptr : command.assignmentTo(lowered->ranOut.variable()))
+      when = when && !nonZero(runsOut->value);
     if (!when.isFalse()) command.signals.push_back({signal, when});
   }
   return signal;
@@ -63,6 +66,11 @@ Problem buildProblem(const Model& model, const Variant& variant, const std::vect
                      Capacity capacity, const Meter& meter) {
   Problem problem{lower(model, variant, capacity, meter)};
   for (const std::string& name : properties) addProperty(problem, name);
+  for (int number = 1; number <= std::ssize(problem.lowered->scarcities) && !properties.empty(); ++number) {
+    problem.scarcityGoals.push_back(problem.addGoal(Goal::Kind::Reach, 0));
+    problem.goals.back().isWitness = true;
+    problem.system().conditions.back() = equal(problem.lowered->ranOut, number);
+  }
   return problem;
 }
 

@@ -59,6 +59,8 @@ struct Problem {
   std::map<std::string, std::vector<OwnershipProbe>> ownershipProbes;
   /// The goal of a mistake that ends a thread, unless `assertions` is among the properties.
   std::optional<int> mistakeProbe;
+  /// The goal of running out of each of the lowered model's scarcities. No other goal is met after that.
+  std::vector<int> scarcityGoals;
 
   /// As lowered. Runs are replayed on this.
   [[nodiscard]] System& system() const { return lowered->transitions.system; }

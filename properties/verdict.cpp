@@ -6,6 +6,7 @@ Standing worseOf(Standing a, Standing b) { return a == Standing::AsExpected || b
 
 Standing standingOf(Verdict verdict, bool expectedViolated, bool isPossible) {
   if (verdict == Verdict::Unknown) return Standing::Open;
+  if (verdict == Verdict::Ignored) return Standing::AsExpected;
   if (verdict == Verdict::NotFound) {
     const bool runShouldExist = expectedViolated != isPossible;
     return runShouldExist ? Standing::Open : Standing::AsExpected;

@@ -4,7 +4,7 @@
 
 namespace probate {
 
-enum class Verdict { Holds, Violated, NotFound, Unknown };
+enum class Verdict { Holds, Violated, NotFound, Unknown, Ignored };
 
 struct VerdictInfo {
   Verdict key;
@@ -21,6 +21,7 @@ inline constexpr auto verdictTable = std::to_array<VerdictInfo>({
     {Verdict::Violated, "violated", "is violated", "\u2717"},
     {Verdict::NotFound, "not-found", "is not proved", "\u25CB"},
     {Verdict::Unknown, "unknown", "is unknown", "?"},
+    {Verdict::Ignored, "ignored", "is ignored", "\u2013"},
 });
 
 constexpr const VerdictInfo& infoOf(Verdict verdict) { return rowOf(verdictTable, verdict); }

@@ -234,6 +234,12 @@ std::string exportPromela(const Model& model, const Variant& variant, const std:
   std::string text;
   withEnoughRoom(model, [&](Capacity capacity) {
     const Problem problem = buildProblem(model, variant, properties, capacity);
+    // SPIN has no verdict for a run that is cut short, so an assertion fails there.
+    const Expr ranOut = problem.lowered->ranOut;
+    for (Command& command : problem.system().commands) {
+      if (const Assignment* runsOut = ranOut.isConstant() ? nullptr : command.assignmentTo(ranOut.variable()))
+        command.overflow = choose(nonZero(runsOut->value), 1, command.overflow);
+    }
     text = PromelaWriter(problem, narrowed(problem.system())).write();
   });
   return text;

@@ -344,6 +344,12 @@ std::string whyNotReplayable(const Problem& problem, const Trace& trace) {
     if (kind.isOptedInto && (undergoes(Verb::Update) || undergoes(Verb::Apply)))
       return fmt::format("a real {} has more in it than the model knows, so it can be patched but not replaced",
                          kind.name);
+    const std::vector<Step>& calls = problem.lowered->transitions.steps;
+    const auto isStrategic = [&](const Step& call) {
+      return call.target == name && call.arguments && !call.arguments->isStrategic.isFalse();
+    };
+    if (!kind.isCore() && undergoes(Verb::Patch) && std::any_of(calls.begin(), calls.end(), isStrategic))
+      return fmt::format("a custom kind stands in for {}, and takes no strategic merge patch", kind.name);
     if (kind.name == "Pod" && !kind.isOptedInto && catalog.namespaceOf(name) != 0)
       return "a custom kind stands in for Pod, and a real namespace would not delete it first";
   }

@@ -29,12 +29,18 @@ std::string ObjectMapping::realUid(int uid) const {
   return uids_.contains(uid) ? uids_.at(uid) : fmt::format("outside-{}", uid);
 }
 
+std::string ObjectMapping::realText(int string) const {
+  const int uid = catalog_.uidSpelledBy(string);
+  return uid == 0 ? catalog_.strings[string] : realUid(uid);
+}
+
 FieldValue ObjectMapping::fieldValue(int field, int value) const {
   switch (catalog_.fields[field].type) {
-    case TypeTag::Bool: return true;
-    case TypeTag::String: return catalog_.strings[value];
+    case TypeTag::Bool: return value != 0;
+    case TypeTag::String: return realText(value);
     case TypeTag::Uid: return realUid(value);
     case TypeTag::Ref:
+      if (value == 0) return std::string();
       return catalog_.fields[field].path == "spec.claim" ? realKey(value).name : catalog_.describe(value);
     case TypeTag::Int:
     case TypeTag::Error:
@@ -60,8 +66,20 @@ Object ObjectMapping::realOf(Record record) const {
   }
   object.fields.clear();
   for (const Slot slot : record.slots(Part::Field)) {
-    if (record[slot].isTrue())
-      object.fields[catalog_.fields[slot.key].path] = fieldValue(slot.key, record[slot].constant());
+    const FieldInfo& field = catalog_.fields[slot.key];
+    const int value = record[slot].constant();
+    if (value == 0 || value == field.byDefault || slot.isListItem()) continue;
+    Json items = Json::array();
+    for (const int item : field.isList() ? itemsOf(record, slot.key) : std::vector<int>())
+      items.push_back(fieldJson(fieldValue(slot.key, item)));
+    object.fields[field.byDefault == 0 ? field.path : secretTypePath] =
+        field.isList() ? SymbolicValue{items.dump(), 1} : fieldValue(slot.key, value);
+  }
+  for (const auto& [part, entries] :
+       {std::pair(Part::Label, &object.labels), {Part::Annotation, &object.annotations}}) {
+    for (const Slot slot : record.slots(part)) {
+      if (record[slot].isTrue()) (*entries)[catalog_.strings[slot.key]] = realText(record[slot].constant());
+    }
   }
   return object;
 }

@@ -19,6 +19,8 @@ class ObjectMapping {
   /// From now on the model's UID maps to this one.
   void bindUid(int uid, const std::string& real) { uids_[uid] = real; }
   [[nodiscard]] std::string realUid(int uid) const;
+  /// A string of the model, which may spell a UID.
+  [[nodiscard]] std::string realText(int string) const;
 
   /// With no version.
   [[nodiscard]] Object realOf(Record record) const;

@@ -22,7 +22,9 @@ std::string reasonOf(ErrorCode code) { return code == ErrorCode::None ? "Ok" : s
 
 bool hasImmutableFields(const Catalog& catalog, Name name) {
   const std::vector<int>& fields = catalog.kindOf(name).fields;
-  return std::any_of(fields.begin(), fields.end(), [&](int field) { return catalog.fields[field].isImmutable; });
+  return std::any_of(fields.begin(), fields.end(), [&](int field) {
+    return catalog.fields[field].isImmutable && catalog.fields[field].byDefault == 0;
+  });
 }
 
 std::string replyText(const ObjectMapping& mapping, const SandboxReply& reply) {
@@ -96,12 +98,14 @@ void ReplayClient::noteCollectorWrites(Name name, int writes, const Version& now
 
 ReplayClient::Version ReplayClient::cached(const Step& step, Name name, Interpreter& before) {
   const std::vector<Version>& versions = versions_.at(name);
-  const auto behind = static_cast<std::size_t>(before.value(lowered_.caches->eventsBehind(step.process, name)));
+  const int caches = lowered_.cachesOf(step.process, step.verb);
+  if (before.holds(lowered_.caches->leavesOut(caches, name))) return std::nullopt;
+  const auto behind = static_cast<std::size_t>(before.value(lowered_.caches->eventsBehind(caches, name)));
   if (behind >= versions.size())
     throw Divergence(
         fmt::format("the server has changed {} less often than the model", lowered_.catalog().object(name).label));
   const std::size_t index = versions.size() - 1 - behind;
-  const Record modelled = evaluate(lowered_.caches->get(step.process, name).object, before);
+  const Record modelled = evaluate(lowered_.caches->get(caches, name).object, before);
   Version version = versions[index];
   // R7: a Pod is Terminating for a moment before it goes, and no reply has shown that state.
   if (version && isPod(mapping_.realKey(name)) && behind > 0 && !versions[index + 1] && modelled.terminating().isTrue())
@@ -115,7 +119,7 @@ void ReplayClient::read(const Step& step, Interpreter& before, RunStep& taken) {
   const Name name = step.target;
   if (lowered_.readsCache(step.process, step.verb, lowered_.catalog().object(name).kind)) {
     const Version version = cached(step, name, before);
-    const bool isStale = before.holds(lowered_.caches->eventsBehind(step.process, name));
+    const bool isStale = before.holds(lowered_.caches->eventsBehind(lowered_.cachesOf(step.process, step.verb), name));
     taken.seen = version;
     taken.remark = fmt::format("from the cache{}: {}{}", isStale ? ", STALE" : "",
                                version ? "resourceVersion " + version->version + ", " : "", mapping_.describe(version));
@@ -135,7 +139,7 @@ void ReplayClient::list(const Step& step, Interpreter& before, RunStep& taken) {
   const std::string& space = catalog.strings[before.value(step.arguments->space)];
   std::map<std::string, std::string> labels;
   for (const auto& [key, value] : step.arguments->labels)
-    labels[catalog.strings[before.value(key)]] = catalog.strings[before.value(value)];
+    labels[catalog.strings[before.value(key)]] = mapping_.realText(before.value(value));
   std::map<std::string, std::map<std::string, Object>> byCollection;
   std::vector<std::string> found;
 
@@ -189,7 +193,8 @@ SandboxArguments ReplayClient::argumentsOf(const Step& step, Interpreter& before
                         .lock = before.holds(arguments.lock),
                         .policy = static_cast<Policy>(before.value(arguments.policy)),
                         .force = before.holds(arguments.force),
-                        .manager = lowered_.agents[step.agent].declaration.name.text};
+                        .manager = lowered_.agents[step.agent].declaration.name.text,
+                        .isStrategic = before.holds(arguments.isStrategic)};
   if (arguments.uid) real.uid = mapping_.realUid(before.value(*arguments.uid));
   for (const ListEdit& edit : arguments.edits)
     real.edits.push_back(

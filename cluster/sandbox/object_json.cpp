@@ -1,5 +1,7 @@
 #include "cluster/sandbox/object_json.h"
 
+#include <algorithm>
+
 #include "base/base64.h"
 #include "base/overloaded.h"
 #include "cluster/sandbox/api_paths.h"
@@ -25,6 +27,9 @@ void encodeField(const ObjectKey& key, const std::string& path, const Json& valu
     json[section][path.starts_with(section + ".") ? path.substr(section.size() + 1) : "." + path] = value;
   } else if (path == "immutable" && holdsData(key)) {
     json["immutable"] = value;
+  } else if (path == secretTypePath) {
+    // The server requires certain keys in a Secret of a type that it knows.
+    json["type"] = std::string(fieldAnnotation) + value.get<std::string>();
   } else if (path == "data" && holdsData(key)) {
     json["data"]["value"] = key.kind.isCore("Secret") ? Json(toBase64(value)) : value;
   } else {
@@ -49,6 +54,8 @@ Json workloadSpec(const ObjectKey& key, const Json& fields) {
 void decodeFields(const ObjectKey& key, const Json& json, Object& object) {
   if (key.kind.group.empty()) {
     if (flagAt(json, {"immutable"})) object.fields["immutable"] = true;
+    if (const std::string type = textAt(json, {"type"}); type.starts_with(fieldAnnotation))
+      object.fields[secretTypePath] = type.substr(fieldAnnotation.size());
     if (const std::string data = textAt(json, {"data", "value"}); !data.empty())
       object.fields["data"] = key.kind.isCore("Secret") ? fromBase64(data).value_or(data) : data;
     return;
@@ -139,6 +146,40 @@ Json mergePatch(const Json& from, const Json& to) {
   for (const auto& each : to.items()) {
     const Json& before = memberAt(from, {each.key()});
     if (before != each.value()) patch[each.key()] = mergePatch(before, each.value());
+  }
+  return patch;
+}
+
+Json strategicMergePatch(const Json& from, const Json& to) {
+  Json patch = mergePatch(from, to);
+  for (const std::string list : {"finalizers", "ownerReferences"}) {
+    const Json& before = memberAt(from, {"metadata", list});
+    const Json& after = memberAt(to, {"metadata", list});
+    if (before.is_null() || after.is_null() || before == after) continue;
+    const auto keyOf = [](const Json& item) { return item.is_object() ? Json{{"uid", item["uid"]}} : item; };
+    const auto findIn = [&](const Json& items, const Json& item) {
+      return std::find_if(items.begin(), items.end(), [&](const Json& each) { return keyOf(each) == keyOf(item); });
+    };
+    Json& metadata = patch["metadata"];
+    metadata.erase(list);
+    for (const Json& item : after) {
+      metadata["$setElementOrder/" + list].push_back(keyOf(item));
+      const auto old = findIn(before, item);
+      if (old == before.end()) {
+        metadata[list].push_back(item);
+      } else if (*old != item) {
+        metadata[list].push_back(mergePatch(*old, item));
+        metadata[list].back()["uid"] = item["uid"];
+      }
+    }
+    for (const Json& item : before) {
+      if (findIn(after, item) != after.end()) continue;
+      if (item.is_object()) {
+        metadata[list].push_back({{"$patch", "delete"}, {"uid", item["uid"]}});
+      } else {
+        metadata["$deleteFromPrimitiveList/" + list].push_back(item);
+      }
+    }
   }
   return patch;
 }

@@ -22,4 +22,10 @@ Json fieldJson(const FieldValue& value);
 /// The JSON merge patch (RFC 7386) that turns one value into the other.
 Json mergePatch(const Json& from, const Json& to);
 
+/// As client-go works it out, for objects whose only lists that differ are those of their metadata.
+Json strategicMergePatch(const Json& from, const Json& to);
+
+/// The path of the field that is a real Secret's type, if that is not the default.
+inline constexpr const char* secretTypePath = "Secret.type";
+
 }  // namespace probate

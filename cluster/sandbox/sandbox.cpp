@@ -165,8 +165,10 @@ SandboxReply Sandbox::patch(const ObjectKey& key, SandboxArguments arguments, Se
   object.version = arguments.lock ? from.version : "";
   from.version.clear();
   if (object.uid.empty()) from.uid.clear();
-  return exchange(key, {"PATCH", sectionPath(key, section), textOf(mergePatch(bodyOf(key, from), bodyOf(key, object))),
-                        "application/merge-patch+json"});
+  const Json body = (arguments.isStrategic ? strategicMergePatch : mergePatch)(bodyOf(key, from), bodyOf(key, object));
+  return exchange(key,
+                  {"PATCH", sectionPath(key, section), textOf(body),
+                   arguments.isStrategic ? "application/strategic-merge-patch+json" : "application/merge-patch+json"});
 }
 
 SandboxReply Sandbox::apply(const ObjectKey& key, SandboxArguments arguments) {

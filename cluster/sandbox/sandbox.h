@@ -37,6 +37,7 @@ struct SandboxArguments {
   std::string manager;
   /// What a list selects. "" is a label that is not set.
   std::map<std::string, std::string> labels;
+  bool isStrategic = false;
 };
 
 /// The part of a cluster that one run works in: fresh namespaces and an API group, all named and labelled with a random

@@ -38,11 +38,13 @@ std::string conditionTextAt(const Sources& sources, SourceLine line, int column)
   const std::string_view text = sources.files().at(line.file).text();
   std::size_t at = offsetOf(text, line.number, column);
   const bool isIf = text.substr(at).starts_with("if");
-  at = std::min(text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at), text.size());
+  const bool isCase = text.substr(at).starts_with("case");
+  if (!isCase) at = std::min(text.find_first_not_of("abcdefghijklmnopqrstuvwxyz", at), text.size());
   std::string condition;
   for (int depth = 0; at < text.size();) {
     const char next = text[at];
-    const bool isEnd = next == '{' || next == '}' || (!isIf && (next == ';' || (next == '\n' && !goesOn(condition))));
+    const bool isEnd = next == '{' || next == '}' || (isCase && next == ':') ||
+                       (!isIf && (next == ';' || (next == '\n' && !goesOn(condition))));
     if (depth == 0 && isEnd) break;
     std::size_t end = at + 1;
     if (text.substr(at).starts_with("//")) {

@@ -58,7 +58,8 @@ bool fallsIdle(const Run& run, const Violation& violation) {
   if (violation.witness != Violation::Witness::State || violation.builtIn || violation.blindSpot || run.steps.empty())
     return false;
   const RunStep& last = run.steps.back();
-  return last.assignments.empty() && (last.before == last.after || !violation.objectsRead.contains(*last.target));
+  return (last.assignments.empty() || last.by.role == Role::Clock) &&
+         (last.before == last.after || !violation.objectsRead.contains(*last.target));
 }
 
 void explainLasting(const Problem& problem, const Property& property, const Path& path, const Run& run,

@@ -4,6 +4,8 @@
 
 #include "counterexamples/replay/model_objects.h"
 #include "counterexamples/story/step_effects.h"
+#include "model/lowering/processes.h"
+#include "model/lowering/translator.h"
 #include "model/system/expr_walk.h"
 
 namespace probate {
@@ -48,6 +50,12 @@ MissedChange whyMissed(const LoweredModel& lowered, const Run& run, const Thread
     return lowered.catalog().kinds[each.kind].name == key.kind.name;
   });
   if (!isOwn && watch == declared.watches.end()) return {write, MissedChange::Reason::NotWatched};
+  const bool startsLater =
+      std::any_of(run.steps.begin() + static_cast<std::ptrdiff_t>(write), run.steps.end(), [&](const RunStep& step) {
+        return (step.verb == Verb::Launch || step.verb == Verb::Elect) &&
+               step.by.process == lowered.processes[agent.process].name;
+      });
+  if (startsLater) return {write, MissedChange::Reason::BeforeStart};
   const bool crashes =
       std::any_of(run.steps.begin() + static_cast<std::ptrdiff_t>(write), run.steps.end(), [&](const RunStep& step) {
         return infoOf(step.verb).crashes && step.by.process == lowered.processes[agent.process].name;
@@ -57,8 +65,12 @@ MissedChange whyMissed(const LoweredModel& lowered, const Run& run, const Thread
     return step.verb == Verb::Expire && std::count(step.unseen.begin(), step.unseen.end(), write) > 0;
   });
   if (isMerged) return {write, MissedChange::Reason::LostInRelist};
+  if (const RunStep& step = run.steps[write]; step.ignoredByCachesOf.contains(lowered.processes[agent.process].name))
+    return {write, MissedChange::Reason::Unselected, step.ignoredByCachesOf.at(lowered.processes[agent.process].name)};
   if (isOwn && !declared.filters.empty())
     return {write, MissedChange::Reason::Filtered, sources.placeOf(declared.filters[0].where.line)};
+  if (run.steps[write].filteredBy.contains(agent.name))
+    return {write, MissedChange::Reason::Filtered, run.steps[write].filteredBy.at(agent.name)};
   return {write, MissedChange::Reason::NotMapped,
           sources.placeOf((watch == declared.watches.end() ? declared.name : watch->kindName).where.line)};
 }
@@ -86,6 +98,29 @@ std::vector<MissedChange> missedChanges(const LoweredModel& lowered, const Run& 
     }
   }
   return missed;
+}
+
+void noteWhoMissesIt(LoweredModel& lowered, Name name, const Record& before, const Record& after, RunStep& write) {
+  const int kind = lowered.catalog().object(name).kind;
+  for (const Agent& agent : lowered.agents) {
+    if (!agent.queue) continue;
+    const std::vector<Watch>& watches = agent.declaration.watches;
+    const auto watch =
+        std::find_if(watches.begin(), watches.end(), [&](const Watch& each) { return each.kind == kind; });
+    const bool isMetadata = agent.declaration.kind != kind && watch != watches.end() && watch->isMetadataOnly;
+    const int caches = isMetadata ? lowered.processes[agent.process].metadata : agent.process;
+    const auto isCached = [&](const Record& object) {
+      return (object.exists() && isSelected(lowered, caches, name, object)).isTrue();
+    };
+    if (!isCached(before) && !isCached(after))
+      write.ignoredByCachesOf[lowered.processes[agent.process].name] = placeOfCache(lowered, caches, name);
+    for (const Expression& filter : agent.declaration.eventFilters) {
+      Translator translator(lowered);
+      translator.bindEvent(eventBetween(lowered.catalog(), name, before, after));
+      if (translator.scalar(filter).isFalse())
+        write.filteredBy[agent.name] = lowered.design.model.sources.placeOf(filter.where.line);
+    }
+  }
 }
 
 }  // namespace probate

@@ -10,4 +10,7 @@ namespace probate {
 std::vector<MissedChange> missedChanges(const LoweredModel& lowered, const Run& run, const Thread& thread,
                                         const Pass* last);
 
+/// Gives a write the selectors and event filters that drop its event. The records hold constants.
+void noteWhoMissesIt(LoweredModel& lowered, Name name, const Record& before, const Record& after, RunStep& write);
+
 }  // namespace probate

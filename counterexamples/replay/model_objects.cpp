@@ -6,6 +6,7 @@
 
 #include "base/text.h"
 #include "model/kubernetes/metadata.h"
+#include "model/lowering/processes.h"
 
 namespace probate {
 namespace {
@@ -23,7 +24,7 @@ FieldValue valueOf(const LoweredModel& lowered, TypeTag type, int value) {
   switch (type) {
     case TypeTag::Bool: return value != 0;
     case TypeTag::String: return lowered.catalog().strings[value];
-    case TypeTag::Error: return SymbolicValue{std::string(nameOf(static_cast<ErrorCode>(value))), value};
+    case TypeTag::Error: return SymbolicValue{std::string(nameOf(errorWithCode(value))), value};
     case TypeTag::Ref: return SymbolicValue{value == 0 ? "nil" : lowered.catalog().object(value).label, value};
     case TypeTag::Uid: return SymbolicValue{uidText(lowered, value), value};
     case TypeTag::Int:
@@ -38,10 +39,32 @@ FieldValue valueOf(const LoweredModel& lowered, TypeTag type, int value) {
   throw InternalError("a value of this type is not one number");
 }
 
+SymbolicValue listValueOf(const LoweredModel& lowered, const Record& record, int field) {
+  std::vector<std::string> items;
+  unsigned identity = 0;
+  for (const int item : itemsOf(record, field)) {
+    items.push_back(fieldText(valueOf(lowered, lowered.catalog().fields[field].type, item)));
+    identity = identity * 1'000'003U + static_cast<unsigned>(item) + 1;
+  }
+  return {"[" + join(items, ", ") + "]", items.empty() ? 0 : static_cast<int>(identity << 1U | 1U)};
+}
+
 }  // namespace
 
 ObjectKey keyOf(const Catalog& catalog, Name name) {
   return {catalog.object(name).space, catalog.object(name).name, {catalog.kindOf(name).name}};
+}
+
+std::vector<int> itemsOf(const Record& record, int field) {
+  std::vector<int> items(record[{Part::Field, field}].constant());
+  for (int at = 0; at < std::ssize(items); ++at) items[at] = record[{Part::Field, field, at + 1}].constant();
+  return items;
+}
+
+Place placeOfCache(const LoweredModel& lowered, int process, Name name) {
+  const CacheDeclaration* clause = cacheClauseOf(lowered, process, lowered.catalog().object(name).kind);
+  return lowered.design.model.sources.placeOf(clause == nullptr ? lowered.processes[process].line
+                                                                : clause->kindName.where.line);
 }
 
 std::optional<Object> objectOf(const LoweredModel& lowered, const Record& record) {
@@ -71,9 +94,12 @@ std::optional<Object> objectOf(const LoweredModel& lowered, const Record& record
       if (record[slot].isTrue()) (*entries)[catalog.strings[slot.key]] = catalog.strings[record[slot].constant()];
     }
   }
-  for (const Slot slot : record.slots(Part::Field))
-    object.fields[catalog.fields[slot.key].path] =
-        valueOf(lowered, catalog.fields[slot.key].type, record[slot].constant());
+  for (const Slot slot : record.slots(Part::Field)) {
+    const FieldInfo& field = catalog.fields[slot.key];
+    if (slot.isListItem()) continue;
+    object.fields[field.path] =
+        field.isList() ? listValueOf(lowered, record, slot.key) : valueOf(lowered, field.type, record[slot].constant());
+  }
   return object;
 }
 
@@ -83,7 +109,7 @@ std::string variableText(const LoweredModel& lowered, std::size_t variable, Inte
     const Name name = interpreter.value(value.record.name());
     return name == 0 ? "nil" : "a copy of " + lowered.catalog().object(name).label;
   };
-  const Type& type = lowered.design.model.variables[variable].type;
+  const Type& type = lowered.design.model.variables[lowered.variableOrigins[variable].first].type;
   if (!type.is(TypeTag::List)) return oneText(lowered.variables[variable], type);
   std::vector<std::string> items;
   for (const Value& item : lowered.variables[variable].items) {
@@ -111,10 +137,14 @@ Run runAtStart(const LoweredModel& lowered) {
     for (const int field : kind.fields) object.fieldOrder.push_back(catalog.fields[field].path);
   }
   for (const int string : catalog.strings.all().values()) run.keyOrder[catalog.strings[string]] = string;
-  for (std::size_t index = 0; index < model.variables.size(); ++index) {
-    const VariableDeclaration& declared = model.variables[index];
-    run.variablesAtStart.push_back({declared.controller ? model.agents[*declared.controller].name.text : "",
-                                    declared.name.text, variableText(lowered, index, start)});
+  for (std::size_t index = 0; index < lowered.variables.size(); ++index) {
+    const auto [declared, holder] = lowered.variableOrigins[index];
+    run.variablesAtStart.push_back({holder == noAgent ? "" : lowered.agents[holder].name,
+                                    model.variables[declared].name.text, variableText(lowered, index, start)});
+  }
+  for (const Denial& denial : model.denials) {
+    if (!denial.reason.empty())
+      run.ruleReasons[model.sources.placeOf(denial.kindName.where.line).text()] = denial.reason;
   }
   return run;
 }

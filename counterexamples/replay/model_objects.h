@@ -19,4 +19,10 @@ std::string variableText(const LoweredModel& lowered, std::size_t variable, Inte
 /// A run of the model that has not yet taken a step.
 Run runAtStart(const LoweredModel& lowered);
 
+/// Of a list field, in a record of constants.
+std::vector<int> itemsOf(const Record& record, int field);
+
+/// Where a process's cache of this object's kind is configured.
+Place placeOfCache(const LoweredModel& lowered, int process, Name name);
+
 }  // namespace probate

@@ -10,8 +10,10 @@
 #include "counterexamples/replay/code_paths.h"
 #include "counterexamples/replay/code_text.h"
 #include "counterexamples/replay/denials.h"
+#include "counterexamples/replay/missed_changes.h"
 #include "counterexamples/replay/model_objects.h"
 #include "counterexamples/story/story.h"
+#include "model/lowering/processes.h"
 #include "model/system/expr_walk.h"
 
 namespace probate {
@@ -55,6 +57,8 @@ class RunRecorder {
  private:
   [[nodiscard]] std::size_t now() const { return run_.steps.size() - 1; }
 
+  [[nodiscard]] int cachesOf(const Step& read) const { return lowered_.cachesOf(read.process, read.verb); }
+
   /// A name's version is the number of writes that it has had, and empty before the first.
   [[nodiscard]] std::optional<Object> withVersion(const Record& record, std::size_t writes) const {
     std::optional<Object> object = objectOf(lowered_, record);
@@ -69,11 +73,16 @@ class RunRecorder {
     recorded.before = withVersion(before, writes.size());
     if (isRead(step.verb)) {
       recorded.seen = recorded.isCached
-                          ? withVersion(evaluate(lowered_.caches->get(step.process, step.target).object, before_),
+                          ? withVersion(evaluate(lowered_.caches->get(cachesOf(step), step.target).object, before_),
                                         writes.size() - recorded.unseen.size())
                           : recorded.before;
     }
-    if (before != after) writes.push_back(now());
+    if (before != after) {
+      writes.push_back(now());
+      noteWhoMissesIt(lowered_, step.target, before, after, recorded);
+    }
+    if (step.arguments && before.exists().isFalse() && after.exists().isTrue())
+      recorded.sharesSecond = before_.holds(step.arguments->sharesSecond && lowered_.plane.ages.canTie());
     recorded.after = withVersion(after, writes.size());
   }
 
@@ -86,8 +95,8 @@ class RunRecorder {
       };
       if (fact.kind == Fact::Kind::Listed) recorded.listed.push_back(keyOf(lowered_.catalog(), fact.subject));
       if (fact.kind == Fact::Kind::Mistake) recorded.mistakes.push_back(event());
-      if (fact.kind == Fact::Kind::Chose && !step.isLate) recorded.choices.push_back(event());
-      if (fact.kind == Fact::Kind::Returned) recorded.returned = static_cast<ErrorCode>(value);
+      if (fact.kind == Fact::Kind::Chose && !fact.text.empty()) recorded.choices.push_back(event());
+      if (fact.kind == Fact::Kind::Returned) recorded.returned = errorWithCode(value);
     }
   }
 
@@ -157,9 +166,14 @@ class RunRecorder {
     if (step.verb == Verb::Restart) recorded.unseen = unseenWrites(step.process, catalog.names(), before_);
     if (step.verb == Verb::Rewind) recorded.unseen = unseenWrites(step.process, catalog.names(), after_);
     if (isDelivery(step.verb)) recorded.unseen = {unseenWrites(step.process, {step.target}, before_).at(0)};
-    if (recorded.isCached)
-      recorded.unseen =
-          unseenWrites(step.process, isList(step.verb) ? catalog.names(step.kind) : std::vector{step.target}, before_);
+    if (!recorded.isCached) return;
+    const std::vector<Name> names = isList(step.verb) ? catalog.names(step.kind) : std::vector{step.target};
+    recorded.unseen = unseenWrites(cachesOf(step), names, before_);
+    for (const Name name : lowered_.processes[step.process].hasSelectors ? names : std::vector<Name>()) {
+      if (!before_.holds(lowered_.caches->leavesOut(cachesOf(step), name))) continue;
+      recorded.unselected.push_back(keyOf(catalog, name));
+      recorded.selector = placeOfCache(lowered_, cachesOf(step), name);
+    }
   }
 
   /// Gives the step in which a watch expires the writes that its next list merges. A write can force that list.
@@ -202,10 +216,11 @@ class RunRecorder {
     if (step.verb == Verb::Reconcile) {
       const auto cause = causes_.extract({step.agent, step.request});
       if (!cause.empty()) recorded.wokenBy = cause.mapped();
+      recorded.isTimed = !before_.holds(lowered_.agents[step.agent].queue->queued(step.request));
     }
     // With lag, a write queues a name only by pushing out some older event, and which one is not known here.
-    const bool isCause =
-        step.agent == noAgent || (lowered_.design.budgets[Fault::Lag] == 0 && recorded.before != recorded.after);
+    const bool isCause = step.agent == noAgent || step.agent == clockAgent ||
+                         (lowered_.design.budgets[Fault::Lag] == 0 && recorded.before != recorded.after);
     for (int agent = 0; agent < std::ssize(lowered_.agents); ++agent) {
       const Agent& controller = lowered_.agents[agent];
       if (!controller.queue) continue;
@@ -281,7 +296,7 @@ void noteWhatIsRead(const LoweredModel& lowered, Expr condition, Violation& viol
 Participant participantOf(const LoweredModel& lowered, int agent) {
   const Agent& own = lowered.agents[agent];
   const Word& name = own.declaration.name;
-  return {.name = name.text,
+  return {.name = own.name,
           .role = own.queue ? Role::Controller : Role::Actor,
           .process = own.queue ? lowered.processes[own.process].name : "",
           .isBuiltIn = isOfLibrary(lowered.design.model.sources.placeOf(name.where.line))};
@@ -293,6 +308,7 @@ RunStep runStepOf(const LoweredModel& lowered, const Step& step) {
   if (step.agent >= 0) by = participantOf(lowered, step.agent);
   if (step.agent == noAgent) by.name = by.process = lowered.processes[step.process].name;
   if (step.agent == collectorAgent) by.name = controlPlaneName(by.role);
+  if (step.agent == clockAgent) by.name = lowered.design.model.variables[step.deadline].name.text;
   RunStep result{.by = by,
                  .verb = step.verb,
                  .place = lowered.design.model.sources.placeOf(step.line),

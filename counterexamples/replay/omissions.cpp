@@ -75,7 +75,8 @@ class OmissionFinder {
     Omission blank{.act = remedy.act};
     if (remedy.act == Act::Assign) {
       blank.name = run_.variablesAtStart.at(remedy.key).name;
-      blank.turn.place = placeOf(lowered_.design.model.variables[remedy.key].name.where.line);
+      blank.turn.place =
+          placeOf(lowered_.design.model.variables[lowered_.variableOrigins[remedy.key].first].name.where.line);
     } else {
       blank.object = keyOf(catalog_, remedy.object);
       blank.turn.place = placeOf(catalog_.object(remedy.object).line);
@@ -134,6 +135,18 @@ class OmissionFinder {
     return statements.empty() ? calls : statements;
   }
 
+  bool isListening(int agent) { return state_.holds(lowered_.agents[agent].queue->isListening()); }
+
+  /// Whether another replica of the controller is the one to ask.
+  bool standsBy(int agent) {
+    if (!lowered_.agents[agent].queue || isListening(agent)) return false;
+    for (int other = 0; other < std::ssize(lowered_.agents); ++other) {
+      if (lowered_.agents[other].number == lowered_.agents[agent].number && (other < agent || isListening(other)))
+        return true;
+    }
+    return false;
+  }
+
   /// By agent. Of a controller's threads, the object's own counts, or else the one that ran last.
   std::map<int, Candidate> candidatesFor(const Remedy& remedy) {
     std::map<int, Candidate> byAgent;
@@ -145,7 +158,7 @@ class OmissionFinder {
       // Actors are the scenario, and owe nothing but their own finalizers.
       if (!lowered_.agents[thread.agent].queue && remedy.act != Act::RemoveFinalizer) continue;
       Candidate candidate{&thread, wantedIn(thread, remedy)};
-      if (candidate.wanted.empty()) continue;
+      if (candidate.wanted.empty() || standsBy(thread.agent)) continue;
       choosePass(candidate);
       if (remedy.act == Act::Adopt) preferWrite(keyOf(catalog_, remedy.object), candidate);
       const auto [entry, isNew] = byAgent.try_emplace(thread.agent, candidate);
@@ -202,6 +215,16 @@ class OmissionFinder {
 
   bool follow(const Remedy& remedy, const Candidate& candidate, Omission& omission) {
     const Agent& agent = lowered_.agents[candidate.thread->agent];
+    if (const Process* host = agent.queue ? &lowered_.processes[agent.process] : nullptr;
+        host != nullptr && !state_.holds(host->isRunning)) {
+      omission.reason = Omission::Reason::Stopped;
+      noteCode(candidate, 0, omission);
+      omission.turn.place = placeOf(host->line);
+      for (std::size_t index = 0; index < run_.steps.size(); ++index) {
+        if (run_.steps[index].verb == Verb::Stop && run_.steps[index].by.name == host->name) omission.step = index;
+      }
+      return true;
+    }
     if (agent.queue && noteBusyWorker(candidate, omission)) return true;
     if (candidate.pass == nullptr) {
       omission.reason = Omission::Reason::NeverRuns;
@@ -239,6 +262,7 @@ class OmissionFinder {
       const bool isRetried = omission.result != ErrorCode::None && omission.result != ErrorCode::Terminal;
       if (isRetried || pass.isCutShort || &pass != &passes_[candidate.thread->index].back())
         omission.sequel = Omission::Sequel::Crash;
+      if (state_.holds(agent.queue->timer(candidate.thread->request))) omission.sequel = Omission::Sequel::Sleeps;
     }
     return true;
   }

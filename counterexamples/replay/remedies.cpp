@@ -58,7 +58,8 @@ class Remedies {
       }
     }
     for (int index = 0; index < std::ssize(lowered_.variables); ++index) {
-      if (decides(lowered_.variables[index].scalar)) add({Omission::Act::Assign, 0, index});
+      const bool isDeadline = lowered_.design.model.variables[lowered_.variableOrigins[index].first].isDeadline;
+      if (!isDeadline && decides(lowered_.variables[index].scalar)) add({Omission::Act::Assign, 0, index});
     }
   }
 

@@ -7,7 +7,8 @@ namespace probate {
 TraceStep traceStepOf(const LoweredModel& lowered, const Step& step) {
   const Catalog& catalog = lowered.catalog();
   TraceStep traceStep{.by = "gc", .verb = step.verb, .loss = step.loss, .isLate = step.isLate};
-  if (step.agent >= 0) traceStep.by = lowered.agents[step.agent].declaration.name.text;
+  if (step.agent >= 0) traceStep.by = lowered.agents[step.agent].name;
+  if (step.agent == clockAgent) traceStep.by = lowered.design.model.variables[step.deadline].name.text;
   if (step.agent == noAgent) traceStep.by = lowered.processes[step.process].name;
   if (step.request != 0) traceStep.request = catalog.object(step.request).label;
   if (step.target != 0) traceStep.target = catalog.object(step.target).label;

@@ -46,10 +46,11 @@ void TrialRun::catchUp(const Step& read) {
   const int kind = isList(read.verb) ? read.kind : lowered.catalog().object(read.target).kind;
   if (!lowered.readsCache(read.process, read.verb, kind)) return;
   const std::vector<Name> names = isList(read.verb) ? lowered.catalog().names(kind) : std::vector{read.target};
-  const auto isBehind = [&](Name name) { return interpreter_.holds(lowered.caches->eventsBehind(read.process, name)); };
+  const int caches = lowered.cachesOf(read.process, read.verb);
+  const auto isBehind = [&](Name name) { return interpreter_.holds(lowered.caches->eventsBehind(caches, name)); };
   while (std::any_of(names.begin(), names.end(), isBehind)) {
     const std::optional<int> event = firstEnabled([&](const Command&, const Step& step) {
-      return isCacheStep(step, read.process) &&
+      return isCacheStep(step, caches) &&
              (step.target == 0 ? step.kind : lowered.catalog().object(step.target).kind) == kind;
     });
     if (!event) return;
@@ -79,7 +80,10 @@ std::optional<int> TrialRun::stepTowards(int command) {
     return own;
   // Another reconcile may have the worker, or the event may still be on its way.
   return firstEnabled([&](const Command& each, const Step& step) {
-    return !each.isFault() && (isCacheStep(step, wanted.process) || (step.agent == wanted.agent && each.from != 0));
+    const bool isOfMetadata =
+        wanted.process >= 0 && isCacheStep(step, problem_.lowered->processes[wanted.process].metadata);
+    return !each.isFault() &&
+           (isCacheStep(step, wanted.process) || isOfMetadata || (step.agent == wanted.agent && each.from != 0));
   });
 }
 

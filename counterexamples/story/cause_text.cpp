@@ -121,6 +121,8 @@ class CauseText {
                          who(), target());
     if (fault.loss != Loss::None) return errorText();
     if (infoOf(fault.verb).crashes) return crashText();
+    if (fault.verb == Verb::LoseLease)
+      return fmt::format("The {} loses its lease, and goes on with a reconcile while another leads.", who());
     if (fault.verb == Verb::Shuffle)
       return fmt::format("The {} relies on the order of a list that has no fixed order.", who());
     if (fault.verb == Verb::Expire) {
@@ -191,6 +193,7 @@ class CauseText {
       values.push_back(run_.variablesAtStart.at(variable).name + " = " + value);
     std::string sequel = values.empty() ? "" : "sets " + enumerate(values);
     if (!act.mistakes.empty()) sequel = "comes to " + act.mistakes[0].place.lineText(run_.path);
+    if (act.by.role == Role::Clock) return fmt::format("It is so once the {} has passed.", who());
     if (!wrote) {
       std::string moment = "after its wait" + onLine(act);
       if (act.verb == Verb::Start) moment = "as it starts";
@@ -285,7 +288,7 @@ std::string waitText(const Run& run, const Wait& wait, std::size_t busyFrom) {
   std::string busy = "the control plane keeps trying a write that a deny rule refuses";
   for (std::size_t index = busyFrom; index < run.steps.size(); ++index) {
     const RunStep& step = run.steps[index];
-    if (step.returned.value_or(ErrorCode::None) != ErrorCode::None)
+    if (step.returned.value_or(ErrorCode::None) != ErrorCode::None && step.returned != ErrorCode::RequeueAfter)
       return fmt::format("{} `idle` stays false, since the {} {}, which queues it again each time.", text,
                          participantText(step.by), failureText(run, step));
     if (step.before != step.after) busy = "the writes to " + step.target->text() + " never stop";

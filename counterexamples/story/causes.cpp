@@ -229,8 +229,9 @@ class CauseFinder {
              std::any_of(step.assignments.begin(), step.assignments.end(),
                          [&](const auto& each) { return violation_.variablesRead.contains(each.first); });
     });
-    const std::optional<std::size_t> retry = lastBefore(
-        steps_.size(), [](const RunStep& step) { return step.returned.value_or(ErrorCode::None) != ErrorCode::None; });
+    const std::optional<std::size_t> retry = lastBefore(steps_.size(), [](const RunStep& step) {
+      return step.returned.value_or(ErrorCode::None) != ErrorCode::None && step.returned != ErrorCode::RequeueAfter;
+    });
     if (violation_.falseSince || change) return addAction(violation_.falseSince ? *violation_.falseSince : *change);
     if (run_.loopStart && retry >= run_.loopStart)
       causes_.push_back({CauseKind::FailingReconcile, at(*retry).returnedAt.value_or(at(*retry).place), retry});
@@ -331,7 +332,7 @@ class CauseFinder {
       const RunStep& step = at(index);
       const ErrorCode result = step.returned.value_or(ErrorCode::None);
       const bool writes = steps_[index].wrote && isAgent(step.by);
-      const bool fails = withFailures && result != ErrorCode::None && result != ErrorCode::Requeue;
+      const bool fails = withFailures && isFailure(result);
       const Place place = writes ? step.place : step.returnedAt.value_or(step.place);
       if (!(writes || fails) || places.size() == mostPlaces || std::count(places.begin(), places.end(), place) > 0)
         continue;

@@ -49,6 +49,9 @@ std::string missedText(const Run& run, const MissedChange& missed) {
       return fmt::format("its watch on {} does not queue it for {}", missed.place.lineText(run.path), change);
     case MissedChange::Reason::LostInRestart: return "the restart loses " + change;
     case MissedChange::Reason::LostInRelist: return "the relist hides " + change;
+    case MissedChange::Reason::BeforeStart: return "it was not running at " + change;
+    case MissedChange::Reason::Unselected:
+      return fmt::format("its cache on {} leaves out {}", missed.place.lineText(run.path), step.target->text());
     case MissedChange::Reason::NotWatched:
     case MissedChange::Reason::NoEvent: break;
   }
@@ -63,6 +66,7 @@ std::string sequelText(const Run& run, const Omission& omission) {
       return fmt::format(" After that {} is gone, so no reconcile gets that far again.", omission.request->text());
     case Omission::Sequel::Crash: return " After the restart, nothing queues it again.";
     case Omission::Sequel::BesideThePoint: return "";
+    case Omission::Sequel::Sleeps: return " It then waits for its timer.";
     case Omission::Sequel::Nothing: break;
   }
   std::vector<std::string> reasons;
@@ -94,13 +98,19 @@ std::string turnText(const Run& run, const Omission& omission) {
     if (isOfError && !omission.innerReturn && step.target && !isList(step.verb))
       reply = fmt::format(": its {} of {} {}", infoOf(step.verb).word, step.target->text(),
                           step.reply == ErrorCode::None ? "succeeds" : "gives " + std::string(nameOf(step.reply)));
+    if (omission.read && !run.steps[*omission.read].unselected.empty() &&
+        (isOfError || isList(run.steps[*omission.read].verb)))
+      reply += ", since " + unselectedText(run, run.steps[*omission.read]);
     return fmt::format("turns away on {}, as {}{}", line, branchText(omission.turn), reply);
   }
   if (step.reply != ErrorCode::None && step.place == omission.turn.place)
-    return fmt::format("turns away on {}, as its {} gives {}", line, infoOf(step.verb).word, nameOf(step.reply));
+    return fmt::format("turns away on {}, as its {} gives {}{}", line, infoOf(step.verb).word, nameOf(step.reply),
+                       step.unselected.empty() ? "" : ", since " + unselectedText(run, step));
   if (const RunStep* list = omission.read ? &run.steps[*omission.read] : nullptr;
       list != nullptr && isList(list->verb) && list->target->kind == omission.object.kind &&
       std::count(list->listed.begin(), list->listed.end(), omission.object) == 0) {
+    if (std::count(list->unselected.begin(), list->unselected.end(), omission.object) > 0)
+      return "passes it over, as " + unselectedText(run, *list);
     const bool isMadeLater = std::any_of(list, run.steps.data() + run.steps.size(), [&](const RunStep& each) {
       return each.target == omission.object && !each.before && each.after;
     });
@@ -134,7 +144,17 @@ std::string effectText(const Run& run, const RunStep& write) {
 std::string branchText(const Branch& branch) { return fmt::format("`{}` is {}", branch.condition, branch.isTrue); }
 
 std::string rulesText(const Run& run, const std::vector<Place>& rules) {
-  return rules.empty() ? "a deny rule" : "the deny rule on " + linesText(run, rules);
+  if (rules.empty()) return "a deny rule";
+  const auto reason = run.ruleReasons.find(rules[0].text());
+  const bool isExplained = rules.size() == 1 && reason != run.ruleReasons.end();
+  return "the deny rule on " + linesText(run, rules) + (isExplained ? " (" + reason->second + ")" : "");
+}
+
+std::string unselectedText(const Run& run, const RunStep& read) {
+  std::vector<std::string> objects;
+  objects.reserve(read.unselected.size());
+  for (const ObjectKey& key : read.unselected) objects.push_back(key.text());
+  return fmt::format("the cache on {} leaves out {}", read.selector.lineText(run.path), enumerateSome(objects, 3));
 }
 
 std::string failureText(const Run& run, const RunStep& step) {
@@ -158,6 +178,7 @@ std::string omissionText(const Run& run, const Omission& omission) {
     case Omission::Reason::CutShort:
       return fmt::format("{}, but the restart cuts its last reconcile short after {}.{}", would,
                          omission.turn.place.lineText(run.path), sequelText(run, omission));
+    case Omission::Reason::Stopped: return fmt::format("{}, but its process is not running.", would);
     case Omission::Reason::GoneUnseen:
       return fmt::format("{}, but {} is gone before it has seen it Terminating.{}", would, omission.request->text(),
                          missingFinalizerText(run, omission));

@@ -16,4 +16,7 @@ std::string rulesText(const Run& run, const std::vector<Place>& rules);
 /// "`s.exists` is false".
 std::string branchText(const Branch& branch);
 
+/// "the cache on line 9 leaves out Secret shop/key".
+std::string unselectedText(const Run& run, const RunStep& read);
+
 }  // namespace probate

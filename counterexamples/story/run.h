@@ -109,6 +109,17 @@ struct RunStep {
   std::vector<Place> rules;
   /// For a write, the lines that have changed the owners of the copy that it sends.
   std::vector<Place> ownerEdits;
+
+  /// A reconcile that only its timer starts.
+  bool isTimed = false;
+  /// What it creates has the same creationTimestamp as an earlier object.
+  bool sharesSecond = false;
+  /// For a cached read, what is on the server and not in that cache, and the clause that configures the cache so.
+  std::vector<ObjectKey> unselected;
+  Place selector;
+  /// For a write, the clauses that keep its event from a process's caches, and from a controller's watches.
+  std::map<std::string, Place> ignoredByCachesOf;
+  std::map<std::string, Place> filteredBy;
 };
 
 /// A name that an object of the run can have.
@@ -141,6 +152,8 @@ struct Run {
   std::vector<RunStep> steps;
   /// If it ends in a cycle, the index of the cycle's first step.
   std::optional<std::size_t> loopStart;
+  /// What the `deny` rules that give a reason say, by the text of their places.
+  std::map<std::string, std::string> ruleReasons;
 };
 
 /// The parts of one object that a declared property's condition reads.
@@ -155,11 +168,11 @@ struct ObjectReading {
 
 /// Why a change does not queue a reconcile.
 struct MissedChange {
-  enum class Reason { NotWatched, Filtered, NotMapped, LostInRestart, LostInRelist, NoEvent };
+  enum class Reason { NotWatched, Filtered, NotMapped, LostInRestart, LostInRelist, NoEvent, Unselected, BeforeStart };
 
   std::size_t step = 0;
   Reason reason = Reason::NotWatched;
-  /// Of the filter or the watch.
+  /// Of the filter, the watch or the selector.
   Place place;
   /// For NoEvent, the index of the variable that changes.
   std::size_t variable = 0;
@@ -187,9 +200,11 @@ struct Omission {
     NotSaved,
     /// The control plane tries, and `rules` refuse.
     Denied,
+    /// Its process does not run, since `step` if that stopped it.
+    Stopped,
   };
   /// What follows the reconcile. That is beside the point for the one that wrote the object, if it is not the last.
-  enum class Sequel { Nothing, Repeats, RequestIsGone, Crash, BesideThePoint };
+  enum class Sequel { Nothing, Repeats, RequestIsGone, Crash, BesideThePoint, Sleeps };
 
   Act act = Act::Change;
   ObjectKey object;

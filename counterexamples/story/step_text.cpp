@@ -32,7 +32,9 @@ class StepText {
       case Verb::Crash:
       case Verb::Loop: return "";
       case Verb::Await: return "the wait is over";
-      case Verb::Reconcile: return step_.wokenBy ? "woken by " + numbersOf({*step_.wokenBy}) : "";
+      case Verb::Reconcile:
+        if (step_.isTimed) return "woken by its timer";
+        return step_.wokenBy ? "woken by " + numbersOf({*step_.wokenBy}) : "";
       case Verb::Deliver: return "the event of " + unseen;
       case Verb::Miss: return "STALE: it has not seen " + unseen;
       case Verb::DeliverTerminating: return "it becomes Terminating, the first of the two events of " + unseen;
@@ -41,6 +43,8 @@ class StepText {
       case Verb::Get:
       case Verb::GetLive:
       case Verb::List:
+      case Verb::GetMetadata:
+      case Verb::ListMetadata:
       case Verb::ListLive: return readText();
 
       case Verb::Restart:
@@ -48,6 +52,12 @@ class StepText {
       case Verb::Rewind:
         return "FAULT: restarts" + (unseen.empty() ? "" : ", with caches that have not seen " + unseen);
       case Verb::Resync: return "FAULT: an update event for all that it has cached";
+      case Verb::Launch: return "it starts with empty memory, and lists what exists";
+      case Verb::Stop: return "it loses its reconciles, queues and timers";
+      case Verb::Elect: return "its controllers start, and reconcile what exists";
+      case Verb::LoseLease: return "FAULT: another may lead now, while its reconciles go on";
+      case Verb::Exit: return "it notices that it has lost the lease, and starts again without it";
+      case Verb::PassDeadline: return "its time is up";
       case Verb::BeginDelete:
       case Verb::BeginCollect:
       case Verb::BeginPurge:
@@ -149,7 +159,8 @@ class StepText {
   }
 
   [[nodiscard]] std::string readText() const {
-    const std::string found = foundText() + seenText();
+    std::string found = foundText() + seenText();
+    if (!step_.unselected.empty()) found += " (" + unselectedText(run_, step_) + ")";
     if (!step_.unseen.empty())
       return fmt::format("{}: STALE, the cache has not seen {}", found, numbersOf(step_.unseen));
     return effects_.overtakenBy ? fmt::format("{}: outdated by {}", found, numbersOf({*effects_.overtakenBy})) : found;
@@ -173,6 +184,7 @@ class StepText {
     const bool isRefused = step_.reply != ErrorCode::None && step_.loss == Loss::None;
     std::string text = isRefused ? refusalText() : objects_.changeText(step_);
     if (effects_.sentIn) text = fmt::format("LATE, as sent in {}: {}", numbersOf({*effects_.sentIn}), text);
+    if (step_.sharesSecond) text += "; in the same second as the one before";
     if (step_.decidedBefore) text += "; decided on before " + numbersOf({*step_.decidedBefore});
     if (effects_.overtakes) text += ", in spite of the finalizer from " + numbersOf({*effects_.overtakes});
     return text + (step_.loss == Loss::Reply ? "; Unavailable: FAULT, the reply is lost" : "");
@@ -199,6 +211,7 @@ std::string participantText(const Participant& by) {
     case Role::Controller: return by.name + " controller";
     case Role::Actor: return "actor " + by.name;
     case Role::Process: return by.name + " process";
+    case Role::Clock: return "deadline " + by.name;
     case Role::NamespaceController: return "namespace controller";
     case Role::ClaimProtection: return "claim protection controller";
     case Role::DefinitionController: return "CustomResourceDefinition controller";

@@ -23,7 +23,8 @@ bool matters(const StepEffects& effects) {
   const bool refused = isWrite(step.verb) && step.reply != ErrorCode::None && !alreadyGone;
   return effects.wroteValues || refused || isFault(step) || isStale(step) || effects.overtakenBy ||
          step.verb == Verb::Decide || step.verb == Verb::CatchUp || step.isLate || !step.assignments.empty() ||
-         !step.mistakes.empty();
+         !step.mistakes.empty() || step.verb == Verb::Launch || step.verb == Verb::Stop || step.verb == Verb::Elect ||
+         step.verb == Verb::Exit || step.isTimed || (!step.unselected.empty() && !isList(step.verb));
 }
 
 /// The reconcile that reads too early is the heart of most races, and a reader asks why it ran at all.

@@ -114,8 +114,7 @@ class Summary {
       const RunStep& step = run_.steps[index];
       if (steps_[index].wrote) addOnce(written, step.target->text());
       const ErrorCode result = step.returned.value_or(ErrorCode::None);
-      if (result != ErrorCode::None && result != ErrorCode::Requeue)
-        addOnce(failing, fmt::format("{} fails with {}", step.by.name, nameOf(result)));
+      if (isFailure(result)) addOnce(failing, fmt::format("{} fails with {}", step.by.name, nameOf(result)));
     }
     return written.empty() ? enumerate(failing) + " for ever." : "The writes to " + enumerate(written) + " never stop.";
   }
@@ -161,8 +160,10 @@ class Summary {
       if (violation_.objectsRead.contains(each.key))
         parts.push_back(readingText(each, violation_.objectsRead.at(each.key)));
     }
-    for (const std::size_t index : violation_.variablesRead)
-      parts.push_back(state_.variables().at(index).name + " = " + state_.variables()[index].text);
+    for (const std::size_t index : violation_.variablesRead) {
+      const VariableValue& variable = state_.variables().at(index);
+      parts.push_back((variable.holder.empty() ? "" : variable.holder + ".") + variable.name + " = " + variable.text);
+    }
     return parts;
   }
 

@@ -86,6 +86,8 @@ void fuseReconcileStarts(Fusion& fusion) {
   for (const Agent& agent : fusion.lowered.agents) {
     // With several workers and yet more names, which reconciles could be waiting depends on too much.
     if (!agent.queue || (agent.queue->isContended() && agent.queue->workers() > 1)) continue;
+    // A read that waits for the process's own write can keep the worker, as an await can.
+    if (fusion.lowered.processes[agent.process].readsOwnWrites) continue;
     for (const Name name : agent.queue->names()) fuse(fusion, agent, name, fused);
   }
   for (const FusedName& name : fused) trackSecondWakes(fusion, name);

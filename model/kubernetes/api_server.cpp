@@ -11,6 +11,7 @@
 #include "model/kubernetes/field_managers.h"
 #include "model/kubernetes/metadata.h"
 #include "model/kubernetes/mutation_point.h"
+#include "model/kubernetes/strategic_merge.h"
 
 namespace probate {
 
@@ -46,11 +47,13 @@ bool ApiServer::isIn(Section section, Slot slot) const {
 Reply ApiServer::serve(PendingUpdate& pending, const CallInfo& call, Name name, const Arguments& arguments,
                        int manager) const {
   const Record& copy = arguments.object;
+  pending.sharesSecond = arguments.sharesSecond;
   switch (call.method) {
     case ApiMethod::Get: return get(name);
     case ApiMethod::Create: return create(pending, name, copy);
     case ApiMethod::Update: return update(pending, name, copy, call.section);
-    case ApiMethod::MergePatch: return patch(pending, name, copy, arguments.from, arguments.lock, call.section);
+    case ApiMethod::MergePatch:
+      return patch(pending, name, copy, arguments.from, arguments.lock, call.section, arguments.isStrategic);
     case ApiMethod::Apply: return apply(pending, name, copy, arguments.uid.value_or(0), manager);
     case ApiMethod::JsonPatch: return jsonPatch(pending, name, copy, arguments.edits, arguments.uid.value_or(0));
     case ApiMethod::Delete: return remove(pending, name, DeleteOptions::of(arguments));
@@ -124,7 +127,17 @@ Expr ApiServer::isForbiddenEdit(Name name, const Record& object) const {
          (isBroken("A13") ? 0 : immutable && frozenPartChanges) || (stored.exists() && fixedFieldChanges);
 }
 
+Record ApiServer::withDefaults(Name name, Record object) const {
+  for (const int field : catalog_.kindOf(name).fields) {
+    const Slot slot(Part::Field, field);
+    if (const int value = catalog_.fields[field].byDefault; value != 0)
+      object.set(slot, choose(nonZero(object[slot]), object[slot], value));
+  }
+  return object;
+}
+
 Record ApiServer::admitted(Name name, Record object) const {
+  object = withDefaults(name, std::move(object));
   if (!catalog_.kindOf(name).isClaim()) return object;
   const Record sent = object;
   setKeyed(object, Part::Finalizer, catalog_.strings.numberOf(claimFinalizer), 1);
@@ -191,7 +204,7 @@ Reply ApiServer::update(PendingUpdate& pending, Name name, const Record& copy, S
 }
 
 Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, const Record& from, Expr lock,
-                       Section section) const {
+                       Section section, Expr isStrategic) const {
   Record object = store_.live(name);
   Refusals refusals;                                        // A8
   refusals.add(lock && !from.exists(), ErrorCode::Failed);  // The client has no version to send.
@@ -206,7 +219,14 @@ Reply ApiServer::patch(PendingUpdate& pending, Name name, const Record& copy, co
     if (!isIn(section, slot)) continue;
     Expr sent = slot.isOwnerPart() ? sendsOwners : differ(copy[slot], from[slot]);
     if (slot.isFinalizerPart()) sent = sendsFinalizers;
+    if (slot.part == Part::Field) sent = differInField(copy, from, slot.key);
     object.set(slot, choose(sent, copy[slot], object[slot]));
+  }
+  if (!isStrategic.isFalse()) {
+    const MergedLists merged = mergeLists(store_.live(name), from, copy, object);
+    refusals.add(isStrategic && merged.isInvalid, ErrorCode::Invalid);
+    pending.overflowIf(isStrategic && merged.outOfSlots, codeOf(Capacity::Shortage::References));
+    object = choose(isStrategic, merged.object, object);
   }
   return finishWrite(pending, name, refusals, afterUpdate(store_.live(name), object));
 }
@@ -276,7 +296,7 @@ Reply ApiServer::jsonPatch(PendingUpdate& pending, Name name, const Record& copy
 }
 
 Reply ApiServer::finishWrite(PendingUpdate& pending, Name name, Refusals refusals, const Record& wanted) const {
-  const Record object = withGeneration(name, wanted);
+  const Record object = withGeneration(name, withDefaults(name, wanted));
   refusals.add(isMalformed(name, object) || isForbiddenEdit(name, object), ErrorCode::Invalid);
   checkAdmission(refusals, name, object);
   Reply reply{refusals.reply(), copyFrom(object, name, !isReleased(object))};

@@ -47,8 +47,8 @@ class ApiServer {
   [[nodiscard]] Reply list(int kind) const;
   Reply create(PendingUpdate& pending, Name name, const Record& copy) const;
   Reply update(PendingUpdate& pending, Name name, const Record& copy, Section section) const;
-  Reply patch(PendingUpdate& pending, Name name, const Record& copy, const Record& from, Expr lock,
-              Section section) const;
+  Reply patch(PendingUpdate& pending, Name name, const Record& copy, const Record& from, Expr lock, Section section,
+              Expr isStrategic = 0) const;
   /// A zero `uid` is no precondition.
   Reply apply(PendingUpdate& pending, Name name, const Record& copy, Expr uid, int manager) const;
   /// The copy says only which list the client saw. A zero `uid` is no test.
@@ -81,6 +81,7 @@ class ApiServer {
   [[nodiscard]] bool isIn(Section section, Slot slot) const;
   [[nodiscard]] Expr isForbiddenEdit(Name name, const Record& object) const;
   [[nodiscard]] Record withGeneration(Name name, Record object) const;
+  [[nodiscard]] Record withDefaults(Name name, Record object) const;
   void checkAdmission(Refusals& refusals, Name name, const Record& object) const;
   void checkNamespace(Refusals& refusals, Name name, Expr creates) const;
   void checkDefinition(Refusals& refusals, Name name, Expr creates) const;

@@ -8,23 +8,25 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 namespace probate {
 namespace {
 
 void wake(PendingUpdate& pending, const std::vector<Wake>& wakes, Expr when) {
-  for (const Wake& each : wakes) pending.setIf(when && each.when, each.queued, 1);
+  for (const Wake& each : wakes) pending.setIf(when && each.when && pending.read(each.isListening), each.queued, 1);
 }
 
 }  // namespace
 
 Caches::Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
-               const FaultsLeft& faults, Listener listener)
+               const FaultsLeft& faults, CacheClients clients)
     : transitions_(transitions),
       store_(store),
       catalog_(store.catalog()),
       processes_(std::move(processes)),
       faults_(faults),
-      listener_(std::move(listener)) {
+      clients_(std::move(clients)) {
   for (const auto& [process, kind] : vocabulary.caches()) {
     addCache(process, kind);
     if (faults.allows(Fault::Rewinds) && !caches_.contains({rewindSource, kind})) addCache(rewindSource, kind);
@@ -45,6 +47,10 @@ void Caches::addCache(int process, int kind) {
   const ValueSet places = ValueSet::between(0, cache.lag * static_cast<int>(info.objects.size()));
   for (const Name name : info.objects) {
     const QualifiedName label = catalog_.labelOf(name);
+    if (cache.task != noTask && processes_[process].readsOwnWrites) {
+      cache.ownWrites[name] =
+          transitions_.system.addVariable(variableNamed(owner + ".ownWrite." + label, ValueSet::between(0, cache.lag)));
+    }
     for (int age = 0; age < cache.lag; ++age) {
       cache.places[{name, age}] = transitions_.system.addVariable(
           variableNamed(owner + ".pending." + label + fmt::format("[{}]", age), places));
@@ -70,9 +76,37 @@ Record Caches::seen(const PendingUpdate& pending, const Cache& cache, Name name)
   return object;
 }
 
+Record Caches::selected(int process, Name name, const Record& object) const {
+  if (!processes_[process].hasSelectors) return object;
+  Record absent;
+  if (!object.name().isFalse()) absent.set(Part::Identity, name);
+  return choose(clients_.selects(process, name, object), object, absent);
+}
+
+bool Caches::isOf(int cachesProcess, int process) const {
+  return cachesProcess == process || (cachesProcess != rewindSource && processes_[cachesProcess].metadataOf == process);
+}
+
 Reply Caches::get(int process, Name name) const {
-  const Record object = seen({}, caches_.at({process, catalog_.object(name).kind}), name);
+  const Record object = selected(process, name, seen({}, caches_.at({process, catalog_.object(name).kind}), name));
   return {choose(object.exists(), codeOf(ErrorCode::None), codeOf(ErrorCode::NotFound)), object};
+}
+
+Expr Caches::leavesOut(int process, Name name) const {
+  return seen({}, caches_.at({process, catalog_.object(name).kind}), name).exists() &&
+         !get(process, name).object.exists();
+}
+
+Expr Caches::awaitsOwnWrite(int process, Name name) const {
+  const std::map<Name, Expr>& writes = caches_.at({process, catalog_.object(name).kind}).ownWrites;
+  return writes.empty() ? 0 : nonZero(writes.at(name));
+}
+
+// A write that changes nothing counts too, since its reply has the latest version.
+void Caches::noteOwnWrite(PendingUpdate& pending, int process, Name name, Expr when) const {
+  const auto cache = caches_.find({process, catalog_.object(name).kind});
+  if (cache == caches_.end() || cache->second.ownWrites.empty()) return;
+  pending.setIf(when, cache->second.ownWrites.at(name), nonZero(pending.read(cache->second.places.at({name, 0}))));
 }
 
 Expr Caches::eventsBehind(int process, Name name) const {
@@ -93,15 +127,25 @@ Expr Caches::idle() const {
   return idle;
 }
 
-std::vector<Wake> Caches::wakesOf(int process, Name name, const Record& before, const Record& after,
-                                  Expr isHalfway) const {
+// C13: to a cache with a selector, an object that enters it is created, and one that leaves it is deleted.
+std::vector<Wake> Caches::wakesOfChange(int process, Name name, const Record& before, const Record& after,
+                                        const PendingUpdate& caches) const {
+  const Record was = selected(process, name, before);
+  const Record is = selected(process, name, after);
+  std::vector<Wake> wakes = clients_.wakesOf(process, eventBetween(catalog_, name, was, is), caches);
+  for (Wake& each : wakes)
+    each.when = each.when && (processes_[process].hasSelectors ? was.exists() || is.exists() : 1);
+  return wakes;
+}
+
+std::vector<Wake> Caches::wakesOf(int process, Name name, const Record& before, const Record& after, Expr isHalfway,
+                                  const PendingUpdate& caches) const {
   const Expr isDouble = isRemovedInTwoEvents(catalog_, name, before, after);
   const Record terminating = asTerminating(catalog_, name, before);
-  std::vector<Wake> wakes =
-      listener_(process, eventBetween(catalog_, name, choose(isDouble, terminating, before), after));
+  std::vector<Wake> wakes = wakesOfChange(process, name, choose(isDouble, terminating, before), after, caches);
   if (isDouble.isFalse()) return wakes;
-  for (const Wake& first : listener_(process, eventBetween(catalog_, name, before, terminating)))
-    wakes.push_back({first.queued, first.when && isDouble && !isHalfway});
+  for (const Wake& first : wakesOfChange(process, name, before, terminating, caches))
+    wakes.push_back({first.queued, first.when && isDouble && !isHalfway, first.isListening});
   return wakes;
 }
 
@@ -110,9 +154,12 @@ void Caches::deliver(PendingUpdate& pending, int process, PastVersion event, Exp
   const auto [entry, added] = wakes_.try_emplace({process, event});
   const auto [name, age] = event;
   if (added) {
-    const Cache& cache = caches_.at({process, catalog_.object(name).kind});
-    entry->second = wakesOf(process, name, version(name, age + 1), version(name, age),
-                            cache.isHalfway && equal(cache.places.at(event), 1));
+    const int kind = catalog_.object(name).kind;
+    const Cache& cache = caches_.at({process, kind});
+    const Expr place = cache.places.at(event);
+    entry->second =
+        wakesOf(process, name, version(name, age + 1), version(name, age), cache.isHalfway && equal(place, 1),
+                processes_[process].mapsByReading ? advanced(cache, kind, place) : PendingUpdate());
   }
   wake(pending, entry->second, when);
 }
@@ -122,10 +169,13 @@ void Caches::observe(PendingUpdate& pending, const Change& change) {
   for (const auto& [key, cache] : caches_) {
     if (key.second != kind) continue;
     if (cache.lag > 0) {
-      enqueue(pending, key.first, cache, change.name,
-              key.first == rewindSource ? change.happened && nonZero(faults_[Fault::Rewinds]) : change.happened);
+      const Expr isWatching =
+          key.first == rewindSource ? nonZero(faults_[Fault::Rewinds]) : processes_[key.first].isWatching;
+      enqueue(pending, key.first, cache, change.name, change.happened && isWatching);
     } else if (key.first != rewindSource) {
-      wake(pending, wakesOf(key.first, change.name, change.before, change.after, 0), change.happened);
+      PendingUpdate written;
+      if (processes_[key.first].mapsByReading) written.set(change.before, change.after);
+      wake(pending, wakesOf(key.first, change.name, change.before, change.after, 0, written), change.happened);
     }
   }
   if (!history_.contains({change.name, 1})) return;
@@ -152,22 +202,31 @@ void Caches::enqueue(PendingUpdate& pending, int process, const Cache& cache, Na
     if (becomes.second < cache.lag) pending.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
   }
   pending.setIf(when, cache.places.at({name, 0}), length + 1);
+  if (const auto own = cache.ownWrites.find(name); own != cache.ownWrites.end()) {
+    const Expr age = own->second;
+    pending.setIf(when, age, choose(nonZero(age) && less(age, cache.lag), age + 1, 0));
+  }
   if (!relists.isFalse()) relist(pending, process, catalog_.object(name).kind, relists, name);
 }
 
 // R4. `written` is the name that the same step changes, if any.
 void Caches::relist(PendingUpdate& pending, int process, int kind, Expr when, Name written) const {
   const Cache& cache = caches_.at({process, kind});
+  PendingUpdate current;
+  if (processes_[process].mapsByReading) {
+    for (const auto& entry : cache.places) current.set(entry.second, 0);
+    if (written != 0) current.set(store_.live(written), pending.read(store_.live(written)));
+  }
   for (const Name name : catalog_.names(kind)) {
-    const Record cached = seen({}, cache, name);
-    const Record listed = pending.read(store_.live(name));
+    const Record cached = selected(process, name, seen({}, cache, name));
+    const Record listed = selected(process, name, pending.read(store_.live(name)));
     const Expr hasChanged = name == written ? 1 : nonZero(cache.places.at({name, 0}));
     Expr wasRaised = raisesGeneration(catalog_, name, store_.live(name), listed);
     for (int age = 0; age < cache.lag; ++age) {
       wasRaised = wasRaised || (nonZero(cache.places.at({name, age})) &&
                                 raisesGeneration(catalog_, name, version(name, age + 1), version(name, age)));
     }
-    wake(pending, listener_(process, eventOfRelist(catalog_, name, cached, listed, wasRaised)),
+    wake(pending, clients_.wakesOf(process, eventOfRelist(catalog_, name, cached, listed, wasRaised), current),
          when && hasChanged && (cached.exists() || listed.exists()));
   }
   for (const auto& entry : cache.places) pending.setIf(when, entry.second, 0);
@@ -183,6 +242,15 @@ void Caches::forgetUnneeded(PendingUpdate& pending, int kind) const {
         needed = needed || nonZero(pending.read(cache.places.at({key.first, key.second - 1})));
     }
     pending.set(variables, choose(needed, pending.read(variables), Record{}));
+  }
+  for (const auto& [owner, cache] : caches_) {
+    for (const auto& [name, age] : owner.second == kind ? cache.ownWrites : std::map<Name, Expr>()) {
+      Expr isPending;
+      for (int each = 0; each < cache.lag; ++each)
+        isPending =
+            isPending || (equal(pending.read(age), each + 1) && nonZero(pending.read(cache.places.at({name, each}))));
+      pending.setIf(!isPending, age, 0);
+    }
   }
 }
 
@@ -218,7 +286,7 @@ void Caches::addHalfwayCommand(int process, const Cache& cache, PastVersion even
   const Record& before = version(name, age + 1);
   PendingUpdate pending;
   pending.set(cache.isHalfway, 1);
-  wake(pending, listener_(process, eventBetween(catalog_, name, before, asTerminating(catalog_, name, before))), 1);
+  wake(pending, wakesOfChange(process, name, before, asTerminating(catalog_, name, before), pending), 1);
   const Expr guard = equal(cache.places.at(event), 1) && !cache.isExpired && !cache.isHalfway &&
                      isRemovedInTwoEvents(catalog_, name, before, version(name, age));
   transitions_.add(
@@ -246,7 +314,9 @@ void Caches::addRelistCommands(int process, int kind) {
 std::vector<Backlog> Caches::backlogs() {
   std::vector<Backlog> all;
   for (const auto& [key, cache] : caches_) {
-    if (cache.task == noTask || !cache.isExpired.isFalse() || !cache.isHalfway.isFalse()) continue;
+    if (cache.task == noTask || !cache.isExpired.isFalse() || !cache.isHalfway.isFalse() ||
+        !processes_[key.first].isPlain())
+      continue;
     Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task});
     for (const auto& [version, place] : cache.places) {
       Backlog::Item event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
@@ -266,20 +336,26 @@ void Caches::empty(PendingUpdate& pending, int process, int kind) const {
   forgetUnneeded(pending, kind);
 }
 
-void Caches::announceContents(PendingUpdate& pending, int process, EventType type) const {
+void Caches::announceContents(PendingUpdate& pending, int process, EventType type, std::optional<Expr> onlyTo) const {
   for (const auto& [key, cache] : caches_) {
-    if (key.first != process) continue;
+    if (!isOf(key.first, process)) continue;
     for (const Name name : catalog_.names(key.second)) {
-      const Record object = seen(pending, cache, name);
-      wake(pending, listener_(process, {name, codeOf(type), object, object, type == EventType::Created}),
-           object.exists());
+      const Record object = selected(key.first, name, seen(pending, cache, name));
+      std::vector<Wake> wakes =
+          clients_.wakesOf(key.first, {name, codeOf(type), object, object, type == EventType::Created}, pending);
+      std::erase_if(wakes, [&](const Wake& each) { return onlyTo && each.isListening != *onlyTo; });
+      wake(pending, wakes, object.exists());
     }
   }
 }
 
+void Caches::startControllers(PendingUpdate& pending, int process, Expr isListening) const {
+  announceContents(pending, process, EventType::Created, isListening);
+}
+
 void Caches::restart(PendingUpdate& pending, int process) const {
   for (const auto& entry : caches_) {
-    if (entry.first.first == process) empty(pending, process, entry.first.second);
+    if (isOf(entry.first.first, process)) empty(pending, entry.first.first, entry.first.second);
   }
   announceContents(pending, process, EventType::Created);
 }
@@ -288,14 +364,13 @@ void Caches::rewind(PendingUpdate& pending, int process) const {
   const Expr mayRewindAgain = less(1, faults_[Fault::Rewinds]);
   for (const auto& [key, behind] : caches_) {
     if (key.first != rewindSource) continue;
-    const auto cache = caches_.find({process, key.second});
-    if (cache != caches_.end()) {
-      for (const Expr flag : {cache->second.isExpired, cache->second.isHalfway}) pending.set(flag, 0);
+    for (const auto& [owner, cache] : caches_) {
+      if (owner.second != key.second || !isOf(owner.first, process)) continue;
+      for (const Expr flag : {cache.isExpired, cache.isHalfway}) pending.set(flag, 0);
+      for (const auto& entry : cache.ownWrites) pending.set(entry.second, 0);
+      for (const auto& [event, place] : behind.places) pending.set(cache.places.at(event), place);
     }
-    for (const auto& [event, place] : behind.places) {
-      if (cache != caches_.end()) pending.set(cache->second.places.at(event), place);
-      pending.setIf(!mayRewindAgain, place, 0);
-    }
+    for (const auto& entry : behind.places) pending.setIf(!mayRewindAgain, entry.second, 0);
     forgetUnneeded(pending, key.second);
   }
   announceContents(pending, process, EventType::Created);

@@ -2,12 +2,14 @@
 
 #include <functional>
 #include <map>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
 #include "model/kubernetes/api_server.h"
 #include "model/kubernetes/faults_left.h"
+#include "model/kubernetes/process.h"
 
 namespace probate {
 
@@ -15,13 +17,16 @@ namespace probate {
 struct Wake {
   Expr queued;
   Expr when;
+  /// The flag that says whether its controller takes events at all.
+  Expr isListening = 1;
 };
 
-struct Process {
-  std::string name;
-  SourceLine line;
-  /// It meets no faults, and its caches do not lag.
-  bool isReliable = false;
+/// What the model's code makes of its caches.
+struct CacheClients {
+  /// `caches` has the values that a mapping function reads, where they are not those before the step.
+  std::function<std::vector<Wake>(int process, const Event&, const PendingUpdate& caches)> wakesOf;
+  /// Whether a process's selector lets the object into its cache (C13).
+  std::function<Expr(int process, Name, const Record&)> selects;
 };
 
 /// The events that one cache may have yet to take.
@@ -48,13 +53,16 @@ struct Backlog {
 /// that made them it has yet to take, and in what order. A version that no cache needs is cleared.
 class Caches {
  public:
-  using Listener = std::function<std::vector<Wake>(int process, const Event&)>;
-
   /// While a rewind is left, the versions that a rewind could go back to are kept as well.
   Caches(Transitions& transitions, Store& store, const Vocabulary& vocabulary, std::vector<Process> processes,
-         const FaultsLeft& faults, Listener listener);
+         const FaultsLeft& faults, CacheClients clients);
 
   [[nodiscard]] Reply get(int process, Name name) const;
+  /// Whether the version that the cache has come to exists, and its selector keeps it out.
+  [[nodiscard]] Expr leavesOut(int process, Name name) const;
+  /// Whether a read of this name has to wait for a write of the process's own (C15).
+  [[nodiscard]] Expr awaitsOwnWrite(int process, Name name) const;
+  void noteOwnWrite(PendingUpdate& pending, int process, Name name, Expr when) const;
   /// How many events of this name the process has yet to see.
   [[nodiscard]] Expr eventsBehind(int process, Name name) const;
   /// Whether its watch of the kind has expired, and it has not yet listed again.
@@ -73,6 +81,8 @@ class Caches {
   /// The same, from as far back as `lag` allows.
   void rewind(PendingUpdate& pending, int process) const;
   void resync(PendingUpdate& pending, int process) const;
+  /// The controllers that listen by this flag start, and get a create event for all that is cached.
+  void startControllers(PendingUpdate& pending, int process, Expr isListening) const;
 
  private:
   /// The event that made the version of `name` that is `age` changes old.
@@ -87,6 +97,8 @@ class Caches {
     Expr isHalfway;
     int lag = 0;
     int task = noTask;
+    /// By name, one more than the age of the process's last write, until the cache has taken that.
+    std::map<Name, Expr> ownWrites;
   };
 
   /// Stands for a cache that takes an event only when it must. A rewind copies it.
@@ -98,13 +110,18 @@ class Caches {
 
   [[nodiscard]] PendingUpdate advanced(const Cache& cache, int kind, Expr places) const;
   [[nodiscard]] std::vector<Wake> wakesOf(int process, Name name, const Record& before, const Record& after,
-                                          Expr isHalfway) const;
+                                          Expr isHalfway, const PendingUpdate& caches) const;
+  /// The object, or none if the process's selector keeps it out.
+  [[nodiscard]] Record selected(int process, Name name, const Record& object) const;
+  [[nodiscard]] std::vector<Wake> wakesOfChange(int process, Name name, const Record& before, const Record& after,
+                                                const PendingUpdate& caches) const;
+  [[nodiscard]] bool isOf(int cachesProcess, int process) const;
   void deliver(PendingUpdate& pending, int process, PastVersion event, Expr when);
   void enqueue(PendingUpdate& pending, int process, const Cache& cache, Name name, Expr when);
   void addHalfwayCommand(int process, const Cache& cache, PastVersion event);
   void addRelistCommands(int process, int kind);
   void relist(PendingUpdate& pending, int process, int kind, Expr when, Name written = 0) const;
-  void announceContents(PendingUpdate& pending, int process, EventType type) const;
+  void announceContents(PendingUpdate& pending, int process, EventType type, std::optional<Expr> onlyTo = {}) const;
   void forgetUnneeded(PendingUpdate& pending, int kind) const;
 
   Transitions& transitions_;
@@ -112,7 +129,7 @@ class Caches {
   const Catalog& catalog_;
   std::vector<Process> processes_;
   const FaultsLeft& faults_;
-  Listener listener_;
+  CacheClients clients_;
   /// By process and kind.
   std::map<std::pair<int, int>, Cache> caches_;
   std::map<PastVersion, Record> history_;

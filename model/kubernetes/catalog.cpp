@@ -44,6 +44,39 @@ bool KindInfo::hasGeneration(int release) const {
   return !isCore() && (external || isDefined || name != "Service");
 }
 
+bool KindInfo::takesStrategicPatches() const {
+  constexpr auto builtIn = std::to_array<std::string_view>({"ClusterRole",
+                                                            "ClusterRoleBinding",
+                                                            "CronJob",
+                                                            "DaemonSet",
+                                                            "Deployment",
+                                                            "EndpointSlice",
+                                                            "Endpoints",
+                                                            "HorizontalPodAutoscaler",
+                                                            "Ingress",
+                                                            "Job",
+                                                            "Lease",
+                                                            "MutatingWebhookConfiguration",
+                                                            "NetworkPolicy",
+                                                            "Node",
+                                                            "PersistentVolume",
+                                                            "PersistentVolumeClaim",
+                                                            "Pod",
+                                                            "PodDisruptionBudget",
+                                                            "ReplicaSet",
+                                                            "ResourceQuota",
+                                                            "Role",
+                                                            "RoleBinding",
+                                                            "Service",
+                                                            "ServiceAccount",
+                                                            "StatefulSet",
+                                                            "StorageClass",
+                                                            "ValidatingWebhookConfiguration",
+                                                            "VolumeAttachment"});
+  return isCore() || isDefinition() ||
+         (!external && !isDefined && std::count(builtIn.begin(), builtIn.end(), name) > 0);
+}
+
 Strings::Strings() {
   for (const char* text : {"", "orphan", "foregroundDeletion"}) intern(text);
 }
@@ -52,6 +85,11 @@ int Strings::intern(const std::string& text) {
   const auto [entry, added] = numbers_.try_emplace(text, static_cast<int>(texts_.size()));
   if (added) texts_.push_back(text);
   return entry->second;
+}
+
+int Strings::addUnique(std::string text) {
+  texts_.push_back(std::move(text));
+  return static_cast<int>(texts_.size()) - 1;
 }
 
 Name Catalog::add(ObjectInfo object) {
@@ -118,6 +156,11 @@ bool Catalog::mayOwn(Name owner, Name dependent) const {
 std::string Catalog::describe(Name name) const {
   const ObjectInfo& info = object(name);
   return kindOf(name).name + " " + (info.space.empty() ? "" : info.space + "/") + info.name;
+}
+
+bool Catalog::isGenerated(Name name) const {
+  return std::any_of(pools.begin(), pools.end(),
+                     [&](const auto& pool) { return pool.front() <= name && name <= pool.back(); });
 }
 
 }  // namespace probate

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <map>
 #include <string>
@@ -34,6 +35,10 @@ struct KindInfo {
   bool isDefined = false;
   /// How many events of one name a cache can be behind.
   int lag = 0;
+  /// These cost states too. The last two are about copies.
+  bool comparesAges = false;
+  bool isReadAsMetadata = false;
+  bool hasGeneratedNames = false;
 
   /// The predeclared kinds. Every other behaves as a custom resource.
   [[nodiscard]] bool isCore() const {
@@ -44,15 +49,23 @@ struct KindInfo {
   [[nodiscard]] bool isDefinition() const { return name == "CustomResourceDefinition" && clusterScoped && !external; }
   /// R7
   [[nodiscard]] bool hasGeneration(int release) const;
+  /// A25
+  [[nodiscard]] bool takesStrategicPatches() const;
 };
 
 struct FieldInfo {
   std::string path;
+  /// For a list, of its items.
   TypeTag type = TypeTag::Bool;
   /// Not used for a UID, whose values depend on the Capacity.
   ValueSet domain;
   bool isImmutable = false;
+  /// For a list, how many items the state has room for.
+  int room = 0;
+  /// What the server stores in place of the zero value.
+  int byDefault = 0;
 
+  [[nodiscard]] bool isList() const { return room > 0; }
   [[nodiscard]] bool isStatus() const { return path.starts_with("status."); }
 };
 
@@ -71,6 +84,8 @@ class Strings {
  public:
   Strings();
   int intern(const std::string& text);
+  /// A string that equals no other, whatever its text.
+  int addUnique(std::string text);
   [[nodiscard]] int numberOf(const std::string& text) const { return numbers_.at(text); }
   const std::string& operator[](int number) const { return texts_[number]; }
   [[nodiscard]] ValueSet all() const { return ValueSet::between(0, static_cast<int>(texts_.size()) - 1); }
@@ -95,6 +110,12 @@ struct Catalog {
   /// The 34 of Kubernetes 1.34.
   int release = 34;
   bool hasFreshValues = false;
+  /// The arrays among whose names the server picks.
+  std::vector<std::vector<Name>> pools;
+  /// Whether a string can be an object's name.
+  bool namesAreStrings = false;
+  /// If a UID can be a string, that is the string with this much added to its number.
+  int uidTextOffset = 0;
 
   Name add(ObjectInfo object);
   [[nodiscard]] const ObjectInfo& object(Name name) const { return objects[name - 1]; }
@@ -117,6 +138,11 @@ struct Catalog {
   [[nodiscard]] bool mayOwn(Name owner, Name dependent) const;
   /// "Secret shop/password".
   [[nodiscard]] std::string describe(Name name) const;
+  [[nodiscard]] bool isGenerated(Name name) const;
+  /// The UID that a string spells, or zero.
+  [[nodiscard]] int uidSpelledBy(int string) const {
+    return uidTextOffset > 0 ? std::max(string - uidTextOffset, 0) : 0;
+  }
 };
 
 }  // namespace probate

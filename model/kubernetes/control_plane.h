@@ -2,6 +2,7 @@
 
 #include "model/kubernetes/claim_protection.h"
 #include "model/kubernetes/collector.h"
+#include "model/kubernetes/creation_order.h"
 #include "model/kubernetes/definition_controller.h"
 #include "model/kubernetes/namespace_controller.h"
 
@@ -17,7 +18,9 @@ struct ControlPlane {
         collector(transitions, store, server, faults),
         namespaces(transitions, store, server, faults),
         definitions(transitions, store, server, faults),
-        claims(store, server) {
+        claims(store, server),
+        ages(transitions, store) {
+    store.addWatcher([this](PendingUpdate& pending, const Change& change) { ages.observe(pending, change); });
     store.addWatcher([this](PendingUpdate& pending, const Change& change) { collector.observe(pending, change); });
   }
   ControlPlane(const ControlPlane&) = delete;
@@ -42,6 +45,7 @@ struct ControlPlane {
   NamespaceController namespaces;
   DefinitionController definitions;
   ClaimProtection claims;
+  CreationOrder ages;
 };
 
 }  // namespace probate

@@ -11,8 +11,9 @@
 namespace probate {
 namespace {
 
-/// An owner reference is held as a whole, under the slot of its UID.
+/// An owner reference is held as a whole, under the slot of its UID, and so is a list field, under that of its length.
 Expr entryChanges(const Record& before, const Record& after, Slot slot) {
+  if (slot.part == Part::Field) return differInField(before, after, slot.key);
   Expr changes = differ(before[slot], after[slot]);
   if (slot.part != Part::Owner) return changes;
   for (const Part flag : {Part::OwnerIsController, Part::OwnerBlocks}) {
@@ -133,11 +134,13 @@ Applied afterApply(const Record& stored, const Record& intent, int manager) {
   const Expr prunes = prunesFinalizers(stored, intent, manager);
   for (const auto& [slot, value] : intent) {
     if (slot.isOwnerPart()) continue;
-    const Holders holders(stored, slot, manager);
-    result.object.set(slot, choose(nonZero(value), value,
-                                   choose(holders.outlastsOmission() && (slot.part == Part::Finalizer ? !prunes : 1),
-                                          stored[slot], 0)));
-    holders.record(result.object, nonZero(value));
+    const Slot whole(slot.part, slot.key);
+    const Expr stays =
+        Holders(stored, whole, manager).outlastsOmission() && (slot.part == Part::Finalizer ? !prunes : 1);
+    result.object.set(slot, choose(nonZero(intent[whole]), value, choose(stays, stored[slot], 0)));
+  }
+  for (const auto& [slot, value] : intent) {
+    if (!slot.isOwnerPart() && !slot.isListItem()) Holders(stored, slot, manager).record(result.object, nonZero(value));
   }
   applyOwners(stored, intent, manager, result);
   noteUnmanagedList(stored, stored, result.object);

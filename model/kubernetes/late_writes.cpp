@@ -10,8 +10,9 @@ namespace {
 Record addCopy(Transitions& transitions, Store& store, const std::string& label) {
   const std::vector<Name> names = store.catalog().names();
   Record copy = store.addRecord(label, names);
-  copy.set(Part::Identity, transitions.system.addVariable(
-                               variableNamed(label + ".name", ValueSet::between(0, static_cast<int>(names.size())))));
+  copy.set(Part::Identity,
+           store.addVariable(variableNamed(label + ".name", ValueSet::between(0, static_cast<int>(names.size()))),
+                             TypeTag::Ref));
   copy.set(Part::Fresh, transitions.addFlag(label + ".fresh"));
   store.addCopy(copy);
   return copy;
@@ -62,7 +63,9 @@ Arguments LateWrites::keep(Request& request, int call, const Arguments& given) {
   arguments.object = keepCopy(request.object, given.object);
   arguments.from = keepCopy(request.from, given.from);
   if (given.uid) arguments.uid = keepIn(request.uid, *given.uid);
-  for (Expr* value : {&arguments.lock, &arguments.policy, &arguments.force, &arguments.isUnderWay}) keepScalar(*value);
+  for (Expr* value : {&arguments.lock, &arguments.policy, &arguments.force, &arguments.isUnderWay,
+                      &arguments.isStrategic, &arguments.sharesSecond})
+    keepScalar(*value);
   for (ListEdit& edit : arguments.edits) {
     keepScalar(edit.index);
     keepScalar(edit.finalizer);
@@ -85,7 +88,8 @@ int LateWrites::addCall(const Step& call) {
     late.isLate = true;
     late.arguments = std::make_shared<Arguments>(keep(request, number, *call.arguments));
     PendingUpdate effect;
-    late.reply = server_.serve(effect, rowOf(callTable, call.verb), call.target, *late.arguments, call.agent + 1).error;
+    late.reply =
+        server_.serve(effect, rowOf(callTable, call.verb), call.target, *late.arguments, late.arguments->manager).error;
     drop(effect, request, number, 1);
     // Two requests can be for the same call, and a trace has to tell them apart.
     if (index > 0) effect.note({.kind = Fact::Kind::Chose, .when = 1, .value = index});

@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "base/input_limits.h"
-#include "model/kubernetes/vocabulary.h"
 
 namespace probate {
 
@@ -32,7 +31,7 @@ void PendingUpdate::set(const Record& variables, const Record& values) {
 }
 
 void PendingUpdate::note(Fact fact) {
-  if (fact.kind == Fact::Kind::OutOfValues) return overflowIf(fact.when, codeOf(Capacity::Shortage::Uids));
+  if (fact.kind == Fact::Kind::OutOfValues) return overflowIf(fact.when, fact.subject);
   if (!fact.when.isFalse()) facts_.push_back(std::move(fact));
 }
 

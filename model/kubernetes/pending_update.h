@@ -28,9 +28,12 @@ class PendingUpdate {
 
   /// When an admission rule refuses its write. A controller of the control plane then tries again until it does not.
   Expr denied;
+  /// As in its call's Arguments.
+  Expr sharesSecond;
 
   [[nodiscard]] const std::vector<Fact>& facts() const { return facts_; }
   [[nodiscard]] Expr wrote() const;
+  [[nodiscard]] Expr overflow() const { return overflow_; }
   [[nodiscard]] std::vector<Assignment> assignments() const;
 
  private:

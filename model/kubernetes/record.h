@@ -34,6 +34,10 @@ enum class Part {
   Emptying,
   /// Of a stored Pod: it is Terminating, and its grace period has not ended.
   InGrace,
+  /// Of a copy: the server has yet to pick its name, and until then its Identity is the first of its pool.
+  Unnamed,
+  /// Of a copy: it was read without its fields.
+  Partial,
 };
 
 constexpr bool isWrittenByClients(Part part) {
@@ -53,7 +57,9 @@ constexpr bool isWrittenByClients(Part part) {
     case Part::Identity:
     case Part::Fresh:
     case Part::Emptying:
-    case Part::InGrace: break;
+    case Part::InGrace:
+    case Part::Unnamed:
+    case Part::Partial: break;
   }
   return false;
 }
@@ -65,7 +71,7 @@ struct Slot {
   Part part;
   /// Which finalizer, owner, label, annotation or field.
   int key;
-  /// Tells apart several references to one name.
+  /// Tells apart several references to one name. Of a list field, 0 is the length, and the items follow.
   int repeat;
   /// If not zero, the slot says not what the value is but whether this field manager holds it.
   int manager = 0;
@@ -85,6 +91,7 @@ struct Slot {
     return part == Part::Owner || part == Part::OwnerIsController || part == Part::OwnerBlocks;
   }
   [[nodiscard]] bool isFinalizerPart() const { return part == Part::Finalizer || part == Part::FinalizerPlace; }
+  [[nodiscard]] bool isListItem() const { return part == Part::Field && repeat > 0; }
   /// Whether it is something that a client writes.
   [[nodiscard]] bool isContent() const { return manager == 0 && isWrittenByClients(part); }
 
@@ -144,6 +151,11 @@ Expr differIn(const Record& a, const Record& b, Filter&& includes) {
     if (includes(slot)) result = result || differ(a[slot], b[slot]);
   }
   return result;
+}
+
+/// With all its items, if it is a list.
+inline Expr differInField(const Record& a, const Record& b, int field) {
+  return differIn(a, b, [&](Slot slot) { return slot.part == Part::Field && slot.key == field && slot.manager == 0; });
 }
 
 inline Expr differ(const Record& a, const Record& b) {

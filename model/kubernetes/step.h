@@ -36,7 +36,7 @@ struct Fact {
     Mistake,
     /// A setController is refused.
     RefusedController,
-    /// `fresh()` has no value left.
+    /// The state has no room for a value. `subject` is the Capacity::Shortage.
     OutOfValues,
     /// A reconcile ends with the error `value`, or an actor ends.
     Returned,
@@ -55,6 +55,7 @@ struct Fact {
 };
 
 inline constexpr int noAgent = -2;
+inline constexpr int clockAgent = -3;
 
 /// One operation of a JSON Patch, on the list of finalizers.
 struct ListEdit {
@@ -79,11 +80,16 @@ struct Arguments {
   /// A list's namespace and labels.
   Expr space;
   std::vector<std::pair<Expr, Expr>> labels;
+  Expr isStrategic;
+  /// What it creates gets the same creationTimestamp as the object before (A27).
+  Expr sharesSecond;
+  /// Who applies, counting from 1.
+  int manager = 0;
 };
 
 struct Step {
   Verb verb = Verb::Start;
-  /// A controller, an actor, collectorAgent or noAgent.
+  /// A controller, an actor, collectorAgent, clockAgent or noAgent.
   int agent = noAgent;
   int process = -1;
   /// The name being reconciled, or the owner that the collector orphans.
@@ -101,6 +107,8 @@ struct Step {
   std::vector<Fact> facts;
   /// Of a call or an await: its index in the thread's Program.
   int instruction = -1;
+  /// The variable of a deadline that passes.
+  int deadline = -1;
 };
 
 }  // namespace probate

@@ -28,7 +28,7 @@ Store::Store(Transitions& transitions, const Catalog& catalog, const Vocabulary&
     std::set<int> holders = managers(name);
     if (!holders.empty()) holders.insert(Slot::updaters);
     for (const Slot slot : slots(name)) {
-      if (!slot.isContent() || (slot.isOwnerPart() && slot.part != Part::Owner)) continue;
+      if (!slot.isContent() || slot.isListItem() || (slot.isOwnerPart() && slot.part != Part::Owner)) continue;
       for (const int holder : holders) {
         record.set(slot.heldBy(holder),
                    transitions.addFlag(label + "." + describe(slot) + fmt::format(".manager[{}]", holder)));
@@ -70,16 +70,23 @@ Record Store::addRecord(const QualifiedName& label, const std::vector<Name>& nam
   Record record;
   for (const Slot slot : all) {
     Variable variable = variableNamed(label + "." + describe(slot), ValueSet::boolean(), thread);
-    const bool uidField = slot.part == Part::Field && catalog_.fields[slot.key].type == TypeTag::Uid;
+    TypeTag type = slot.part == Part::Uid || slot.part == Part::Owner ? TypeTag::Uid : TypeTag::Void;
     if (slot.part == Part::Uid) variable.domain = ownUids;
     if (slot.part == Part::FinalizerPlace) variable.domain = ValueSet::between(0, finalizers);
     if (slot.part == Part::Generation) variable.domain = ValueSet::between(0, limits::generation + 1);
     if (slot.part == Part::Owner) variable.domain = uids(slot.key);
-    if (slot.part == Part::Label || slot.part == Part::Annotation) variable.domain = catalog_.strings.all();
-    if (slot.part == Part::Field) variable.domain = uidField ? allUids() : catalog_.fields[slot.key].domain;
-    const bool holdsUid = slot.part == Part::Uid || slot.part == Part::Owner || uidField;
-    record.set(slot,
-               holdsUid ? addUidVariable(std::move(variable)) : transitions_.system.addVariable(std::move(variable)));
+    if (slot.part == Part::Label || slot.part == Part::Annotation) {
+      type = TypeTag::String;
+      variable.domain = catalog_.strings.all();
+    }
+    if (slot.part == Part::Field) {
+      const FieldInfo& field = catalog_.fields[slot.key];
+      const bool isLength = field.isList() && !slot.isListItem();
+      type = isLength ? TypeTag::Int : field.type;
+      variable.domain = isLength ? ValueSet::between(0, field.room) : field.domain;
+      if (type == TypeTag::Uid) variable.domain = allUids();
+    }
+    record.set(slot, addVariable(std::move(variable), type));
   }
   return record;
 }
@@ -88,23 +95,60 @@ Expr Store::addUidVariable(Variable variable) {
   return uidHolders_.emplace_back(transitions_.system.addVariable(std::move(variable)));
 }
 
+Expr Store::addVariable(Variable variable, TypeTag type) {
+  if (type == TypeTag::Uid) return addUidVariable(std::move(variable));
+  const Expr added = transitions_.system.addVariable(std::move(variable));
+  if (type == TypeTag::Ref) addNameHolder(added);
+  if (type == TypeTag::String) textHolders_.push_back(added);
+  return added;
+}
+
+Expr Store::holds(int uid, const std::function<Expr(Expr, int)>& has) const {
+  Expr held;
+  const auto lookIn = [&](const std::vector<Expr>& holders, int value) {
+    for (const Expr holder : holders) {
+      if (holder.values().contains(value)) held = held || has(holder, value);
+    }
+  };
+  lookIn(uidHolders_, uid);
+  if (catalog_.uidTextOffset > 0) lookIn(textHolders_, uid + catalog_.uidTextOffset);
+  return held;
+}
+
+Expr Store::isHeld(int uid) const {
+  return holds(uid, [&](Expr holder, int value) {
+    const Expr live = make(Op::WhileLive, holder);
+    // `fresh()` can follow a write in its step, and a property can compare it with what that write has removed.
+    const bool countsBefore =
+        uid >= firstUid(freshValues()) && transitions_.system.variables[holder.variable()].thread == noThread;
+    return countsBefore ? equal(live, value) || equal(make(Op::Old, live), value) : equal(live, value);
+  });
+}
+
 std::pair<Expr, Expr> Store::lowestFreeUid(Name name) const {
   Expr lowest = firstUid(name);
   Expr allHeld = 1;
   for (int uid = firstUid(name + 1) - 1; uid >= firstUid(name); --uid) {
-    Expr held;
-    for (const Expr holder : uidHolders_) {
-      if (!holder.values().contains(uid)) continue;
-      const Expr value = make(Op::WhileLive, holder);
-      held = held || equal(value, uid);
-      // `fresh()` can follow a write in its step, and a property can compare it with what that write has removed.
-      if (name == freshValues() && transitions_.system.variables[holder.variable()].thread == noThread)
-        held = held || equal(make(Op::Old, value), uid);
-    }
+    const Expr held = isHeld(uid);
     lowest = choose(held, lowest, uid);
     allHeld = allHeld && held;
   }
   return {lowest, allHeld};
+}
+
+// A trace has names in it, and no UIDs. So unlike a UID, the choice must not depend on which locals a reduction clears.
+Expr Store::lowestFreeName(const std::vector<Name>& pool) const {
+  Expr lowest;
+  for (auto name = pool.rbegin(); name != pool.rend(); ++name) {
+    Expr held;
+    for (int uid = firstUid(*name); uid < firstUid(*name + 1); ++uid)
+      held = held || holds(uid, [](Expr holder, int value) { return equal(holder, value); });
+    for (const Expr holder : nameHolders_) held = held || equal(holder, *name);
+    for (const Expr holder : catalog_.namesAreStrings ? textHolders_ : std::vector<Expr>())
+      held = held || equal(holder, catalog_.strings.numberOf(catalog_.object(*name).name));
+    lowest = choose(held, lowest, *name);
+  }
+  return lowest;
 }
 
 Expr Store::allocateUid(PendingUpdate& pending, Name name, Expr when) const {
@@ -147,7 +191,10 @@ QualifiedName Store::describe(Slot slot) const {
     case Part::OwnerBlocks: return ofOwner("block");
     case Part::Label: return withKey("labels");
     case Part::Annotation: return withKey("annotations");
-    case Part::Field: return catalog_.fields[slot.key].path;
+    case Part::Field:
+      return catalog_.fields[slot.key].path + (slot.isListItem() ? fmt::format("[{}]", slot.repeat - 1) : "");
+    case Part::Unnamed: return "unnamed";
+    case Part::Partial: return "partial";
     case Part::Identity: return "name";
     case Part::Fresh: return "fresh";
     case Part::Emptying: break;
@@ -163,6 +210,15 @@ Record copyFrom(const Record& stored, Name name, Expr fresh) {
   copy.set(Part::Identity, name);
   copy.set(Part::Fresh, fresh);
   return copy;
+}
+
+Record withoutFields(const Record& copy) {
+  Record partial;
+  for (const auto& [slot, value] : copy) {
+    if (slot.part != Part::Field) partial.set(slot, value);
+  }
+  partial.set(Part::Partial, copy.exists());
+  return partial;
 }
 
 }  // namespace probate

@@ -50,9 +50,17 @@ class Store {
   Record addRecord(const QualifiedName& label, const std::vector<Name>& names, int thread = noThread);
   /// Every variable that can hold a UID, and every copy, must be known before the first command is built.
   Expr addUidVariable(Variable variable);
+  /// The same for a variable of any type, since a string can spell a UID, and a generated name can be held too.
+  Expr addVariable(Variable variable, TypeTag type);
+  /// An expression whose value, if it is a generated name, is still in use.
+  void addNameHolder(Expr name) { nameHolders_.push_back(name); }
   void addCopy(const Record& copy) { copies_.push_back({copy.name(), copy[Part::Fresh]}); }
   void addWatcher(Watcher watcher) { watchers_.push_back(std::move(watcher)); }
 
+  /// Whether anything that will be read again holds it.
+  [[nodiscard]] Expr isHeld(int uid) const;
+  /// The first of a pool that nothing holds, or nil (A26).
+  [[nodiscard]] Expr lowestFreeName(const std::vector<Name>& pool) const;
   /// And whether there is none.
   [[nodiscard]] std::pair<Expr, Expr> lowestFreeUid(Name name) const;
   Expr allocateUid(PendingUpdate& pending, Name name, Expr when) const;
@@ -67,6 +75,8 @@ class Store {
 
   /// Such as `labels["tier"]`.
   [[nodiscard]] QualifiedName describe(Slot slot) const;
+  /// Whether any variable that can hold the UID `has` the value that stands for it there.
+  [[nodiscard]] Expr holds(int uid, const std::function<Expr(Expr variable, int value)>& has) const;
 
   Transitions& transitions_;
   const Catalog& catalog_;
@@ -74,11 +84,16 @@ class Store {
   Capacity capacity_;
   std::vector<Record> live_;
   std::vector<Expr> uidHolders_;
+  std::vector<Expr> textHolders_;
+  std::vector<Expr> nameHolders_;
   std::vector<Copy> copies_;
   std::vector<Watcher> watchers_;
 };
 
 /// What a client gets of a stored object.
 Record copyFrom(const Record& stored, Name name, Expr fresh);
+
+/// What a read of a PartialObjectMetadata gets.
+Record withoutFields(const Record& copy);
 
 }  // namespace probate

@@ -35,7 +35,9 @@ void Vocabulary::complete(const Catalog& catalog) {
 
 std::set<Slot> Vocabulary::slots(const Catalog& catalog, const Capacity& capacity, Name name) const {
   std::set<Slot> slots = {Part::Exists, Part::Uid, Part::Terminating};
-  for (const int field : catalog.kindOf(name).fields) slots.emplace(Part::Field, field);
+  for (const int field : catalog.kindOf(name).fields) {
+    for (int item = 0; item <= catalog.fields[field].room; ++item) slots.emplace(Part::Field, field, item);
+  }
   if (catalog.kindOf(name).countsGenerations) slots.emplace(Part::Generation);
   if (!keys_.contains(name)) return slots;
   for (const auto& [part, key] : keys_.at(name)) {

@@ -21,6 +21,14 @@ using FunctionForm = std::variant<BuiltIn, Helper, Quantifier, StepPredicate>;
 const std::map<std::string, FunctionForm>& builtInFunctions() {
   static const std::map<std::string, FunctionForm> functions = {{"retryOnConflict", Helper::RetryOnConflict},
                                                                 {"createOrUpdate", Helper::CreateOrUpdate},
+                                                                {"createOrPatch", Helper::CreateOrPatch},
+                                                                {"start", Helper::Start},
+                                                                {"stop", Helper::Stop},
+                                                                {"running", BuiltIn::Running},
+                                                                {"append", BuiltIn::Append},
+                                                                {"deepEqual", BuiltIn::DeepEqual},
+                                                                {"string", BuiltIn::UidText},
+                                                                {"RequeueAfter", BuiltIn::TimerFor},
                                                                 {"enqueue", Helper::Enqueue},
                                                                 {"fresh", Helper::Fresh},
                                                                 {"named", Helper::Named},
@@ -45,6 +53,7 @@ Type optionType(CallOption option, int kind) {
     case CallOption::Uid: return {TypeTag::Uid};
     case CallOption::Policy: return {TypeTag::Policy};
     case CallOption::Lock:
+    case CallOption::Strategic:
     case CallOption::Force: break;
   }
   return {TypeTag::Bool};
@@ -110,17 +119,20 @@ Type Checker::checkCall(Expression& call) {
 
 Type Checker::checkBuiltIn(Expression& call, BuiltIn function) {
   switch (function) {
-    case BuiltIn::New: {
+    case BuiltIn::New:
+    case BuiltIn::NewGenerated: return checkNew(call);
+    case BuiltIn::Append: return checkAppend(call);
+    case BuiltIn::DeepEqual: return checkDeepEqual(call);
+    case BuiltIn::TimerFor: return checkTimer(call);
+    case BuiltIn::Running:
+      note(Effect::LiveRead, call.where, "ask whether a process is running");
+      checkProcessArgument(call);
+      return {TypeTag::Bool};
+    case BuiltIn::UidText:
       arrangeArguments(call, 1);
-      const Symbol* symbol = call.operands[0].form == Form::Identifier ? lookUp(call.operands[0].text) : nullptr;
-      if (symbol != nullptr && symbol->form == Referent::KindNames) {
-        fail(call.operands[0].where, "new takes an object's name, not a kind",
-             "declare the object as 'absent', and name it here");
-      }
-      const int kind = checkObjectValue(call.operands[0]);
-      convert(call.operands[0], refTo(kind));
-      return copyOf(kind);
-    }
+      checkAs(call.operands[0], TypeTag::Uid);
+      model_.usesUidTexts = true;
+      return {TypeTag::String};
     case BuiltIn::IgnoreNotFound:
       arrangeArguments(call, 1);
       checkAs(call.operands[0], TypeTag::Error);
@@ -135,6 +147,42 @@ Type Checker::checkBuiltIn(Expression& call, BuiltIn function) {
       return {TypeTag::Int};
   }
   throw InternalError("no rule checks " + call.text);
+}
+
+Type Checker::checkNew(Expression& call) {
+  arrangeArguments(call, 1);
+  const Symbol* symbol = call.operands[0].form == Form::Identifier ? lookUp(call.operands[0].text) : nullptr;
+  if (symbol != nullptr && symbol->form == Referent::KindNames) {
+    fail(call.operands[0].where, "new takes an object's name, not a kind",
+         "declare the object as 'absent', and name it here");
+  }
+  if (symbol != nullptr && symbol->form == Referent::Object && model_.objects[symbol->index].count.given()) {
+    if (!model_.objects[symbol->index].isGenerated) {
+      fail(call.operands[0].where, "new takes one name, and this is an array",
+           "take one with [i], or declare the array as 'generated' to let the server choose");
+    }
+    note(Effect::Statement, call.where, "make a copy with a generated name");
+    call.form = BuiltIn::NewGenerated;
+    call.number = symbol->index;
+    call.operands.clear();
+    return copyOf(model_.objects[call.number].kind);
+  }
+  const int kind = checkObjectValue(call.operands[0]);
+  convert(call.operands[0], refTo(kind));
+  return copyOf(kind);
+}
+
+Type Checker::checkTimer(Expression& call) {
+  const Symbol* symbol =
+      call.operands.size() == 1 && call.operands[0].form == Form::Identifier ? lookUp(call.operands[0].text) : nullptr;
+  if (symbol == nullptr || symbol->form != Referent::Variable || !model_.variables[symbol->index].isDeadline) {
+    fail(call.where, "RequeueAfter(...) takes the name of a deadline",
+         "a model has no durations: to poll, write 'return RequeueAfter'; or declare 'deadline expiry'");
+  }
+  check(call.operands[0]);
+  call.number = symbol->index;
+  model_.usesTimers = true;
+  return {TypeTag::Error};
 }
 
 Type Checker::checkFunctionCall(Expression& call, int function) {
@@ -157,6 +205,7 @@ Type Checker::checkFunctionCall(Expression& call, int function) {
 Type Checker::checkApiCall(Expression& call, const CallInfo& info) {
   call.form = info.key;
   note(Effect::Step, call.where, "call " + call.text);
+  if (!info.usesCache) note(Effect::ServerStep, call.where, "call " + call.text);
   switch (info.method) {
     case ApiMethod::Get: return checkGetCall(call);
     case ApiMethod::List: return checkListCall(call);
@@ -174,6 +223,7 @@ Type Checker::checkGetCall(Expression& call) {
   arrangeArguments(call, 1);
   const int kind = checkObjectValue(call.operands[0]);
   convert(call.operands[0], refTo(kind));
+  if (readsMetadataOnly(std::get<Verb>(call.form))) mark(kind, &KindDeclaration::isReadAsMetadata);
   return withError(copyOf(kind));
 }
 
@@ -182,6 +232,8 @@ Type Checker::checkWriteCall(Expression& call, const CallInfo& info) {
   for (const std::optional<CallOption> option : info.options) {
     if (option) named.emplace_back(rowOf(callOptionTable, *option).name);
   }
+  if (call.operands.size() == 2 && info.method == ApiMethod::Delete && namesMap(call.operands[0]))
+    fail(call.where, "delete removes an object, not a key", R"(write o.labels["k"] = "")");
   arrangeArguments(call, 1, named);
 
   Expression& object = call.operands[0];
@@ -220,6 +272,7 @@ Type Checker::checkListCall(Expression& call) {
   arrangeArguments(call, 1, {"namespace", "labels"});
   Expression& kindName = call.operands[0];
   checkKindName(kindName, "list(Secret)");
+  if (readsMetadataOnly(std::get<Verb>(call.form))) mark(kindName.number, &KindDeclaration::isReadAsMetadata);
   if (call.operands[1].given()) checkAs(call.operands[1], TypeTag::String);
   Expression& labels = call.operands[2];
   if (labels.given() && labels.form != Form::Map) fail(labels.where, R"(expected labels, as in {"key": "value"})");

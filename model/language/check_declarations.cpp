@@ -52,6 +52,7 @@ void Checker::checkModel() {
   for (int i = 0; i < std::ssize(model_.functions); ++i)
     attempt([&] { checkFunction(i, model_.functions[i].name.where); });
   for (int i = 0; i < std::ssize(model_.agents); ++i) attempt([&] { checkAgent(i); });
+  for (ProcessDeclaration& process : model_.processes) attempt([&] { checkProcess(process); });
   checkRules();
   checkProperties();
   stopOnErrors();
@@ -154,6 +155,7 @@ void Checker::declareNames() {
   }
   agents_["gc"] = {StepPredicate::By, collectorAgent, {}};
   declareAll(agents_, model_.agents, StepPredicate::By);
+  declareProcesses();
 }
 
 void Checker::checkSignatures() {
@@ -195,8 +197,8 @@ void Checker::checkField(FieldDeclaration& field) {
     }
   }
   field.type = resolveStored(field.typeName);
-  if (field.type.is(TypeTag::Copy) || field.type.is(TypeTag::List)) {
-    fail(field.typeName.word.where, "a field cannot hold a copy or a list", "to name another object, write 'ref Kind'");
+  if (field.type.holdsCopies()) {
+    fail(field.typeName.word.where, "a field cannot hold a copy", "to name another object, write 'ref Kind'");
   }
   model_.fields.push_back(field);
 }
@@ -268,6 +270,9 @@ void Checker::checkObject(ObjectDeclaration& object) {
 
 void Checker::checkVariable(VariableDeclaration& variable) {
   if (variable.initial.given()) checkAs(variable.initial, variable.type);
+  if (!variable.after.given()) return;
+  enter(CodeContext::StateProperty);
+  checkAs(variable.after, TypeTag::Bool);
 }
 
 void Checker::checkFunction(int index, Span usedAt) {
@@ -282,6 +287,7 @@ void Checker::checkFunction(int index, Span usedAt) {
   for (const Parameter& parameter : function.parameters) {
     context_.scopes[0][parameter.name.text] = {Referent::Local, parameter.local, parameter.name.where};
   }
+  declareResults(function.namedResults);
   checkStatements(function.body);
   if (!function.isOneReturn()) {
     note(Effect::Statement, function.name.where,
@@ -289,6 +295,13 @@ void Checker::checkFunction(int index, Span usedAt) {
   }
   functions_[index].effects = std::exchange(context_, std::move(caller)).effects;
   functions_[index].finished = true;
+}
+
+void Checker::declareResults(std::vector<Parameter>& results) {
+  for (Parameter& result : results) {
+    result.local = defineLocal(result.name, resolve(result.typeName));
+    model_.locals[result.local].reassigned = true;
+  }
 }
 
 void Checker::checkAgent(int index) {
@@ -317,6 +330,11 @@ void Checker::checkAgent(int index) {
   }
   context_.scopes.emplace_back();
   agent.request.local = defineLocal(agent.request.name, refTo(agent.kind));
+  for (const Parameter& result : agent.namedResults) {
+    if (agent.namedResults.size() > 1 || !resolve(result.typeName).is(TypeTag::Error))
+      fail(result.name.where, "a reconcile returns only an error", "write reconcile(req) (err: error)");
+  }
+  declareResults(agent.namedResults);
   checkStatements(agent.body);
 }
 
@@ -325,7 +343,7 @@ void Checker::checkWatches(AgentDeclaration& agent) {
     const int kind = findKind(name);
     if (model_.kinds[kind].external) {
       fail(name.where, fmt::format("{} is external, so it cannot be watched", name.text),
-           "poll it with 'return Requeue'");
+           "poll it with 'return RequeueAfter'");
     }
     enterPredicate(kind);
     return kind;
@@ -334,8 +352,15 @@ void Checker::checkWatches(AgentDeclaration& agent) {
   for (Expression& filter : agent.filters) checkAs(filter, TypeTag::Bool);
   for (Watch& watch : agent.watches) {
     watch.kind = watchedKind(watch.kindName);
+    if (watch.isMetadataOnly) model_.kinds[watch.kind].isReadAsMetadata = true;
+    context_.place = CodeContext::Mapping;
     if (watch.mapping.given()) checkNames(watch.mapping, agent.kind);
+    context_.place = CodeContext::Predicate;
     if (watch.predicate.given()) checkAs(watch.predicate, TypeTag::Bool);
+  }
+  for (Expression& filter : agent.eventFilters) {
+    enterPredicate(anyKind);
+    checkAs(filter, TypeTag::Bool);
   }
 }
 
@@ -383,8 +408,12 @@ void Checker::checkProperties() {
       if (expectation.condition.given()) checkAs(expectation.condition, TypeTag::Bool);
     });
   }
-  for (const Ignore& ignore : model_.ignores) {
-    if (!keyNamed(blindSpotTable, ignore.property.text)) attempt([&] { requireProperty(ignore.property); });
+  for (Ignore& ignore : model_.ignores) {
+    attempt([&] {
+      if (!keyNamed(blindSpotTable, ignore.property.text)) requireProperty(ignore.property);
+      enter(CodeContext::Verdict);
+      if (ignore.condition.given()) checkAs(ignore.condition, TypeTag::Bool);
+    });
   }
 }
 

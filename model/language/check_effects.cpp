@@ -15,21 +15,26 @@ struct Restriction {
 
 /// The rule that forbids an effect in a place, if there is one.
 std::optional<Restriction> ruleAgainst(Effect effect, CodeContext place) {
-  const bool computesOnly =
-      effect != Effect::Step && effect != Effect::Choice && effect != Effect::Statement && effect != Effect::Assertion;
+  const bool computesOnly = effect != Effect::Step && effect != Effect::ServerStep && effect != Effect::Choice &&
+                            effect != Effect::Statement && effect != Effect::Assertion;
   if (place == CodeContext::Function) return std::nullopt;
   if (effect == Effect::StepPredicate && place != CodeContext::StepProperty) {
     return Restriction{"only a 'never' property can", "old, by, created, deleted and gone describe one step"};
   }
   if (effect == Effect::Enqueue && place != CodeContext::Controller)
     return Restriction{"only a controller can", "others wake a controller by writing an object"};
+  if (effect == Effect::ProcessControl && place != CodeContext::Actor)
+    return Restriction{"only an actor can", "write: actor admin { stop(operator); start(operator) }"};
   switch (place) {
     case CodeContext::Constant:
     case CodeContext::Verdict:
       return Restriction{"a constant expression cannot", "it may use literals, options and constants"};
     case CodeContext::Predicate:
-      return Restriction{"a predicate or mapping cannot",
-                         "it reads only the event (self, oldSelf, event) and constants"};
+      return Restriction{"a predicate cannot", "it reads only the event (self, oldSelf, event) and constants"};
+    case CodeContext::Selector: return Restriction{"a cache's selector cannot", "it reads only self and constants"};
+    case CodeContext::Mapping:
+      if (effect == Effect::Step || effect == Effect::Statement) return std::nullopt;
+      return Restriction{"a mapping cannot", "it reads the event, constants, and the cache through get and list"};
     case CodeContext::Denial:
       if (effect == Effect::LiveRead || effect == Effect::VariableRead) return std::nullopt;
       return Restriction{"a 'deny' rule cannot",

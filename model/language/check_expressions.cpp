@@ -108,6 +108,7 @@ void Checker::convert(Expression& expression, const Type& wanted) {
   if (wanted.is(TypeTag::Bool) && actual.is(TypeTag::Error)) hint = "compare it: err != nil";
   if (wanted.is(TypeTag::Bool) && actual.isObject()) hint = "did you mean its .exists?";
   if (wanted.is(TypeTag::Int) && actual.is(TypeTag::String)) hint = "strings cannot be joined or ordered";
+  if (wanted.is(TypeTag::String) && actual.is(TypeTag::Uid)) hint = "convert it, as in string(o.uid)";
   if (wanted.isObject() && actual.is(TypeTag::String)) hint = "use the name that an 'object' declaration gives it";
   fail(expression.where, fmt::format("expected {}, found {}", describe(wanted), describe(actual)), hint);
 }
@@ -126,7 +127,7 @@ Type Checker::checkForm(Expression& expression, Form form) {
     case Form::String: model_.strings.push_back(expression.text); return {TypeTag::String};
     case Form::Maybe: note(Effect::Choice, expression.where, "choose with 'maybe'"); return {TypeTag::Bool};
     case Form::FunctionLiteral:
-      fail(expression.where, "only retryOnConflict and createOrUpdate take a function literal",
+      fail(expression.where, "only retryOnConflict, createOrUpdate, createOrPatch and defer take a function literal",
            "declare a function at the top level");
     case Form::Identifier: return checkName(expression);
     case Form::Member: return checkMember(expression);
@@ -134,7 +135,9 @@ Type Checker::checkForm(Expression& expression, Form form) {
     case Form::MethodCall: return checkMethod(expression);
     case Form::List: return listOf(checkAlternatives(expression, 0));
     case Form::Try: return checkTry(expression);
-    case Form::Map: fail(expression.where, "'{...}' can only give the labels of a list call");
+    case Form::Map:
+      fail(expression.where,
+           "'{...}' can only give the labels of a list call, or be assigned to labels or annotations");
     case Form::Omitted: break;
   }
   throw InternalError("an argument that was left out is checked");
@@ -172,6 +175,7 @@ Type Checker::checkOperator(Expression& expression, Operator op) {
     case Operator::Range: return checkOperands(expression, TypeTag::Int, listOf({TypeTag::Int}));
     case Operator::Equal:
     case Operator::NotEqual:
+      if (checkMapComparison(expression)) return {TypeTag::Bool};
       checkValue(operands[0]);
       checkComparable(operands[0], operands[1], checkValue(operands[1]), expression.where);
       return {TypeTag::Bool};
@@ -216,6 +220,7 @@ Type Checker::checkName(Expression& name) {
     if (value.name != name.text) continue;
     name.form = Form::Constant;
     name.number = value.code;
+    model_.usesTimers = model_.usesTimers || value.name == nameOf(ErrorCode::RequeueAfter);
     return {value.type};
   }
   failUnknownName(name);
@@ -246,6 +251,7 @@ Type Checker::checkSymbol(Expression& name, const Symbol& symbol) {
     case Referent::KindNames: return listOf(refTo(symbol.index));
     case Referent::FunctionCall:
       fail(name.where, fmt::format("'{}' is a function", name.text), fmt::format("call it: {}(...)", name.text));
+    case Referent::Memory:
     case Referent::Budget:
     case Referent::Idle: break;
   }
@@ -268,7 +274,8 @@ void Checker::failUnknownName(const Expression& name, const std::string& lastHin
   }
   if (name.text == "index") hint = "only the declaration of an object array sees index; elsewhere write o.index";
   if (hint.empty()) hint = didYouMean(name.text, known);
-  if (hint.empty() && agents_.contains(name.text)) hint = "a controller or actor can only be named in by(...)";
+  if (hint.empty() && agents_.contains(name.text))
+    hint = "a controller or actor can only be named in by(...), or before one of its variables";
   fail(name.where, fmt::format("unknown name '{}'", name.text), hint.empty() ? lastHint : hint);
 }
 
@@ -327,8 +334,12 @@ void Checker::checkComparable(const Expression& left, const Expression& right, c
   const bool twoKinds = leftType.kind != anyKind && rightType.kind != anyKind && leftType.kind != rightType.kind;
   if (!common || twoKinds || common->is(TypeTag::List) || common->is(TypeTag::Copy)) {
     const bool copy = leftType.is(TypeTag::Copy) || rightType.is(TypeTag::Copy);
-    fail(where, fmt::format("cannot compare {} with {}", describe(leftType), describe(rightType)),
-         copy ? "compare a copy's name (.ref), its .uid or one of its fields" : "");
+    std::string hint =
+        copy ? "compare a copy's name (.ref), its .uid or one of its fields, or use deepEqual(a, b)" : "";
+    if (common && common->is(TypeTag::List)) hint = "write deepEqual(a, b), or len(a) == 0";
+    if (comparesUids && (leftType.is(TypeTag::String) || rightType.is(TypeTag::String)))
+      hint = "convert the UID, as in string(o.uid)";
+    fail(where, fmt::format("cannot compare {} with {}", describe(leftType), describe(rightType)), hint);
   }
   checkOptionValue(left, right);
   checkOptionValue(right, left);

@@ -29,13 +29,7 @@ void Checker::mark(int kind, bool KindDeclaration::*flag) {
 void Checker::checkLiteral(Expression& literal) {
   if (literal.form != Form::FunctionLiteral)
     fail(literal.where, "expected a function literal", "write func() error { ... }");
-  const std::vector<Type> results = std::exchange(context_.results, {{TypeTag::Error}});
-  const int function = std::exchange(context_.function, -1);
-  const int loops = std::exchange(context_.loops, 0);
-  checkBlock(model_.literals[literal.number]);
-  context_.results = results;
-  context_.function = function;
-  context_.loops = loops;
+  checkInnerFunction(model_.literals[literal.number], {{TypeTag::Error}});
 }
 
 Type Checker::checkHelper(Expression& call, Helper helper) {
@@ -46,12 +40,20 @@ Type Checker::checkHelper(Expression& call, Helper helper) {
       arrangeArguments(call, 1);
       checkLiteral(arguments[0]);
       return {TypeTag::Error};
+    case Helper::Start:
+    case Helper::Stop:
+      note(Effect::ProcessControl, call.where, call.text + " a process");
+      note(helper == Helper::Stop ? Effect::Step : Effect::Statement, call.where, call.text + " a process");
+      model_.processes[checkProcessArgument(call)].isStartedOrStopped = true;
+      return {};
     case Helper::CreateOrUpdate:
-      note(Effect::Step, call.where, "call createOrUpdate");
+    case Helper::CreateOrPatch:
+      note(Effect::Step, call.where, "call " + call.text);
+      note(Effect::ServerStep, call.where, "call " + call.text);
       arrangeArguments(call, 2);
       checkObjectValue(arguments[0]);
       if (arguments[0].type.is(TypeTag::Ref))
-        fail(arguments[0].where, "createOrUpdate takes a copy, not a name",
+        fail(arguments[0].where, call.text + " takes a copy, not a name",
              "write o := new(name), and change o in the function");
       refuseSharedCopy(arguments[0]);
       checkLiteral(arguments[1]);

@@ -11,12 +11,13 @@
 #include "base/suggestions.h"
 #include "model/language/checker.h"
 #include "model/language/go_habits.h"
+#include "model/tables/definitions.h"
 
 namespace probate {
 namespace {
 
 /// What a method is given.
-enum class Takes { Nothing, String, Object, Name, NameOfOwnKind, Owner, OwnerAndFlags };
+enum class Takes { Nothing, String, Object, Name, NameOfOwnKind, Copy, Owner, OwnerAndFlags };
 
 struct BuiltInMember {
   std::string_view name;
@@ -36,12 +37,16 @@ constexpr auto metadata = std::to_array<BuiltInMember>({
     {"hasOwners", CopyRead::HasOwners, TypeTag::Bool},
     {"name", NameRead::NameText, TypeTag::String},
     {"generation", CopyRead::Generation, TypeTag::Int},
+    {"labels", CopyRead::Labels, TypeTag::List},
+    {"annotations", CopyRead::Annotations, TypeTag::List},
+    {"owners", CopyRead::Owners, TypeTag::List},
 });
 
 constexpr auto methods = std::to_array<BuiltInMember>({
     {"hasFinalizer", CopyRead::HasFinalizer, TypeTag::Bool, Takes::String},
     {"ownedBy", CopyRead::OwnedBy, TypeTag::Bool, Takes::Object},
     {"finalizerIndex", CopyRead::FinalizerIndex, TypeTag::Int, Takes::String},
+    {"olderThan", CopyRead::OlderThan, TypeTag::Bool, Takes::Copy},
     {"deepCopy", CopyRead::DeepCopy, TypeTag::Copy},
     {"copyTo", CopyRead::CopyTo, TypeTag::Copy, Takes::NameOfOwnKind},
     {"addFinalizer", CopyChange::AddFinalizer, TypeTag::Bool, Takes::String},
@@ -57,6 +62,11 @@ template <typename Table>
 const BuiltInMember* findMember(const Table& table, std::string_view name) {
   const auto* found = std::find_if(table.begin(), table.end(), [&](const auto& member) { return member.name == name; });
   return found == table.end() ? nullptr : found;
+}
+
+Type resultOf(const BuiltInMember& member) {
+  if (member.result != TypeTag::List) return {member.result};
+  return listOf({member.form == CopyRead::Owners ? TypeTag::Ref : TypeTag::String});
 }
 
 bool mayBeConstantCopy(const Expression& copy) {
@@ -97,7 +107,17 @@ void Checker::requireChangeable(const Expression& object) {
     fail(object.where, "this is not a copy of your own, so it cannot be changed", "take one with .deepCopy()");
 }
 
+void Checker::declareSecretType() {
+  model_.strings.emplace_back(defaultSecretType);
+  model_.fields.push_back({.path = {"type"},
+                           .isImmutable = true,
+                           .type = {TypeTag::String},
+                           .kind = findKind({"Secret"}),
+                           .isSecretType = true});
+}
+
 Type Checker::checkMember(Expression& member) {
+  if (const std::optional<Type> type = checkMemory(member)) return *type;
   // `a.spec.b.uid` is parsed a name at a time, but a field's path spans several names.
   std::vector<Word> names;
   Expression object = std::move(member);
@@ -120,12 +140,14 @@ Type Checker::checkMember(Expression& member) {
     const bool isHidden = std::any_of(model_.fields.begin(), model_.fields.end(), [&](const FieldDeclaration& field) {
       return field.kind == kind && (field.path.text + ".").starts_with(path + ".");
     });
+    if (!isHidden && path == "type" && kind == findKind({"Secret"})) declareSecretType();
+    if (next < names.size() && (path == "labels" || path == "annotations")) failUnknownMember(path, first.where, kind);
     if (const BuiltInMember* builtIn = isHidden ? nullptr : findMember(metadata, path)) {
       if (builtIn->form == CopyRead::Generation) mark(kind, &KindDeclaration::isGenerationRead);
       model_.readsNames = model_.readsNames || builtIn->form == NameRead::NameText;
       const bool ofName = std::holds_alternative<NameRead>(builtIn->form) || builtIn->form == CopyRead::NameOf;
       convert(object, ofName ? refTo(kind) : copyOf(kind));
-      if (builtIn->form != CopyRead::NameOf) wrap(object, builtIn->form, {builtIn->result});
+      if (builtIn->form != CopyRead::NameOf) wrap(object, builtIn->form, resultOf(*builtIn));
     } else {
       const auto isField = [&](const FieldDeclaration& field) { return field.kind == kind && field.path.text == path; };
       while (std::none_of(model_.fields.begin(), model_.fields.end(), isField)) {
@@ -146,7 +168,7 @@ Type Checker::checkMember(Expression& member) {
 }
 
 void Checker::failUnknownMember(const std::string& path, Span where, int kind) const {
-  std::vector<std::string> known = {"labels", "annotations"};
+  std::vector<std::string> known;
   for (const BuiltInMember& member : metadata) known.emplace_back(member.name);
   for (const BuiltInMember& member : methods) known.emplace_back(member.name);
   std::string hint = goMemberHint(path.substr(0, path.find('.')));
@@ -171,11 +193,7 @@ void Checker::failUnknownMember(const std::string& path, Span where, int kind) c
 
 Type Checker::checkElement(Expression& element) {
   Expression& container = element.operands[0];
-  const bool isMap = container.form == Form::Member && (container.text == "labels" || container.text == "annotations");
-  const auto startsFieldPath = [](const Expression& before) {
-    return before.form == Form::Member && (before.text == "spec" || before.text == "status");
-  };
-  if (!isMap || startsFieldPath(container.operands[0])) {
+  if (!namesMap(container)) {
     Type type = checkList(container);
     if (type.is(TypeTag::Void)) fail(container.where, "this list is empty");
     checkAs(element.operands[1], TypeTag::Int);
@@ -220,6 +238,12 @@ Type Checker::checkMethod(Expression& call) {
     case Takes::NameOfOwnKind:
       arrangeArguments(call, 1);
       checkAs(call.operands[0], refTo(kind));
+      break;
+    case Takes::Copy:
+      arrangeArguments(call, 1);
+      mark(kind, &KindDeclaration::isAgeCompared);
+      mark(checkObjectValue(call.operands[0]), &KindDeclaration::isAgeCompared);
+      readObject(call.operands[0]);
       break;
     case Takes::String:
       arrangeArguments(call, 1);

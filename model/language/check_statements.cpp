@@ -91,9 +91,13 @@ void Checker::checkStatement(Statement& statement) {
       break;
     }
     case StatementForm::While: checkWhile(statement); break;
+    case StatementForm::Switch: checkSwitch(statement); break;
+    case StatementForm::Case: throw InternalError("a case is outside its switch");
+    case StatementForm::Defer: checkDefer(statement); break;
     case StatementForm::Break:
     case StatementForm::Continue:
-      if (context_.loops == 0) fail(statement.where, "this is not inside a loop");
+      if (context_.loops == 0 && (context_.switches == 0 || statement.form == StatementForm::Continue))
+        fail(statement.where, "this is not inside a loop");
       break;
     case StatementForm::Return: checkReturn(statement); break;
     case StatementForm::Await: {
@@ -101,6 +105,7 @@ void Checker::checkStatement(Statement& statement) {
       for (const Effect effect : {Effect::Step, Effect::Choice, Effect::Assertion})
         refuse(effects, effect, "the condition of an await");
       note(Effect::Step, statement.where, "await");
+      note(Effect::ServerStep, statement.where, "await");
       break;
     }
     case StatementForm::Assert:
@@ -125,9 +130,86 @@ void Checker::checkWhile(Statement& statement) {
     fail(statement.where, "a loop that is not over a list must contain a call or an await",
          "to count, write 'for i in 0..n'; to wait, write 'await COND'");
   }
+  note(Effect::ServerStep, statement.where, "have a loop that is not over a list");
+}
+
+void Checker::checkSwitch(Statement& statement) {
+  context_.scopes.emplace_back();
+  checkStatements(statement.setup);
+  for (Expression& subject : statement.values) checkValue(subject);
+  bool hasDefault = false;
+  std::set<std::pair<AnyForm, std::string>> literals;
+  ++context_.switches;
+  for (Statement& clause : statement.body) {
+    if (clause.values.empty() && std::exchange(hasDefault, true)) fail(clause.where, "a switch has only one default");
+    for (Expression& value : clause.values) {
+      if (statement.values.empty()) {
+        checkAs(value, TypeTag::Bool);
+        continue;
+      }
+      checkComparable(statement.values[0], value, checkValue(value), value.where);
+      if ((value.form == Form::String || value.form == Form::Constant) &&
+          !literals.emplace(value.form, value.text).second)
+        fail(value.where, "an earlier case has this value");
+    }
+    checkBlock(clause.body);
+  }
+  --context_.switches;
+  context_.scopes.pop_back();
+}
+
+void Checker::checkDefer(Statement& statement) {
+  if (context_.loops > 0) {
+    fail(statement.where, "a defer cannot be inside a loop",
+         "it would run only when the function returns: move the loop's body into a function");
+  }
+  note(Effect::Statement, statement.where, "defer a call");
+  if (statement.values.empty()) return checkInnerFunction(statement.body, {});
+  Statement call{StatementForm::Evaluate, statement.where, {}, std::exchange(statement.values, {})};
+  if (call.values[0].form != Form::Call && call.values[0].form != Form::MethodCall)
+    fail(call.values[0].where, "only a call can be deferred", "write 'defer f(x)' or 'defer func() { ... }()'");
+  checkStatement(call);
+  keepArguments(call.values[0], statement);
+  statement.body.push_back(std::move(call));
+}
+
+/// As in Go, the arguments of a deferred call are evaluated at the `defer`.
+void Checker::keepArguments(Expression& call, Statement& deferral) {
+  if (std::holds_alternative<Quantifier>(call.form) || call.form == BuiltIn::DeepEqual)
+    fail(call.where, "this value is not used");
+  for (Expression& argument : call.operands) {
+    if (argument.type.is(TypeTag::Void)) {
+      // Labels, and the operations of a JSON Patch, have arguments of their own.
+      keepArguments(argument, deferral);
+    } else if (argument.form != Referent::KindNames && argument.form != Form::String) {
+      refuseSharedCopy(argument);
+      const Expression kept{.form = Referent::Local,
+                            .where = argument.where,
+                            .text = argument.text,
+                            .number = defineLocal({"_"}, argument.type),
+                            .type = argument.type,
+                            .label = argument.label};
+      deferral.targets.push_back(kept);
+      deferral.values.push_back(std::exchange(argument, kept));
+    }
+  }
+}
+
+/// A function literal shares the locals around it, and nothing else.
+void Checker::checkInnerFunction(Block& body, std::vector<Type> results) {
+  std::swap(context_.results, results);
+  const int function = std::exchange(context_.function, -1);
+  const int loops = std::exchange(context_.loops, 0);
+  const int switches = std::exchange(context_.switches, 0);
+  checkBlock(body);
+  context_.results = std::move(results);
+  context_.function = function;
+  context_.loops = loops;
+  context_.switches = switches;
 }
 
 void Checker::checkAssignment(Statement& statement) {
+  if (checkMapAssignment(statement)) return;
   const bool spread = statement.values.size() == 1 && statement.targets.size() > 1;
   std::vector<Type> types;
   if (spread || (statement.values.size() == 1 && statement.values[0].form == Form::Call)) {
@@ -158,6 +240,9 @@ void Checker::checkAssignment(Statement& statement) {
       defineTarget(target, inferred(types[i]));
     } else {
       checkTarget(target);
+      if (target.form == Referent::Variable && model_.variables[target.number].isDeadline &&
+          (value.form != Form::Constant || value.number != 0))
+        fail(value.where, "only time makes a deadline pass", "assign false to start it again");
       if (!spread) convert(value, target.type);
       if (spread && !fits(types[i], target.type)) {
         fail(target.where, fmt::format("cannot assign {} to {}", describe(types[i]), describe(target.type)));
@@ -184,6 +269,8 @@ void Checker::checkTarget(Expression& target) {
   if (form == Referent::Variable) return;
   if (form == CopyRead::Field || form == CopyRead::Label || form == CopyRead::Annotation)
     return requireChangeable(target.operands[0]);
+  if (form == CopyRead::Owners)
+    fail(target.where, "'owners' can only be read", "use addOwner, removeOwner or clearOwners");
   if (form == CopyRead::Generation)
     fail(target.where, "'generation' can only be read", "the server raises it with the spec");
   if (form == CopyRead::Terminating)
@@ -263,8 +350,8 @@ void Checker::refuseAlias(const Expression& value, const Expression& target) {
     if (variable->form == target.form && variable->number == target.number) continue;
     fail(variable->where,
          fmt::format("this would give the copy in '{}' a second name, which Go would alias", variable->text),
-         value.type.is(TypeTag::List) ? "use the list where it is, or list again"
-                                      : "add .deepCopy() for a separate copy");
+         variable->type.is(TypeTag::List) ? "use the list where it is, or list again"
+                                          : "add .deepCopy() for a separate copy");
   }
 }
 

@@ -14,7 +14,7 @@ namespace probate {
 /// Whether the form can pass on one of its operands, or an item of one, as it is.
 inline bool givesAnOperand(const AnyForm& form) {
   return form == Form::Try || form == Connective::Conditional || form == BuiltIn::OneOf || form == Form::List ||
-         form == Operator::Element;
+         form == Operator::Element || form == BuiltIn::Append;
 }
 
 /// Resolves names, checks types, and checks that code does only what its place allows. It reports the first error of
@@ -40,6 +40,7 @@ class Checker {
     /// The function being checked, if it is one.
     int function = -1;
     int loops = 0;
+    int switches = 0;
     /// The locals that have been assigned, since the start of the innermost `for COND` if there is one.
     std::set<int> assigned;
     Effects effects;
@@ -71,6 +72,7 @@ class Checker {
   void checkAgent(int index);
   void checkWatches(AgentDeclaration& agent);
   void checkRules();
+  void declareResults(std::vector<Parameter>& results);
   void checkProperties();
   void checkNames(Expression& names, int kind);
   void enter(CodeContext place);
@@ -79,6 +81,23 @@ class Checker {
   Type resolve(const TypeName& name);
   Type resolveStored(const TypeName& name);
   [[nodiscard]] int findKind(const Word& name) const;
+
+  // check_processes.cpp
+  void declareProcesses();
+  void checkProcess(ProcessDeclaration& process);
+  void checkCache(CacheDeclaration& cache);
+  int findCachedKind(const Word& name);
+  int checkProcessArgument(Expression& call);
+  /// Makes `controller.variable` a Memory, if that is what it is.
+  std::optional<Type> checkMemory(Expression& member);
+
+  // check_collections.cpp
+  Type checkAppend(Expression& call);
+  Type checkDeepEqual(Expression& call);
+  /// These two do nothing and give false, unless they are about all of an object's labels or annotations.
+  bool checkMapComparison(Expression& comparison);
+  bool checkMapAssignment(Statement& statement);
+  static bool namesMap(const Expression& member);
 
   // check_statements.cpp
   void checkBlock(Block& block);
@@ -89,6 +108,10 @@ class Checker {
   void defineTarget(Expression& target, const Type& type);
   void checkWhile(Statement& statement);
   void checkReturn(Statement& statement);
+  void checkSwitch(Statement& statement);
+  void checkDefer(Statement& statement);
+  void keepArguments(Expression& call, Statement& deferral);
+  void checkInnerFunction(Block& body, std::vector<Type> results);
   [[nodiscard]] bool isOwnMemory(const Expression& value) const;
   void refuseSharedCopy(const Expression& value);
   void refuseAlias(const Expression& value, const Expression& target);
@@ -122,6 +145,7 @@ class Checker {
 
   // check_members.cpp
   Type checkMember(Expression& member);
+  void declareSecretType();
   Type checkElement(Expression& element);
   Type checkMethod(Expression& call);
   int checkObjectValue(Expression& expression);
@@ -132,6 +156,8 @@ class Checker {
   // check_calls.cpp
   Type checkCall(Expression& call);
   Type checkBuiltIn(Expression& call, BuiltIn function);
+  Type checkNew(Expression& call);
+  Type checkTimer(Expression& call);
   Type checkFunctionCall(Expression& call, int function);
   Type checkApiCall(Expression& call, const CallInfo& info);
   Type checkGetCall(Expression& call);

@@ -7,14 +7,29 @@
 
 namespace probate {
 
-/// What code does besides computing a value. Each place in a model allows only some of these.
-enum class Effect { Step, Choice, Statement, Assertion, LiveRead, Idle, VariableRead, StepPredicate, Enqueue };
+/// What code does besides computing a value. Each place in a model allows only some of these. A ServerStep
+/// is a Step that is more than a read from a cache.
+enum class Effect {
+  Step,
+  ServerStep,
+  Choice,
+  Statement,
+  Assertion,
+  LiveRead,
+  Idle,
+  VariableRead,
+  StepPredicate,
+  Enqueue,
+  ProcessControl
+};
 
 /// Where code stands.
 enum class CodeContext {
   Constant,
   Verdict,
   Predicate,
+  Mapping,
+  Selector,
   Denial,
   StateProperty,
   StepProperty,

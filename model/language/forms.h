@@ -43,16 +43,16 @@ enum class Operator {
 
 // The checker makes the rest.
 
-/// What a name stands for. `number` says which one.
-enum class Referent { Local, Option, Constant, Variable, Object, KindNames, Budget, Idle, FunctionCall };
+/// What a name stands for. `number` says which one. Memory is a controller's variable, as each replica has it.
+enum class Referent { Local, Option, Constant, Variable, Memory, Object, KindNames, Budget, Idle, FunctionCall };
 
 /// LiveState and OfKind are conversions that the checker inserts: to the object's live state, and to a narrower kind.
 enum class NameRead { LiveState, OfKind, Index, Namespace, NameText };
 
-/// A Field's `number` says which.
+/// A Field's `number` says which. As values, Labels and Annotations are the lists of their keys.
 enum class CopyRead {
   NameOf, Exists, Terminating, Uid, Controller, HasOwners, Field, Label, Annotation, HasFinalizer, OwnedBy, Generation,
-  FinalizerIndex, DeepCopy, CopyTo,
+  FinalizerIndex, DeepCopy, CopyTo, Labels, Annotations, Owners, OlderThan,
 };
 
 enum class CopyChange {
@@ -60,7 +60,12 @@ enum class CopyChange {
 };
 // clang-format on
 
-enum class BuiltIn { New, IgnoreNotFound, OneOf, Len };
+/// The `number` of a NewGenerated is its object declaration, of a DeepEqual its Compared, of a TimerFor its deadline's
+/// variable, and of a Running its process.
+enum class BuiltIn { New, NewGenerated, IgnoreNotFound, OneOf, Len, Append, DeepEqual, UidText, TimerFor, Running };
+
+/// What of two values `deepEqual` looks at.
+enum class Compared { Whole, Metadata, Spec, Status, Entries };
 
 /// `number` is the local that it binds.
 enum class Quantifier { All, Any, Count };
@@ -68,8 +73,9 @@ enum class Quantifier { All, Any, Count };
 /// The `number` of a By is its agent.
 enum class StepPredicate { Old, By, Created, Deleted, Gone };
 
-/// A function that stands for a helper of client-go or controller-runtime.
-enum class Helper { RetryOnConflict, CreateOrUpdate, Enqueue, Fresh, Named };
+/// A function that stands for a helper of client-go or controller-runtime, or for what a user does to a process, whose
+/// index is then its `number`.
+enum class Helper { RetryOnConflict, CreateOrUpdate, CreateOrPatch, Enqueue, Fresh, Named, Start, Stop };
 
 /// A Verb is an API call, with every operand in the order of its signature. A JSON Patch's last operand is a List of
 /// ListOperations.

@@ -16,8 +16,8 @@ namespace {
 
 // Longest first. Go's own symbols are here so that the parser can say what to write in their place.
 constexpr auto symbols = std::to_array<std::string_view>(
-    {":=", "==", "!=", "<=", ">=", "&&", "||", "..", "->", "++", "--", "+=", "-=", "(", ")", "[",
-     "]",  "{",  "}",  ",",  ":",  ".",  "=",  "<",  ">",  "+",  "-",  "*",  "%",  "!", "?", "&"});
+    {"...", ":=", "==", "!=", "<=", ">=", "&&", "||", "..", "->", "++", "--", "+=", "-=", "(", ")", "[",
+     "]",   "{",  "}",  ",",  ":",  ".",  "=",  "<",  ">",  "+",  "-",  "*",  "%",  "!",  "?", "&"});
 
 bool isWordCharacter(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 

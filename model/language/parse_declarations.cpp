@@ -14,6 +14,10 @@ std::string hintForWord(const Token& token, const std::vector<std::string>& expe
   return habit.empty() ? suggest(token.text, expected, introduction) : habit;
 }
 
+Expression truthAt(Span where) {
+  return {.form = Form::Constant, .where = where, .number = 1, .type = {TypeTag::Bool}};
+}
+
 }  // namespace
 
 void Parser::declaration() {
@@ -33,6 +37,8 @@ void Parser::declaration() {
   if (tokens_.accept("func")) return function();
   if (tokens_.accept("controller")) return controller();
   if (tokens_.accept("actor")) return actor();
+  if (tokens_.accept("process")) return process();
+  if (tokens_.accept("deadline")) return deadline();
   if (tokens_.accept("always")) return property(PropertyForm::Always);
   if (tokens_.accept("never")) return property(PropertyForm::Never);
   if (tokens_.accept("eventually")) return property(PropertyForm::Eventually);
@@ -68,6 +74,7 @@ void Parser::denial() {
   Denial declared{tokens_.expectName("a kind")};
   tokens_.expect("if", "write: deny Secret if event == Deleted");
   declared.condition = expression();
+  if (tokens_.accept("because")) declared.reason = tokens_.expectString("the reason").text;
   model_.denials.push_back(std::move(declared));
 }
 
@@ -138,15 +145,21 @@ void Parser::object() {
   while (tokens_.at(TokenTag::Word)) {
     const Span where = tokens_.peek().where;
     if (!declared.absent.given() && tokens_.accept("absent")) {
-      declared.absent = optionalCondition();
-      if (!declared.absent.given())
-        declared.absent = {.form = Form::Constant, .where = where, .number = 1, .type = {TypeTag::Bool}};
+      declared.absent = conditionOrTrue(where);
+    } else if (!declared.isGenerated && tokens_.accept("generated")) {
+      declared.isGenerated = true;
+      if (!declared.count.given()) {
+        model_.sources.fail(where, "only an array of objects can have generated names",
+                            R"(say how many can be in use at once: object keys[3]: Secret "ns/key-{}" generated)");
+      }
     } else if (declared.belongsTo.empty() && tokens_.accept("belongsTo")) {
       declared.belongsTo = expressionList();
     } else {
-      tokens_.failExpecting("absent, belongsTo or '{'", didYouMean(tokens_.peek().text, {"absent", "belongsTo"}));
+      tokens_.failExpecting("absent, generated, belongsTo or '{'",
+                            didYouMean(tokens_.peek().text, {"absent", "generated", "belongsTo"}));
     }
   }
+  if (declared.isGenerated && !declared.absent.given()) declared.absent = truthAt(declared.name.where);
   if (tokens_.at("{")) declared.body = block();
   model_.objects.push_back(std::move(declared));
 }
@@ -158,6 +171,30 @@ void Parser::variable(std::optional<int> controller) {
       .name = {name.text, name.where}, .typeName = *parsed.declaredType, .controller = controller};
   if (!parsed.values.empty()) declared.initial = std::move(parsed.values[0]);
   model_.variables.push_back(std::move(declared));
+}
+
+void Parser::deadline() {
+  const Word name = tokens_.expectName("the deadline's name");
+  VariableDeclaration declared{.name = name, .typeName = {{"bool", name.where}}, .isDeadline = true};
+  if (tokens_.accept("after")) declared.after = expression();
+  if (!tokens_.atStatementEnd())
+    tokens_.failExpecting("'after' or the end of the line",
+                          "a deadline has no length: write deadline expiry after key.exists");
+  model_.variables.push_back(std::move(declared));
+}
+
+/// None unless `(name: Type, ...)` comes next.
+std::vector<Parameter> Parser::namedResults() {
+  std::vector<Parameter> results;
+  if (!tokens_.at("(") || !tokens_.at(":", 2)) return results;
+  tokens_.advance();
+  do {
+    const Word name = tokens_.expectName("a result's name");
+    tokens_.expect(":", "name all the results, or none");
+    results.push_back({name, typeName()});
+  } while (tokens_.accept(","));
+  tokens_.expect(")");
+  return results;
 }
 
 void Parser::function() {
@@ -174,7 +211,10 @@ void Parser::function() {
     tokens_.skipLineEnds();
     if (!tokens_.at(")")) tokens_.expect(",");
   }
-  if (tokens_.accept("(")) {
+  declared.namedResults = namedResults();
+  if (!declared.namedResults.empty()) {
+    for (const Parameter& result : declared.namedResults) declared.resultNames.push_back(result.typeName);
+  } else if (tokens_.accept("(")) {
     do {
       declared.resultNames.push_back(typeName());
     } while (tokens_.accept(","));
@@ -220,6 +260,10 @@ void Parser::controllerClause(AgentDeclaration& agent) {
                         "write: controller NAME for Kind { ... }");
   } else if (tokens_.accept("filter")) {
     agent.filters.push_back(expression());
+  } else if (tokens_.accept("eventFilter")) {
+    agent.eventFilters.push_back(expression());
+  } else if (tokens_.accept("everyReplica")) {
+    agent.isOnEveryReplica = true;
   } else if (tokens_.at("owns") || tokens_.at("watches")) {
     watch(agent);
   } else if (tokens_.accept("reliable")) {
@@ -238,15 +282,18 @@ void Parser::controllerClause(AgentDeclaration& agent) {
     agent.request.name = agent.kindName.text.empty() ? Word{"_", where} : tokens_.expectName("a name for the request");
     tokens_.expect(")", agent.request.name.text == "ctx" ? "there is no context in a model: write reconcile(req)"
                                                          : "write reconcile(req), with no type");
-    if (!tokens_.at("{")) tokens_.failExpecting("'{'", "a reconcile returns an error without declaring it");
+    agent.namedResults = namedResults();
+    if (!tokens_.at("{"))
+      tokens_.failExpecting("'{'",
+                            "a reconcile returns an error without declaring it; to name that, write (err: error)");
     agent.body = block();
   } else {
     if (tokens_.peek().where.column == 1 && tokens_.at(TokenTag::Word) && !tokens_.at("(", 1)) {
       tokens_.failExpecting("a clause of the controller", "if a declaration starts here, a '}' is missing above");
     }
-    const std::vector<std::string> clauses = {"finalizers", "filter",   "owns", "watches",
-                                              "workers",    "reliable", "var",  "reconcile"};
-    tokens_.failExpecting("a clause of the controller", suggest(tokens_.peek().text, clauses, "the clauses are"));
+    const std::vector<std::string> clauses = {"finalizers", "filter",       "eventFilter", "owns", "watches",
+                                              "workers",    "everyReplica", "reliable",    "var",  "reconcile"};
+    tokens_.failExpecting("a clause of the controller", hintForWord(tokens_.peek(), clauses, "the clauses are"));
   }
   tokens_.expectStatementEnd();
 }
@@ -254,8 +301,10 @@ void Parser::controllerClause(AgentDeclaration& agent) {
 void Parser::watch(AgentDeclaration& agent) {
   const bool owns = tokens_.advance().text == "owns";
   Watch declared{tokens_.expectName("a kind")};
+  declared.isMetadataOnly = tokens_.accept("metadata");
   if (owns) {
     declared.everyOwner = tokens_.accept("everyOwner");
+    declared.isMetadataOnly = declared.isMetadataOnly || tokens_.accept("metadata");
   } else if (!agent.kindName.text.empty()) {
     tokens_.expect("->", "say which name an event queues: watches Secret -> db");
     declared.mapping = expression();
@@ -313,8 +362,10 @@ void Parser::expectation() {
 
 void Parser::ignore() {
   Ignore declared{tokens_.expectString("a property's name")};
+  declared.condition = optionalCondition();
   tokens_.expect("because", R"(reports show why a property is off: ignore "name" because "reason")");
   declared.reason = tokens_.expectString("the reason").text;
+  if (!declared.condition.given()) declared.condition = optionalCondition();
   model_.ignores.push_back(std::move(declared));
 }
 
@@ -342,5 +393,7 @@ TypeName Parser::typeName() {
 }
 
 Expression Parser::optionalCondition() { return tokens_.accept("if") ? expression() : Expression{}; }
+
+Expression Parser::conditionOrTrue(Span where) { return tokens_.accept("if") ? expression() : truthAt(where); }
 
 }  // namespace probate

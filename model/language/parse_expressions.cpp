@@ -155,6 +155,7 @@ Expression Parser::primary() {
 void Parser::items(Expression& into, std::string_view closing) {
   while (!tokens_.accept(closing)) {
     addOperand(into, into.form == Form::List ? expression() : argument());
+    if (into.form != Form::List && tokens_.at("...")) into.operands.back().label = {"...", tokens_.advance().where};
     if (tokens_.at(closing, 1)) tokens_.skipLineEnds();
     if (!tokens_.at(closing) && !tokens_.accept(",")) tokens_.failExpecting("',' or '" + std::string(closing) + "'");
   }

@@ -18,22 +18,26 @@ Block Parser::block() {
 Block Parser::statementsUntilClosed(Span opening) {
   const DepthGuard guard = nest();
   Block statements;
-  while (tokens_.moreInBraces(opening)) {
-    recovering([&] {
-      statements.push_back(statement());
-      if (tokens_.at("{")) {
-        tokens_.failExpecting("the end of the line", "there are no composite literals: new(name) makes an empty copy");
-      }
-      tokens_.expectStatementEnd();
-    });
-  }
+  while (tokens_.moreInBraces(opening)) statementOf(statements);
   return statements;
+}
+
+void Parser::statementOf(Block& block) {
+  recovering([&] {
+    block.push_back(statement());
+    if (tokens_.at("{")) {
+      tokens_.failExpecting("the end of the line", "there are no composite literals: new(name) makes an empty copy");
+    }
+    tokens_.expectStatementEnd();
+  });
 }
 
 Statement Parser::statement() {
   const Span where = tokens_.peek().where;
   if (tokens_.at("if")) return ifStatement();
   if (tokens_.at("for")) return forStatement();
+  if (atSwitch()) return switchStatement();
+  if (tokens_.at("defer") && (tokens_.at(TokenTag::Word, 1) || tokens_.at("func", 1))) return deferStatement();
   if (tokens_.accept("var")) return localVariable();
   if (tokens_.accept("break")) return {StatementForm::Break, where};
   if (tokens_.accept("continue")) return {StatementForm::Continue, where};
@@ -72,7 +76,7 @@ Statement Parser::simpleStatement() {
     result.form = tokens_.advance().text == "=" ? StatementForm::Assign : StatementForm::Define;
     if (tokens_.at("range") && tokens_.at(TokenTag::Word, 1)) tokens_.failExpecting("a value");
     result.targets = std::move(left);
-    result.values = expressionList();
+    result.values = tokens_.at("{") ? std::vector{labelMap()} : expressionList();
   } else if (left.size() > 1) {
     tokens_.failExpecting("':=' or '='");
   } else {
@@ -129,6 +133,66 @@ Statement Parser::forStatement() {
     result.values.push_back(expression());
   }
   result.body = block();
+  return result;
+}
+
+/// `switch` is also a legal name, but no statement that starts with a name has a `{` outside its brackets.
+bool Parser::atSwitch() const {
+  if (!tokens_.at("switch") || tokens_.at("=", 1) || tokens_.at(":=", 1) || tokens_.at(".", 1)) return false;
+  int brackets = 0;
+  int semicolons = 0;
+  for (std::size_t ahead = 1; !tokens_.at(TokenTag::EndOfFile, ahead); ++ahead) {
+    const Token& token = tokens_.peek(ahead);
+    brackets += (token.is("(") || token.is("[") ? 1 : 0) - (token.is(")") || token.is("]") ? 1 : 0);
+    if (brackets > 0) continue;
+    if (token.is("{")) return !tokens_.at("=", ahead - 1);
+    if (token.is("\n") || token.is("}") || token.is("if") || token.is("for") || token.is("switch") ||
+        token.is("defer") || (token.is(";") && ++semicolons > 1))
+      break;
+  }
+  return false;
+}
+
+Statement Parser::switchStatement() {
+  const DepthGuard guard = nest();
+  Statement result{StatementForm::Switch, tokens_.advance().where};
+  if (!tokens_.at("{")) {
+    Statement first = simpleStatement();
+    if (tokens_.accept(";")) {
+      result.setup.push_back(std::move(first));
+      if (!tokens_.at("{")) result.values.push_back(expression());
+    } else if (first.form == StatementForm::Evaluate) {
+      result.values = std::move(first.values);
+    } else {
+      tokens_.failExpecting("';' and the value to switch on");
+    }
+  }
+  const Span opening = tokens_.expect("{");
+  while (tokens_.moreInBraces(opening)) {
+    const bool isDefault = tokens_.at("default") && tokens_.at(":", 1);
+    if (isDefault || (tokens_.at("case") && !tokens_.at("=", 1) && !tokens_.at(":=", 1))) {
+      Statement& clause = result.body.emplace_back(Statement{StatementForm::Case, tokens_.advance().where});
+      if (!isDefault) clause.values = expressionList();
+      tokens_.expect(":");
+    } else if (result.body.empty()) {
+      tokens_.failExpecting("'case' or 'default'");
+    } else {
+      statementOf(result.body.back().body);
+    }
+  }
+  return result;
+}
+
+Statement Parser::deferStatement() {
+  Statement result{StatementForm::Defer, tokens_.advance().where};
+  if (!tokens_.accept("func")) {
+    result.values.push_back(expression());
+    return result;
+  }
+  const std::string hint = "a deferred function has no parameters or results: defer func() { ... }()";
+  for (const char* bracket : {"(", ")"}) tokens_.expect(bracket, hint);
+  result.body = statementsUntilClosed(tokens_.expect("{", hint));
+  for (const char* bracket : {"(", ")"}) tokens_.expect(bracket, hint);
   return result;
 }
 

@@ -45,6 +45,8 @@ class Parser {
   void object();
   void variable(std::optional<int> controller);
   void function();
+  void deadline();
+  std::vector<Parameter> namedResults();
   void controller();
   void controllerClause(AgentDeclaration& agent);
   void watch(AgentDeclaration& agent);
@@ -54,6 +56,13 @@ class Parser {
   void ignore();
   TypeName typeName();
   Expression optionalCondition();
+  /// What may follow a word that switches something on: true, unless an `if` gives a condition.
+  Expression conditionOrTrue(Span where);
+
+  // parse_processes.cpp
+  void process();
+  void processClause(ProcessDeclaration& process);
+  CacheDeclaration cache();
 
   // parse_statements.cpp
   Block block();
@@ -63,6 +72,10 @@ class Parser {
   Statement localVariable();
   Statement ifStatement();
   Statement forStatement();
+  [[nodiscard]] bool atSwitch() const;
+  Statement switchStatement();
+  Statement deferStatement();
+  void statementOf(Block& block);
   void refuseGoStatement();
 
   // parse_expressions.cpp

@@ -25,8 +25,9 @@ bool canOnlyBeDeclaration(const Token& first, const Token& second) {
 
 const std::vector<std::string>& declarationWords() {
   static const std::vector<std::string> words = {
-      "option", "const",  "skip",  "faults",   "kubernetes", "kind",   "object", "var",    "func", "controller",
-      "actor",  "always", "never", "possible", "eventually", "expect", "ignore", "import", "deny"};
+      "option",     "const",  "skip",       "faults", "kubernetes", "kind",    "object",
+      "var",        "func",   "controller", "actor",  "always",     "never",   "possible",
+      "eventually", "expect", "ignore",     "import", "deny",       "process", "deadline"};
   return words;
 }
 

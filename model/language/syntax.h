@@ -35,6 +35,10 @@ struct Expression {
   bool acts = false;
 
   [[nodiscard]] bool given() const { return form != Form::Omitted; }
+  /// An argument that is followed by `...`.
+  [[nodiscard]] bool isSpread() const { return label.text == "..."; }
+  /// All of an object's labels, or all its annotations.
+  [[nodiscard]] bool isWholeMap() const { return form == CopyRead::Labels || form == CopyRead::Annotations; }
 };
 
 struct TypeName {
@@ -57,7 +61,12 @@ enum class StatementForm {
   Continue,
   Return,
   Await,
-  Assert
+  Assert,
+  /// Its body is Cases, and a Case with no values is the default.
+  Switch,
+  Case,
+  /// Its body runs when the function returns. Its targets are locals that keep the arguments, which are its values.
+  Defer
 };
 
 struct Statement {
@@ -102,6 +111,8 @@ struct FieldDeclaration {
   bool isImmutable = false;
   Type type;
   int kind = anyKind;
+  /// The `type` of a Secret, which a model has only if it uses it.
+  bool isSecretType = false;
 };
 
 struct KindDeclaration {
@@ -114,6 +125,8 @@ struct KindDeclaration {
   /// What the checker finds done with it.
   bool isJsonPatched = false;
   bool isGenerationRead = false;
+  bool isAgeCompared = false;
+  bool isReadAsMetadata = false;
 };
 
 struct ObjectDeclaration {
@@ -125,6 +138,8 @@ struct ObjectDeclaration {
   Expression absent;
   std::vector<Expression> belongsTo;
   Block body;
+  /// The server picks among its names.
+  bool isGenerated = false;
 };
 
 struct VariableDeclaration {
@@ -134,6 +149,9 @@ struct VariableDeclaration {
   Expression initial;
   /// The controller whose memory it is, unless it is declared at the top level.
   std::optional<int> controller;
+  /// A deadline is a bool that time sets, once `after` allows.
+  bool isDeadline = false;
+  Expression after;
 };
 
 struct Parameter {
@@ -148,9 +166,11 @@ struct FunctionDeclaration {
   std::vector<TypeName> resultNames;
   std::vector<Type> results;
   Block body;
+  /// Empty unless its results have names.
+  std::vector<Parameter> namedResults;
 
   [[nodiscard]] bool isOneReturn() const {
-    return body.size() == 1 && body[0].form == StatementForm::Return && !body[0].values.empty();
+    return namedResults.empty() && body.size() == 1 && body[0].form == StatementForm::Return && !body[0].values.empty();
   }
 };
 
@@ -161,6 +181,7 @@ struct Watch {
   Expression mapping;
   Expression predicate;
   bool everyOwner = false;
+  bool isMetadataOnly = false;
 };
 
 /// An admission rule.
@@ -168,6 +189,36 @@ struct Denial {
   Word kindName;
   int kind = anyKind;
   Expression condition;
+  std::string reason;
+};
+
+/// What one kind's cache holds, or with no kind which namespaces all caches hold.
+struct CacheDeclaration {
+  Word kindName;
+  int kind = anyKind;
+  bool isMetadataOnly = false;
+  std::vector<Expression> namespaces;
+  Expression selector;
+};
+
+struct UncachedKind {
+  Word kindName;
+  int kind = anyKind;
+  Expression condition;
+};
+
+/// The checker adds one for each process that only a controller names.
+struct ProcessDeclaration {
+  Word name;
+  Expression replicas;
+  /// These three are conditions.
+  Expression elects;
+  Expression isStopped;
+  Expression readsOwnWrites;
+  Word lease;
+  std::vector<CacheDeclaration> caches;
+  std::vector<UncachedKind> uncached;
+  bool isStartedOrStopped = false;
 };
 
 struct KindLag {
@@ -192,6 +243,12 @@ struct AgentDeclaration {
   std::vector<Watch> watches;
   Expression workers;
   Parameter request;
+  std::vector<Parameter> namedResults;
+  /// Predicates on the events of every watch.
+  std::vector<Expression> eventFilters;
+  /// It runs whether or not its replica leads.
+  bool isOnEveryReplica = false;
+  int processIndex = -1;
 };
 
 /// The agent of `by(gc)`.
@@ -214,6 +271,7 @@ struct Expectation {
 struct Ignore {
   Word property;
   std::string reason;
+  Expression condition;
 };
 
 struct BudgetDeclaration {
@@ -236,6 +294,7 @@ struct Model {
   std::vector<VariableDeclaration> variables;
   std::vector<FunctionDeclaration> functions;
   std::vector<AgentDeclaration> agents;
+  std::vector<ProcessDeclaration> processes;
   std::vector<PropertyDeclaration> properties;
   std::vector<Expectation> expectations;
   std::vector<Ignore> ignores;
@@ -250,6 +309,9 @@ struct Model {
   std::vector<std::string> strings;
   bool usesFresh = false;
   bool readsNames = false;
+  bool usesTimers = false;
+  bool usesAppend = false;
+  bool usesUidTexts = false;
 };
 
 }  // namespace probate

@@ -93,7 +93,7 @@ Value CarriedLocals::valueOf(const Cell& cell) {
   Value value = cell.own;
   for (int i = 0; i < std::ssize(cell.others); ++i) {
     Value other{.record = cell.others[i], .homes = {{1, cell.others[i]}}};
-    other.record.set(Part::Identity, cell.own.record.name());
+    if (!other.homes[0].renames()) other.record.set(Part::Identity, cell.own.record.name());
     value = choose(equal(cell.target, i + 1), other, value);
   }
   for (const Cell& item : cell.items) value.items.push_back(valueOf(item));

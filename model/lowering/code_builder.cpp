@@ -57,9 +57,17 @@ void CodeBuilder::failIf(Expr condition, SourceLine line, const std::string& tex
   jumpIf(condition, afterMistake_);
 }
 
-Expr CodeBuilder::save(Expr value, const std::string& label, bool holdsUid) {
+void CodeBuilder::abandonIf(Expr condition, AssignAll assignments) {
+  const CodeLabel goesOn = newLabel();
+  jumpIf(!condition, goesOn);
+  emit(std::move(assignments));
+  jumpIf(1, afterMistake_);
+  place(goesOn);
+}
+
+Expr CodeBuilder::save(Expr value, const std::string& label, TypeTag type) {
   if (value.isConstant() || (value.is(Op::Variable) && saved_.contains(value.variable()))) return value;
-  const Expr variable = storage_.scalar(label, value.values(), holdsUid);
+  const Expr variable = storage_.scalar(label, value.values(), type);
   assign(variable, value);
   if (!variable.isConstant()) saved_.insert(variable.variable());
   return variable;
@@ -70,15 +78,16 @@ Value CodeBuilder::save(const Value& value, const Type& type, const std::string&
   if (value.isView()) {
     saved = copyOf(value.record, type.kind, label);
   } else if (type.is(TypeTag::Copy)) {
-    saved.record.set(Part::Identity, save(value.record.name(), label + ".name"));
+    const Expr name = save(choose(value.record[Part::Unnamed], 0, value.record.name()), label + ".name", TypeTag::Ref);
+    saved.record.set(Part::Identity, name);
     for (const Value::Home& home : value.homes) {
       saved.homes.push_back({save(home.when, label + ".home"), home.variables});
       Record contents = home.variables;
-      contents.set(Part::Identity, saved.record.name());
+      if (!home.renames()) contents.set(Part::Identity, name);
       saved.record = choose(saved.homes.back().when, contents, saved.record);
     }
   } else {
-    saved.scalar = save(value.scalar, label, type.is(TypeTag::Uid));
+    saved.scalar = save(value.scalar, label, type.tag);
   }
   for (std::size_t i = 0; i < value.items.size(); ++i) {
     saved.items.push_back(save(value.items[i], type.elements[type.is(TypeTag::List) ? 0 : i], label));
@@ -88,7 +97,9 @@ Value CodeBuilder::save(const Value& value, const Type& type, const std::string&
 }
 
 Value CodeBuilder::copyOf(const Record& contents, int kind, const std::string& label) {
-  Value copy = storage_.copyNamed(label, save(contents.name(), label + ".name"), kind);
+  Value copy = contents[Part::Unnamed].isFalse()
+                   ? storage_.copyNamed(label, save(contents.name(), label + ".name", TypeTag::Ref), kind)
+                   : storage_.copyWithName(label, contents.name().values(), kind);
   AssignAll assignments;
   for (const auto& [slot, variable] : copy.homes[0].variables) assignments.emplace_back(variable, contents[slot]);
   emit(std::move(assignments));

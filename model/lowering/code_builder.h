@@ -30,9 +30,11 @@ class CodeBuilder {
 
   /// A mistake that ends the thread as a bare `return` would.
   void failIf(Expr condition, SourceLine line, const std::string& text);
+  /// Ends the thread here, after making these assignments.
+  void abandonIf(Expr condition, AssignAll assignments);
 
   /// The value as it is now, whatever later code changes. A copy stays the same pointer; a view gets a home.
-  Expr save(Expr value, const std::string& label = "value", bool holdsUid = false);
+  Expr save(Expr value, const std::string& label = "value", TypeTag type = TypeTag::Void);
   Value save(const Value& value, const Type& type, const std::string& label = "value");
   /// A separate copy with these contents.
   Value copyOf(const Record& contents, int kind, const std::string& label);

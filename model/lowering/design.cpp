@@ -8,6 +8,7 @@
 #include "base/input_limits.h"
 #include "base/text.h"
 #include "model/lowering/translator.h"
+#include "model/tables/definitions.h"
 
 namespace probate {
 namespace {
@@ -77,9 +78,12 @@ bool readsGenerationChanged(const Expression& predicate) {
 void resolveGenerations(Design& design) {
   std::set<int> filtered;
   for (const AgentDeclaration& agent : design.model.agents) {
-    if (std::any_of(agent.filters.begin(), agent.filters.end(), readsGenerationChanged)) filtered.insert(agent.kind);
+    const bool ofAll = std::any_of(agent.eventFilters.begin(), agent.eventFilters.end(), readsGenerationChanged);
+    if (ofAll || std::any_of(agent.filters.begin(), agent.filters.end(), readsGenerationChanged))
+      filtered.insert(agent.kind);
     for (const Watch& watch : agent.watches) {
-      if (readsGenerationChanged(watch.predicate) || readsGenerationChanged(watch.mapping)) filtered.insert(watch.kind);
+      if (ofAll || readsGenerationChanged(watch.predicate) || readsGenerationChanged(watch.mapping))
+        filtered.insert(watch.kind);
     }
   }
   for (int index = 0; index < std::ssize(design.catalog.kinds); ++index) {
@@ -122,6 +126,31 @@ ObjectInfo describeObject(const Design& design, const ObjectDeclaration& declare
   return object;
 }
 
+/// They come after every other string.
+void addUidTexts(Design& design) {
+  Catalog& catalog = design.catalog;
+  catalog.uidTextOffset = catalog.strings.all().max();
+  for (const Name name : catalog.names()) {
+    for (int each = 1; each <= design.capacity.uids; ++each)
+      catalog.strings.addUnique(fmt::format("<UID {} of {}>", each, catalog.object(name).label));
+  }
+  for (int each = 1; catalog.hasFreshValues && each <= design.capacity.uids; ++each)
+    catalog.strings.addUnique(fmt::format("<fresh value {}>", each));
+}
+
+FieldInfo describeField(Design& design, const FieldDeclaration& field) {
+  constexpr int roomForOthers = 2;
+  const bool isList = field.type.is(TypeTag::List);
+  const Type& one = isList ? field.type.elements[0] : field.type;
+  FieldInfo info{field.path.text, one.tag, domainOf(design, one), field.isImmutable};
+  const auto names = static_cast<int>(design.catalog.names(one.kind).size());
+  if (isList)
+    info.room =
+        (one.is(TypeTag::Ref) && one.kind != anyKind ? std::max(names, 1) : roomForOthers) + design.capacity.items;
+  if (field.isSecretType) info.byDefault = design.catalog.strings.numberOf(defaultSecretType);
+  return info;
+}
+
 }  // namespace
 
 Design::Design(const Model& source, Variant chosen)
@@ -130,10 +159,13 @@ Design::Design(const Model& source, Variant chosen)
     KindInfo& info = catalog.kinds.emplace_back(KindInfo{kind.name.text, kind.clusterScoped, kind.external});
     info.isOptedInto = kind.predeclared && !info.isCore();
     info.ordersFinalizers = kind.isJsonPatched;
+    info.comparesAges = kind.isAgeCompared;
+    info.isReadAsMetadata = kind.isReadAsMetadata;
     if (info.isDefinition()) catalog.strings.intern(definitionFinalizer);
     if (info.isClaim()) catalog.strings.intern(claimFinalizer);
   }
   catalog.hasFreshValues = model.usesFresh;
+  catalog.namesAreStrings = model.readsNames;
   for (const std::string& text : model.strings) catalog.strings.intern(text);
   for (const auto& entry : variant.constants) {
     if (const auto* text = std::get_if<std::string>(&entry.value)) catalog.strings.intern(*text);
@@ -160,6 +192,11 @@ void layOutObjects(Design& design) {
       design.catalog.strings.intern(design.catalog.objects.back().space);
       if (design.model.readsNames) design.catalog.strings.intern(design.catalog.objects.back().name);
     }
+    if (declared.isGenerated) {
+      if (names.empty()) design.model.sources.fail(where, "the server needs at least one name to pick from");
+      design.catalog.pools.push_back(names);
+      design.catalog.kinds[declared.kind].hasGeneratedNames = true;
+    }
     design.names.push_back(std::move(names));
   }
 }
@@ -171,16 +208,18 @@ bool isSkipped(const Model& model, const Variant& variant) {
                      [&](const Expression& condition) { return constantOf(design, condition) != 0; });
 }
 
-Design resolveDesign(const Model& model, const Variant& variant) {
+Design resolveDesign(const Model& model, const Variant& variant, const Capacity& capacity) {
   Design design(model, variant);
+  design.capacity = capacity;
   resolveBudgets(design);
   checkBudgets(design);
   resolveRelease(design);
   layOutObjects(design);
   resolveGenerations(design);
+  if (model.usesUidTexts) addUidTexts(design);
   for (const FieldDeclaration& field : model.fields) {
     design.catalog.kinds[field.kind].fields.push_back(static_cast<int>(design.catalog.fields.size()));
-    design.catalog.fields.push_back({field.path.text, field.type.tag, domainOf(design, field.type), field.isImmutable});
+    design.catalog.fields.push_back(describeField(design, field));
   }
   for (KindInfo& kind : design.catalog.kinds) kind.lag = design.budgets[Fault::Lag];
   for (const KindLag& cap : model.kindLags) {
@@ -217,6 +256,34 @@ std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design&
   return expected;
 }
 
+bool isSwitchedOn(Design& design, const Expression& condition) {
+  return condition.given() && constantOf(design, condition) != 0;
+}
+
+std::optional<std::string> reasonToIgnore(const Model& model, const Variant& variant, const std::string& name) {
+  for (const Ignore& ignore : model.ignores) {
+    if (ignore.property.text != name) continue;
+    if (!ignore.condition.given()) return ignore.reason;
+    Design design = resolveDesign(model, variant);
+    if (isSwitchedOn(design, ignore.condition)) return ignore.reason;
+  }
+  return std::nullopt;
+}
+
+bool canMeet(const Model& model, Fault fault) {
+  return !infoOf(fault).needsElection ||
+         std::any_of(model.processes.begin(), model.processes.end(),
+                     [](const ProcessDeclaration& each) { return each.elects.given(); });
+}
+
+std::vector<int> deadlinesOf(const Model& model) {
+  std::vector<int> deadlines;
+  for (int index = 0; index < std::ssize(model.variables); ++index) {
+    if (model.variables[index].isDeadline) deadlines.push_back(index);
+  }
+  return deadlines;
+}
+
 ValueSet rangeOf(Design& design, const Type& type) {
   constexpr int localEnd = 256;
   if (type.range < 0) return ValueSet::between(-localEnd, localEnd - 1);
@@ -234,7 +301,10 @@ ValueSet domainOf(Design& design, const Type& type) {
   switch (type.tag) {
     case TypeTag::Int: return domain | rangeOf(design, type);
     case TypeTag::String: return design.catalog.strings.all();
-    case TypeTag::Error: return codesIn(errorTable);
+    case TypeTag::Error:
+      if (!design.model.usesTimers) return ValueSet::between(0, codeOf(ErrorCode::RequeueAfter) - 1);
+      for (const int deadline : deadlinesOf(design.model)) domain = domain | ValueSet::of(codeOfTimerFor(deadline));
+      return domain | codesIn(errorTable);
     case TypeTag::Event: return codesIn(eventTable);
     case TypeTag::Policy: return codesIn(policyTable);
     case TypeTag::Ref:

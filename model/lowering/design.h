@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "model/kubernetes/vocabulary.h"
 #include "model/lowering/value.h"
 #include "model/lowering/variants.h"
 
@@ -19,6 +20,7 @@ struct Design {
   Variant variant;
   Catalog catalog;
   Budgets budgets;
+  Capacity capacity;
   /// The names of each object declaration. They are laid out on first use, since sizes and constants may use each
   /// other.
   std::vector<std::vector<Name>> names;
@@ -42,12 +44,24 @@ void layOutObjects(Design& design);
 bool isSkipped(const Model& model, const Variant& variant);
 
 /// Evaluates and checks the budgets, release, objects and fields. Throws InputError.
-Design resolveDesign(const Model& model, const Variant& variant);
+Design resolveDesign(const Model& model, const Variant& variant, const Capacity& capacity = {});
 
 Exemptions exemptionsOf(const Model& model, const Variant& variant);
 
 /// The properties that the variant's `expect violated` lines name, with their `needs` where those are given.
 std::map<std::string, std::optional<std::set<Fault>>> expectedViolations(Design& design);
+
+/// The reason, if an `ignore` turns the property or blind spot off in this variant.
+std::optional<std::string> reasonToIgnore(const Model& model, const Variant& variant, const std::string& name);
+
+/// Whether a constant condition is given and true.
+bool isSwitchedOn(Design& design, const Expression& condition);
+
+/// False for a fault that takes a construct which the model does not have.
+bool canMeet(const Model& model, Fault fault);
+
+/// The indices of the variables that are deadlines.
+std::vector<int> deadlinesOf(const Model& model);
 
 /// The values of a type that is not a copy, list or UID, its zero value included.
 ValueSet domainOf(Design& design, const Type& type);

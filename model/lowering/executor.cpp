@@ -14,6 +14,7 @@
 #include <utility>
 
 #include "base/input_limits.h"
+#include "model/kubernetes/vocabulary.h"
 
 namespace probate {
 namespace {
@@ -105,7 +106,7 @@ class Execution {
       for (const auto& [variable, value] : *assignments) results.push_back({variable, evaluate(value, path)});
       for (const Stored& result : results) path.values.insert_or_assign(result.variable.variable(), result);
     } else if (const auto* fresh = std::get_if<AssignFresh>(&instruction)) {
-      perform(Fact{.kind = Fact::Kind::OutOfValues, .when = fresh->isShort}, path);
+      perform(Fact{Fact::Kind::OutOfValues, fresh->isShort, codeOf(Capacity::Shortage::Uids)}, path);
       perform(AssignAll{{fresh->variable, fresh->value}}, path);
     } else if (const auto* jump = std::get_if<Jump>(&instruction)) {
       const Expr taken = evaluate(jump->when, path);

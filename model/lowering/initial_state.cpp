@@ -59,6 +59,7 @@ PendingUpdate runBlocks(const LoweredModel& lowered, const std::vector<StartingO
     const StartingObject* changed = nullptr;
     for (std::size_t i = 0; i < objects.size(); ++i) {
       state = std::move(execute(objects[i].block, 0, state, source, rewriter).at(0).pending);
+      if (state.overflow().isTrue()) throw Overflow(state.overflow().constant());
       const Record result = state.read(objects[i].self.record);
       if (std::exchange(stored[i], result) != result) changed = &objects[i];
       state.set(lowered.live(objects[i].name), result);
@@ -137,7 +138,16 @@ void setInitialState(LoweredModel& lowered, const std::vector<StartingObject>& o
   PendingUpdate seen;
   for (const StartingObject& object : objects)
     lowered.plane.collector.observe(seen, {object.name, 1, {}, lowered.live(object.name)});
-  for (int process = 0; process < std::ssize(lowered.processes); ++process) lowered.caches->restart(seen, process);
+  std::vector<Name> names;
+  names.reserve(objects.size());
+  for (const StartingObject& object : objects) names.push_back(object.name);
+  lowered.plane.ages.start(seen, names);
+  for (const Agent& agent : lowered.agents) {
+    if (agent.queue && agent.declaration.kind == anyKind) agent.queue->reset(seen, 0);
+  }
+  for (int process = 0; process < std::ssize(lowered.processes); ++process) {
+    if (lowered.processes[process].metadataOf == Process::none) lowered.caches->restart(seen, process);
+  }
   makeInitial(system, seen);
 }
 

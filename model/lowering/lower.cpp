@@ -6,6 +6,7 @@
 #include "model/lowering/lower.h"
 
 #include "model/lowering/initial_state.h"
+#include "model/lowering/process_commands.h"
 #include "model/lowering/thread_commands.h"
 #include "model/lowering/translator.h"
 
@@ -16,11 +17,15 @@ Thread translateThread(LoweredModel& lowered, int agent, Name request) {
   const AgentDeclaration& declared = lowered.agents[agent].declaration;
   const int index = declared.isController ? lowered.agents[agent].queue->thread(request) : lowered.agents[agent].thread;
   const QualifiedName prefix =
-      declared.name.text + (request == 0 ? "." : "(" + lowered.catalog().labelOf(request) + ").");
+      lowered.agents[agent].name + (request == 0 ? "." : "(" + lowered.catalog().labelOf(request) + ").");
   CodeBuilder builder(lowered.storage(prefix, index));
   Translator translator(lowered, builder, agent);
   if (request != 0) translator.pass(declared.request.local, {request}, declared.request.name.where);
-  const Expr result = translator.body(declared.body, {declared.isController ? TypeTag::Error : TypeTag::Void}).scalar;
+  const Expr result =
+      translator.body(declared.body, {declared.isController ? TypeTag::Error : TypeTag::Void}, declared.namedResults)
+          .scalar;
+  if (result.values().max() >= codeOf(ErrorCode::RequeueAfter))
+    lowered.needed.allowTimers(lowered.agents[agent].number);
   return {agent, request, index, builder.finish(result)};
 }
 
@@ -34,55 +39,29 @@ std::vector<Thread> translateThreads(LoweredModel& lowered) {
   const Store& store = lowered.plane.store;
   for (Thread& thread : threads) {
     for (Instruction& instruction : thread.program.code) {
-      if (auto* fresh = std::get_if<AssignFresh>(&instruction))
+      auto* fresh = std::get_if<AssignFresh>(&instruction);
+      if (fresh != nullptr && fresh->pool) {
+        fresh->value = store.lowestFreeName(lowered.catalog().pools[*fresh->pool]);
+      } else if (fresh != nullptr) {
         std::tie(fresh->value, fresh->isShort) = store.lowestFreeUid(store.freshValues());
+      }
     }
   }
   return threads;
 }
 
-/// A process that has lost its reconciles, queues and variables (C7).
-PendingUpdate crashed(const LoweredModel& lowered, const std::vector<Thread>& threads, int process) {
-  const System& system = lowered.transitions.system;
-  PendingUpdate pending;
-  for (const Thread& thread : threads) {
-    const Agent& agent = lowered.agents[thread.agent];
-    if (agent.process != process) continue;
-    pending.set(system.threads[thread.index], 0);
-    pending.set(agent.queue->queued(thread.request), thread.request == 0);
-    for (const Expr local : thread.program.locals) pending.set(local, 0);
-    for (const Expr variable : agent.memory) pending.set(variable, system.variables[variable.variable()].initial);
-  }
-  lowered.lateWrites.crash(pending, process);
-  return pending;
-}
-
-void addProcessFaults(LoweredModel& lowered, const std::vector<Thread>& threads, int process) {
-  if (lowered.processes[process].isReliable) return;
-  const auto add = [&](Verb verb, void (Caches::*rule)(PendingUpdate&, int) const) {
-    if (!lowered.plane.faults.allows(infoOf(verb).fault.value())) return;
-    PendingUpdate pending = infoOf(verb).crashes ? crashed(lowered, threads, process) : PendingUpdate();
-    (*lowered.caches.*rule)(pending, process);
-    lowered.plane.faults.addFault(lowered.transitions,
-                                  {.verb = verb, .process = process, .line = lowered.processes[process].line},
-                                  {.guard = 1}, pending);
-  };
-  add(Verb::Restart, &Caches::restart);
-  add(Verb::Rewind, &Caches::rewind);
-  add(Verb::Resync, &Caches::resync);
-}
-
 }  // namespace
 
 std::unique_ptr<LoweredModel> lower(const Model& model, const Variant& variant, Capacity capacity, const Meter& meter) {
-  Design design = resolveDesign(model, variant);
+  Design design = resolveDesign(model, variant, capacity);
   // The state needs a place for each finalizer, label and owner that the code can set, and only translating the code
   // shows which those are. So it is translated again until it asks for nothing new.
   for (Vocabulary vocabulary;;) {
-    auto lowered = std::make_unique<LoweredModel>(design, vocabulary, capacity);
+    auto lowered = std::make_unique<LoweredModel>(design, vocabulary);
     lowered->transitions.system.pool->meter = meter;
     const std::vector<StartingObject> objects = translateObjects(*lowered);
     std::vector<Thread> threads = translateThreads(*lowered);
+    translateMappings(*lowered);
     lowered->needed.complete(lowered->catalog());
     if (lowered->needed != vocabulary || lowered->design.signedLocals != design.signedLocals) {
       vocabulary = lowered->needed;
@@ -94,8 +73,10 @@ std::unique_ptr<LoweredModel> lower(const Model& model, const Variant& variant, 
     for (const Thread& thread : threads) addThreadCommands(*lowered, thread, rewriter);
     lowered->caches->addCommands();
     lowered->plane.addCommands(lowered->transitions);
-    for (int process = 0; process < std::ssize(lowered->processes); ++process)
-      addProcessFaults(*lowered, threads, process);
+    addProcessCommands(*lowered, threads);
+    addDeadlineCommands(*lowered);
+    for (Command& command : lowered->transitions.system.commands)
+      command.guard = command.guard && !nonZero(lowered->ranOut);
     lowered->threads = std::make_shared<const std::vector<Thread>>(std::move(threads));
     return lowered;
   }

@@ -3,25 +3,22 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
+#include "base/input_limits.h"
+#include "model/lowering/processes.h"
 #include "model/lowering/translator.h"
 
 namespace probate {
 namespace {
 
-int processOf(LoweredModel& lowered, const AgentDeclaration& controller) {
-  const Word& name = controller.process;
-  auto found = std::find_if(lowered.processes.begin(), lowered.processes.end(),
-                            [&](const Process& p) { return p.name == name.text; });
-  if (found == lowered.processes.end())
-    found = lowered.processes.insert(found, {name.text, name.where.line, controller.isReliable});
-  return static_cast<int>(found - lowered.processes.begin());
-}
-
-void addAgent(LoweredModel& lowered, const AgentDeclaration& declared) {
+/// For a controller, in one of the replicas of its process.
+void addAgent(LoweredModel& lowered, int number, int process) {
+  const Model& model = lowered.design.model;
+  const AgentDeclaration& declared = model.agents[number];
   Translator constants(lowered.design);
-  Agent agent{declared};
+  Agent agent{declared, number, declared.name.text, process};
   for (const Expression& finalizer : declared.finalizers) {
     for (const Value& item : constants.oneOrMany(finalizer)) agent.finalizers.insert(item.scalar.constant());
   }
@@ -30,17 +27,29 @@ void addAgent(LoweredModel& lowered, const AgentDeclaration& declared) {
     if (workers < 1)
       lowered.design.model.sources.fail(declared.workers.where,
                                         fmt::format("a controller cannot have {} workers", workers));
-    agent.process = processOf(lowered, declared);
-    agent.queue.emplace(lowered.transitions, lowered.catalog(), declared.name.text, declared.kind, workers);
-    if (declared.kind != anyKind) lowered.needed.allowCache(agent.process, declared.kind);
-    for (const Watch& watch : declared.watches) lowered.needed.allowCache(agent.process, watch.kind);
+    const Process& host = lowered.processes[process];
+    agent.name += host.name.substr(declared.process.text.size());
+    const int timers = domainOf(lowered.design, {TypeTag::Error}).max() - codeOf(ErrorCode::RequeueAfter) + 1;
+    agent.queue.emplace(lowered.transitions, lowered.catalog(), agent.name, declared.kind, workers,
+                        declared.isOnEveryReplica ? host.isRunning : host.leads,
+                        lowered.vocabulary.hasTimers(number) ? timers : 0);
+    for (const Name name : agent.queue->names()) {
+      if (!lowered.catalog().isGenerated(name)) continue;
+      const Expr isInUse = agent.queue->queued(name) || nonZero(agent.queue->timer(name)) ||
+                           nonZero(lowered.transitions.system.threads[agent.queue->thread(name)]);
+      lowered.plane.store.addNameHolder(choose(isInUse, name, 0));
+    }
+    if (declared.kind != anyKind) lowered.needed.allowCache(process, declared.kind);
+    for (const Watch& watch : declared.watches)
+      lowered.needed.allowCache(watch.isMetadataOnly ? host.metadata : process, watch.kind);
   } else {
     agent.thread = addThread(lowered.transitions.system, declared.name.text);
   }
   lowered.agents.push_back(std::move(agent));
 }
 
-void addVariable(LoweredModel& lowered, const VariableDeclaration& declared) {
+void addVariable(LoweredModel& lowered, int index, int agent) {
+  const VariableDeclaration& declared = lowered.design.model.variables[index];
   const Sources& source = lowered.design.model.sources;
   const Value initial = declared.initial.given() ? Translator(lowered.design).value(declared.initial) : Value{};
   const Type& scalarType = declared.type.is(TypeTag::List) ? declared.type.elements[0] : declared.type;
@@ -52,8 +61,8 @@ void addVariable(LoweredModel& lowered, const VariableDeclaration& declared) {
           "a range excludes its end");
     }
   }
-  Storage storage = lowered.storage(
-      declared.controller ? lowered.agents[*declared.controller].declaration.name.text + "." : "", noThread);
+  Storage storage = lowered.storage(agent == noAgent ? "" : lowered.agents[agent].name + ".", noThread);
+  lowered.variableOrigins.emplace_back(index, agent);
   AssignAll starts;
   store(lowered.variables.emplace_back(storage.variable(declared.name.text, declared.type, initial.items.size())),
         initial, starts);
@@ -62,37 +71,35 @@ void addVariable(LoweredModel& lowered, const VariableDeclaration& declared) {
   }
   for (const Expr variable : storage.variables())
     lowered.transitions.system.variables[variable.variable()].shown = true;
-  if (!declared.controller) return;
-  std::vector<Expr>& memory = lowered.agents[*declared.controller].memory;
-  memory.insert(memory.end(), storage.variables().begin(), storage.variables().end());
+  if (agent == noAgent) return;
+  Agent& holder = lowered.agents[agent];
+  holder.memory.insert(holder.memory.end(), storage.variables().begin(), storage.variables().end());
+  holder.variables[index] = static_cast<int>(lowered.variables.size()) - 1;
 }
 
-void addWakes(LoweredModel& lowered, const Agent& controller, const Event& event, std::vector<Wake>& wakes) {
-  const AgentDeclaration& declared = controller.declaration;
-  const int kind = lowered.catalog().object(event.name).kind;
-  Translator translator(lowered);
-  translator.bindEvent(event);
-  if (declared.kind == kind) {
-    Expr passes = 1;
-    for (const Expression& filter : declared.filters) passes = passes && translator.scalar(filter);
-    controller.queue->enqueue(wakes, event.name, passes);
-  }
-  for (const Watch& watch : declared.watches) {
-    if (watch.kind != kind) continue;
-    translator.bind(SelfLocal, {.record = event.self});
-    const Expr passes = watch.predicate.given() ? translator.scalar(watch.predicate) : 1;
-    if (declared.kind == anyKind) {
-      controller.queue->enqueue(wakes, 0, passes);
-      continue;
-    }
-    for (const Record* object : {&event.self, &event.oldSelf}) {
-      if (!watch.mapping.given()) {
-        controller.queue->enqueueOwner(wakes, event.name, *object, watch.everyOwner, passes);
-        continue;
+/// Those of the first replicas have the indices of their declarations.
+void addAgentsAndVariables(LoweredModel& lowered) {
+  const Model& model = lowered.design.model;
+  std::vector<std::pair<int, int>> later;
+  for (int number = 0; number < std::ssize(model.agents); ++number) {
+    if (!model.agents[number].isController) addAgent(lowered, number, -1);
+    for (int process = 0; process < std::ssize(lowered.processes); ++process) {
+      const Process& host = lowered.processes[process];
+      if (host.declaration != model.agents[number].processIndex || host.metadataOf != Process::none) continue;
+      if (std::ssize(lowered.agents) > number) {
+        later.emplace_back(number, process);
+      } else {
+        addAgent(lowered, number, process);
       }
-      translator.bind(SelfLocal, {.record = *object});
-      for (const Value& name : translator.oneOrMany(watch.mapping))
-        controller.queue->enqueue(wakes, name.scalar, passes && name.present);
+    }
+  }
+  for (int index = 0; index < std::ssize(model.variables); ++index)
+    addVariable(lowered, index, model.variables[index].controller.value_or(noAgent));
+  for (const auto& [number, process] : later) {
+    addAgent(lowered, number, process);
+    for (int index = 0; index < std::ssize(model.variables); ++index) {
+      if (model.variables[index].controller == number)
+        addVariable(lowered, index, static_cast<int>(lowered.agents.size()) - 1);
     }
   }
 }
@@ -110,31 +117,41 @@ Expr isDenied(LoweredModel& lowered, const Event& event) {
 
 }  // namespace
 
-LoweredModel::LoweredModel(Design resolved, Vocabulary known, Capacity capacity)
+LoweredModel::LoweredModel(Design resolved, Vocabulary known)
     : design(std::move(resolved)),
       vocabulary(std::move(known)),
       needed(vocabulary),
-      plane(transitions, design.catalog, vocabulary, capacity, {transitions.system, design.budgets}),
+      plane(transitions, design.catalog, vocabulary, design.capacity, {transitions.system, design.budgets}),
       lateWrites(transitions, plane.store, plane.server, plane.faults, design.budgets[Fault::LateWrites]) {
-  for (const AgentDeclaration& declared : design.model.agents) addAgent(*this, declared);
-  for (const VariableDeclaration& declared : design.model.variables) addVariable(*this, declared);
+  addProcesses(*this);
+  addAgentsAndVariables(*this);
 
-  const auto listener = [this](int process, const Event& event) {
-    std::vector<Wake> wakes;
-    for (const Agent& agent : agents) {
-      if (agent.process == process) addWakes(*this, agent, event, wakes);
-    }
-    return wakes;
-  };
-  caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes, plane.faults, listener);
+  CacheClients clients{std::bind_front(wakesOfEvent, std::ref(*this)), std::bind_front(isSelected, std::ref(*this))};
+  caches = std::make_unique<Caches>(transitions, plane.store, vocabulary, processes, plane.faults, std::move(clients));
   plane.store.addWatcher([this](PendingUpdate& pending, const Change& change) { caches->observe(pending, change); });
 
   plane.server.denies = [this](const Event& event) { return isDenied(*this, event); };
 
-  idle = plane.idle() && caches->idle() && lateWrites.idle();
+  idle = plane.idle() && caches->idle() && lateWrites.idle() && areProcessesSettled(*this);
   for (const Agent& agent : agents) {
     if (agent.queue) idle = idle && agent.queue->idle();
   }
+}
+
+Expr LoweredModel::cachesSpace(int process, int kind, Expr space) const {
+  const auto spaces = cachedSpaces.find({process, kind});
+  if (spaces == cachedSpaces.end()) return 1;
+  Expr isCached = equal(space, 0);
+  for (const int each : spaces->second) isCached = isCached || each == 0 || equal(space, each);
+  return isCached;
+}
+
+int LoweredModel::numberOf(const Scarcity& scarcity) {
+  if (ranOut.isConstant())
+    ranOut = transitions.system.addVariable(variableNamed("ranOut", ValueSet::between(0, limits::unfoldedSyntax)));
+  auto found = std::find(scarcities.begin(), scarcities.end(), scarcity);
+  if (found == scarcities.end()) found = scarcities.insert(found, scarcity);
+  return static_cast<int>(found - scarcities.begin()) + 1;
 }
 
 bool LoweredModel::canShuffle(int agent, Verb verb, int kind) const {

@@ -42,6 +42,8 @@ struct AssignFresh {
   Expr variable;
   Expr value;
   Expr isShort;
+  /// If it is a generated name and not a UID, which of the catalog's pools. The value is nil if none is free.
+  std::optional<int> pool;
 };
 
 /// The step is possible only if this is true.

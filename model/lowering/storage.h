@@ -14,9 +14,12 @@ class Storage {
  public:
   Storage(Design& design, System& system, Store& store, QualifiedName prefix, int thread);
 
-  Expr scalar(const QualifiedName& label, const ValueSet& domain, bool holdsUid = false);
+  /// The type matters if it can keep a UID or a generated name in use.
+  Expr scalar(const QualifiedName& label, const ValueSet& domain, TypeTag type = TypeTag::Void);
   /// A home for a copy whose name does not change.
   Value copyNamed(const QualifiedName& label, Expr name, int kind);
+  /// One whose name is a variable of its own, as a `var` needs, and a copy that `create` will give a name.
+  Value copyWithName(const QualifiedName& label, const ValueSet& names, int kind);
   /// A place for any value of the type. A list, whose items cannot be lists, gets room for at least `items`.
   Value variable(const QualifiedName& label, const Type& type, std::size_t items = 0);
 
@@ -41,5 +44,8 @@ AssignAll changesTo(const Value& copy, const Record& edited);
 
 /// The assignments that store a value in a place made by Storage::variable.
 void store(const Value& place, const Value& value, AssignAll& assignments);
+
+/// A list with no more than `room` items, and whether the given one has more than that.
+std::pair<Value, Expr> compacted(const Value& list, std::size_t room);
 
 }  // namespace probate

@@ -8,8 +8,8 @@
 #include <map>
 #include <utility>
 
-#include "model/kubernetes/metadata.h"
 #include "model/lowering/executor.h"
+#include "model/lowering/reads.h"
 
 namespace probate {
 namespace {
@@ -31,7 +31,7 @@ class ThreadLowering {
     task_ = system.addTask(name);
     PendingUpdate start;
     if (agent_.queue) {
-      start.set(agent_.queue->queued(thread_.request), 0);
+      agent_.queue->take(start, thread_.request);
       addStep(stepOf(Verb::Reconcile, agent_.declaration.request.name.where.line), 0,
               {.guard = agent_.queue->canTake(thread_.request),
                .task = system.addTask(name + " start", agent_.queue->isContended())},
@@ -129,17 +129,22 @@ class ThreadLowering {
   }
 
   /// The call as it goes on a healthy cluster, and then with its request or its reply lost.
-  void addRequest(const Call& call, int kind, Step step, int next, const Command& command) {
+  void addRequest(const Call& call, int kind, Step step, int next, Command command) {
     const bool cached = lowered_.readsCache(agent_.process, call.verb, kind);
+    for (const Name name : isList(call.verb) ? lowered_.catalog().names(kind) : std::vector{step.target}) {
+      if (cached) command.guard = command.guard && !lowered_.caches->awaitsOwnWrite(cachesOf(call), name);
+    }
     const bool canFail = !cached && agent_.queue && !agent_.declaration.isReliable;
     PendingUpdate effect;
-    const Reply reply = perform(call, step.target, cached, effect);
+    const Reply reply = perform(call, step.target, effect);
+    if (agent_.queue) agent_.queue->noteCall(effect, thread_.request);
     // The healthy step comes first, since the abstraction takes it for what the thread does at this position.
     const bool canBeLate = canFail && isWrite(call.verb) && lowered_.lateWrites.arePossible();
     const int late = canBeLate ? lowered_.lateWrites.addCall(step) : 0;
     const auto ending = [&](const Reply& result, PendingUpdate pending, Loss loss) {
       if (canBeLate) lowered_.lateWrites.finish(pending, late, loss == Loss::Request);
-      return withResult(call, result, cached, std::move(pending));
+      if (agent_.queue && isWrite(call.verb)) noteOwnWrite(call, step.target, result.succeeded(), pending);
+      return withResult(call, result, std::move(pending));
     };
     step.reply = reply.error;
     addStep(step, next, command, ending(reply, effect, Loss::None));
@@ -157,45 +162,52 @@ class ThreadLowering {
     }
   }
 
-  [[nodiscard]] Reply read(Name name, bool cached) const {
-    return cached ? lowered_.caches->get(agent_.process, name) : lowered_.plane.server.get(name);
+  [[nodiscard]] int cachesOf(const Call& call) const { return lowered_.cachesOf(agent_.process, call.verb); }
+
+  /// A write holds back only the reads of the form in which it was made (C15).
+  void noteOwnWrite(const Call& call, Name name, Expr succeeded, PendingUpdate& pending) const {
+    const Process& process = lowered_.processes[agent_.process];
+    if (!process.readsOwnWrites) return;
+    const Expr isPartial = call.object.record[Part::Partial];
+    lowered_.caches->noteOwnWrite(pending, agent_.process, name, succeeded && !isPartial);
+    if (!isPartial.isFalse()) lowered_.caches->noteOwnWrite(pending, process.metadata, name, succeeded && isPartial);
   }
 
-  Reply perform(const Call& call, Name name, bool cached, PendingUpdate& pending) const {
-    if (isList(call.verb)) return cached ? Reply{} : lowered_.plane.server.list(call.kind);
-    if (cached) return read(name, cached);
-    return lowered_.plane.server.serve(pending, rowOf(callTable, call.verb), name, call.arguments, thread_.agent + 1);
+  Reply perform(const Call& call, Name name, PendingUpdate& pending) const {
+    if (isList(call.verb)) return replyToList(lowered_, agent_.process, call);
+    if (isRead(call.verb)) return replyToGet(lowered_, agent_.process, call.verb, name);
+    return lowered_.plane.server.serve(pending, rowOf(callTable, call.verb), name, call.arguments,
+                                       call.arguments.manager);
   }
 
   /// Hands the reply to the caller's variables.
-  [[nodiscard]] PendingUpdate withResult(const Call& call, const Reply& reply, bool cached,
-                                         PendingUpdate pending) const {
+  [[nodiscard]] PendingUpdate withResult(const Call& call, const Reply& reply, PendingUpdate pending) const {
     pending.set(call.error, reply.error);
     pending.set(call.arguments.isUnderWay, 0);
     if (isList(call.verb)) {
-      fillList(call, reply.succeeded(), cached, pending);
+      fillList(call, reply.succeeded(), pending);
     } else if (!infoOf(call.verb).deletes) {
       refresh(call.object, reply.object, isRead(call.verb) || reply.succeeded(), pending);
     }
     return pending;
   }
 
-  void fillList(const Call& call, Expr succeeded, bool cached, PendingUpdate& pending) const {
-    if (!call.places.empty()) return fillShuffledList(call, succeeded, cached, pending);
+  void fillList(const Call& call, Expr succeeded, PendingUpdate& pending) const {
+    if (!call.places.empty()) return fillShuffledList(call, succeeded, pending);
     for (const Value& item : call.object.items) {
-      const Value found = listed(call, item.record.name().constant(), succeeded, cached, pending);
+      const Value found = listed(call, item.record.name().constant(), succeeded, pending);
       pending.set(item.present, found.present);
       refresh(item, found.record, 1, pending);
     }
   }
 
   /// The names that were picked come first, and then the others in their usual order.
-  void fillShuffledList(const Call& call, Expr succeeded, bool cached, PendingUpdate& pending) const {
+  void fillShuffledList(const Call& call, Expr succeeded, PendingUpdate& pending) const {
     const std::vector<Name> names = lowered_.catalog().names(call.kind);
     std::vector<Value> items(names.size(), Value{.present = 0});
     Expr nextPlace = countPicked(call);
     for (std::size_t i = 0; i < names.size(); ++i) {
-      const Value found = listed(call, names[i], succeeded, cached, pending);
+      const Value found = listed(call, names[i], succeeded, pending);
       const Expr index = choose(nonZero(call.places[i]), call.places[i] - 1, nextPlace);
       nextPlace = nextPlace + !nonZero(call.places[i]);
       for (int at = 0; at < std::ssize(items); ++at) {
@@ -211,16 +223,10 @@ class ThreadLowering {
   }
 
   /// One name's part of a list's result.
-  Value listed(const Call& call, Name name, Expr succeeded, bool cached, PendingUpdate& pending) const {
-    const Record object = read(name, cached).object;
-    const int space = lowered_.catalog().strings.numberOf(lowered_.catalog().object(name).space);
-    Expr isListed = succeeded && object.exists() &&
-                    (lowered_.catalog().kindOf(name).clusterScoped || equal(call.arguments.space, 0) ||
-                     equal(call.arguments.space, space));
-    for (const auto& [key, value] : call.arguments.labels)
-      isListed = isListed && equal(keyed(object, Part::Label, key), value);
-    pending.note({Fact::Kind::Listed, isListed, name});
-    return {.record = choose(isListed, object, Record{}), .present = isListed};
+  Value listed(const Call& call, Name name, Expr succeeded, PendingUpdate& pending) const {
+    Value found = listedPart(lowered_, agent_.process, call, name, succeeded);
+    pending.note({Fact::Kind::Listed, found.present, name});
+    return found;
   }
 
   static void refresh(const Value& copy, const Record& contents, Expr when, PendingUpdate& pending) {
@@ -249,8 +255,13 @@ class ThreadLowering {
     pending.note({.kind = Fact::Kind::Returned, .when = 1, .value = result});
     for (const Expr local : thread_.program.locals) pending.set(local, 0);
     if (!agent_.queue) return finishedPosition;
-    pending.setIf(nonZero(result) && differ(result, codeOf(ErrorCode::Terminal)), agent_.queue->queued(thread_.request),
-                  1);  // C2
+    Expr due = result;
+    // A deferred call can let a deadline pass before its timer is set.
+    for (const int deadline : deadlinesOf(lowered_.design.model)) {
+      const Expr isOver = equal(result, codeOfTimerFor(deadline)) && pending.read(lowered_.variables[deadline].scalar);
+      due = choose(isOver, codeOf(ErrorCode::Requeue), due);
+    }
+    agent_.queue->finish(pending, thread_.request, due);
     return 0;
   }
 

@@ -29,6 +29,7 @@ bool hasNoStatedRange(const Type& type) { return type.is(TypeTag::Int) && type.r
 
 void Translator::assignment(const Statement& statement) {
   const std::vector<Expression>& targets = statement.targets;
+  if (targets[0].isWholeMap()) return assignMap(statement);
   const bool spread = statement.values.size() < targets.size();
   // As in Go, what the targets point to and every value are known before the first is assigned.
   std::vector<std::vector<Value>> parts(targets.size());
@@ -102,10 +103,15 @@ void Translator::pass(int local, const Value& value, Span where) {
 
 void Translator::assignLocal(const Expression& target, const Value& value) {
   checkRange(value, target.type, target.where, "'" + target.text + "'");
-  Binding& binding = bindings_.at(target.number);
+  setLocal(target.number, value);
+}
+
+void Translator::setLocal(int local, const Value& value) {
+  const Local& declared = model_.locals[local];
+  Binding& binding = bindings_.at(local);
   if (!binding.lastAssignment.isConstant())
-    return repoint(binding, builder_->save(value, target.type, target.text), ++assignments_);
-  noteSign(target.number, value);
+    return repoint(binding, builder_->save(value, declared.type, declared.name), ++assignments_);
+  noteSign(local, value);
   builder_->assign(binding.value().scalar, value.scalar);
 }
 
@@ -119,8 +125,8 @@ void Translator::repoint(Binding& binding, const Value& value, int assignment) {
 }
 
 void Translator::assignVariable(const Expression& target, const Value& value, const Value& pending) {
-  const Value& place = lowered_->variables[target.number];
-  if (value.items.size() > place.items.size()) {
+  const Value& place = variable(target.number);
+  if (value.items.size() > place.items.size() && !model_.usesAppend) {
     model_.sources.fail(target.where,
                         fmt::format("'{}' has room for {} items, and this list can have {}", target.text,
                                     place.items.size(), value.items.size()),
@@ -129,12 +135,12 @@ void Translator::assignVariable(const Expression& target, const Value& value, co
   if (target.type.holdsCopies()) refuseLostPointer(target, value, pending);
   checkRange(value, target.type, target.where, "'" + target.text + "'");
   AssignAll assignments;
-  store(place, value, assignments);
+  store(place, fitted(value, place.items.size(), target.where, target.text), assignments);
   builder_->emit(std::move(assignments));
 }
 
 void Translator::refuseLostPointer(const Expression& target, const Value& value, const Value& pending) const {
-  const Value& place = lowered_->variables[target.number];
+  const Value& place = variable(target.number);
   const auto refuse = [&](const std::string& reason, const std::string& hint) {
     model_.sources.fail(target.where, fmt::format("'{}' cannot be assigned here, {}", target.text, reason), hint);
   };

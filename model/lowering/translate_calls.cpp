@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "model/lowering/lowered_model.h"
+#include "model/lowering/reads.h"
 #include "model/lowering/translator.h"
 
 namespace probate {
@@ -17,6 +18,7 @@ std::string lineTag(SourceLine line) {
 bool canComeFromCall(ErrorCode code) {
   switch (code) {
     case ErrorCode::Requeue:
+    case ErrorCode::RequeueAfter:
     case ErrorCode::Terminal: return false;
     case ErrorCode::None:
     case ErrorCode::NotFound:
@@ -30,8 +32,6 @@ bool canComeFromCall(ErrorCode code) {
   return true;
 }
 
-Value pack(std::vector<Value> results) { return results.size() == 1 ? results[0] : Value{.items = std::move(results)}; }
-
 }  // namespace
 
 Value Translator::callFunction(const Expression& call) {
@@ -39,9 +39,9 @@ Value Translator::callFunction(const Expression& call) {
   const std::vector<Value> arguments = operands(call.operands);
   for (std::size_t i = 0; i < arguments.size(); ++i)
     pass(function.parameters[i].local, arguments[i], call.operands[i].where);
-  if (builder_ != nullptr) return body(function.body, call.type);
+  if (builder_ != nullptr) return body(function.body, call.type, function.namedResults);
   design_.inlinedLines.insert(function.body[0].where.line);
-  return pack(operands(function.body[0].values));
+  return packed(operands(function.body[0].values));
 }
 
 Value Translator::passError(const Expression& expression) {
@@ -53,14 +53,14 @@ Value Translator::passError(const Expression& expression) {
 
   const CodeLabel succeeded = builder_->newLabel();
   builder_->jumpIf(equal(error.scalar, 0), succeeded);
-  const std::vector<Type> types = resultsOf(returns_->type());
+  const std::vector<Type> types = resultsOf(frame_->returns.type());
   std::vector<Value> returned(types.size());
   const auto last =
       std::find_if(types.rbegin(), types.rend(), [](const Type& type) { return type.is(TypeTag::Error); });
   if (last != types.rend()) returned[types.rend() - last - 1] = error;
-  returns_->arrive(pack(returned));
+  frame_->returns.arrive(packed(returned));
   builder_->place(succeeded);
-  return pack(results);
+  return packed(results);
 }
 
 Call Translator::callOf(Verb verb, SourceLine line) {
@@ -71,19 +71,60 @@ Value Translator::callApi(const Expression& expression, Verb verb) {
   Call call = callOf(verb, expression.where.line);
   if (isList(call.verb)) return callList(expression, std::move(call));
   if (isRead(call.verb)) return callGet(expression, std::move(call));
-  prepareWrite(expression, call);
-  builder_->emit(call);
-  return {call.error};
+  return callWrite(expression, std::move(call));
 }
 
 void Translator::useCache(Verb verb, int kind) {
   const int process = lowered_->agents[agent_].process;
-  if (lowered_->readsCache(process, verb, kind) && builder_->reachable()) lowered_->needed.allowCache(process, kind);
+  if (lowered_->readsCache(process, verb, kind) && builder_->reachable())
+    lowered_->needed.allowCache(lowered_->cachesOf(process, verb), kind);
+}
+
+/// A mapping function runs as a part of the step in which a cache takes its event (C16).
+void Translator::readAtOnce(const Call& call) {
+  const int process = lowered_->agents[agent_].process;
+  const std::vector<Name> names =
+      isList(call.verb) ? catalog_.names(call.kind) : catalog_.namesAmong(call.name.values(), call.kind);
+  for (const Name name : names) {
+    const int kind = catalog_.object(name).kind;
+    if (!lowered_->readsCache(process, call.verb, kind)) {
+      model_.sources.fail({call.line, 1},
+                          fmt::format("a mapping can read only a cache, and {} has none", catalog_.kinds[kind].name));
+    }
+    // The cache is there when the code is translated again.
+    if (!lowered_->vocabulary.caches().contains({lowered_->cachesOf(process, call.verb), kind})) return;
+  }
+  AssignAll assignments;
+  Reply reply = isList(call.verb) ? replyToList(*lowered_, process, call) : Reply{};
+  for (const Value& item : call.object.items) {
+    const Value found = listedPart(*lowered_, process, call, item.record.name().constant(), reply.succeeded());
+    assignments.emplace_back(item.present, found.present);
+    for (const auto& [slot, variable] : item.homes[0].variables) assignments.emplace_back(variable, found.record[slot]);
+  }
+  for (const Name name : isList(call.verb) ? std::vector<Name>() : names) {
+    const Reply one = replyToGet(*lowered_, process, call.verb, name);
+    reply = {choose(equal(call.name, name), one.error, reply.error),
+             choose(equal(call.name, name), one.object, reply.object)};
+  }
+  for (const Value::Home& home : call.object.homes) {
+    for (const auto& [slot, variable] : home.variables) assignments.emplace_back(variable, reply.object[slot]);
+  }
+  assignments.emplace_back(call.error, reply.error);
+  builder_->emit(std::move(assignments));
+}
+
+Value Translator::emitRead(const Call& call) {
+  if (inMapping_) {
+    readAtOnce(call);
+  } else {
+    builder_->emit(call);
+  }
+  return {.items = {call.object, {call.error}}};
 }
 
 Value Translator::callGet(const Expression& expression, Call call) {
   const Expression& name = expression.operands[0];
-  call.name = builder_->save(scalar(name), "name");
+  call.name = builder_->save(scalar(name), "name", TypeTag::Ref);
   call.kind = name.type.kind;
   requireObject(call.name, name);
   return read(std::move(call));
@@ -93,8 +134,7 @@ Value Translator::read(Call call) {
   for (const Name each : catalog_.namesAmong(call.name.values(), call.kind))
     useCache(call.verb, catalog_.object(each).kind);
   call.object = builder_->storage().copyNamed(fmt::format("read@{}", lineTag(call.line)), call.name, call.kind);
-  builder_->emit(call);
-  return {.items = {call.object, {call.error}}};
+  return emitRead(call);
 }
 
 Value Translator::callList(const Expression& expression, Call call) {
@@ -103,13 +143,13 @@ Value Translator::callList(const Expression& expression, Call call) {
   const std::vector<Value> labels = value(expression.operands[2]).items;
   for (std::size_t i = 0; i < labels.size(); i += 2) {
     const Expr key = builder_->save(labels[i].scalar, "key");
-    call.arguments.labels.emplace_back(key, builder_->save(labels[i + 1].scalar, "label"));
+    call.arguments.labels.emplace_back(key, builder_->save(labels[i + 1].scalar, "label", TypeTag::String));
   }
   useCache(call.verb, call.kind);
   const std::string listed = fmt::format("listed@{}.", lineTag(call.line));
   Storage& storage = builder_->storage();
   std::vector<Name> names = catalog_.names(call.kind);
-  if (lowered_->canShuffle(agent_, call.verb, call.kind)) {
+  if (!inMapping_ && lowered_->canShuffle(agent_, call.verb, call.kind)) {
     call.object = storage.variable(listed + "shuffled", listOf(copyOf(call.kind)));
     for (const Name name : names) {
       call.places.push_back(storage.scalar(listed + catalog_.labelOf(name) + ".place",
@@ -124,66 +164,7 @@ Value Translator::callList(const Expression& expression, Call call) {
     call.object.items.push_back(storage.copyNamed(label, name, call.kind));
     call.object.items.back().present = storage.scalar(label + ".present", ValueSet::boolean());
   }
-  builder_->emit(call);
-  return {.items = {call.object, {call.error}}};
-}
-
-void Translator::prepareJsonPatch(const Expression& expression, Call& call) {
-  for (const Expression& edit : expression.operands[2].operands) {
-    ListEdit& added = call.arguments.edits.emplace_back(ListEdit{std::get<ListOperation>(edit.form)});
-    for (const Expression& operand : edit.operands)
-      (operand.type.is(TypeTag::Int) ? added.index : added.finalizer) = builder_->save(scalar(operand), "argument");
-    if (added.kind != ListOperation::Add) continue;
-    failIf(equal(added.finalizer, 0), edit.where, "a finalizer's name is empty");
-    allow(call.object.record, expression.operands[0], Part::Finalizer, added.finalizer);
-  }
-}
-
-void Translator::passOption(CallOption option, const Expression& given, const Value& value, Arguments& arguments) {
-  switch (option) {
-    case CallOption::From:
-      arguments.from = value.record;
-      requireObject(value.record.name(), given);
-      break;
-    case CallOption::Lock: arguments.lock = value.scalar; break;
-    case CallOption::Uid:
-      if (given.given()) arguments.uid = value.scalar;
-      break;
-    case CallOption::Policy: arguments.policy = value.scalar; break;
-    case CallOption::Force: arguments.force = value.scalar; break;
-  }
-}
-
-void Translator::prepareWrite(const Expression& expression, Call& call) {
-  const CallInfo& info = rowOf(callTable, call.verb);
-  const bool isJsonPatch = info.method == ApiMethod::JsonPatch;
-  // Others run between here and the call, so its arguments are saved.
-  std::vector<Value> arguments = operands(
-      isJsonPatch ? std::vector(expression.operands.begin(), expression.operands.end() - 1) : expression.operands);
-  for (std::size_t i = 0; i < arguments.size(); ++i)
-    arguments[i] = builder_->save(arguments[i], expression.operands[i].type, "argument");
-  const Expression& object = expression.operands[0];
-  call.object = arguments[0];
-  call.name = object.type.is(TypeTag::Copy) ? call.object.record.name() : call.object.scalar;
-  call.kind = object.type.kind;
-  requireObject(call.name, object);
-  call.arguments.object = call.object.record;
-  for (std::size_t i = 1; i < arguments.size(); ++i)
-    passOption(info.options.at(i - 1).value(), expression.operands[i], arguments[i], call.arguments);
-  if (isJsonPatch) prepareJsonPatch(expression, call);
-  if (!builder_->reachable()) return;
-  if (info.method == ApiMethod::Delete && lowered_->plane.faults.allows(Fault::Races) &&
-      !lowered_->agents[agent_].declaration.isReliable)
-    call.arguments.isUnderWay = builder_->storage().scalar("deleting", ValueSet::boolean());
-  for (const Name name : catalog_.namesAmong(call.name.values(), call.kind)) {
-    if (info.method == ApiMethod::Apply && catalog_.kindOf(name).ordersFinalizers) {
-      model_.sources.fail(expression.where,
-                          fmt::format("{} is both applied and given a JSON Patch", catalog_.kindOf(name).name),
-                          "the order in which an apply leaves finalizers is not modelled");
-    }
-    if (info.method == ApiMethod::Apply) lowered_->needed.allowApply(name, agent_ + 1);
-    if (info.method == ApiMethod::Delete) lowered_->needed.allowDelete(catalog_, name, call.arguments.policy.values());
-  }
+  return emitRead(call);
 }
 
 }  // namespace probate

@@ -9,6 +9,7 @@
 #include "base/input_limits.h"
 #include "base/overloaded.h"
 #include "model/lowering/lowered_model.h"
+#include "model/lowering/processes.h"
 #include "model/lowering/translator.h"
 
 namespace probate {
@@ -96,7 +97,8 @@ Value Translator::referent(const Expression& expression, Referent which) {
       // Where a constant's copy is one of several, it needs a home for the others to keep theirs.
       return builder_ != nullptr ? builder_->save(constant(expression.number), expression.type)
                                  : constant(expression.number);
-    case Referent::Variable: return lowered_->variables[expression.number];
+    case Referent::Variable: return variable(expression.number);
+    case Referent::Memory: return memory(expression.number);
     case Referent::Budget: return {design_.budgets[static_cast<Fault>(expression.number)]};
     case Referent::Object:
     case Referent::KindNames: return objectNames(expression);
@@ -105,9 +107,33 @@ Value Translator::referent(const Expression& expression, Referent which) {
   throw InternalError("no rule translates " + expression.text);
 }
 
+const Value& Translator::variable(int declared) const {
+  return lowered_->variables[agent_ == noAgent ? declared : lowered_->agents[agent_].variableFor(declared)];
+}
+
+Value Translator::memory(int variable) {
+  Value list;
+  for (const Agent& agent : lowered_->agents) {
+    if (!agent.variables.contains(variable)) continue;
+    list.items.push_back({.scalar = lowered_->variables[agent.variableFor(variable)].scalar,
+                          .present = lowered_->processes[agent.process].isRunning});
+  }
+  return list;
+}
+
 Value Translator::builtIn(const Expression& call, BuiltIn function) {
   switch (function) {
     case BuiltIn::New: return newCopy(call);
+    case BuiltIn::NewGenerated: return newGenerated(call);
+    case BuiltIn::Append: return append(call);
+    case BuiltIn::DeepEqual: return deepEqual(call);
+    case BuiltIn::Running: return {isRunning(*lowered_, call.number)};
+    // As in Go, a time that is not in the future sets no timer.
+    case BuiltIn::TimerFor: return {choose(scalar(call.operands[0]), 0, codeOfTimerFor(call.number))};
+    case BuiltIn::UidText: {
+      const Expr uid = scalar(call.operands[0]);
+      return {choose(nonZero(uid), uid + catalog_.uidTextOffset, 0)};
+    }
     case BuiltIn::OneOf: return choice(call);
     case BuiltIn::IgnoreNotFound: {
       const Expr error = scalar(call.operands[0]);

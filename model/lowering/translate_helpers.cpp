@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "model/lowering/lowered_model.h"
+#include "model/lowering/processes.h"
 #include "model/lowering/translator.h"
 
 namespace probate {
@@ -20,13 +23,16 @@ void leaveIf(CodeBuilder& builder, Join& join, Expr condition, Expr error) {
 Value Translator::helper(const Expression& expression, Helper which) {
   switch (which) {
     case Helper::RetryOnConflict: return retryOnConflict(expression);
-    case Helper::CreateOrUpdate: return createOrUpdate(expression);
+    case Helper::CreateOrUpdate:
+    case Helper::CreateOrPatch: return createOrWrite(expression, which);
+    case Helper::Start: builder_->assign(lowered_->isWanted[expression.number], 1); return {};
+    case Helper::Stop: stop(expression); return {};
     case Helper::Named: return named(expression);
     case Helper::Enqueue: enqueue(expression); return {};
     case Helper::Fresh: break;
   }
   const Store& store = lowered_->plane.store;
-  const Expr variable = builder_->storage().scalar("fresh", store.uids(store.freshValues()), true);
+  const Expr variable = builder_->storage().scalar("fresh", store.uids(store.freshValues()), TypeTag::Uid);
   builder_->emit(AssignFresh{variable});
   return {variable};
 }
@@ -46,20 +52,23 @@ Value Translator::retryOnConflict(const Expression& call) {
   return result.finish();
 }
 
-Value Translator::createOrUpdate(const Expression& call) {
+Call Translator::callOn(const Expression& helper, const Value& copy, Verb verb) {
+  Call made = callOf(verb, helper.where.line);
+  made.name = copy.record.name();
+  made.kind = helper.operands[0].type.kind;
+  made.object = copy;
+  if (isWrite(verb)) made.arguments.object = copy.record;
+  return made;
+}
+
+// C10
+Value Translator::createOrWrite(const Expression& call, Helper which) {
   const Expression& argument = call.operands[0];
   const Value copy = builder_->save(value(argument), argument.type, "argument");
   requireObject(copy.record.name(), argument);
-  const auto callOn = [&](Verb verb) {
-    Call made = callOf(verb, call.where.line);
-    made.name = copy.record.name();
-    made.kind = argument.type.kind;
-    made.object = copy;
-    if (isWrite(verb)) made.arguments.object = copy.record;
-    return made;
-  };
+  failIf(copy.record[Part::Unnamed], call.where, "a copy is used before create has given it a name");
   Join result(*builder_, {TypeTag::Error});
-  const Value reply = read(callOn(Verb::Get));
+  const Value reply = read(callOn(call, copy, Verb::Get));
   const Record& found = reply.items[0].record;
   const Expr isAbsent = equal(reply.items[1].scalar, codeOf(ErrorCode::NotFound));
   leaveIf(*builder_, result, nonZero(reply.items[1].scalar) && !isAbsent, reply.items[1].scalar);
@@ -69,13 +78,45 @@ Value Translator::createOrUpdate(const Expression& call) {
   leaveIf(*builder_, result, !isAbsent && !differIn(copy.record, found, [](Slot slot) { return slot.isContent(); }), 0);
   const CodeLabel present = builder_->newLabel();
   builder_->jumpIf(!isAbsent, present);
-  for (const Verb verb : {Verb::Create, Verb::Update}) {
-    const Call write = callOn(verb);
-    builder_->emit(write);
-    result.arrive({write.error});
-    if (verb == Verb::Create) builder_->place(present);
+  result.arrive({write(callOn(call, copy, Verb::Create), call.where)});
+  builder_->place(present);
+  if (which == Helper::CreateOrPatch) {
+    patchBothSections(call, copy, found, result);
+  } else {
+    result.arrive({write(callOn(call, copy, Verb::Update), call.where)});
   }
   return result.finish();
+}
+
+void Translator::patchBothSections(const Expression& call, const Value& copy, const Record& found, Join& result) {
+  const auto isStatus = [this](Slot slot) { return slot.part == Part::Field && catalog_.fields[slot.key].isStatus(); };
+  const auto patchIf = [&](Expr condition, Verb verb) {
+    const CodeLabel skipped = builder_->newLabel();
+    builder_->jumpIf(!condition, skipped);
+    Call patch = callOn(call, copy, verb);
+    patch.arguments.from = found;
+    const Expr error = write(std::move(patch), call.where);
+    leaveIf(*builder_, result, nonZero(error), error);
+    builder_->place(skipped);
+  };
+  const Record wanted = builder_->copyOf(copy.record, call.operands[0].type.kind, "wanted").record;
+  patchIf(differIn(wanted, found, [&](Slot slot) { return slot.isContent() && !isStatus(slot); }), Verb::Patch);
+  // The reply to that has the server's status in it.
+  const Expr statusChanges = differIn(wanted, found, isStatus);
+  Record edited = copy.record;
+  for (const Slot slot : wanted.slots(Part::Field)) {
+    if (isStatus(slot)) edited.set(slot, choose(statusChanges, wanted[slot], edited[slot]));
+  }
+  builder_->emit(changesTo(copy, edited));
+  patchIf(statusChanges, Verb::PatchStatus);
+  result.arrive({});
+}
+
+/// As with scaling a Deployment to zero and waiting, each replica goes on for a while.
+void Translator::stop(const Expression& call) {
+  builder_->assign(lowered_->isWanted[call.number], 0);
+  builder_->emit(Call{.verb = Verb::Await, .line = call.where.line});
+  builder_->emit(Require{!isRunning(*lowered_, call.number)});
 }
 
 void Translator::enqueue(const Expression& call) {
@@ -97,7 +138,7 @@ void Translator::enqueue(const Expression& call) {
         call.where, fmt::format("no controller in the process '{}' is for this kind", caller.declaration.process.text),
         "a queue is in memory: put both controllers 'in' one process");
   }
-  for (const Wake& wake : wakes) builder_->assign(wake.queued, wake.queued || wake.when);
+  for (const Wake& wake : wakes) builder_->assign(wake.queued, wake.queued || (wake.when && wake.isListening));
 }
 
 Value Translator::named(const Expression& call) {

@@ -15,11 +15,29 @@ Part mapOf(const Expression& target) {
   throw InternalError("no rule assigns to " + target.text);
 }
 
+Value keysOf(const Record& object, Part part) {
+  Value keys;
+  for (const Slot slot : object.slots(part))
+    keys.items.push_back({.scalar = slot.key, .present = nonZero(object[slot])});
+  return keys;
+}
+
 }  // namespace
 
 void Translator::requireObject(Expr name, const Expression& expression) {
   // Outside code, reading through nil gives zero values, like reading an absent object.
   if (builder_ != nullptr) failIf(equal(name, 0), expression.where, "nil is used as an object");
+}
+
+/// A key has a place of its own in the state, so it cannot be a string that stands for different things in turn.
+void Translator::requireKey(Expr key, Span where) {
+  if (catalog_.uidTextOffset > 0)
+    failIf(less(catalog_.uidTextOffset, key), where, "a UID is used as a key or a finalizer");
+  for (const Name name : catalog_.namesAreStrings && !catalog_.pools.empty() ? catalog_.names() : std::vector<Name>()) {
+    if (catalog_.isGenerated(name))
+      failIf(equal(key, catalog_.strings.numberOf(catalog_.object(name).name)), where,
+             "a generated name is used as a key or a finalizer");
+  }
 }
 
 Value Translator::newCopy(const Expression& call) {
@@ -33,7 +51,9 @@ Value Translator::newCopy(const Expression& call) {
 
 Value Translator::readName(const Expression& expression, NameRead which) {
   const Expression& operand = expression.operands[0];
-  const Expr name = scalar(operand);
+  // A copy that has no name yet has its namespace already.
+  const bool isOfCopy = which == NameRead::Namespace && operand.form == CopyRead::NameOf;
+  const Expr name = isOfCopy ? value(operand.operands[0]).record.name() : scalar(operand);
   if (which != NameRead::OfKind) requireObject(name, operand);
   Value result;
   for (const Name each :
@@ -63,7 +83,13 @@ Value Translator::readCopy(const Expression& expression, CopyRead which) {
   if (which != CopyRead::Exists && which != CopyRead::CopyTo && expression.operands[0].form != NameRead::LiveState)
     requireObject(object.name(), expression.operands[0]);
   switch (which) {
-    case CopyRead::NameOf: return {object.name()};
+    case CopyRead::NameOf: return {choose(object[Part::Unnamed], 0, object.name())};
+    case CopyRead::OlderThan:
+      requireObject(argument.record.name(), expression.operands[1]);
+      return {lowered_ == nullptr ? 0 : lowered_->plane.ages.isOlder(object.uid(), argument.record.uid())};
+    case CopyRead::Owners: return keysOf(object, Part::Owner);
+    case CopyRead::Labels: return keysOf(object, Part::Label);
+    case CopyRead::Annotations: return keysOf(object, Part::Annotation);
     case CopyRead::CopyTo: return copyTo(expression, values);
     case CopyRead::Exists: return {object.exists()};
     case CopyRead::Terminating: return {object.terminating()};
@@ -74,7 +100,11 @@ Value Translator::readCopy(const Expression& expression, CopyRead which) {
                      keyed(object, Part::FinalizerPlace, argument.scalar), -1)};
     case CopyRead::Controller: return {controllerOf(object)};
     case CopyRead::HasOwners: return {hasAny(object, Part::Owner)};
-    case CopyRead::Field: return {object[{Part::Field, expression.number}]};
+    case CopyRead::Field:
+      if (builder_ != nullptr)
+        failIf(object[Part::Partial], expression.where, "a field is read from a copy that has only metadata");
+      return expression.type.is(TypeTag::List) ? listField(object, expression.number)
+                                               : Value{object[{Part::Field, expression.number}]};
     case CopyRead::HasFinalizer: return {keyed(object, Part::Finalizer, argument.scalar)};
     case CopyRead::DeepCopy:
       return builder_ != nullptr ? builder_->copyOf(object, expression.type.kind, "copy") : values[0];
@@ -91,10 +121,12 @@ Value Translator::readCopy(const Expression& expression, CopyRead which) {
 }
 
 void Translator::allow(const Record& copy, const Expression& receiver, Part part, Expr key) {
+  if (part != Part::Owner) requireKey(key, receiver.where);
   if (!builder_->reachable()) return;
   for (const Name name : catalog_.namesAmong(copy.name().values(), receiver.type.kind)) {
     for (const int each : key.values().values()) {
-      if (each != 0) lowered_->needed.allow(name, part, each);
+      if (each != 0 && (part == Part::Owner || catalog_.uidSpelledBy(each) == 0))
+        lowered_->needed.allow(name, part, each);
     }
   }
 }
@@ -155,7 +187,12 @@ void Translator::assignMember(const Expression& target, const std::vector<Value>
   Record edited = copy.record;
   if (target.form == CopyRead::Field) {
     checkRange(value, target.type, target.where, target.text);
-    edited.set({Part::Field, target.number}, value.scalar);
+    failIf(edited[Part::Partial], target.where, "a field is set on a copy that has only metadata");
+    if (target.type.is(TypeTag::List)) {
+      setListField(edited, target, value);
+    } else {
+      edited.set({Part::Field, target.number}, value.scalar);
+    }
   } else {
     failIf(equal(parts[1].scalar, 0), target.where, "the key of a label or annotation is empty");
     allow(edited, target.operands[0], mapOf(target), parts[1].scalar);

@@ -15,6 +15,7 @@ namespace probate {
 class CarriedLocals;
 struct Event;
 struct LoweredModel;
+struct Scarcity;
 
 /// Turns checked syntax into Values and, given a CodeBuilder, into instructions. The checker has made sure that
 /// constants need no LoweredModel, and that properties and predicates need no CodeBuilder.
@@ -40,7 +41,9 @@ class Translator {
   std::vector<Value> oneOrMany(const Expression& expression);
 
   /// Translates the body of a function, reconcile or actor, and gives what it returns.
-  Value body(const Block& block, const Type& result);
+  Value body(const Block& block, const Type& result, const std::vector<Parameter>& namedResults = {});
+  /// Translates a watch's mapping, whose reads take no step. `returns` gets the names, unless it fails on the way.
+  void mapping(const Expression& names, const std::function<void(const std::vector<Value>&)>& returns);
 
  private:
   /// What a local stands for. A scalar that is assigned again stands for a variable.
@@ -63,6 +66,19 @@ class Translator {
     CarriedLocals* carried = nullptr;
     int assignment = 0;
     int depth = 0;
+    /// A switch takes a `break`, and leaves `continue` to the loop around it.
+    bool isSwitch = false;
+    /// The place of the loop, once its lists get no more room.
+    std::optional<Span> isFull;
+  };
+  /// One call of a function.
+  struct Frame {
+    Join returns;
+    /// That of the block which has its parameters, and outlasts its body.
+    int depth = 0;
+    std::vector<int> namedResults;
+    /// Each `defer`, with the flag that says whether it was reached.
+    std::vector<std::pair<const Statement*, Expr>> deferred;
   };
 
   // translate_expressions.cpp
@@ -73,6 +89,8 @@ class Translator {
   std::vector<Value> operands(const std::vector<Expression>& expressions);
   Value constant(int index);
   Value objectNames(const Expression& expression);
+  Value memory(int variable);
+  [[nodiscard]] const Value& variable(int declared) const;
   Value branch(Expr condition, const Type& type, const std::function<Value()>& then,
                const std::function<Value()>& otherwise);
   Value logic(const Expression& expression, Connective connective);
@@ -95,6 +113,29 @@ class Translator {
   void assignMember(const Expression& target, const std::vector<Value>& parts, const Value& value);
   void allow(const Record& copy, const Expression& receiver, Part part, Expr key);
   void requireObject(Expr name, const Expression& expression);
+  void requireKey(Expr key, Span where);
+
+  // translate_collections.cpp
+  Value append(const Expression& call);
+  Value deepEqual(const Expression& call);
+  static Value listField(const Record& object, int field);
+  void setListField(Record& object, const Expression& target, const Value& list);
+  /// The keys and values of all of an object's labels or annotations, or of a `{...}`.
+  std::vector<std::pair<Expr, Expr>> entriesOf(const Expression& map);
+  void assignMap(const Statement& statement);
+  /// The list in no more than `room` items. If it can have more, the state gets more room or the run ends.
+  Value fitted(const Value& list, std::size_t room, Span where, const std::string& name);
+  void runOutIf(Expr condition, const Scarcity& scarcity);
+
+  // translate_writes.cpp
+  Value callWrite(const Expression& expression, Call call);
+  void prepareJsonPatch(const Expression& expression, Call& call);
+  void passOption(CallOption option, const Expression& given, const Value& value, Arguments& arguments);
+  void refuseUnmodelled(const Call& call, Span where);
+  /// Emits the call, and gives its error.
+  Expr write(Call call, Span where);
+  Value newGenerated(const Expression& call);
+  Expr generateName(const Record& copy);
 
   // translate_steps.cpp
   Value stepPredicate(const Expression& expression, StepPredicate predicate);
@@ -109,15 +150,17 @@ class Translator {
   Value callList(const Expression& expression, Call call);
   Call callOf(Verb verb, SourceLine line);
   Value read(Call call);
-  void prepareJsonPatch(const Expression& expression, Call& call);
-  void passOption(CallOption option, const Expression& given, const Value& value, Arguments& arguments);
-  void prepareWrite(const Expression& expression, Call& call);
+  void readAtOnce(const Call& call);
+  Value emitRead(const Call& call);
   void useCache(Verb verb, int kind);
 
   // translate_helpers.cpp
   Value helper(const Expression& expression, Helper which);
   Value retryOnConflict(const Expression& call);
-  Value createOrUpdate(const Expression& call);
+  Value createOrWrite(const Expression& call, Helper which);
+  void patchBothSections(const Expression& call, const Value& copy, const Record& found, Join& result);
+  Call callOn(const Expression& helper, const Value& copy, Verb verb);
+  void stop(const Expression& call);
   void enqueue(const Expression& call);
   Value named(const Expression& call);
   Value copyTo(const Expression& call, const std::vector<Value>& arguments);
@@ -132,6 +175,7 @@ class Translator {
   Expr placeFor(int local);
   void noteSign(int local, const Value& value);
   void assignLocal(const Expression& target, const Value& value);
+  void setLocal(int local, const Value& value);
   void repoint(Binding& binding, const Value& value, int assignment);
   /// `pending` is what the rest of the statement has yet to use.
   void assignVariable(const Expression& target, const Value& value, const Value& pending);
@@ -144,8 +188,12 @@ class Translator {
   void leaveBlock();
   void ifStatement(const Statement& statement);
   void forEach(const Statement& statement);
+  void switchStatement(const Statement& statement);
+  void leaveLoop(const Statement& statement);
+  void defer(const Statement& statement);
+  Value runDeferred(Frame& frame, const Value& results);
   void whileLoop(const Statement& statement);
-  bool rounds(const Statement& statement, CarriedLocals& carried);
+  bool rounds(const Statement& statement, CarriedLocals& carried, bool listsAreFull);
   void loopBody(const Block& block, const Loop& loop);
   void endRound(const Loop& loop);
   [[nodiscard]] std::vector<Value> valuesOf(const std::vector<int>& locals) const;
@@ -162,8 +210,8 @@ class Translator {
   int blockDepth_ = 0;
   int assignments_ = 0;
   std::map<int, Binding> bindings_;
-  /// The returns of the function being translated.
-  Join* returns_ = nullptr;
+  bool inMapping_ = false;
+  Frame* frame_ = nullptr;
   std::vector<Loop> loops_;
 };
 

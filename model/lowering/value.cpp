@@ -1,6 +1,7 @@
 #include "model/lowering/value.h"
 
 #include <algorithm>
+#include <utility>
 
 namespace probate {
 
@@ -32,6 +33,10 @@ Value choose(Expr condition, const Value& then, const Value& otherwise) {
     }
   }
   return result;
+}
+
+Value packed(std::vector<Value> results) {
+  return results.size() == 1 ? results[0] : Value{.items = std::move(results)};
 }
 
 Value mapped(const Value& value, const std::function<Expr(Expr)>& transform) {

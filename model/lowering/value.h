@@ -14,6 +14,8 @@ struct Value {
     Expr when;
     Record variables;
 
+    /// Whether `create` can change its name, which every pointer to it must then read from here.
+    [[nodiscard]] bool renames() const { return !variables[Part::Unnamed].isFalse(); }
     bool operator==(const Home&) const = default;
   };
 
@@ -37,6 +39,9 @@ Value mapped(const Value& value, const std::function<Expr(Expr)>& transform);
 bool sharesHome(const Value& a, const Value& b);
 
 Value choose(Expr condition, const Value& then, const Value& otherwise);
+
+/// One result is itself, and any other number of them a tuple.
+Value packed(std::vector<Value> results);
 
 /// A list with every one of these in it.
 Value listOfNames(const std::vector<Name>& names);

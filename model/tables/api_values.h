@@ -9,7 +9,7 @@ namespace probate {
 
 // clang-format off
 enum class ErrorCode {
-  None, NotFound, AlreadyExists, Conflict, Invalid, Forbidden, Unavailable, Failed, Requeue, Terminal
+  None, NotFound, AlreadyExists, Conflict, Invalid, Forbidden, Unavailable, Failed, Requeue, Terminal, RequeueAfter
 };
 // clang-format on
 inline constexpr auto errorTable = std::to_array<Named<ErrorCode>>({{ErrorCode::None, "nil"},
@@ -21,8 +21,18 @@ inline constexpr auto errorTable = std::to_array<Named<ErrorCode>>({{ErrorCode::
                                                                     {ErrorCode::Unavailable, "Unavailable"},
                                                                     {ErrorCode::Failed, "Failed"},
                                                                     {ErrorCode::Requeue, "Requeue"},
-                                                                    {ErrorCode::Terminal, "Terminal"}});
+                                                                    {ErrorCode::Terminal, "Terminal"},
+                                                                    {ErrorCode::RequeueAfter, "RequeueAfter"}});
 constexpr std::string_view nameOf(ErrorCode code) { return rowOf(errorTable, code).name; }
+/// A state holds `RequeueAfter(d)` as a code above all others, from which the deadline's index follows.
+constexpr int codeOfTimerFor(int deadline) { return codeOf(ErrorCode::RequeueAfter) + 1 + deadline; }
+constexpr ErrorCode errorWithCode(int code) {
+  return code < codeOfTimerFor(0) ? static_cast<ErrorCode>(code) : ErrorCode::RequeueAfter;
+}
+/// Of a reconcile's result.
+constexpr bool isFailure(ErrorCode code) {
+  return code != ErrorCode::None && code != ErrorCode::Requeue && code != ErrorCode::RequeueAfter;
+}
 
 enum class EventType { Created, Updated, Deleted };
 inline constexpr auto eventTable = std::to_array<Named<EventType>>(

@@ -13,13 +13,14 @@ enum class ApiMethod { Get, List, Create, Update, MergePatch, Apply, JsonPatch, 
 enum class Section { Main, Status };
 
 /// An argument that is given by name.
-enum class CallOption { From, Lock, Uid, Policy, Force };
+enum class CallOption { From, Lock, Uid, Policy, Force, Strategic };
 
 inline constexpr auto callOptionTable = std::to_array<Named<CallOption>>({{CallOption::From, "from"},
                                                                           {CallOption::Lock, "lock"},
                                                                           {CallOption::Uid, "uid"},
                                                                           {CallOption::Policy, "policy"},
-                                                                          {CallOption::Force, "force"}});
+                                                                          {CallOption::Force, "force"},
+                                                                          {CallOption::Strategic, "strategic"}});
 
 struct CallInfo {
   /// A model calls it by the name of this verb.
@@ -30,17 +31,21 @@ struct CallInfo {
   Section section = Section::Main;
   /// Whether a controller's cache answers it.
   bool usesCache = false;
+  /// It reads a PartialObjectMetadata, which has a cache of its own.
+  bool isMetadataOnly = false;
 };
 
 inline constexpr auto callTable = std::to_array<CallInfo>({
     {.key = Verb::Get, .method = ApiMethod::Get, .usesCache = true},
     {Verb::GetLive, ApiMethod::Get},
+    {.key = Verb::GetMetadata, .method = ApiMethod::Get, .usesCache = true, .isMetadataOnly = true},
     {.key = Verb::List, .method = ApiMethod::List, .usesCache = true},
     {Verb::ListLive, ApiMethod::List},
+    {.key = Verb::ListMetadata, .method = ApiMethod::List, .usesCache = true, .isMetadataOnly = true},
     {Verb::Create, ApiMethod::Create},
     {Verb::Update, ApiMethod::Update},
     {Verb::UpdateStatus, ApiMethod::Update, {}, Section::Status},
-    {Verb::Patch, ApiMethod::MergePatch, {CallOption::From, CallOption::Lock}},
+    {Verb::Patch, ApiMethod::MergePatch, {CallOption::From, CallOption::Lock, CallOption::Strategic}},
     {Verb::PatchStatus, ApiMethod::MergePatch, {CallOption::From, CallOption::Lock}, Section::Status},
     {Verb::Apply, ApiMethod::Apply, {CallOption::Uid}},
     {Verb::JsonPatch, ApiMethod::JsonPatch, {CallOption::Uid}},
@@ -57,5 +62,7 @@ constexpr const CallInfo* findCall(Verb verb) {
 
 constexpr bool isList(Verb verb) { return findCall(verb) != nullptr && findCall(verb)->method == ApiMethod::List; }
 constexpr bool usesCache(Verb verb) { return findCall(verb) != nullptr && findCall(verb)->usesCache; }
+
+constexpr bool readsMetadataOnly(Verb verb) { return findCall(verb) != nullptr && findCall(verb)->isMetadataOnly; }
 
 }  // namespace probate

@@ -31,4 +31,7 @@ constexpr bool isForeign(const FinalizerRemoval& removal) {
   return !removal.isDeclaredForRemover && (removal.isDeclared || removal.isServers || !removal.wasAddedByRemover);
 }
 
+/// What the server stores for a Secret that is given no type.
+inline constexpr const char* defaultSecretType = "Opaque";
+
 }  // namespace probate

@@ -7,7 +7,19 @@
 
 namespace probate {
 
-enum class Fault { Lag, Errors, Restarts, Resyncs, Rewinds, Races, Relists, LateWrites, CollectorLag, Shuffles };
+enum class Fault {
+  Lag,
+  Errors,
+  Restarts,
+  Resyncs,
+  Rewinds,
+  Races,
+  Relists,
+  LateWrites,
+  CollectorLag,
+  Shuffles,
+  LostLeases
+};
 
 /// How a budget limits a run.
 enum class Limiting {
@@ -40,6 +52,8 @@ struct FaultInfo {
   /// Whether `expect` and `skip` mean the budget even where an object has its name. A new fault must leave this false,
   /// or models that use the name would change their meaning.
   bool hidesObjects = false;
+  /// Only a model with a leader election can meet it, so reports name it only where it is above zero.
+  bool needsElection = false;
 };
 
 /// From the most everyday to the rarest. `needs` tries to do without the rarest first.
@@ -61,6 +75,8 @@ inline constexpr auto faultTable = std::to_array<FaultInfo>({
      "a garbage collector that is behind", "collector delay"},
     {Fault::Shuffles, "shuffles", 0, limits::faultBudget, Limiting::Count, 10, "a list in another order",
      "shuffled list"},
+    {Fault::LostLeases, "lostLeases", 0, limits::faultBudget, Limiting::Count, 11, "a leader that loses its lease",
+     "lost lease", "", "", false, true},
 });
 
 inline constexpr auto allFaults = keysIn(faultTable);
@@ -84,6 +100,7 @@ inline constexpr auto faultsInSentenceOrder = [] {
 constexpr const FaultInfo& infoOf(Fault fault) { return rowOf(faultTable, fault); }
 constexpr std::string_view nameOf(Fault fault) { return infoOf(fault).name; }
 constexpr bool isCounted(Fault fault) { return infoOf(fault).limiting != Limiting::Bound; }
+constexpr bool isWorthNaming(Fault fault, int amount) { return amount > 0 || !infoOf(fault).needsElection; }
 
 /// An amount of each kind of fault. It starts with the defaults.
 class Budgets {

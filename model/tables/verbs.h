@@ -9,14 +9,14 @@ namespace probate {
 // clang-format off
 enum class Verb {
   Start, Reconcile, Await, Loop,
-  Get, GetLive, List, ListLive,
+  Get, GetLive, GetMetadata, List, ListLive, ListMetadata,
   Create, Update, UpdateStatus, Patch, PatchStatus, Apply, JsonPatch, Delete, DeleteCollection,
   BeginDelete, Send, Shuffle, Reorder,
   Deliver, DeliverTerminating, Expire, Relist,
   Examine, StripOwners, Unblock, Decide, Collect, FinishForeground, Orphan, FinishOrphan, Purge, FinishNamespace,
   DecideEarly, BeginCollect, FallBehind, CatchUp, BeginPurge, CleanUp, BeginCleanUp, FinishDefinition,
   ProtectClaim, ReleaseClaim, ObservedChange,
-  Restart, Rewind, Resync,
+  Restart, Rewind, Resync, Launch, Stop, Elect, LoseLease, Exit, PassDeadline,
   Miss, Pause, Crash,
 };
 // clang-format on
@@ -33,6 +33,8 @@ enum class Role {
   ClaimProtection,
   /// It deletes the objects of a CustomResourceDefinition that is being deleted.
   DefinitionController,
+  /// It makes deadlines pass.
+  Clock,
 };
 
 /// What passes between whoever takes a step and the API server.
@@ -60,8 +62,10 @@ inline constexpr auto verbTable = std::to_array<VerbInfo>({
     {Verb::Reconcile, "reconcile", "reconcile"},
     {Verb::Get, "get", "get", Traffic::Read},
     {Verb::GetLive, "getLive", "getLive", Traffic::Read},
+    {Verb::GetMetadata, "getMetadata", "getMetadata", Traffic::Read},
     {Verb::List, "list", "list", Traffic::Read},
     {Verb::ListLive, "listLive", "listLive", Traffic::Read},
+    {Verb::ListMetadata, "listMetadata", "listMetadata", Traffic::Read},
     {Verb::Create, "create", "create", Traffic::Write},
     {Verb::Update, "update", "update", Traffic::Write},
     {Verb::UpdateStatus, "updateStatus", "updateStatus", Traffic::Write},
@@ -111,6 +115,12 @@ inline constexpr auto verbTable = std::to_array<VerbInfo>({
     {Verb::Restart, "restart", "restart", Traffic::None, Role::Process, false, Fault::Restarts, true},
     {Verb::Rewind, "rewind", "rewind", Traffic::None, Role::Process, false, Fault::Rewinds, true},
     {Verb::Resync, "resync", "resync", Traffic::None, Role::Process, false, Fault::Resyncs},
+    {Verb::Launch, "launch", "start", Traffic::None, Role::Process},
+    {Verb::Stop, "stop", "stop", Traffic::None, Role::Process, false, {}, true},
+    {Verb::Elect, "elect", "take the lease", Traffic::None, Role::Process},
+    {Verb::LoseLease, "loseLease", "lose the lease", Traffic::None, Role::Process, false, Fault::LostLeases},
+    {Verb::Exit, "exit", "exit", Traffic::None, Role::Process, false, {}, true},
+    {Verb::PassDeadline, "passDeadline", "pass", Traffic::None, Role::Clock},
 
     // A test of a binary sees which events a cache is not given, but not which read that makes stale.
     {Verb::Miss, "miss", "cache misses", Traffic::Event, Role::Process, false, {}, false, false},
@@ -129,7 +139,9 @@ inline std::string actionText(Verb verb, const std::string& object) {
 /// These two are of the API calls of controllers and actors.
 constexpr bool isRead(Verb verb) { return !infoOf(verb).by && infoOf(verb).traffic == Traffic::Read; }
 constexpr bool isWrite(Verb verb) { return !infoOf(verb).by && infoOf(verb).traffic == Traffic::Write; }
-constexpr bool isControlPlanes(Verb verb) { return infoOf(verb).by && infoOf(verb).by != Role::Process; }
+constexpr bool isControlPlanes(Verb verb) {
+  return infoOf(verb).by && infoOf(verb).by != Role::Process && infoOf(verb).by != Role::Clock;
+}
 
 /// The first half of a delete that other steps then come between (R1).
 constexpr bool beginsDelete(Verb verb) { return infoOf(verb).fault == Fault::Races && verb != Verb::DecideEarly; }

@@ -39,14 +39,22 @@ std::string mermaidStep(const StoryStep& step, std::size_t lane) {
 
 std::vector<Lane> lanesOf(const ModelInfo& model, const Story& story) {
   std::vector<Lane> lanes;
-  for (const AgentInfo& agent : model.agents)
-    lanes.push_back({agent.name, agent.name, agent.isController ? "controller" : "actor"});
+  for (const AgentInfo& agent : model.agents) {
+    // A controller with several replicas goes by their names.
+    std::set<std::string> names;
+    for (const StoryStep& step : story.steps) {
+      if (step.by.starts_with(agent.name + "[") && step.by.ends_with(']')) names.insert(step.by);
+    }
+    if (names.empty()) names.insert(agent.name);
+    for (const std::string& name : names) lanes.push_back({name, name, agent.isController ? "controller" : "actor"});
+  }
   std::stable_partition(lanes.begin(), lanes.end(), [](const Lane& lane) { return lane.role == "actor"; });
   for (const StoryStep& step : story.steps) {
-    // No name in a model has a space.
-    const bool isControlPlane = step.by.find(' ') != std::string::npos;
+    // No name in a model has a space, but for a process's "(metadata)".
+    const bool isControlPlane = step.by.find(' ') != std::string::npos && !step.by.ends_with(')');
+    const char* role = step.action == infoOf(Verb::PassDeadline).word ? "deadline" : "process";
     if (step.by != "gc" && laneOf(lanes, step) == lanes.size())
-      lanes.push_back({step.by, step.by, isControlPlane ? "built in" : "process"});
+      lanes.push_back({step.by, step.by, isControlPlane ? "built in" : role});
     if (isOfLibrary(step.place) && step.by != "gc" && lanes[laneOf(lanes, step)].role == "controller")
       lanes[laneOf(lanes, step)].role = "built in";
   }

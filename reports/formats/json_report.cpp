@@ -13,7 +13,9 @@ namespace {
 
 Json budgetsJson(const Budgets& budgets) {
   Json json;
-  for (const Fault fault : allFaults) json[std::string(nameOf(fault))] = budgets[fault];
+  for (const Fault fault : allFaults) {
+    if (isWorthNaming(fault, budgets[fault])) json[std::string(nameOf(fault))] = budgets[fault];
+  }
   return json;
 }
 

@@ -50,6 +50,7 @@ Cell cellOf(const Result& result) {
   for (const Verdict verdict : result.byEngine) verdicts.emplace_back(nameOf(verdict));
   if (!verdicts.empty()) cell.text = join(verdicts, " / ");
   if (result.verdict == Verdict::NotFound) cell.tone = Tone::Plain;
+  if (result.verdict == Verdict::Ignored) cell = {std::string(nameOf(result.verdict)), Tone::Faint};
   if (result.vacuity != Vacuity::None) cell = {cell.text + "*", Tone::Faint};
   if (!result.caveats.empty()) cell = {cell.text + "^", Tone::Caution};
   if (result.standing() == Standing::Unexpected) cell = {cell.text + "!", Tone::Bad};
@@ -159,6 +160,7 @@ std::string legend(const Report& report, const ModelResult& checked, bool hasEve
   std::set<Verdict> verdicts;
   std::set<Standing> standings;
   std::vector<std::string> vacuities;
+  std::set<std::string> excuses;
   bool hasCaveats = false;
   std::vector<bool> isInWords(checked.properties.size());
   for (std::size_t property = 0; property < isInWords.size(); ++property)
@@ -168,6 +170,8 @@ std::string legend(const Report& report, const ModelResult& checked, bool hasEve
       verdicts.insert(result.verdict);
       verdicts.insert(result.byEngine.begin(), result.byEngine.end());
       if (result.verdict != Verdict::Unknown) standings.insert(result.standing());
+      if (result.verdict == Verdict::Ignored)
+        excuses.insert(fmt::format("{}, because {}", result.property, result.reason));
       if (isInWords[&result - variant.results.data()]) continue;
       hasCaveats = hasCaveats || !result.caveats.empty();
       const std::string vacuity(vacuityText(result.vacuity));
@@ -193,6 +197,7 @@ std::string legend(const Report& report, const ModelResult& checked, bool hasEve
           (!report.canProve() ? "not proved: no generated run found one, " : "not proved, and no run was found, ") +
               within);
   explain(verdicts.contains(Verdict::Unknown), "unknown", "a limit stopped the check");
+  for (const std::string& excuse : excuses) explain(true, "ignored", excuse);
   explain(!vacuities.empty(), "*", "vacuous: " + join(vacuities, ", or "));
   explain(hasCaveats, "^", "a rarer fault than those breaks it; see the caveats below");
   explain(standings.contains(Standing::Unexpected), "!", "not what the model expects");

@@ -17,8 +17,11 @@ Standing Result::standing() const {
 }
 
 bool VariantResult::allHold() const {
-  return !results.empty() && std::all_of(results.begin(), results.end(),
-                                         [](const Result& result) { return result.verdict == Verdict::Holds; });
+  return countOf(Verdict::Holds) > 0 && countOf(Verdict::Holds) + countOf(Verdict::Ignored) == results.size();
+}
+
+std::size_t VariantResult::countOf(Verdict verdict) const {
+  return std::count_if(results.begin(), results.end(), [&](const Result& result) { return result.verdict == verdict; });
 }
 
 Variant withBudgets(const VariantResult& outcome, const Budgets& budgets) {

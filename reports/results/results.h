@@ -71,7 +71,7 @@ struct Result {
   std::vector<Fault> needs;
   bool needsAreMinimal = true;
   Vacuity vacuity = Vacuity::None;
-  /// Why a verdict is unknown, or what a `possible` has not reached.
+  /// Why a verdict is unknown or ignored, or what a `possible` has not reached.
   std::string reason;
   /// From the SMT engine: a proof, in SMT-LIB, of a verdict that no run shows, and where it has been saved.
   std::string certificate;
@@ -158,6 +158,7 @@ struct VariantResult {
 
   /// Whether some property was checked, and each one holds.
   [[nodiscard]] bool allHold() const;
+  [[nodiscard]] std::size_t countOf(Verdict verdict) const;
 };
 
 /// The same variant under other budgets.

@@ -7,6 +7,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
 #include "base/text.h"
 #include "reports/wording/caveat_text.h"
@@ -229,8 +230,10 @@ class Concluder {
           termOf(checked_.model.options[subject_], checked_.variants[group[0]].variant.options[subject_].value);
     Indices safe;
     Indices unproved;
+    std::size_t ignored = 0;
     for (const std::size_t index : group) {
       const VariantResult& variant = checked_.variants[index];
+      ignored += variant.countOf(Verdict::Ignored);
       if (!hasAny(variant, Verdict::Violated)) (variant.allHold() ? safe : unproved).push_back(index);
     }
     if (!unproved.empty())
@@ -242,14 +245,15 @@ class Concluder {
     design.safeWith = withText(safe);
     design.safety = Safety::Partly;
     if (safe.size() == group.size())
-      design.safety = design.safeWith.empty() && propertiesLeftOut() + checked_.ignored.size() == 0
+      design.safety = design.safeWith.empty() && propertiesLeftOut() + checked_.ignored.size() + ignored == 0
                           ? Safety::Safe
                           : Safety::SafeWhereChecked;
     design.safeText = fmt::format("Every checked property holds{}.{}", design.safeWith, uncheckedText(group));
     design.safeText += vacuousText(safe);
     for (const std::size_t property : tellingOrder(checked_)) {
       for (const std::size_t variant : safe) {
-        if (!design.proof || design.proof->result().vacuity != Vacuity::None)
+        if (checked_.variants[variant].results[property].verdict == Verdict::Holds &&
+            (!design.proof || design.proof->result().vacuity != Vacuity::None))
           design.proof = Entry{&report_, model_, variant, property};
       }
     }
@@ -411,6 +415,14 @@ class Concluder {
       sentences.push_back(fmt::format("--property left out {} of the model's properties.", propertiesLeftOut()));
     for (const IgnoredProperty& ignore : checked_.ignored)
       sentences.push_back(fmt::format("The model ignores {}, because {}.", ignore.property, ignore.reason));
+    std::set<std::string> excuses;
+    for (const VariantResult& variant : checked_.variants) {
+      for (const Result& result : variant.results) {
+        if (result.verdict == Verdict::Ignored)
+          excuses.insert(fmt::format("Some variants ignore {}, because {}.", result.property, result.reason));
+      }
+    }
+    sentences.insert(sentences.end(), excuses.begin(), excuses.end());
     if (checked_.skipped > 0)
       sentences.push_back(fmt::format("The model skips {}.", counted(checked_.skipped, "variant")));
     for (const Warning& warning : checked_.warnings) {

@@ -126,7 +126,7 @@ Evidence evidenceOf(const Entry& entry, const Comments& comments) {
                     .story = result.counterexample ? &result.counterexample->story : nullptr,
                     .model = &entry.model(),
                     .details = detailsOf(entry),
-                    .outcome = outcome,
+                    .outcome = result.verdict == Verdict::Ignored ? TestOutcome::Skipped : outcome,
                     .isExpected = outcome == TestOutcome::Passed,
                     .variant = &entry.variant().variant,
                     .tags = {{"verdict", std::string(nameOf(result.verdict))}, {"reproduce", commandOf(entry)}}};

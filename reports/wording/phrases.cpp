@@ -227,7 +227,9 @@ std::string scriptHeading(const std::string& modelPath, const Variant& variant, 
                           std::string_view marker) {
   std::vector<std::string> settings = {variantText(variant)};
   for (const auto& [name, value] : variant.constants) settings.push_back(name + " = " + literalText(value));
-  for (const Fault fault : allFaults) settings.push_back(fmt::format("{} {}", nameOf(fault), budgets[fault]));
+  for (const Fault fault : allFaults) {
+    if (isWorthNaming(fault, budgets[fault])) settings.push_back(fmt::format("{} {}", nameOf(fault), budgets[fault]));
+  }
   std::erase(settings, "");
   return fmt::format("{0} Written by Probate for {1},\n{0} with {2}.\n", marker, printable(modelPath),
                      printable(join(settings, ", ")));

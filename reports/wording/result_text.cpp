@@ -103,6 +103,8 @@ std::string verdictText(const Result& result) {
   if (result.counterexample)
     return result.counterexample->story.summary + (result.hasOtherNeeds() ? " It " + otherNeedsText(result) + "." : "");
   std::string text = result.reason;
+  if (result.verdict == Verdict::Ignored)
+    return fmt::format("It is not checked in this variant, because {}.", result.reason);
   if (result.verdict == Verdict::Unknown) return fmt::format("Nothing is known: {}.", result.reason);
   if (result.verdict == Verdict::NotFound) {
     if (text.empty()) text = "no generated run violates it";

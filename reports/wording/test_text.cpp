@@ -61,7 +61,7 @@ std::string untriedText(const TestResult& test) {
   parts.insert(parts.end(), test.untriedActions.begin(), test.untriedActions.end());
   std::vector<std::string> unspent;
   for (const FaultInfo& fault : faultTable) {
-    if (test.outcome.budgets[fault.key] == 0) unspent.emplace_back(fault.name);
+    if (test.outcome.budgets[fault.key] == 0 && isWorthNaming(fault.key, 0)) unspent.emplace_back(fault.name);
   }
   parts.push_back("the faults " + enumerate(unspent));
   return join(parts, "; ") + ".";

@@ -42,4 +42,17 @@ void setEntry(std::map<Key, PlainScalar>& map, const Key& key, const PlainScalar
   if (value == PlainScalar{}) map.erase(key);
 }
 
+inline Datum fieldOf(const PlainContents& contents, int field) {
+  Datum datum = entryOf(contents.fields, field);
+  if (!contents.listFields.contains(field)) return datum;
+  for (const PlainScalar& item : contents.listFields.at(field)) datum.items.push_back({item});
+  return datum;
+}
+
+inline void setField(PlainContents& contents, int field, const Datum& value) {
+  setEntry(contents.fields, field, value);
+  contents.listFields.erase(field);
+  if (!value.items.empty()) contents.listFields[field].assign(value.items.begin(), value.items.end());
+}
+
 }  // namespace probate::test

@@ -102,6 +102,7 @@ Datum Evaluator::evaluate(const Expression& expression, Referent referent) {
     }
     case Referent::Option:
     case Referent::Budget:
+    case Referent::Memory:
     case Referent::Idle: unsupported(expression);
     case Referent::FunctionCall: break;
   }
@@ -109,14 +110,23 @@ Datum Evaluator::evaluate(const Expression& expression, Referent referent) {
   const std::vector<Datum> arguments = evaluate(expression.operands);
   for (std::size_t i = 0; i < arguments.size(); ++i)
     setLocal(function.parameters[i].local, arguments[i], expression.operands[i].where);
-  return call(function.body, expression.type);
+  return call(function.body, expression.type, function.namedResults);
 }
 
 Datum Evaluator::evaluate(const Expression& expression, BuiltIn function) {
   if (function == BuiltIn::New) return copyDatum({nameOf(expression.operands[0])});
+  if (function == BuiltIn::DeepEqual) return numberDatum(areDeeplyEqual(expression));
   const std::vector<Datum> values = evaluate(expression.operands);
+  if (function == BuiltIn::Append) {
+    Datum list = values[0];
+    const std::vector<Datum> added =
+        expression.operands[1].isSpread() ? values[1].items : std::vector(values.begin() + 1, values.end());
+    list.items.insert(list.items.end(), added.begin(), added.end());
+    return list;
+  }
   if (function == BuiltIn::OneOf) return values[choices_.next(static_cast<int>(values.size()))];
   if (function == BuiltIn::Len) return numberDatum(static_cast<int>(values[0].items.size()));
+  if (function != BuiltIn::IgnoreNotFound) unsupported(expression);
   return values[0].number == codeOf(ErrorCode::NotFound) ? Datum{} : values[0];
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "tests/support/evaluator.h"
+#include <functional>
 
 namespace probate::test {
 
@@ -46,7 +47,7 @@ Datum Evaluator::evaluate(const Expression& expression, CopyRead read) {
       return numberDatum(found == contents.owners.end() ? 0 : found->first);
     }
     case CopyRead::HasOwners: return numberDatum(!contents.owners.empty());
-    case CopyRead::Field: return entryOf(contents.fields, expression.number);
+    case CopyRead::Field: return fieldOf(contents, expression.number);
     case CopyRead::Label: return entryOf(contents.labels, argument.text);
     case CopyRead::Annotation: return entryOf(contents.annotations, argument.text);
     case CopyRead::HasFinalizer: return numberDatum(contents.finalizerIndex(argument.text) >= 0);
@@ -55,6 +56,19 @@ Datum Evaluator::evaluate(const Expression& expression, CopyRead read) {
     case CopyRead::CopyTo:
       fails(names_[argument.number].kind != names_[object.name].kind, expression.where);
       return copyDatum({.name = argument.number, .contents = contents});
+    case CopyRead::Labels:
+    case CopyRead::Annotations: {
+      Datum keys;
+      for (const auto& entry : read == CopyRead::Labels ? contents.labels : contents.annotations)
+        keys.items.push_back({{0, entry.first}});
+      return keys;
+    }
+    case CopyRead::Owners: {
+      Datum owners;
+      for (const auto& owner : contents.owners) owners.items.push_back(numberDatum(owner.first));
+      return owners;
+    }
+    case CopyRead::OlderThan:
     case CopyRead::Generation: unsupported(expression);
     case CopyRead::OwnedBy: break;
   }
@@ -87,6 +101,29 @@ Datum Evaluator::evaluate(const Expression& expression, CopyChange change) {
   return numberDatum(contents != before);
 }
 
+std::map<std::string, PlainScalar> Evaluator::entriesOf(const Expression& map) {
+  const Datum holder = evaluate(map.operands[0]);
+  const PlainContents& contents = objectOf(holder, map.where).contents;
+  return map.form == CopyRead::Labels ? contents.labels : contents.annotations;
+}
+
+/// Every field of a generated program is in the spec.
+bool Evaluator::areDeeplyEqual(const Expression& call) {
+  if (call.number == codeOf(Compared::Entries)) {
+    const std::map<std::string, PlainScalar> first = entriesOf(call.operands[0]);
+    return first == entriesOf(call.operands[1]);
+  }
+  const std::vector<Datum> values = evaluate(call.operands);
+  if (call.operands[0].type.is(TypeTag::List)) {
+    return std::equal(values[0].items.begin(), values[0].items.end(), values[1].items.begin(), values[1].items.end(),
+                      std::equal_to<PlainScalar>());
+  }
+  if (call.number != codeOf(Compared::Spec)) unsupported(call);
+  const PlainContents& first = objectOf(values[0], call.where).contents;
+  const PlainContents& second = objectOf(values[1], call.where).contents;
+  return first.fields == second.fields && first.listFields == second.listFields;
+}
+
 ErrorCode Evaluator::setController(PlainContents& contents, const PlainObject& owner) {
   for (const auto& [name, other] : contents.owners) {
     if (other.isController && name != owner.name) return ErrorCode::Failed;
@@ -108,6 +145,9 @@ Datum Evaluator::evaluate(const Expression& expression, Helper helper) {
         Datum error = callLiteral(expression);
         if (tries == 5 || error.number != codeOf(ErrorCode::Conflict)) return error;
       }
+    case Helper::CreateOrPatch:
+    case Helper::Start:
+    case Helper::Stop:
     case Helper::Enqueue: unsupported(expression);
     case Helper::Named: break;
   }

@@ -85,16 +85,25 @@ void Evaluator::setLocal(int index, const Datum& datum, Span where) {
   locals_[index] = datum;
 }
 
-Datum Evaluator::call(const Block& body, const Type& result) {
+Datum Evaluator::call(const Block& body, const Type& result, const std::vector<Parameter>& namedResults) {
   const Type caller = std::exchange(result_, result);
+  std::vector<const Block*> callersDeferred = std::exchange(deferred_, {});
+  for (const Parameter& named : namedResults) locals_[named.local] = {};
   Datum results = packed(std::vector<Datum>(resultsOf(result).size()));
   try {
     execute(body);
   } catch (const Returned& returned) {
     results = returned.results;
+    for (std::size_t i = 0; i < namedResults.size() && !returned.isBare; ++i)
+      locals_[namedResults[i].local] = namedResults.size() == 1 ? results : results.items[i];
   }
+  for (; !deferred_.empty(); deferred_.pop_back()) call(*deferred_.back(), {});
+  std::vector<Datum> named;
+  named.reserve(namedResults.size());
+  for (const Parameter& each : namedResults) named.push_back(locals_[each.local]);
   result_ = caller;
-  return results;
+  deferred_ = std::move(callersDeferred);
+  return named.empty() ? results : packed(named);
 }
 
 Evaluator::Flow Evaluator::execute(const Block& block) {
@@ -132,7 +141,7 @@ Evaluator::Flow Evaluator::execute(const Statement& statement) {
     case StatementForm::Break: return Flow::Break;
     case StatementForm::Continue: return Flow::Continue;
     case StatementForm::Return: {
-      if (values.empty()) throw Returned(packed(std::vector<Datum>(resultsOf(result_).size())));
+      if (values.empty()) throw Returned(packed(std::vector<Datum>(resultsOf(result_).size())), true);
       const Datum results = packed(evaluate(values));
       requireRange(results, result_, statement.where);
       throw Returned(results);
@@ -144,11 +153,47 @@ Evaluator::Flow Evaluator::execute(const Statement& statement) {
     case StatementForm::Assert:
       if (!holds(values[0])) mistakes_.insert(statement.where.line.number);
       break;
+    case StatementForm::Switch: return executeSwitch(statement) == Flow::Continue ? Flow::Continue : Flow::Next;
+    case StatementForm::Case: return execute(statement.body);
+    case StatementForm::Defer:
+      for (std::size_t i = 0; i < values.size(); ++i)
+        setLocal(statement.targets[i].number, evaluate(values[i]), values[i].where);
+      deferred_.push_back(&statement.body);
+      break;
   }
   return Flow::Next;
 }
 
+Evaluator::Flow Evaluator::executeSwitch(const Statement& statement) {
+  execute(statement.setup);
+  const PlainScalar subject = statement.values.empty() ? numberDatum(1) : evaluate(statement.values[0]);
+  const Statement* otherwise = nullptr;
+  for (const Statement& clause : statement.body) {
+    if (clause.values.empty()) otherwise = &clause;
+    for (const Expression& value : clause.values) {
+      if (subject == evaluate(value)) return execute(clause);
+    }
+  }
+  return otherwise == nullptr ? Flow::Next : execute(*otherwise);
+}
+
+void Evaluator::assignMap(const Statement& statement) {
+  const Expression& target = statement.targets[0];
+  const Expression& source = statement.values[0];
+  const Datum holder = evaluate(target.operands[0]);
+  std::map<std::string, PlainScalar> entries;
+  if (source.isWholeMap()) {
+    entries = entriesOf(source);
+  } else if (source.form == Form::Map) {
+    const std::vector<Datum> parts = evaluate(source.operands);
+    for (std::size_t i = 0; i < parts.size(); i += 2) setEntry(entries, parts[i].text, parts[i + 1]);
+  }
+  PlainContents& contents = objectOf(holder, target.where).contents;
+  (target.form == CopyRead::Labels ? contents.labels : contents.annotations) = entries;
+}
+
 void Evaluator::assign(const Statement& statement) {
+  if (statement.targets[0].isWholeMap()) return assignMap(statement);
   std::vector<std::vector<Datum>> parts;
   parts.reserve(statement.targets.size());
   for (const Expression& target : statement.targets) parts.push_back(evaluate(target.operands));
@@ -163,7 +208,7 @@ void Evaluator::assign(const Statement& statement) {
       now_.variables[target.number] = values[i];
     } else if (target.form == CopyRead::Field) {
       requireRange(values[i], target.type, target.where);
-      setEntry(objectOf(parts[i][0], target.where).contents.fields, target.number, values[i]);
+      setField(objectOf(parts[i][0], target.where).contents, target.number, values[i]);
     } else if (target.given()) {
       PlainContents& contents = objectOf(parts[i][0], target.where).contents;
       fails(parts[i][1].text.empty(), target.where);

@@ -13,6 +13,7 @@
 
 #include "model/language/syntax.h"
 #include "tests/support/datum.h"
+#include <map>
 
 namespace probate::test {
 
@@ -60,8 +61,9 @@ class Evaluator {
 
  private:
   struct Returned : std::exception {
-    explicit Returned(Datum given) : results(std::move(given)) {}
+    explicit Returned(Datum given, bool givesNothing = false) : results(std::move(given)), isBare(givesNothing) {}
     Datum results;
+    bool isBare;
   };
   struct Mistake : std::exception {
     explicit Mistake(int at) : line(at) {}
@@ -89,9 +91,11 @@ class Evaluator {
   bool fails(bool condition, Span where) const;
   void requireRange(const Datum& datum, const Type& type, Span where);
   void setLocal(int index, const Datum& datum, Span where);
-  Datum call(const Block& body, const Type& result);
+  Datum call(const Block& body, const Type& result, const std::vector<Parameter>& namedResults = {});
   Flow execute(const Block& block);
   Flow execute(const Statement& statement);
+  Flow executeSwitch(const Statement& statement);
+  void assignMap(const Statement& statement);
   void assign(const Statement& statement);
 
   // evaluate_expressions.cpp
@@ -114,6 +118,8 @@ class Evaluator {
   Datum evaluate(const Expression& expression, NameRead read);
   Datum evaluate(const Expression& expression, CopyRead read);
   Datum evaluate(const Expression& expression, CopyChange change);
+  bool areDeeplyEqual(const Expression& call);
+  std::map<std::string, PlainScalar> entriesOf(const Expression& map);
   static ErrorCode setController(PlainContents& contents, const PlainObject& owner);
   Datum callLiteral(const Expression& helper);
   Datum evaluate(const Expression& expression, Helper helper);
@@ -132,6 +138,8 @@ class Evaluator {
   World now_;
   World before_;
   Type result_;
+  /// Of the function that is running.
+  std::vector<const Block*> deferred_;
   bool inProperty_ = false;
   PlainObject nothing_;
   std::set<int> mistakes_;

@@ -19,7 +19,7 @@ int numberFromEnvironment(const char* name) {
 
 class ModelWriter {
  public:
-  explicit ModelWriter(const Pick& pick) : pick_(pick) {}
+  ModelWriter(const Pick& pick, bool configured) : pick_(pick), configured_(configured) {}
 
   std::string write() {
     line(oneOf({"kubernetes \"1.34\"", "kubernetes \"1.33\""}));
@@ -38,6 +38,7 @@ class ModelWriter {
     line("object key: Secret \"ns/key\" " +
          oneOf({"absent belongsTo app", "absent", "{ self.setController(app) }", "{ self.addOwner(app) }"}));
     line("var flag: bool\nvar level: int(0..3)");
+    if (configured_) process();
     controller();
     line(oneOf({"", "", "", "", secondController("in apps"), secondController(""),
                 "controller sweeper in apps { reconcile() { get(key); enqueue(app) } }",
@@ -67,10 +68,21 @@ class ModelWriter {
     })";
   }
 
+  void process() {
+    line("process apps { " +
+         oneOf({"", "replicas 2; leaderElection", "stopped", "readsOwnWrites", "uncached Secret", "cache in \"ns\"",
+                "cache Secret if self.data != \"edited\"", "cache App if !self.spec.on"}) +
+         " }");
+    line("deadline expiry " + oneOf({"after flag", "after app.terminating"}));
+    line("func ifCached(name: ref App) []ref App { a := try get(name); return a.spec.on ? [] : [name] }");
+  }
+
   void controller() {
     line("controller apps for App {\nfinalizers \"x/mine\"\nvar seen: uid");
     line(oneOf({"", "owns Secret", "watches Secret -> app", "watches Secret -> app if event == Deleted",
                 "filter generationChanged"}));
+    if (configured_)
+      line(oneOf({"", "owns Secret metadata", "eventFilter generationChanged", "watches Secret -> ifCached(app)"}));
     line("workers " + oneOf({"1", "2"}));
     line("reconcile(req) {");
     line(oneOf({"a, err := get(req)\nif err != nil { return ignoreNotFound(err) }",
@@ -84,6 +96,12 @@ class ModelWriter {
   }
 
   std::string controllerStatement() {
+    if (configured_ && pick_(2) == 1) {
+      return oneOf({"return RequeueAfter", "return RequeueAfter(expiry)", "if expiry { delete(key) }",
+                    "if s, err := getMetadata(key); err == nil { delete(s, lock: true) }", "defer delete(key)",
+                    "s := new(key)\ntry createOrPatch(s, func() error { return s.setController(a) })",
+                    "if s, err := get(key); err == nil && s.olderThan(a) { delete(s) }"});
+    }
     return oneOf({"s := new(key)\ns.setController(a)\nif err := create(s); err != AlreadyExists { return err }",
                   "if _, err := get(key); err == NotFound { try create(new(key)) }",
                   "try ignoreNotFound(delete(key))",
@@ -107,6 +125,8 @@ class ModelWriter {
   }
 
   std::string actorStatement() {
+    if (configured_ && pick_(3) == 2)
+      return oneOf({"start(apps)", "stop(apps)", "stop(apps)\ndelete(app)\nstart(apps)", "await expiry && idle"});
     return oneOf({"delete(app)", "delete(app, policy: Foreground)", "delete(app, policy: Orphan)",
                   "delete(oneOf(app, key))", "create(new(app))", "await idle", "await key.exists", "flag = maybe",
                   "if a, err := get(app); err == nil { a.spec.on = !a.spec.on; update(a) }",
@@ -126,6 +146,8 @@ class ModelWriter {
   void line(const std::string& text) { text_ += text + "\n"; }
 
   const Pick& pick_;
+  /// It has a `process` declaration, timers and a deadline.
+  bool configured_;
   std::string text_;
 };
 
@@ -150,7 +172,9 @@ void require(bool holds, const std::string& problem) {
   if (!holds) throw std::runtime_error(problem);
 }
 
-std::string generateModel(const Pick& pick) { return ModelWriter(pick).write(); }
+std::string generateModel(const Pick& pick) { return ModelWriter(pick, false).write(); }
+
+std::string generateConfiguredModel(const Pick& pick) { return ModelWriter(pick, true).write(); }
 
 std::string generateTenants(const Pick& pick) {
   const auto oneOf = [&](const std::vector<std::string>& choices) {
@@ -196,6 +220,11 @@ void forAllModels(int cases, const std::function<void(const std::string& text, c
       throw std::runtime_error(error.what() + ("\nin the model\n" + text));
     }
   });
+}
+
+void forAllModels(int cases, const std::function<void(const std::string& text, const Pick&)>& property) {
+  forAllModels(cases, property, generateModel);
+  forAllModels(cases / 3, property, generateConfiguredModel);
 }
 
 }  // namespace probate::test

@@ -17,11 +17,15 @@ void require(bool holds, const std::string& problem);
 
 /// A valid model, small enough to search without reductions, that draws on most of the language.
 std::string generateModel(const Pick& pick);
+/// The same with a `process` declaration, timers and a deadline.
+std::string generateConfiguredModel(const Pick& pick);
 /// Two or three tenants that are often alike, and sometimes told apart by the code or by a property.
 std::string generateTenants(const Pick& pick);
 
 /// A property over generated models. A failure shows the model.
 void forAllModels(int cases, const std::function<void(const std::string& text, const Pick&)>& property,
-                  const std::function<std::string(const Pick&)>& generate = generateModel);
+                  const std::function<std::string(const Pick&)>& generate);
+/// Over `generateModel`, and over a third as many of `generateConfiguredModel`.
+void forAllModels(int cases, const std::function<void(const std::string& text, const Pick&)>& property);
 
 }  // namespace probate::test

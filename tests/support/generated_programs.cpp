@@ -3,8 +3,8 @@
 //   $x  is any pattern of the sort x        @x  is a local of that sort        #x  defines a local of that sort
 //   \  is a number that is the pattern's own
 //
-// and a first character of ~ says that it makes a call, and ^ that it has another effect. The sorts B, W, F, A, R and D
-// are written by code: see `writeSort`.
+// and a first character of ~ says that it makes a call, and ^ that it has another effect. The sorts B, W, F, T, A, R and
+// D are written by code: see `writeSort`.
 
 #include "tests/support/generated_programs.h"
 
@@ -21,7 +21,10 @@ namespace {
 // The checker does not see that `alias` and `aliases` give a copy a second name. `touch` changes a copy once it
 // has seen it, which shows whether the next pointer is to the same one.
 constexpr std::string_view programStart = R"(kind Crate
-kind Box { spec.size: int(0..4); spec.note: string; spec.token: uid; spec.link: ref Box; spec.zero: int(0..1) }
+kind Box {
+  spec.size: int(0..4); spec.note: string; spec.token: uid; spec.link: ref Box; spec.zero: int(0..1)
+  spec.peers: []ref Box
+}
 object crates[2]: Crate "ns/crate-{}"
 const primes = [2, 3, 5]
 const blank = new(boxes[0])
@@ -66,7 +69,7 @@ std::map<char, Sort> expressionSorts() {
              {"($i + $i)", "($i - $i)", "($i % 7 * ($i % 5))", "-($i)", "($b ? $i : $i)", "len($I)", "len($O)",
               "$o.spec.size", "$o.spec.zero", "$r.spec.size", "$o.index", "$o.finalizerIndex($f)", "bit($b)",
               "count(x\\ in $I, x\\ < $i)", "count(x\\ in $O, x\\.exists || $b)", "(len(@I) > 0 ? numbers[0] : 4)",
-              "$z", "textCode($s)"},
+              "$z", "textCode($s)", "len($o.spec.peers)", "len($o.labels)", "len($o.owners)"},
              "int", "see(@)"}},
       // What often ends the run, or multiplies the runs.
       {'z', {{"3"}, {"$I[$j]", "($i % $i)", "($i % 4 * 100)", "small($I)", "^oneOf($i, $i)", "primes[$j]"}}},
@@ -77,6 +80,8 @@ std::map<char, Sort> expressionSorts() {
               "($r == $o.spec.link)", "(named(Box, $s) == $r)", "($i in $I)", "($r in names)", "($u in [$u, \"\"])",
               "all(x\\ in $I, x\\ != $i)", "any(x\\ in $O, x\\.spec.size == $i)", "$o.hasFinalizer($f)",
               "$o.terminating", "$r.exists", "$o.hasOwners", "$o.ownedBy($c)", "($o.controller == $c)", "^maybe",
+              "deepEqual($I, $I)", "deepEqual($o.spec, $o.spec)", "($o.labels == $o.labels)", "($k in $o.labels)",
+              "($r in $o.spec.peers)", "($c in $o.owners)",
               "^$o.addFinalizer($f)", "^$o.removeFinalizer($f)", "^any(x\\ in $O, x\\.addFinalizer($f))"},
              "bool", "see(bit(@))"}},
       {'s', {{"\"a\"", "\"\"", "\"box-1\"", "@s"},
@@ -100,7 +105,8 @@ std::map<char, Sort> expressionSorts() {
       // A copy that may be nil.
       {'m', {{}, {}, "", "if @.exists { touch(@) }"}},
       {'I', {{"[1, 2]", "@I", "@I", "numbers", "primes"},
-             {"[$i]", "[$i, $i, $i]", "(0..$i % 4)", "($i % 3..2)", "($b ? $I : $I)", "($b ? $I : [])", "$L[0]"},
+             {"[$i]", "[$i, $i, $i]", "(0..$i % 4)", "($i % 3..2)", "($b ? $I : $I)", "($b ? $I : [])", "$L[0]",
+              "append([$i], $i, $i)", "append([1], ($b ? [$i] : [$i, $i])...)"},
              "[]int", "for x in @ { see(x) }"}},
       {'L', {{"[[0]]", "@L", "[[0, 0, 0, 0, 0, 0, 0, 0, 1], []]"}, {"[$I, $I]", "($b ? $L : $L)"},
              "", "for xs in @ { see(len(xs)); for x in xs { see(x) } }"}},
@@ -131,7 +137,7 @@ Sort statementSort() {
        "$o.spec.note = $s", "$o.spec.token = $u", "$o.spec.link = $r", "$o.labels[$k] = $s", "$o.annotations[\"k\"] = $s",
        "$o.addFinalizer($f)", "$o.removeFinalizer($f)", "$Q",
        "~see(errorCode(update($o)))", "~create($o)", "~delete($r)", "~await true",
-       "level = $i % 3", "flag = $b", "token = $u", "$U", "which = $r", "$G"},
+       "level = $i % 3", "flag = $b", "token = $u", "$U", "which = $r", "$G", "$K", "$K"},
       {"if $b {\n$B}", "if $b {\n$B} else {\n$B}", "if $b {\n$B} else if $b {\n$B}", "if @o = $n; $b {\n$B}",
        "if e := $e; e != nil {\n$B}", "if $b {\n$R\n}",
        "for #i in $I {\n$W}", "for #o in $O {\n$W}", "for #I in $L {\n$W}",
@@ -140,6 +146,8 @@ Sort statementSort() {
        "~fuel\\ := 0\nfor fuel\\ < 3 && $b {\nfuel\\ = fuel\\ + 1\n$A\n$M\n$W}",
        "~fuel\\ := 0\nfor {\nif fuel\\ >= 2 { break }\nfuel\\ = fuel\\ + 1\n$A\n$W$M\n}",
        "~fuel\\ := 0\nfor fuel\\ < 2 && createOrUpdate($o, func() error {\n$F}) != Conflict {\nfuel\\ = fuel\\ + 1\n$W}",
+       "switch $i {\ncase 0, $z + 0:\n$Bdefault:\n$B}", "switch {\ncase $b:\n$Bif $b { break }\n$D\ncase $b:\n$B}",
+       "switch e := $e; e {\ndefault:\n$Bcase nil:\n$B}",
        "$H"}};
 }
 
@@ -153,6 +161,11 @@ std::map<char, Sort> rareStatementSorts() {
               "kept = $o.deepCopy()", "kept.spec.size = seen % 4", "seeBox(kept.deepCopy())"}}},
       {'M', {{"@o = $n", "@o = $n", "@m = $n", "@O = $N", "@I = $I", "@L = $L", "^@o, @o = twice($n)", "^@O = [alias(@o), alias(@o)]",
               "^@O = pair($n)", "see(5)"}}},
+      {'K', {{"$o.labels = $o.labels", "$o.labels = nil", "$o.labels = {\"l\": $s}", "$o.annotations = $o.labels",
+              "$o.spec.peers = [$r]", "$o.spec.peers = $o.spec.peers", "$o.spec.peers = append([$r], $r)",
+              "for x in $o.spec.peers { see(x.index) }"}}},
+      // What a function may defer, outside its loops.
+      {'Y', {{"defer see($i)", "defer touch($n)", "defer func() {\n$T}()", "if $b { defer func() {\n$T}() }"}}},
       {'U', {{"token = \"\"; token = fresh()", "~token = fresh(); await true; token = \"\"; token = fresh()"}}},
       {'H', {{"see(errorCode(retryOnConflict(func() error {\n$F})))",
               "~see(errorCode(createOrUpdate($o, func() error {\n$F})))"}}},
@@ -211,6 +224,15 @@ class ProgramWriter {
     return items[pick_(static_cast<int>(items.size()))];
   }
 
+  /// A result that is a plain value may have a name, which is then a local.
+  std::string resultsText() {
+    if (context_.results.size() != 1) return context_.results.empty() ? "" : "(Box, error)";
+    const char sort = context_.results[0];
+    if (std::string_view("ibe").find(sort) == std::string_view::npos || pick_(2) == 0) return sorts_[sort].type;
+    context_.locals.push_back({sort, "r" + std::to_string(++names_)});
+    return "(" + context_.locals.back().name + ": " + sorts_[sort].type + ")";
+  }
+
   void function() {
     const std::string name = "f" + std::to_string(++names_);
     std::string use = name + "(";
@@ -224,9 +246,12 @@ class ProgramWriter {
       use += std::string{'$', sort} + (count > 1 ? ", " : "");
     }
     const std::string results = context_.results;
-    text_ += results == "oe" ? ") (Box, error) {\n" : ") " + (results.empty() ? "" : sorts_[results[0]].type) + " {\n";
+    text_ += ") " + resultsText() + " {\n";
     const int callsBefore = calls_;
-    statements(1 + pick_(3));
+    for (int count = 1 + pick_(3); count > 0; --count) {
+      if (pick_(4) == 3) write("$Y\n");
+      statements(1);
+    }
     write("$R\n");
     text_ += "}\n";
     const std::string effect = calls_ > callsBefore ? "~" : "^";
@@ -287,9 +312,9 @@ class ProgramWriter {
         write((i == 0 ? " $" : ", $") + context_.results.substr(i, 1));
       return;
     }
-    if (name == 'F') {
+    if (name == 'F' || name == 'T') {
       const Context outer = context_;
-      context_.results = "e";
+      context_.results = name == 'F' ? "e" : "";
       context_.inLoop = false;
       context_.blocks = 3;
       write("$M\n$B");
@@ -318,6 +343,8 @@ class ProgramWriter {
         context_.locals.resize(scopes.back());
         scopes.pop_back();
       }
+      if (pattern.compare(at, 4, "case") == 0 || pattern.compare(at, 8, "default:") == 0)
+        context_.locals.resize(scopes.back());
       if (letter == '\n') {
         context_.locals.insert(context_.locals.end(), defined.begin(), defined.end());
         defined.clear();

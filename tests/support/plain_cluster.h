@@ -33,6 +33,7 @@ struct PlainContents {
   std::map<std::string, PlainScalar> labels;
   std::map<std::string, PlainScalar> annotations;
   std::map<int, PlainScalar> fields;
+  std::map<int, std::vector<PlainScalar>> listFields;
   /// By name.
   std::map<int, PlainOwner> owners;
 

@@ -29,6 +29,7 @@ class VerdictMatcher {
       if (!property_.empty() && result.property != property_) continue;
       ++relevant;
       if (result.verdict == (verdict_.empty() ? result.expected : verdict_)) continue;
+      if (verdict_.empty() && result.verdict == "ignored") continue;
       ++wrong;
       if (out != nullptr) *out << "\n" << result;
     }

@@ -78,7 +78,7 @@ TEST(EnginesProperty, TheRandomEngineAgreesWithTheExhaustiveOne) {
 TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
   int traces = 0;
   std::map<std::string, int> gainsByStage;
-  forAllModels(30, [&](const std::string& text, const Pick&) {
+  const auto stillViolates = [&](const std::string& text, const Pick&) {
     const Checked checked(text, {}, randomly({.runs = 20}));
     for (const Result& result : checked.variants()[0].results) {
       if (!result.counterexample) continue;
@@ -99,10 +99,12 @@ TEST(EnginesProperty, EveryShrunkTraceStillViolatesItsOwnProperty) {
       require(saved.property == result.property && outcome.counterexample, result.property + ": " + outcome.reason);
       require(outcome.counterexample->story.steps == shrunk.story.steps, "the replay tells another story");
     }
-  });
+  };
+  forAllModels(30, stillViolates, generateModel);
   EXPECT_GT(traces, 30);
   EXPECT_GT(gainsByStage["shrunk"], traces / 4);
   EXPECT_GT(gainsByStage["minimised"], 0);
+  forAllModels(10, stillViolates, generateConfiguredModel);
 }
 
 TEST(Threads, WithinOneSearchChangeNothingInTheReport) {

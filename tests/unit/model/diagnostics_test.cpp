@@ -70,7 +70,7 @@ TEST(Diagnostics, SayWhatToWriteInPlaceOfAGoHabit) {
       {"for _, s := range Secret { delete(s) }", "_", "for x in LIST"},
       {"n := 0; n++", "++", "x = x + 1"},
       {"s := Secret{}", "{}", "new(name)"},
-      {"switch design { }", "switch", "there is no switch"},
+      {"switch design { get(db) }", "get", "'case' or 'default'"},
       {"if err { return err }", "err {", "err != nil"},
       {"s := get(password)", "s :=", "o := try get(name)"},
   });

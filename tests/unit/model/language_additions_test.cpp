@@ -22,7 +22,7 @@ TEST(Misuse, OfEachHelperAndClauseIsRefusedAtItsPlace) {
       {inActor("retryOnConflict(func() { })"), "expected 'error'"},
       {inActor("for i in 0..2 { retryOnConflict(func() error { break }) }"), "not inside a loop"},
       {inActor("createOrUpdate(app, func() error { })"), "takes a copy, not a name"},
-      {inActor("f := func() error { }"), "only retryOnConflict and createOrUpdate"},
+      {inActor("f := func() error { }"), "only retryOnConflict, createOrUpdate, createOrPatch and defer"},
       {inActor("enqueue(app)"), "only a controller can call enqueue"},
       {inActor("o.copyTo(key)"), "expected ref App, found ref Secret"},
       {inActor("o.generation = 2"), "'generation' can only be read"},

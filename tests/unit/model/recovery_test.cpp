@@ -154,11 +154,12 @@ TEST(Recovery, OneMistakeGivesOneError) {
            "if x //!\n    get(db)\n  }",
            "if x {\n    get(db)\n  }\n  else { //!\n    get(db)\n  }",
            "if x = 1 { //!\n    get(db)\n  } else if y {\n    get(db)\n  }",
-           "switch x { //!\n  case 1:\n    get(db)\n  default:\n    get(db)\n  }",
+           "switch x.(type) { //!\n  case 1:\n    get(db)\n  default:\n    get(db)\n  }",
            "for i := 0; i < 3; i++ { //!\n    get(db)\n  }",
            "x := a\n    && b //!\n    && c",
            "const n = 1 //!",
-           "defer func() { //!\n    get(db)\n  }()",
+           "switch x {\n  case 1 //!\n    get(db)\n  default:\n    get(db)\n  }",
+           "defer func(n int) { //!\n    get(db)\n  }(1)",
        }) {
     const std::string body = std::string("{\n  ") + statement + "\n  var last: bool\n  get(db)\n}\n";
     expectErrorsAsMarked("actor a " + body + "const = 1 //!\n");

@@ -269,7 +269,8 @@ TEST(SavedResultsProperty, ASkimOfAModelFindsWhatItsCompilationDoes) {
   };
   for (const std::string folder : {"examples", "examples/gallery", "tests", "tests/litmus", "bench/models"}) {
     for (const std::filesystem::path& file : std::filesystem::directory_iterator(projectFile(folder))) {
-      if (file.extension() == ".probate") {
+      // Only files that are older than `switch` are ever skimmed.
+      if (file.extension() == ".probate" && readText(file).find(" switch ") == std::string::npos) {
         EXPECT_NO_THROW(requireSame(loadModel(file))) << file;
       }
     }
