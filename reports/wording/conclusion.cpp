@@ -248,8 +248,8 @@ class Concluder {
       design.safety = design.safeWith.empty() && propertiesLeftOut() + checked_.ignored.size() + ignored == 0
                           ? Safety::Safe
                           : Safety::SafeWhereChecked;
-    design.safeText = fmt::format("Every checked property holds{}.{}", design.safeWith, uncheckedText(group));
-    design.safeText += vacuousText(safe);
+    design.safeText =
+        fmt::format("Every checked property holds{}.{}{}", design.safeWith, vacuousText(safe), uncheckedText(group));
     for (const std::size_t property : tellingOrder(checked_)) {
       for (const std::size_t variant : safe) {
         if (checked_.variants[variant].results[property].verdict == Verdict::Holds &&

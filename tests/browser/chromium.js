@@ -15,7 +15,8 @@ class Chromium {
     this.profile = fs.mkdtempSync(path.join(os.tmpdir(), "probate-chromium-"));
     const flags = ["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync",
       "--disable-background-networking", "--disable-component-update", "--disable-dev-shm-usage",
-      "--remote-debugging-pipe", `--user-data-dir=${this.profile}`];
+      // A scroll that a key has begun would still move the page under the next click.
+      "--disable-smooth-scrolling", "--remote-debugging-pipe", `--user-data-dir=${this.profile}`];
     if (process.getuid() === 0) flags.push("--no-sandbox");
     const stdio = ["ignore", "ignore", "ignore", "pipe", "pipe"];
     this.process = spawn(process.env.CHROMIUM || "chromium", flags, { stdio });
