@@ -19,6 +19,7 @@ constexpr auto examples = std::to_array<Example>({
     {"test", "--crds config/crd/bases --apply config/samples/database.yaml -- bin/manager",
      "Test an operator's binary"},
     {"test", "probate.yaml --save traces", "Read the same from a file, and save what fails"},
+    {"test", "probate.yaml --model operator.probate --set design=fix", "Hold the operator to a model"},
     {"test", "probate.yaml --replay traces/deletion-completes.json", "Run a saved failure as a regression test"},
     {"init", "--output operator.probate", "Start a model"},
     {"init", "--go-test", "Have 'go test' run the module's models and tests"},

@@ -1,8 +1,10 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/files.h"
+#include "base/input_limits.h"
 #include "base/streams.h"
 #include "base/text.h"
 #include "cli/commands.h"
@@ -10,6 +12,7 @@
 #include "cli/publishing.h"
 #include "cli/watchdog.h"
 #include "cluster/audit/audit.h"
+#include "cluster/harness/draft/draft.h"
 #include "embedded/starter.probate.h"
 
 namespace probate {
@@ -25,6 +28,12 @@ struct InitArguments {
 
 std::string modelFor(const InitArguments& arguments) {
   if (arguments.from.empty()) return std::string(starterModel);
+  if (const auto results = std::find_if(arguments.from.begin(), arguments.from.end(), harness::looksLikeResults);
+      results != arguments.from.end()) {
+    if (arguments.from.size() > 1 || !arguments.root.empty())
+      throw fileError(*results, "saved results make a model by themselves", "leave out --root and the other files");
+    return harness::draftModel(readInput(*results, limits::resultsBytes));
+  }
   audit::Starter starter = audit::starterFromFiles(arguments.from, arguments.root);
   printWarnings(starter.warnings);
   return std::move(starter.model);
@@ -55,10 +64,11 @@ ExitStatus runInitCommand(const InitArguments& arguments) {
 Subcommand addInitCommand(CLI::App& app) {
   const auto arguments = std::make_shared<InitArguments>();
   CLI::App& command = *app.add_subcommand("init", "Print a commented starter model");
-  CLI::Option* from = command
-                          .add_option("--from", arguments->from,
-                                      "Make it from the output of 'kubectl get -o yaml'; - is standard input")
-                          ->type_name("FILE");
+  CLI::Option* from =
+      command
+          .add_option("--from", arguments->from,
+                      "Make it from 'kubectl get -o yaml' (- is standard input), or a test's JSON results")
+          ->type_name("FILE");
   command
       .add_option("--root", arguments->root,
                   "The object to delete; the model then has only its tree (default: the one that owns most)")

@@ -45,10 +45,10 @@ bool isTestFile(const std::string& word) {
 harness::TestConfig configOf(const TestArguments& arguments) {
   std::vector<std::string> command = arguments.words;
   const harness::TestConfig& flags = arguments.flags;
-  harness::TestConfig config;
+  harness::TestConfig config{.model = flags.model};
   if (!command.empty() &&
       (isTestFile(command[0]) || (command.size() == 1 && flags.applied.empty() && flags.definitions.empty()))) {
-    config = harness::readTestFile(readInput(command[0], limits::modelBytes));
+    config = harness::readTestFile(readInput(command[0], limits::modelBytes), flags.model);
     command.erase(command.begin());
   }
   if (!command.empty() && !config.operators.empty())
@@ -64,7 +64,10 @@ harness::TestConfig configOf(const TestArguments& arguments) {
     for (const auto& [name, value] : flags.environment) each.environment[name] = value;
   }
   for (const std::string& action : arguments.without) harness::leaveOut(config, action);
-  for (const Setting& setting : arguments.request.selection.settings) harness::setBudget(config, setting);
+  // A flag overrides the file, where two values of an option would otherwise mean both.
+  for (const Setting& setting : arguments.request.selection.settings)
+    std::erase_if(config.settings, [&](const Setting& each) { return each.name == setting.name; });
+  for (const Setting& setting : arguments.request.selection.settings) harness::addSetting(config, setting);
   config.patienceSeconds = arguments.patience.value_or(config.patienceSeconds);
   return config;
 }
@@ -97,10 +100,16 @@ ExitStatus runTestCommand(const TestArguments& arguments) {
   std::vector<std::string> inputs = {config.path, arguments.replay};
   harness::TestOptions options{.request = arguments.request,
                                .workers = arguments.threads ? *arguments.threads : defaultWorkers(),
-                               .keepsRemains = arguments.keeps};
+                               .memoryBytes = defaultMemoryLimit(),
+                               .keepsRemains = arguments.keeps,
+                               .observes = arguments.publication.format.name == "json"};
   if (arguments.timeout) options.timeout = std::chrono::duration<double>(*arguments.timeout);
   if (!arguments.replay.empty()) {
     options.replay = harness::parseScheduleFile(readInput(arguments.replay, limits::dataBytes));
+    if (options.replay->variant && config.model.empty())
+      throw fileError(arguments.replay, "is a trace of a mismatch with a model", "give that with --model");
+    // A trace of a built-in property has the user's own actions, and no use for a model.
+    if (!options.replay->variant) config.model.clear();
     if (!arguments.threads && !arguments.request.runs) options.workers = std::min<std::size_t>(options.workers, 2);
   }
   options.onRead = [&](const std::vector<std::string>& files, const std::vector<Diagnostic>& warnings) {
@@ -114,7 +123,8 @@ ExitStatus runTestCommand(const TestArguments& arguments) {
     const ProgressLine progress(status, "testing");
     work();
   };
-  return publishAndSave(arguments, harness::testOperators(std::move(config), options), inputs);
+  const auto test = config.model.empty() ? harness::testOperators : harness::testAgainstModel;
+  return publishAndSave(arguments, test(std::move(config), options), inputs);
 }
 
 void addSubject(CLI::App& command, TestArguments& arguments) {
@@ -143,8 +153,10 @@ Subcommand addTestCommand(CLI::App& app) {
   CLI::App& command =
       *app.add_subcommand("test", "Run an operator's binary through races, on a control plane of its own");
   addSubject(command, *arguments);
+  command.add_option("--model", arguments->flags.model, "Hold the operator to this model, and try its counterexamples")
+      ->type_name("MODEL");
   CheckRequest& request = arguments->request;
-  addSettings(command, request.selection.settings, "Override a fault budget");
+  addSettings(command, request.selection.settings, "Override a fault budget, or choose among the model's variants");
   command.add_option("--property", request.selection.properties, "Judge only this property")
       ->type_name("NAME")
       ->allow_extra_args(false);

@@ -10,6 +10,9 @@ probate_add_component(audit FOLDERS audit audit/data audit/live audit/log audit/
 
 probate_add_component(harness BATCH 18
   FOLDERS harness harness/gate harness/http harness/input harness/plane harness/processes harness/run harness/search
+    harness/draft harness/match
   LIBRARIES nlohmann_json::nlohmann_json OpenSSL::SSL PkgConfig::LIBEVENT)
 target_include_directories(probate_harness SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 probate_hardly_optimise(probate_harness)
+# Following a run on a model is a search, so this part is optimised.
+probate_add_component(harness_model FOLDERS harness/model LIBRARIES nlohmann_json::nlohmann_json)

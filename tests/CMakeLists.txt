@@ -81,10 +81,10 @@ gtest_discover_tests(probate_tests TEST_FILTER "-*Property.*:*Slow.*:*Live.*" PR
 gtest_discover_tests(probate_tests TEST_FILTER "*Property.*" PROPERTIES LABELS property DISCOVERY_TIMEOUT 60)
 gtest_discover_tests(probate_tests TEST_FILTER "*Slow.*" PROPERTIES LABELS slow DISCOVERY_TIMEOUT 60)
 
-gtest_discover_tests(probate_tests TEST_FILTER "*Live.*-HarnessLive.*"
+gtest_discover_tests(probate_tests TEST_FILTER "*Live.*-*HarnessLive.*"
   PROPERTIES LABELS live TIMEOUT 1200 DISCOVERY_TIMEOUT 60)
 # Each has a control plane of its own, so fewer of them run at once.
-gtest_discover_tests(probate_tests TEST_FILTER "HarnessLive.*"
+gtest_discover_tests(probate_tests TEST_FILTER "*HarnessLive.*"
   PROPERTIES LABELS live PROCESSORS 2 TIMEOUT 1200 DISCOVERY_TIMEOUT 60)
 
 add_test(NAME audit.live COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/audit_live.sh" $<TARGET_FILE:probate>)

@@ -4,13 +4,12 @@
 
 #include <fmt/core.h>
 
-#include <filesystem>
-
-#include "base/signals.h"
 #include "base/text.h"
 #include "cluster/harness/run/user.h"
 #include "cluster/harness/run/worker.h"
 #include "cluster/harness/search/search.h"
+#include "cluster/harness/search/search_parts.h"
+#include "cluster/harness/test_session.h"
 #include "model/tables/definitions.h"
 
 namespace probate::harness {
@@ -29,8 +28,7 @@ std::set<BuiltInProperty> selectedProperties(const TestConfig& config, const Tes
 std::string doubtAbout(const TestConfig& config, BuiltInProperty property, const SearchState& state,
                        const std::optional<LimitReached>& limit, bool isCutShort) {
   if (state.doubts.contains(property)) return state.doubts.at(property);
-  if (isCutShort)
-    return limit->kind == LimitReached::Kind::Interrupt ? "the test was interrupted" : "the time limit was reached";
+  if (isCutShort) return reasonOf(*limit);
   for (std::size_t index = 0; index < config.operators.size(); ++index) {
     if (!state.reacted.contains(index)) return config.operators[index].name + " never reacted to the applied objects";
   }
@@ -90,43 +88,23 @@ void describeActions(const Subject& subject, const SearchState& state, TestResul
         fmt::format("actions on {} of the {} dependents", all.size() - can.dependents.size(), all.size()));
 }
 
-/// The page shows the lines that a story names, if they are of Go files that are at hand.
-Source sourceFor(const std::string& path) {
-  std::error_code problem;
-  try {
-    if (path.ends_with(".go") && std::filesystem::is_regular_file(path, problem))
-      return Source::read(path, limits::modelBytes);
-  } catch (const InputError&) {
-    // The story still has the line's number.
-  }
-  return {path, ""};
+std::string observedText(const Subject& subject, const SearchState& state) {
+  Observations observations = state.observer.observations();
+  observations.space = subject.manifests.space;
+  observations.actions = state.actionsTaken;
+  for (std::size_t index = 0; index < observations.operators.size(); ++index)
+    observations.operators[index].name = subject.config.operators[index].name;
+  return observationsJson(observations).dump(-1, ' ', false, Json::error_handler_t::replace);
 }
 
-void addSources(const Story& story, Sources& sources) {
-  for (const StoryStep& step : story.steps) {
-    const auto isIt = [&](const Source& file) { return file.path() == step.place.path; };
-    if (std::none_of(sources.files().begin(), sources.files().end(), isIt)) sources.add(sourceFor(step.place.path));
-  }
-}
-
-TestOutput outputOf(const Subject& subject, const TestOptions& options, const WorkerPool& pool,
-                    const SearchState& state, const std::optional<LimitReached>& limit) {
-  const TestConfig& config = subject.config;
-  TestResult test{.subject = {{}, Sources(Source(config.title, ""))},
-                  .outcome = {.budgets = config.budgets,
-                              .release = pool.size() == 0 ? 0 : pool.anyWorker().release(),
-                              .runs = pool.runs()},
-                  .effort = state.effort};
-  test.subject.agents = {{"user", false}};
-  for (const OperatorConfig& each : config.operators) test.subject.agents.push_back({each.name, true});
-  if (state.firstRun && !state.reacted.empty() && !options.replay) describeActions(subject, state, test);
-  if (state.firstRun && state.firstRun->fixedPort && options.workers > 1) {
-    test.notes.push_back(fmt::format(
-        "Runs went one at a time, as the operator listens on port {}. Turn that off, or pass it {{port}}, as in "
-        "--health-probe-bind-address=127.0.0.1:{{port}}.",
-        *state.firstRun->fixedPort));
-  }
-
+TestOutput outputOf(const TestSession& session, const SearchState& state, const std::optional<LimitReached>& limit) {
+  const TestConfig& config = session.subject.config;
+  const TestOptions& options = session.options;
+  TestResult test = session.emptyResult(state.firstRun ? state.firstRun->fixedPort : std::nullopt);
+  test.effort = state.effort;
+  test.outcome.runs -= state.locatingRuns;
+  if (state.firstRun && options.observes && !options.replay) test.observed = observedText(session.subject, state);
+  if (state.firstRun && !state.reacted.empty() && !options.replay) describeActions(session.subject, state, test);
   // With a time limit alone, the search is meant to go on until then.
   const bool isCutShort =
       limit && (limit->kind == LimitReached::Kind::Interrupt || options.request.runs || !state.hasDonePlainRuns);
@@ -159,30 +137,16 @@ TestOutput testOperators(TestConfig config, const TestOptions& options) {
   }
   searching.hasTimeout = options.timeout.has_value();
   searching.workers = options.workers;
+  searching.observes = options.observes && !options.replay;
   if (options.replay) config.budgets[Fault::Lag] = options.replay->lag;
-  completeConfig(config);
-  Subject subject{config, readManifests(config)};
-  options.onRead(subject.manifests.files, subject.manifests.warnings);
-
-  deferInterrupts();
-  deferBrokenPipes();
-  std::optional<Clock::time_point> deadline;
-  if (options.timeout) deadline = Clock::now() + std::chrono::duration_cast<Duration>(*options.timeout);
-  Limits limits(deadline, SIZE_MAX, wasInterrupted);
-  subject.programs = findControlPlanePrograms(limits);
-
-  WorkerPool pool(subject, limits);
-  Confirmer confirmer(pool, subject.config, options.keepsRemains);
+  TestSession session(std::move(config), options);
+  Confirmer confirmer(session.pool, session.subject.config, options.keepsRemains);
   SearchState state;
-  Search search(pool, confirmer, subject.config, searching, state);
-  std::optional<LimitReached> limit;
-  try {
-    options.supervise([&] { return search.status(); },
-                      [&] { options.replay ? search.replay(options.replay->schedule) : search.run(); });
-  } catch (const LimitReached& reached) {
-    limit = reached;
-  }
-  return outputOf(subject, options, pool, state, limit);
+  Search search(session.pool, confirmer, session.subject.config, searching, state);
+  const std::optional<LimitReached> limit =
+      session.supervise([&] { return search.status(); },
+                        [&] { options.replay ? search.replay(options.replay->schedule) : search.run(); });
+  return outputOf(session, state, limit);
 }
 
 }  // namespace probate::harness

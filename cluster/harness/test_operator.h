@@ -15,9 +15,13 @@ struct TestOptions {
   CheckRequest request;
   std::optional<std::chrono::duration<double>> timeout;
   std::size_t workers = 1;
+  /// For checking a model.
+  std::size_t memoryBytes = SIZE_MAX;
   /// In place of a search.
   std::optional<SavedSchedule> replay;
   bool keepsRemains = false;
+  /// Whether the results are to say what the operators do, for `probate init`. That takes a run for each write.
+  bool observes = false;
   /// Is given the files that the test reads and their warnings, before anything is started.
   std::function<void(const std::vector<std::string>&, const std::vector<Diagnostic>&)> onRead;
   /// Runs the work, and may ask for a line about its progress from another thread.
@@ -33,5 +37,7 @@ struct TestOutput {
 
 /// Throws InputError. Whatever it starts has ended when it returns.
 TestOutput testOperators(TestConfig config, const TestOptions& options);
+/// The same for a test that has a model. It checks the model too.
+TestOutput testAgainstModel(TestConfig config, const TestOptions& options);
 
 }  // namespace probate::harness

@@ -16,6 +16,8 @@ struct Repertoire {
   std::vector<std::string> dependents;
   /// With `Create` the objects are not created a second time.
   std::set<ActionKind> without;
+  /// With a model, the writes of its actors, which take the place of all those.
+  std::optional<std::set<std::string>> acts;
 };
 
 /// It has no perturbation.

@@ -21,6 +21,8 @@ enum class ActionKind {
   DeleteNamespace,
   AddFinalizer,
   RemoveFinalizer,
+  /// A write by one of a model's actors, which its target names.
+  Act,
 };
 
 /// Saved traces hold the names in these tables, so they must not change.
@@ -34,6 +36,7 @@ inline constexpr auto actionTable = std::to_array<Named<ActionKind>>({
     {ActionKind::DeleteNamespace, "delete-namespace"},
     {ActionKind::AddFinalizer, "third-party-finalizer"},
     {ActionKind::RemoveFinalizer, "third-party-release"},
+    {ActionKind::Act, "act"},
 });
 
 struct Action {
@@ -111,6 +114,8 @@ struct Opportunity {
   Perturbation perturbation;
   /// Those that most often show a bug are near zero.
   int rank = 0;
+  /// How many steps the run had taken.
+  std::size_t position = 0;
 };
 
 Schedule withPerturbation(Schedule schedule, const Opportunity& opportunity);

@@ -28,6 +28,8 @@ ScheduleGenerator::Parent& ScheduleGenerator::drawParent() {
 }
 
 Action ScheduleGenerator::drawAction() const {
+  if (const auto& acts = repertoire_.acts)
+    return {ActionKind::Act, acts->empty() ? "" : draws::among(std::vector(acts->begin(), acts->end()))};
   std::vector<Action> actions;
   for (const Scenario& scenario : scenariosOf(repertoire_)) {
     for (std::size_t phase = 1; phase < scenario.schedule.phases.size(); ++phase) {

@@ -78,6 +78,7 @@ class ModelHtml {
     for (const Entry& entry : design.otherFlaws)
       others.push_back(linkTo(anchorOf(entry), nameHtml(entry.result().property)));
     if (!others.empty()) points += fmt::format("<li>{}{}.</li>", otherFlawsLead, enumerate(others));
+    if (!design.binaryText.empty()) points += "<li>" + xmlText(design.binaryText) + "</li>";
     return fmt::format(
         "<li class=\"design\"><div><h3>{}</h3> <span class=\"badge {}\">{} {}</span><p>{}</p></div><ul>{}</ul></li>\n",
         xmlText(design.term.name), nameOf(infoOf(design.safety).like), infoOf(design.safety).sign,
@@ -244,11 +245,9 @@ std::string htmlReport(const Report& report, const TextOptions& /*options*/) {
   std::string header;
   std::string main;
   std::string footer = xmlText(provenanceText(report));
-  if (report.test) {
-    main = testHtml(report);
-  } else if (overall.label.empty()) {
+  if (overall.label.empty()) {
     main = fmt::format("<h1>{}</h1>\n<p class=\"headline\">{}</p>\n", xmlText(titleOf(report)), overall.rest);
-  } else {
+  } else if (!report.test) {
     const std::string standing =
         fmt::format("Against the model's expectations: <b>{}</b>{}", overall.label, overall.rest);
     if (overall.standing != Standing::AsExpected) header = standing;
@@ -262,6 +261,7 @@ std::string htmlReport(const Report& report, const TextOptions& /*options*/) {
     contents += linkTo(fmt::format("m{}", model), xmlText(report.models[model].model.path()));
     main += ModelHtml(report, model).write();
   }
+  if (report.test) main += testHtml(report);
   return page(titleOf(report),
               fmt::format("{}{}<main>\n{}</main>\n<footer class=\"note\"><p>{}</p></footer>\n{}",
                           header.empty() ? "" : "<header>" + header + "</header>\n",

@@ -87,6 +87,8 @@ Json resultJson(const Entry& own, const Result& joined) {
   if (result.vacuity != Vacuity::None) json["vacuous"] = vacuityText(result.vacuity);
   if (!result.reason.empty()) json["reason"] = result.reason;
   if (result.counterexample) addCounterexample(model, result, json);
+  if (result.confirmation)
+    json.update({{"confirmed", result.confirmation->isConfirmed}, {"confirmation", result.confirmation->text}});
   if (result.witness) json["witness"] = storyJson(*result.witness, model.path());
   if (result.isCertified) json["certified"] = true;
   if (result.isCertified && !joined.certificatePath.empty())
@@ -210,14 +212,26 @@ Json requestJson(const CheckRequest& request) {
   return json;
 }
 
-std::string testJson(const Report& report) {
+Json matchJson(const MatchResult& match) {
+  Json json = {{"model", match.model},
+               {"options", valuesJson(match.options)},
+               {"runs", match.runs},
+               {"matchedRuns", match.matchedRuns},
+               {"matchedWrites", match.matchedWrites},
+               {"unmadeCalls", Json::array()},
+               {"notes", match.notes}};
+  for (const ModelCall& call : match.unmadeCalls)
+    json["unmadeCalls"].push_back({{"file", call.place.path}, {"line", call.place.line}, {"text", call.text}});
+  if (!match.sideBySide.empty()) json["sideBySide"] = match.sideBySide;
+  return json;
+}
+
+/// The test's results go before those of its model, if it has one.
+void addTestJson(const Report& report, Json& root) {
   const TestResult& test = *report.test;
   const VariantResult& outcome = test.outcome;
-  Json root = {{"format", resultsFormat},
-               {"version", report.version},
-               {"request", requestJson(report.request)},
-               {"results", Json::array()}};
   root["request"]["engine"] = liveEngine;
+  const Json ofModel = std::exchange(root["results"], Json::array());
   for (const Result& result : outcome.results) {
     Json json = {{"model", test.subject.path()},
                  {"options", Json::object()},
@@ -233,7 +247,12 @@ std::string testJson(const Report& report) {
     if (!result.reason.empty()) json["reason"] = result.reason;
     if (result.counterexample) addCounterexample(test.subject, result, json);
     if (test.outputs.contains(result.property)) json["output"] = test.outputs.at(result.property);
+    if (!test.matches.empty()) json.update(matchJson(test.matches.at(root["results"].size())));
     root["results"].push_back(std::move(json));
+  }
+  root["results"].insert(root["results"].end(), ofModel.begin(), ofModel.end());
+  if (report.models.empty()) {
+    for (const char* member : {"ignored", "warnings", "models"}) root.erase(member);
   }
   const std::vector<Source>& files = test.subject.sources.files();
   Json& json = root["test"] = fileJson(files.front());
@@ -244,7 +263,7 @@ std::string testJson(const Report& report) {
                {"runs", outcome.runs}});
   for (const auto& [member, name] : effortTable) json[std::string(name)] = test.effort.*member;
   json.update({{"actions", test.actions}, {"untriedActions", test.untriedActions}, {"notes", test.notes}});
-  return jsonText(root) + "\n";
+  if (!test.observed.empty()) json["observed"] = Json::parse(test.observed);
 }
 
 Json findingJson(const Finding& finding) {
@@ -291,7 +310,6 @@ std::string auditJson(const AuditResult& audit, const std::string& version) {
 }  // namespace
 
 std::string jsonReport(const Report& report, const TextOptions& /*options*/) {
-  if (report.test) return testJson(report);
   if (report.audit) return auditJson(*report.audit, report.version);
   Json root = {{"format", resultsFormat},  {"version", report.version}, {"request", requestJson(report.request)},
                {"results", Json::array()}, {"ignored", Json::array()},  {"warnings", Json::array()},
@@ -319,6 +337,7 @@ std::string jsonReport(const Report& report, const TextOptions& /*options*/) {
     }
     root["models"].push_back(modelJson(report, model));
   }
+  if (report.test) addTestJson(report, root);
   return jsonText(root) + "\n";
 }
 

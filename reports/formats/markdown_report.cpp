@@ -85,10 +85,9 @@ std::string testMarkdown(const Report& report, CommentBudget& budget, Stories st
   std::string text = fmt::format("### {}\n\n{}.\n\n| Property | Verdict | |\n|---|---|---|\n",
                                  inlineCode(report.test->subject.path()), testHeading(report));
   for (const Evidence& evidence : all)
-    text +=
-        fmt::format("| {} | {}&nbsp;{} | {} |\n", evidence.rule, evidence.sign, evidence.label, prose(evidence.brief));
-  for (const Detail& detail : extentOf(*report.test))
-    text += fmt::format("\n**{}:** {}\n", detail.label, prose(detail.text));
+    text += fmt::format("| {} | {}&nbsp;{} | {} |\n", evidence.subject.empty() ? evidence.rule : prose(evidence.name()),
+                        evidence.sign, evidence.label, prose(evidence.brief));
+  for (const Detail& detail : extentOf(report)) text += fmt::format("\n**{}:** {}\n", detail.label, prose(detail.text));
   text = budget.take(text + "\n", "table");
   for (const Evidence& evidence : all) {
     if (evidence.story == nullptr || stories == Stories::None) continue;
@@ -178,7 +177,8 @@ class ModelMarkdown {
     }
     std::vector<std::string> others;
     for (const Entry& entry : design.otherFlaws) others.push_back(propertyCode(entry));
-    return others.empty() ? text : text + fmt::format("  - {} {}.\n", otherFlawsLead, enumerate(others));
+    if (!others.empty()) text += fmt::format("  - {} {}.\n", otherFlawsLead, enumerate(others));
+    return design.binaryText.empty() ? text : text + fmt::format("  - {}\n", prose(design.binaryText));
   }
 
   [[nodiscard]] std::string rowText(const VariantResult& variant, const std::vector<std::size_t>& columns) const {

@@ -27,14 +27,15 @@ std::string testText(const Report& report, const TextOptions& options) {
   std::string text = style.paint(test.subject.path(), Tone::Bold) + ": " + testHeading(report) + "\n\n";
   for (std::size_t index = 0; index < all.size(); ++index) {
     text +=
-        "  " + style.cell(all[index].label, verdictWidth, toneOf(all[index].outcome, Tone::Plain)) + all[index].rule +
+        "  " + style.cell(all[index].label, verdictWidth, toneOf(all[index].outcome, Tone::Plain)) + all[index].name() +
         (test.outcome.results[index].vacuity == Vacuity::None ? ""
                                                               : style.paint(" (the operator made none)", Tone::Faint)) +
         "\n";
   }
   std::set<std::string> said;
   for (Evidence evidence : all) {
-    const bool isWorthWords = evidence.story != nullptr || evidence.outcome != TestOutcome::Passed;
+    const bool isWorthWords =
+        evidence.story != nullptr || evidence.outcome != TestOutcome::Passed || !test.matches.empty();
     if (!isWorthWords || (evidence.story == nullptr && !said.insert(evidence.statement).second)) continue;
     const auto isAlike = [&](const Evidence& other) { return other.statement == evidence.statement; };
     const bool standsAlone = evidence.story != nullptr || std::count_if(all.begin(), all.end(), isAlike) == 1;
@@ -43,7 +44,7 @@ std::string testText(const Report& report, const TextOptions& options) {
             evidenceText(evidence, style, 0, options.everyStep);
   }
   text += "\n";
-  for (const Detail& detail : extentOf(test))
+  for (const Detail& detail : extentOf(report))
     text += style.paragraph(detail.label + ": " + detail.text, 0, Tone::Faint);
   return text + "\n";
 }
@@ -57,14 +58,15 @@ std::string testHtml(const Report& report) {
       xmlText(titleOf(report)), overall.label, overall.rest, testHeading(report));
   std::string sections;
   for (const Evidence& evidence : all) {
-    const std::string link =
-        evidence.story == nullptr ? "" : fmt::format(" <a href=\"#{}\">See how</a>", evidence.rule);
+    const std::string anchor =
+        evidence.subject.empty() ? evidence.rule : fmt::format("{}-{}", evidence.rule, &evidence - all.data());
+    const std::string link = evidence.story == nullptr ? "" : fmt::format(" <a href=\"#{}\">See how</a>", anchor);
     html += fmt::format("<li><span class=\"badge {0}\">{1} {0}</span> <b>{2}</b>: {3}{4}</li>\n", evidence.label,
-                        evidence.sign, evidence.rule, xmlText(evidence.brief), link);
-    if (evidence.story != nullptr) sections += standingEvidenceHtml(evidence, evidence.rule);
+                        evidence.sign, xmlText(evidence.name()), xmlText(evidence.brief), link);
+    if (evidence.story != nullptr) sections += standingEvidenceHtml(evidence, anchor);
   }
   html += "</ul>\n<dl class=\"note\">";
-  for (const Detail& detail : extentOf(*report.test))
+  for (const Detail& detail : extentOf(report))
     html += fmt::format("<dt>{}</dt><dd>{}</dd>", detail.label, xmlText(detail.text));
   html += "</dl></section>\n" + sections;
   // The stepper takes its excerpts from these.

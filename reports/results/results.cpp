@@ -60,7 +60,7 @@ Standing standingOf(const ModelResult& checked) {
 Standing standingOf(const Report& report) {
   Standing worst = Standing::AsExpected;
   for (const ModelResult& checked : report.models) worst = worseOf(worst, standingOf(checked));
-  if (report.test) return standingOf(report.test->outcome);
+  if (report.test) return worseOf(worst, standingOf(report.test->outcome));
   if (!report.audit) return worst;
   for (const Finding& finding : report.audit->findings) {
     if (report.audit->fails(finding)) return Standing::Unexpected;

@@ -15,6 +15,7 @@
 #include "model/tables/blind_spots.h"
 #include "properties/verdict.h"
 #include "reports/results/finding.h"
+#include "reports/results/match.h"
 #include "reports/results/model_info.h"
 #include "reports/results/request.h"
 
@@ -95,6 +96,8 @@ struct Result {
   std::optional<Story> witness;
   /// The engine that gave the verdict, if a check with no `--engine` called in another.
   std::optional<Engine> decidedBy;
+  /// For a counterexample that `probate test` has tried.
+  std::optional<Confirmation> confirmation;
 
   [[nodiscard]] bool hasOtherNeeds() const;
   [[nodiscard]] Standing standing() const;
@@ -221,6 +224,10 @@ struct TestResult {
   std::vector<std::string> notes;
   /// By property, some lines that the operator printed.
   std::map<std::string, std::vector<std::string>> outputs;
+  /// With a model, one for each of its variants and so for each of the outcome's results.
+  std::vector<MatchResult> matches;
+  /// Without one, JSON that says what the operators were seen to do. Only `probate init` looks into it.
+  std::string observed;
 };
 
 /// What results call the engine of a test.
@@ -236,7 +243,7 @@ struct Report {
   /// Where several engines ran, each one's own report; and what they contradict each other on.
   std::vector<Report> parts;
   std::vector<std::string> contradictions;
-  /// In place of a check's models.
+  /// In place of a check's models, except that a test with a model has that too.
   std::optional<AuditResult> audit;
   std::optional<TestResult> test;
 

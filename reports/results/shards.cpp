@@ -10,6 +10,7 @@
 #include <algorithm>
 #include <deque>
 
+#include "base/add_once.h"
 #include "base/input_limits.h"
 #include "base/sha256.h"
 #include "base/text.h"
@@ -58,6 +59,7 @@ void requireSameCheck(const ShardReport& first, const ShardReport& other) {
   };
   require(std::equal(a.models.begin(), a.models.end(), b.models.begin(), b.models.end(), sameText), "models",
           modelsText(b), modelsText(a));
+  require(a.test.has_value() == b.test.has_value(), "commands", modelsText(b), modelsText(a));
   if (a.test && b.test) {
     const auto propertiesOf = [](const Report& report) {
       std::vector<std::string> names;
@@ -123,6 +125,29 @@ auto weaknessOf(const Result& result) {
                     found != nullptr ? found->story.steps.size() : 0);
 }
 
+void addMatch(MatchResult& all, const MatchResult& more) {
+  all.runs += more.runs;
+  all.matchedRuns += more.matchedRuns;
+  all.matchedWrites += more.matchedWrites;
+  std::erase_if(all.unmadeCalls, [&](const ModelCall& call) {
+    return std::none_of(more.unmadeCalls.begin(), more.unmadeCalls.end(), [&](const ModelCall& other) {
+      return other.place.line == call.place.line && other.text == call.text;
+    });
+  });
+  for (const std::string& note : more.notes) addOnce(all.notes, note);
+}
+
+/// Each shard of a test has checked the whole model, and has tried all its counterexamples.
+void addConfirmations(ModelResult& all, const ModelResult& more) {
+  for (std::size_t variant = 0; variant < std::min(all.variants.size(), more.variants.size()); ++variant) {
+    for (std::size_t property = 0; property < all.properties.size(); ++property) {
+      std::optional<Confirmation>& own = all.variants[variant].results[property].confirmation;
+      const std::optional<Confirmation>& other = more.variants[variant].results[property].confirmation;
+      if (own && !own->isConfirmed && other && other->isConfirmed) own = other;
+    }
+  }
+}
+
 void addTest(TestResult& all, const TestResult& more) {
   all.outcome.runs += more.outcome.runs;
   for (const auto& each : effortTable) all.effort.*each.key += more.effort.*each.key;
@@ -130,8 +155,10 @@ void addTest(TestResult& all, const TestResult& more) {
     Result& best = all.outcome.results[index];
     const Result& other = more.outcome.results[index];
     if (other.vacuity == Vacuity::None) best.vacuity = Vacuity::None;
+    if (!all.matches.empty()) addMatch(all.matches[index], more.matches[index]);
     if (weaknessOf(other) >= weaknessOf(best)) continue;
     best = other;
+    if (!all.matches.empty()) all.matches[index].sideBySide = more.matches[index].sideBySide;
     all.outputs.erase(best.property);
     if (more.outputs.contains(best.property)) all.outputs[best.property] = more.outputs.at(best.property);
   }
@@ -268,8 +295,11 @@ Report mergeShards(const std::vector<ShardReport>& shards) {
   const std::vector<const ShardReport*> ordered = inShardOrder(shards);
   if (Report merged = ordered[0]->report; merged.test) {
     merged.request.shard = {};
-    for (std::size_t index = 1; index < ordered.size(); ++index)
+    for (std::size_t index = 1; index < ordered.size(); ++index) {
       addTest(*merged.test, ordered[index]->report.test.value());
+      if (!merged.models.empty()) addConfirmations(merged.models[0], ordered[index]->report.models[0]);
+    }
+    for (ModelResult& checked : merged.models) checked.warnings = vacuityWarnings(checked);
     return merged;
   }
   std::vector<Report> parts;

@@ -118,6 +118,8 @@ void readResult(const JsonInput& json, const SavedModel& model, VariantResult& v
   if (const auto vacuous = json.find("vacuous")) result.vacuity = vacuous->keyIn(vacuityTable);
   if (const auto reason = json.find("reason")) result.reason = reason->string();
   if (const auto witness = json.find("witness")) result.witness = readStory(*witness, model);
+  if (const auto confirmed = json.find("confirmed"))
+    result.confirmation = {confirmed->boolean(), json["confirmation"].string()};
   result.isCertified = readFlag(json, "certified");
   if (const auto engine = json.find("decidedBy")) result.decidedBy = engine->keyIn(engineTable);
   if (const auto certificate = json.find("certificate")) result.certificatePath = (*certificate)["file"].string();
@@ -303,7 +305,22 @@ void readVariants(const JsonInput& json, const SavedModel& model, std::vector<Re
   }
 }
 
-Report readTest(const JsonInput& file) {
+MatchResult readMatch(const JsonInput& json) {
+  MatchResult match{.model = json["model"].string(),
+                    .runs = json["runs"].natural(),
+                    .matchedRuns = json["matchedRuns"].natural(),
+                    .matchedWrites = json["matchedWrites"].natural(),
+                    .sideBySide = readStrings(json, "sideBySide"),
+                    .notes = json["notes"].strings()};
+  for (const std::string& name : json["options"].keys())
+    match.options.push_back({name, parseLiteral(json["options"][name])});
+  for (const JsonInput& call : json["unmadeCalls"].items())
+    match.unmadeCalls.push_back({{call["file"].string(), readNumber(call["line"])}, call["text"].string()});
+  return match;
+}
+
+/// It takes the first of the results, and leaves those of its model.
+TestResult readTest(const JsonInput& file, ExpectedItems& results) {
   const JsonInput json = file["test"];
   const SavedModel subject(json);
   TestResult test{.subject = subject.info(),
@@ -314,15 +331,19 @@ Report readTest(const JsonInput& file) {
                   .untriedActions = json["untriedActions"].strings(),
                   .notes = json["notes"].strings()};
   for (const auto& [member, name] : effortTable) test.effort.*member = json[std::string(name)].natural();
-  for (const JsonInput& result : file["results"].items()) {
-    const std::string property(infoOf(result["property"].keyIn(builtInPropertyTable)).name);
+  if (const auto observed = json.find("observed")) test.observed = jsonText(observed->json(), -1);
+  const bool hasModel = results.peek() != nullptr && (*results.peek())["property"].string() == matchProperty;
+  while (results.peek() != nullptr && (*results.peek())["engine"].string() == liveEngine) {
+    const JsonInput& result = results.next(hasModel ? Json{{"property", matchProperty}} : Json::object());
+    const std::string property(hasModel ? matchProperty : infoOf(result["property"].keyIn(builtInPropertyTable)).name);
+    if (hasModel) test.matches.push_back(readMatch(result));
     if (result["verdict"].keyIn(verdictTable) == Verdict::Holds || result.find("possible"))
       result["verdict"].fail("is not that of a test", damagedHint);
     readResult(result, subject, test.outcome);
     if (const auto output = result.find("output")) test.outputs[property] = output->strings();
   }
   if (test.outcome.results.empty()) file["results"].fail("is empty", damagedHint);
-  return {.request = readRequest(file["request"], true), .version = file["version"].string(), .test = std::move(test)};
+  return test;
 }
 
 }  // namespace
@@ -330,21 +351,26 @@ Report readTest(const JsonInput& file) {
 ShardReport readResults(const Source& source) {
   const JsonInput file = JsonInput::parse(source);
   requireResultsFormat(file);
-  if (file.find("test")) return {source.path(), readTest(file)};
-  const CheckRequest request = readRequest(file["request"]);
+  ExpectedItems results(file["results"]);
+  const std::optional<TestResult> test = file.find("test") ? std::optional(readTest(file, results)) : std::nullopt;
+  const CheckRequest request = readRequest(file["request"], test.has_value());
   std::vector<Report> parts;
   for (const Engine engine : request.engines()) parts.push_back({engine, request, file["version"].string()});
 
   bool countsSkips = true;
-  ExpectedItems results(file["results"]);
-  for (const JsonInput& json : file["models"].items()) {
+  for (const JsonInput& json : readItems(file, "models")) {
     const SavedModel model(json);
     for (Report& part : parts) part.models.push_back(readPlan(json, model.info(), file));
     readVariants(json, model, parts, results);
     countsSkips = countsSkips && json.find("skipped");
   }
   results.finish();
-  return {source.path(), compareEngines(std::move(parts)), countsSkips};
+  Report report = compareEngines(std::move(parts));
+  if (test && !report.models.empty() &&
+      (report.models.size() > 1 || report.models[0].variants.size() != test->matches.size()))
+    file["models"].fail("is not the model of this test", damagedHint);
+  report.test = test;
+  return {source.path(), std::move(report), countsSkips};
 }
 
 }  // namespace probate

@@ -11,6 +11,7 @@
 
 #include "base/text.h"
 #include "reports/wording/caveat_text.h"
+#include "reports/wording/match_text.h"
 #include "reports/wording/phrases.h"
 #include "reports/wording/result_text.h"
 
@@ -225,6 +226,7 @@ class Concluder {
   [[nodiscard]] Assessment assess(const Indices& group) const {
     Assessment design{.term = {"This design"}, .variants = group.size()};
     addFlaws(group, design);
+    design.binaryText = binaryText(report_, group);
     if (hasOptions())
       design.term =
           termOf(checked_.model.options[subject_], checked_.variants[group[0]].variant.options[subject_].value);

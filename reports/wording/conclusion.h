@@ -73,6 +73,8 @@ struct Assessment {
   /// How the safe variants fare under stress, and their first breach.
   std::string stressText;
   std::optional<Entry> breach;
+  /// Whether a binary matched these variants, and showed their violations.
+  std::string binaryText;
 };
 
 inline constexpr std::string_view otherFlawsLead = "In some of those variants it also violates";

@@ -190,6 +190,10 @@ std::string effortText(const Report& report, std::span<const VariantResult> vari
 
 std::string provenanceText(const Report& report) {
   if (report.audit) return fmt::format("Audited by Probate {}.", report.version);
+  if (report.test && !report.models.empty())
+    return fmt::format(
+        "Checked and tested by Probate {}. What is proved is proved of the model, and the binary was only tested.",
+        report.version);
   if (report.test)
     return fmt::format("Tested by Probate {}. A test can show a bug, but never that there is none.", report.version);
   std::vector<std::string> engines;

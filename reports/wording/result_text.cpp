@@ -127,6 +127,7 @@ std::vector<Detail> detailsOf(const Entry& entry) {
     details = {{"Faults", needsText(result)}, {"Shrinking", shrinkingText(*result.counterexample)}};
   if (result.counterexample && !otherRunsText(*result.counterexample).empty())
     details.push_back({"Other runs", otherRunsText(*result.counterexample)});
+  if (result.confirmation) details.push_back({"On the binary", result.confirmation->text});
   for (const Fault fault : result.caveats)
     details.push_back({fmt::format("Caveat: {}", infoOf(fault).cause), caveatCommand(entry, fault), true});
   for (const Entry& own : entry.byEngine()) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.h"
+#include "reports/wording/match_text.h"
 #include "reports/wording/phrases.h"
 
 namespace probate {
@@ -10,6 +11,7 @@ namespace {
 
 /// A test cannot see how a reconcile ends, or an assert.
 std::string meaningForBinary(const std::string& property) {
+  if (property == matchProperty) return std::string(matchMeaning);
   const BuiltInProperty which = keyNamed(builtInPropertyTable, property).value();
   if (which == BuiltInProperty::Assertions) return "The operator neither exits nor panics.";
   return std::string(which == BuiltInProperty::Converges ? "In the end, writes stop." : infoOf(which).meaning);
@@ -75,16 +77,22 @@ std::vector<Evidence> evidenceOfTest(const Report& report) {
   const TestResult& test = *report.test;
   for (const Result& result : test.outcome.results) {
     const bool isViolated = result.verdict == Verdict::Violated;
+    const MatchResult* match = test.matches.empty() ? nullptr : &test.matches[all.size()];
     const std::string title =
-        fmt::format("{} {}", result.property,
-                    result.verdict == Verdict::NotFound ? "is not violated in any run" : infoOf(result.verdict).claim);
+        fmt::format("{} {}{}", result.property,
+                    result.verdict == Verdict::NotFound ? "is not violated in any run" : infoOf(result.verdict).claim,
+                    match == nullptr ? "" : variantSuffix({match->options}));
     Evidence& evidence =
         all.emplace_back(Evidence{.rule = result.property, .meaning = meaningForBinary(result.property)});
     evidence.label = nameOf(result.verdict);
     evidence.sign = infoOf(result.verdict).sign;
     evidence.title = title;
     evidence.heading = title + (isViolated && result.expectedViolated ? ", as expected" : "");
-    evidence.brief = statementOf(result, test.outcome.runs);
+    evidence.brief = match == nullptr ? statementOf(result, test.outcome.runs) : matchStatement(result, *match);
+    if (match != nullptr) {
+      evidence.subject = variantText({match->options});
+      evidence.tree = match->sideBySide;
+    }
     evidence.statement = evidence.brief + (isViolated ? " " + needsText(result) : "");
     evidence.message = title + ". " + evidence.statement;
     evidence.story = isViolated ? &result.counterexample->story : nullptr;
@@ -98,7 +106,7 @@ std::vector<Evidence> evidenceOfTest(const Report& report) {
     evidence.fingerprint = {"probateFinding/v1", title};
     evidence.tags = {{"verdict", std::string(evidence.label)}};
     if (isViolated) evidence.details = {{"Shrinking", shrinkingText(*result.counterexample)}};
-    if (!isViolated) evidence.details = extentOf(test);
+    if (!isViolated) evidence.details = extentOf(report);
   }
   return all;
 }
@@ -110,8 +118,10 @@ std::string testHeading(const Report& report) {
                      report.request.seed);
 }
 
-std::vector<Detail> extentOf(const TestResult& test) {
-  std::vector<Detail> details = {{"Tried", triedText(test)}};
+std::vector<Detail> extentOf(const Report& report) {
+  const TestResult& test = *report.test;
+  std::vector<Detail> details = matchDetails(report);
+  details.push_back({"Tried", triedText(test)});
   if (test.effort.replays == 0) details.push_back({"Not tried", untriedText(test)});
   for (const std::string& note : test.notes) details.push_back({"Note", note});
   return details;

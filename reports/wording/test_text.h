@@ -13,6 +13,6 @@ std::vector<Evidence> evidenceOfTest(const Report& report);
 std::string testHeading(const Report& report);
 
 /// What was tried and what was not, and any notes.
-std::vector<Detail> extentOf(const TestResult& test);
+std::vector<Detail> extentOf(const Report& report);
 
 }  // namespace probate

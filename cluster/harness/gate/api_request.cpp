@@ -10,6 +10,8 @@
 namespace probate::harness {
 namespace {
 
+constexpr std::string_view protobufMagic("k8s\0", 4);
+
 std::vector<std::string> fieldsOf(const std::string& message, protozero::pbf_tag_type tag) {
   std::vector<std::string> values;
   for (protozero::pbf_reader reader(message); reader.next(tag, protozero::pbf_wire_type::length_delimited);)
@@ -43,6 +45,31 @@ Verb verbOf(const HttpRequest& request, const ApiRequest& api) {
   if (isStatus) return Verb::PatchStatus;
   if (type.starts_with("application/apply-patch")) return Verb::Apply;
   return type.starts_with("application/json-patch") ? Verb::JsonPatch : Verb::Patch;
+}
+
+Precondition preconditionOf(bool namesUid, bool namesVersion) {
+  if (namesVersion) return Precondition::Version;
+  return namesUid ? Precondition::Uid : Precondition::None;
+}
+
+/// A body that cannot be read is taken to have the strictest, so that no operator is wrongly said to lack one.
+Precondition preconditionIn(const std::string& body, bool deletes) try {
+  if (body.empty()) return Precondition::None;
+  if (body.starts_with(protobufMagic)) {
+    // The numbers are those of DeleteOptions and its Preconditions, or of ObjectMeta.
+    const std::string holder = fieldOf(fieldOf(body.substr(protobufMagic.size()), 2), deletes ? 2 : 1);
+    return preconditionOf(!fieldOf(holder, deletes ? 1 : 5).empty(), !fieldOf(holder, deletes ? 2 : 6).empty());
+  }
+  const Json json = Json::parse(body, nullptr, false);
+  if (json.is_discarded()) return Precondition::Version;
+  const auto names = [&](const std::string& member) {
+    if (!json.is_array()) return !textAt(json, {deletes ? "preconditions" : "metadata", member}).empty();
+    return std::any_of(json.begin(), json.end(),
+                       [&](const Json& each) { return textAt(each, {"path"}) == "/metadata/" + member; });
+  };
+  return preconditionOf(names("uid"), names("resourceVersion"));
+} catch (const protozero::exception&) {
+  return Precondition::Version;
 }
 
 /// Commas inside parentheses do not part a selector's requirements.
@@ -120,6 +147,8 @@ ApiRequest parseRequest(const HttpRequest& request) {
   api.name = take();
   api.subresource = take();
   api.verb = verbOf(request, api);
+  if (!isRead(api.verb) && api.verb != Verb::Create)
+    api.precondition = preconditionIn(request.body, infoOf(api.verb).deletes);
   if (api.verb == Verb::Create && api.name.empty()) {
     const Json outline = outlineOfBody(request.body, false);
     api.name = textAt(outline, {"metadata", "name"});
@@ -129,10 +158,9 @@ ApiRequest parseRequest(const HttpRequest& request) {
 }
 
 Json outlineOfBody(const std::string& body, bool isSecret) {
-  constexpr std::string_view magic("k8s\0", 4);
-  if (!body.starts_with(magic)) return Json::parse(body, nullptr, false);
+  if (!body.starts_with(protobufMagic)) return Json::parse(body, nullptr, false);
   try {
-    return outlineOfProtobuf(body.substr(magic.size()), isSecret);
+    return outlineOfProtobuf(body.substr(protobufMagic.size()), isSecret);
   } catch (const protozero::exception&) {
     // The server will refuse it, and say why.
     return {};

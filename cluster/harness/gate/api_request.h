@@ -6,6 +6,9 @@
 
 namespace probate::harness {
 
+/// What must be unchanged for a write to be accepted. Each is stricter than the last.
+enum class Precondition { None, Uid, Version };
+
 /// What a request asks of the API server.
 struct ApiRequest {
   /// The resource is empty for a path such as /version.
@@ -18,6 +21,7 @@ struct ApiRequest {
   Verb verb = Verb::GetLive;
   bool isWatch = false;
   std::map<std::string, std::string> parameters;
+  Precondition precondition = Precondition::None;
 
   [[nodiscard]] std::string parameter(const std::string& key) const {
     return parameters.contains(key) ? parameters.at(key) : "";

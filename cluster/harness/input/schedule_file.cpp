@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/json_input.h"
+#include "reports/results/match.h"
 
 namespace probate::harness {
 namespace {
@@ -27,10 +28,12 @@ Phase parsePhase(const JsonInput& json) {
 std::string scheduleFileText(const SavedSchedule& saved, const Story& story) {
   Json file = {{"format", scheduleFormat},
                {"engine", "live"},
-               {"property", infoOf(saved.property).name},
+               {"property", saved.variant ? matchProperty : infoOf(saved.property).name},
                {"summary", story.summary},
                {"lag", saved.lag},
                {"first", saved.schedule.isControlPlaneFirst ? "control-plane" : "operators"}};
+  if (saved.variant) file["set"] = Json::object();
+  for (const auto& [name, value] : saved.variant.value_or(std::vector<Setting>())) file["set"][name] = value;
   for (const auto& [action, perturbations] : saved.schedule.phases) {
     Json& phase = file["schedule"].emplace_back(Json{{"action", rowOf(actionTable, action.kind).name}});
     if (!action.target.empty()) phase["target"] = action.target;
@@ -58,8 +61,13 @@ SavedSchedule parseScheduleFile(const Source& source) {
     file["format"].fail(fmt::format("is {}, and this Probate reads traces up to format {}", format, scheduleFormat),
                         "use a newer Probate");
   }
-  SavedSchedule saved{.property = file["property"].keyIn(builtInPropertyTable),
-                      .lag = file["lag"].integer(0, limits::lag)};
+  SavedSchedule saved{.lag = file["lag"].integer(0, limits::lag)};
+  if (file["property"].string() == matchProperty) {
+    saved.variant.emplace();
+    for (const std::string& name : file["set"].keys()) saved.variant->push_back({name, file["set"][name].string()});
+  } else {
+    saved.property = file["property"].keyIn(builtInPropertyTable);
+  }
   if (saved.property == BuiltInProperty::ActorsFinish) file["property"].fail("is a property of models only");
   saved.schedule.isControlPlaneFirst = file["first"].oneOf({"operators", "control-plane"}) == 1;
   for (const JsonInput& phase : file["schedule"].items()) saved.schedule.phases.push_back(parsePhase(phase));

@@ -6,6 +6,7 @@
 #include "counterexamples/story/story.h"
 #include "generators/schedules/schedule.h"
 #include "model/tables/properties.h"
+#include "model/tables/variant.h"
 
 namespace probate::harness {
 
@@ -14,6 +15,8 @@ struct SavedSchedule {
   Schedule schedule;
   /// How far a cache may be behind.
   int lag = 1;
+  /// Given for a mismatch with a model, which has no `property`: the settings that choose its variant.
+  std::optional<std::vector<Setting>> variant;
 };
 
 /// The story is there for people, and is not read back.

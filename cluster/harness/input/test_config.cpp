@@ -26,9 +26,9 @@ constexpr auto omissibleTable = std::to_array<Named<ActionKind>>({
 
 class TestFileReader {
  public:
-  explicit TestFileReader(const Source& source) : source_(source) {
+  TestFileReader(const Source& source, const std::string& model) : source_(source) {
     const std::string folder = std::filesystem::path(source.path()).parent_path();
-    config_ = {.path = source.path(), .directory = folder.empty() ? "." : folder};
+    config_ = {.path = source.path(), .directory = folder.empty() ? "." : folder, .model = model};
   }
 
   TestConfig read(const Json& file) {
@@ -36,7 +36,10 @@ class TestFileReader {
       fail("kind", "this is a manifest, not a test", "give it with --apply, and the operator's command after --");
     requireKeys(file, "",
                 {"crds", "setup", "apply", "edit", "command", "operators", "env", "mayRemain", "without", "set",
-                 "properties", "expect", "patience"});
+                 "properties", "expect", "patience", "model"});
+    const std::vector<std::string> models = pathsAt(file, "model");
+    if (models.size() > 1) fail("model", "a test has one model");
+    if (config_.model.empty() && !models.empty()) config_.model = models[0];
     config_.definitions = pathsAt(file, "crds");
     config_.setup = pathsAt(file, "setup");
     config_.applied = pathsAt(file, "apply");
@@ -46,17 +49,17 @@ class TestFileReader {
     if (file.contains("command")) config_.operators.push_back({.command = wordsAt(file, "command")});
     for (const Json& each : file.value("operators", Json::array())) readOperator(each);
     for (const std::string& word : wordsAt(file, "without")) atKey("without", [&] { leaveOut(config_, word); });
-    for (const auto& pair : pairsAt(file, "set"))
-      atKey(pair.first, [&] { setBudget(config_, {pair.first, pair.second}); });
+    readSettings(file.value("set", Json()));
     config_.properties = propertiesAt(file, "properties");
     if (file.contains("expect")) {
       requireKeys(file["expect"], "expect", {"violated"});
       config_.expected = propertiesAt(file["expect"], "violated");
     }
     if (file.contains("patience")) {
-      if (!file["patience"].is_number() || file["patience"] < 1 || file["patience"] > 3600)
+      const Json seconds = Json::parse(wordOf(file["patience"], "patience"), nullptr, false);
+      if (!seconds.is_number() || seconds < 1 || seconds > 3600)
         fail("patience", "patience must be a number of seconds from 1 to 3600");
-      config_.patienceSeconds = file["patience"];
+      config_.patienceSeconds = seconds;
     }
     return config_;
   }
@@ -127,6 +130,16 @@ class TestFileReader {
     return pairs;
   }
 
+  /// An option of a model can have several values.
+  void readSettings(const Json& mapping) {
+    if (!mapping.is_null() && !mapping.is_object()) fail("set", "expected NAME: VALUE pairs under set");
+    for (const auto& member : mapping.items()) {
+      for (const std::string& value :
+           config_.model.empty() ? std::vector{wordOf(member.value(), member.key())} : wordsAt(mapping, member.key()))
+        atKey(member.key(), [&] { addSetting(config_, {member.key(), value}); });
+    }
+  }
+
   void readOperator(const Json& mapping) {
     requireKeys(mapping, "operators", {"command", "name", "env", "finalizers"});
     const std::vector<std::string> finalizers = wordsAt(mapping, "finalizers");
@@ -188,18 +201,19 @@ BuiltInProperty testedPropertyNamed(const std::string& name) {
   throw InputError(fmt::format("there is no property '{}'", name), suggest(name, names, "the properties are"));
 }
 
-TestConfig readTestFile(const Source& source) {
+TestConfig readTestFile(const Source& source, const std::string& model) {
   std::vector<Json> documents;
   yamlToJson({source.path(), source.text()}, [&](const std::string& json, int) {
     if (json != "null") documents.push_back(Json::parse(json));
   });
   if (documents.empty()) throw fileError(source.path(), "is empty", "a test names crds, apply and command");
-  TestConfig config = TestFileReader(source).read(documents.front());
+  TestConfig config = TestFileReader(source, model).read(documents.front());
   if (documents.size() > 1) throw fileError(source.path(), "has several YAML documents, and a test is one");
   return config;
 }
 
-void setBudget(TestConfig& config, const Setting& setting) {
+void addSetting(TestConfig& config, const Setting& setting) {
+  if (!config.model.empty()) return config.settings.push_back(setting);
   const std::optional<Fault> fault = budgetNamed(setting.name);
   std::vector<std::string> names;
   for (const PerturbationInfo& row : perturbationTable) {
@@ -226,6 +240,15 @@ void leaveOut(TestConfig& config, const std::string& action) {
     throw InputError(fmt::format("'{}' is no action that can be left out", action),
                      suggest(action, namesIn(omissibleTable), "those are"));
   config.without.insert(*kind);
+}
+
+bool mentions(const TestConfig& config, std::string_view mark) {
+  std::string words;
+  for (const OperatorConfig& each : config.operators) {
+    words += join(each.command, " ");
+    for (const auto& variable : each.environment) words += variable.second;
+  }
+  return words.find(mark) != std::string::npos;
 }
 
 void completeConfig(TestConfig& config) {

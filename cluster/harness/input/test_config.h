@@ -39,6 +39,9 @@ struct TestConfig {
   std::vector<std::string> mayRemain;
   std::set<ActionKind> without;
   Budgets budgets;
+  /// The model that the operators are held to, if any. `settings` are then its own, and decide the budgets too.
+  std::string model;
+  std::vector<Setting> settings;
   /// Those to judge, or none for all.
   std::set<BuiltInProperty> properties;
   std::set<BuiltInProperty> expected;
@@ -54,11 +57,15 @@ struct TestConfig {
 /// Those that a test judges, in the order in which it reports them.
 std::vector<BuiltInProperty> testedProperties();
 
-/// These throw InputError.
-TestConfig readTestFile(const Source& source);
+// These throw InputError.
+
+/// A `model` takes the place of the one that the file may name.
+TestConfig readTestFile(const Source& source, const std::string& model = "");
 BuiltInProperty testedPropertyNamed(const std::string& name);
-void setBudget(TestConfig& config, const Setting& setting);
+void addSetting(TestConfig& config, const Setting& setting);
 void leaveOut(TestConfig& config, const std::string& action);
+/// Whether an operator's command or a variable has the mark, such as "{port}".
+bool mentions(const TestConfig& config, std::string_view mark);
 /// Fills in names, and checks what can be checked without a cluster.
 void completeConfig(TestConfig& config);
 

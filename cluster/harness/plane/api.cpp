@@ -40,12 +40,21 @@ const Resource* Api::find(const std::string& group, const std::string& plural) c
   return nullptr;
 }
 
-std::string Api::pathOf(const ObjectKey& key, const std::string& apiVersion) const {
-  const Resource& resource = resources_.at(key.kind);
-  return fmt::format("/{}/{}{}/{}{}", key.kind.group.empty() ? "api" : "apis",
-                     apiVersion.empty() ? resource.apiVersion : apiVersion,
-                     resource.isNamespaced ? "/namespaces/" + percentEncoded(key.space) : "", resource.plural,
+std::vector<Resource> Api::named(const std::string& kind) const {
+  std::vector<Resource> found;
+  for (auto each = resources_.lower_bound({kind}); each != resources_.end() && each->first.name == kind; ++each)
+    found.push_back(each->second);
+  return found;
+}
+
+std::string Resource::pathOf(const ObjectKey& key, const std::string& version) const {
+  return fmt::format("/{}/{}{}/{}{}", kind.group.empty() ? "api" : "apis", version.empty() ? apiVersion : version,
+                     isNamespaced ? "/namespaces/" + percentEncoded(key.space) : "", plural,
                      key.name.empty() ? "" : "/" + percentEncoded(key.name));
+}
+
+std::string Api::pathOf(const ObjectKey& key, const std::string& apiVersion) const {
+  return resources_.at(key.kind).pathOf(key, apiVersion);
 }
 
 HttpRequest Api::creation(const Json& object) const {

@@ -10,6 +10,9 @@ struct Resource {
   std::string apiVersion;
   std::string plural;
   bool isNamespaced = false;
+
+  /// With no name it is the path of the collection.
+  [[nodiscard]] std::string pathOf(const ObjectKey& key, const std::string& version = "") const;
 };
 
 /// Direct calls to the API server, and the kinds that it serves.
@@ -26,7 +29,9 @@ class Api {
   [[nodiscard]] const Resource* find(const GroupKind& kind) const;
   [[nodiscard]] const Resource* find(const std::string& group, const std::string& plural) const;
 
-  /// The key's kind must be served. With no name it is the path of the collection.
+  /// Those of this name, in any group.
+  [[nodiscard]] std::vector<Resource> named(const std::string& kind) const;
+  /// The key's kind must be served.
   [[nodiscard]] std::string pathOf(const ObjectKey& key, const std::string& apiVersion = "") const;
   [[nodiscard]] HttpRequest creation(const Json& object) const;
   [[nodiscard]] HttpRequest deletion(const ObjectKey& key, const Json& options) const;

@@ -1,6 +1,7 @@
 #include "cluster/harness/run/history.h"
 
 #include "base/json_access.h"
+#include "base/text.h"
 #include "cluster/sandbox/object_json.h"
 
 namespace probate::harness {
@@ -36,11 +37,15 @@ bool Failure::isLike(const Failure& other) const {
   return property == other.property && (culprits.empty() || std::any_of(culprits.begin(), culprits.end(), isShared));
 }
 
-std::string stableName(const ObjectKey& key, const Stored& object) {
+std::string generatedPrefix(const ObjectKey& key, const Stored& object) {
   const std::string prefix = object ? textAt(*object, {"metadata", "generateName"}) : "";
   // A StatefulSet's Pods have a prefix too, and an ordinal after it.
-  const bool isGenerated = !prefix.empty() && key.name.starts_with(prefix) && key.name.size() == prefix.size() + 5;
-  const std::string name = isGenerated ? prefix + "*" : key.name;
+  return key.name.starts_with(prefix) && key.name.size() == prefix.size() + 5 ? prefix : "";
+}
+
+std::string stableName(const ObjectKey& key, const Stored& object) {
+  const std::string prefix = generatedPrefix(key, object);
+  const std::string name = prefix.empty() ? key.name : prefix + "*";
   std::string text = key.kind.name + (name.empty() ? "" : " ");
   for (std::size_t start = 0; start < name.size();) {
     const std::size_t end = std::min(name.find_first_of("-.", start), name.size());
@@ -53,6 +58,22 @@ std::string stableName(const ObjectKey& key, const Stored& object) {
 
 std::vector<Owner> referencesOf(const Stored& object) {
   return object ? ownerReferencesIn(*object) : std::vector<Owner>();
+}
+
+std::vector<std::string> changedPaths(const Json& before, const Json& after) {
+  std::set<std::string> paths;
+  for (const Json& operation : Json::diff(before, after)) {
+    const std::vector<std::string> parts = split(textAt(operation, {"path"}), '/');
+    const std::string member = parts.size() > 2 ? parts[2] : "";
+    if (parts[1] == "spec" || parts[1] == "status") {
+      paths.insert(member.empty() ? parts[1] : parts[1] + "." + member);
+    } else if (parts[1] != "metadata") {
+      paths.insert(parts[1]);
+    } else if (member == "labels" || member == "annotations") {
+      paths.insert(member);
+    }
+  }
+  return {paths.begin(), paths.end()};
 }
 
 }  // namespace probate::harness

@@ -2,6 +2,7 @@
 
 // What a run did, and what was wrong with it.
 
+#include "cluster/harness/gate/api_request.h"
 #include "cluster/harness/plane/store.h"
 #include "counterexamples/story/run.h"
 #include "generators/schedules/schedule.h"
@@ -45,6 +46,7 @@ struct Step {
   std::optional<std::string> remark;
   /// Since the run began to be prepared.
   Duration time{};
+  Precondition precondition = Precondition::None;
 
   /// Whether it makes or removes its target, starts its deletion, or changes its finalizers or owners.
   [[nodiscard]] bool isStructural() const;
@@ -70,15 +72,21 @@ struct Failure {
   std::vector<std::string> output;
   /// For what is stuck or leaked, how long nothing happened to it.
   Duration waited{};
+  /// For a mismatch with a model, which is no built-in property: the steps that its story must show.
+  std::optional<std::vector<std::size_t>> matched;
 
   /// Whether it is of the same property, and has a culprit of the same name if it has any.
   [[nodiscard]] bool isLike(const Failure& other) const;
 };
 
+/// The `generateName` from which the server has made the name, or "".
+std::string generatedPrefix(const ObjectKey& key, const Stored& object);
 /// "Secret password-*": the kind and the name, with "*" for each part that looks generated, so that the next run has
 /// the same.
 std::string stableName(const ObjectKey& key, const Stored& object = nullptr);
 
+/// The fields that differ, such as "status.phase", without their values.
+std::vector<std::string> changedPaths(const Json& before, const Json& after);
 /// The owner references as they are written, so with no namespace.
 std::vector<Owner> referencesOf(const Stored& object);
 

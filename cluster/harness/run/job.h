@@ -2,6 +2,10 @@
 
 // One run: what is asked of it, and what comes of it.
 
+#include <functional>
+#include <memory>
+
+#include "cluster/harness/run/follower.h"
 #include "cluster/harness/run/history.h"
 
 namespace probate::harness {
@@ -15,6 +19,16 @@ struct Pace {
   Duration pause{};
   /// The stable names of what they make with no applied object, and which therefore belongs to none.
   std::set<std::string> ownObjects;
+};
+
+/// For a run that is held to a model.
+struct ModelJob {
+  std::function<std::unique_ptr<Follower>(const History&)> follow;
+  /// Whether an actor that can do something which the schedule does not name does so.
+  bool improvises = false;
+  /// How long the run waits for a write that the model must make, and for one of these properties to be met after all.
+  Duration patience{};
+  std::set<std::string> awaited;
 };
 
 struct Job {
@@ -41,6 +55,9 @@ struct Job {
   std::size_t number = 0;
   bool isRetry = false;
   std::optional<std::size_t> placeInBatch;
+  std::optional<ModelJob> model;
+  /// More marks for the operators' commands and variables, such as "{design}", and what they become.
+  std::map<std::string, std::string> marks;
 };
 
 struct Outcome {
@@ -68,6 +85,9 @@ struct Outcome {
   bool isClearedByRestart = false;
   /// By the name of a file, its redacted text.
   std::map<std::string, std::string> remains;
+  Match match;
+  /// For each operator, the kinds that it watched at the end.
+  std::map<std::size_t, std::set<GroupKind>> watched;
 
   /// Null if there is none.
   [[nodiscard]] const Failure* failureOf(BuiltInProperty property) const {

@@ -43,7 +43,8 @@ std::string fromLast(const std::string& output, std::initializer_list<std::strin
 Recorder::Recorder(Worker& worker, const Job& job, Outcome& outcome)
     : worker_(worker),
       outcome_(outcome),
-      judge_(worker.config(), worker.api(), worker.store(), outcome.history, job.pace.value_or(Pace()).ownObjects) {}
+      judge_(worker.config(), worker.api(), worker.store(), outcome.history, job.pace.value_or(Pace()).ownObjects),
+      follower_(job.model ? job.model->follow(outcome.history) : nullptr) {}
 
 void Recorder::begin() {
   worker_.store().sync();
@@ -62,7 +63,8 @@ Step Recorder::stepOf(const HeldRequest& request) {
   const Resource* resource = worker_.api().find(api.group, api.resource);
   Step step{.verb = api.verb,
             .target = {api.space, api.name, resource != nullptr ? resource->kind : GroupKind{api.resource, api.group}},
-            .madeAt = steps().size()};
+            .madeAt = steps().size(),
+            .precondition = api.precondition};
   if (api.verb == Verb::Create && !api.subresource.empty())
     step.verb = api.subresource == "eviction" ? Verb::Delete : Verb::Update;
   if (request.client == worker_.operators()) {
@@ -109,6 +111,7 @@ void Recorder::add(const Step& step) {
   if (!hasBegun_) return;
   outcome_.history.steps.emplace_back(step).time = Clock::now() - start_;
   for (Failure& failure : judge_.follow()) fail(std::move(failure));
+  if (follower_) follower_->follow();
 }
 
 std::optional<std::size_t> Recorder::stepAt(Revision revision) const {

@@ -11,6 +11,9 @@ class Recorder {
  public:
   Recorder(Worker& worker, const Job& job, Outcome& outcome);
 
+  /// Null unless the run is held to a model.
+  [[nodiscard]] Follower* follower() const { return follower_.get(); }
+
   void begin();
   [[nodiscard]] bool hasBegun() const { return hasBegun_; }
   [[nodiscard]] const std::vector<Step>& steps() const { return outcome_.history.steps; }
@@ -42,6 +45,7 @@ class Recorder {
   Worker& worker_;
   Outcome& outcome_;
   Judge judge_;
+  std::unique_ptr<Follower> follower_;
   Clock::time_point start_ = Clock::now();
   bool hasBegun_ = false;
   std::set<std::string> soughtResources_;

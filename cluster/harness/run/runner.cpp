@@ -1,35 +1,20 @@
-// What happens between the rests of a run: starting the operators, waiting for those that are slow, the user's next
-// action, and the verdict at the end.
+// What happens between the rests of a run with no model: the user's next action, and the verdict at the end.
 
 #include "cluster/harness/run/runner.h"
 
-#include <fmt/core.h>
-
-#include "cluster/harness/run/scheduler.h"
+#include "cluster/harness/run/run_context.h"
 
 namespace probate::harness {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::chrono::seconds startUpLimit(30);
-
-class Runner {
+class Runner : RunContext {
  public:
-  Runner(Worker& worker, const Job& job)
-      : worker_(worker),
-        config_(worker.config()),
-        job_(job),
-        recorder_(worker, job, outcome_),
-        script_(job, outcome_),
-        user_(worker.manifests(), worker.api(), worker.store()),
-        scheduler_(worker, job, outcome_, recorder_, script_, user_) {
-    outcome_.schedule.isControlPlaneFirst = job.schedule.isControlPlaneFirst;
-    outcome_.pace.watches.resize(worker.operators());
-  }
+  using RunContext::RunContext;
 
   Outcome run() {
-    prepare();
+    prepare(true);
     if (job_.idleTime) return runIdle();
     recorder_.begin();
     scheduler_.begin(job_.schedule.phases.at(0).action);
@@ -39,6 +24,7 @@ class Runner {
       runToEnd();
     }
     if (!job_.pace) requireKinds();
+    for (const Watch& watch : worker_.gate().watches()) outcome_.watched[watch.client()].insert(watch.kind());
     if (job_.keepsRemains) recorder_.keepRemains();
     if (job_.probesRestart && outcome_.failureOf(BuiltInProperty::DeletionCompletes) != nullptr) probeRestart();
     return std::move(outcome_);
@@ -47,21 +33,10 @@ class Runner {
  private:
   Outcome runIdle() {
     waitWhile([] { return true; }, [this] { return *job_.idleTime; });
+    if (!job_.pace) requireKinds();
     for (const auto& [key, object] : worker_.store().objects())
       outcome_.pace.ownObjects.insert(stableName(key, object));
     return std::move(outcome_);
-  }
-
-  /// A controller that waits for a kind never starts, while the others in its program may.
-  void requireKinds() {
-    for (std::size_t index = 0; index < worker_.operators(); ++index) {
-      const std::string output = worker_.process(index) == nullptr ? "" : worker_.process(index)->output();
-      const auto says = [&](std::string_view words) { return output.find(words) != std::string::npos; };
-      if (says("if kind is a CRD, it should be installed") ||
-          (!hasReacted() && (says("no matches for kind") || says("not find the requested resource"))))
-        throw worker_.errorAbout(index, "waits for a kind that the API server does not have",
-                                 "give its CRD with --crds");
-    }
   }
 
   void runToEnd() {
@@ -84,89 +59,8 @@ class Runner {
     return std::nullopt;
   }
 
-  void prepare() {
-    worker_.gate().holdReads(worker_.operators(), false);
-    if (!worker_.reset()) {
-      scheduler_.runToRest();
-      worker_.createSetup();
-      scheduler_.runToRest();
-      worker_.store().mark();
-    }
-    for (std::size_t index = 0; index < worker_.operators(); ++index) scheduler_.start(index);
-    comeToRest();
-    waitWhile([this] { return !worker_.isCollectorWatching(); }, [] { return 40s; });
-    for (std::size_t index = 0; index < worker_.operators(); ++index) outcome_.isGo.push_back(worker_.isGo(index));
-    worker_.gate().holdReads(worker_.operators(), true);
-    if (job_.pace) return;
-    outcome_.fixedPort = worker_.fixedPort();
-    outcome_.hasLeaseInNamespace = worker_.store().hasLeaseIn(worker_.manifests().space);
-  }
-
-  /// Until a client sends something, or for a moment. Polling goes on, at a pace that spares the processor.
-  void pause() {
-    const bool polls = scheduler_.resumePolling();
-    const std::size_t traffic = worker_.loop().traffic();
-    worker_.loop().runUntil([&] { return !polls && worker_.loop().traffic() != traffic; }, 20ms);
-  }
-
-  /// The first run takes an operator to have started once it has had the same watches for a second.
-  bool hasStarted(std::size_t index, Clock::time_point since) {
-    const std::size_t watches = worker_.gate().watchesOf(index);
-    const bool isOverdue = Clock::now() - since > startUpLimit;
-    if (!worker_.gate().lastContact(index)) {
-      if (!isOverdue) return false;
-      throw worker_.errorAbout(index, fmt::format("has not connected to the API server in {} s", startUpLimit.count()),
-                               "it must use KUBECONFIG; for a flag that takes the path, write {kubeconfig}");
-    }
-    if (worker_.hasWebhooks() && scheduler_.starting().size() == 1 && !worker_.servesWebhooks()) {
-      if (!isOverdue || recorder_.hasBegun()) return isOverdue;
-      throw worker_.errorAbout(index, "does not serve the webhooks that the manifests configure",
-                               "it must listen on port 9443 or on {webhookPort}; or leave the webhooks out");
-    }
-    if (job_.pace) return watches >= job_.pace->watches[index] || isOverdue;
-    if (std::exchange(outcome_.pace.watches[index], watches) != watches) lastNewWatch_ = Clock::now();
-    return (watches > 0 && Clock::now() - lastNewWatch_ > 1s) || Clock::now() - since > startUpLimit / 3;
-  }
-
-  /// Returns whether the run goes on.
-  bool comeToRest() {
-    std::map<std::size_t, Clock::time_point>& starting = scheduler_.starting();
-    for (scheduler_.runToRest(); !starting.empty() && !scheduler_.isCutShort(); scheduler_.runToRest()) {
-      for (const auto& [index, since] : std::map(starting)) {
-        if (!hasStarted(index, since)) continue;
-        starting.erase(index);
-        worker_.gate().holdReads(index, true);
-      }
-      if (!starting.empty()) pause();
-    }
-    return !scheduler_.isCutShort();
-  }
-
-  /// Lets the run go on by itself, until there has been no progress for so long. Returns the longest time after which
-  /// there was some.
-  Duration waitWhile(const std::function<bool()>& isWanting, const std::function<Duration()>& patience) {
-    constexpr int mostPauses = 10;
-    const Clock::time_point start = Clock::now();
-    Duration longest{};
-    for (Clock::time_point since = start; !scheduler_.isCutShort() && isWanting();) {
-      if (Clock::now() - since >= patience() || Clock::now() - start >= mostPauses * patience()) break;
-      pause();
-      const Clock::time_point before = Clock::now();
-      comeToRest();
-      if (scheduler_.lastProgress() < before) continue;
-      longest = std::max(longest, before - since);
-      since = Clock::now();
-    }
-    return longest;
-  }
-
   [[nodiscard]] Duration patienceFor(BuiltInProperty property) const {
     return job_.patience.contains(property) ? job_.patience.at(property) : Duration();
-  }
-
-  [[nodiscard]] bool hasReacted() const {
-    return std::any_of(recorder_.steps().begin(), recorder_.steps().end(),
-                       [](const Step& step) { return step.operatorIndex && step.revision != 0; });
   }
 
   /// An operator that makes things in stages, with a RequeueAfter between them, seems to rest before it has finished.
@@ -249,20 +143,12 @@ class Runner {
     outcome_ = before;
     outcome_.isClearedByRestart = !isStuck();
   }
-
-  Worker& worker_;
-  const TestConfig& config_;
-  const Job& job_;
-  Outcome outcome_;
-  Recorder recorder_;
-  Script script_;
-  User user_;
-  Scheduler scheduler_;
-  Clock::time_point lastNewWatch_ = Clock::now();
 };
 
 }  // namespace
 
-Outcome runJob(Worker& worker, const Job& job) { return Runner(worker, job).run(); }
+Outcome runJob(Worker& worker, const Job& job) {
+  return job.model ? runWithModel(worker, job) : Runner(worker, job).run();
+}
 
 }  // namespace probate::harness

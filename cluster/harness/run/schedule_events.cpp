@@ -22,8 +22,15 @@ bool Scheduler::keepWithinLag(Watch& watch, WatchHold& hold) {
   std::map<ObjectKey, int> behind;
   for (const Watch::Event& event : watch.events()) {
     if (event.revision == 0) continue;
-    if (++behind[event.key] > job_.budgets[Fault::Lag] && hold.perturbation.kind == PerturbationKind::Lag) {
+    if (++behind[event.key] <= job_.budgets[Fault::Lag]) continue;
+    if (hold.perturbation.kind == PerturbationKind::Lag) {
       deliver(watch, missed_.contains({watch.id(), watch.events().front().revision}));
+      return true;
+    }
+    // A model's expired watch lists again instead.
+    if (hold.perturbation.kind == PerturbationKind::Relist && job_.model) {
+      heldWatches_.erase(watch.id());
+      expire(watch.id());
       return true;
     }
   }
@@ -60,7 +67,7 @@ bool Scheduler::deliverEvent() {
   const Watch::Event& event = first->events().front();
   // After a restart its events are on trial sooner than its requests, at which it may rightly give up starting.
   const std::size_t client = first->client();
-  const bool isWatching = isOnTrial(client) || (recorder_.hasBegun() && job_.pace &&
+  const bool isWatching = isOnTrial(client) || (recorder_.hasBegun() && !isWarm_ && job_.pace &&
                                                 worker_.gate().watchesOf(client) >= job_.pace->watches.at(client));
   const bool isLate = missed_.contains({first->id(), event.revision});
   const std::optional<std::size_t> write = isWatching && !isLate ? recorder_.stepAt(event.revision) : std::nullopt;

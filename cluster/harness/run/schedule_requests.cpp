@@ -49,7 +49,7 @@ bool Scheduler::sendReply() {
 }
 
 bool Scheduler::serveRequest() {
-  const bool isReversed = job_.schedule.isControlPlaneFirst && recorder_.hasBegun();
+  const bool isReversed = job_.schedule.isControlPlaneFirst && recorder_.hasBegun() && !isWarm_;
   const auto turnOf = [&](const Pending& each) {
     const auto client = static_cast<long>(each.request.client);
     return std::tuple(isReversed ? -client : client, each.batch, each.name, each.step.target);
@@ -65,7 +65,9 @@ bool Scheduler::serveRequest() {
     if (oldest == pending_.end() || std::tie(each->batch, each->name) < std::tie(oldest->batch, oldest->name))
       oldest = each;
   }
-  std::vector<Write> standIns = standInWrites(worker_.api(), worker_.store());
+  std::vector<Write> standIns = standInWrites(worker_.api(), worker_.store(), [this](const ObjectKey& pod) {
+    return !job_.model || !recorder_.follower()->leavesUnscheduled(pod);
+  });
   std::erase_if(standIns,
                 [this](const Write& write) { return refused_.contains(worker_.store().find(write.step.target)); });
   if (!standIns.empty()) waiting.insert(worker_.operators());
@@ -95,8 +97,8 @@ void Scheduler::serve(PendingList::iterator pending) {
   }
   const bool isOnTrialNow = isOnTrial(pending->request.client);
   const bool userCanAct = isOnTrialNow && nextAction();
-  if (recorder_.hasBegun()) step.name = script_.name(pending->name);
-  if (recorder_.hasBegun() && step.name == job_.locate) return locate(*pending);
+  if (recorder_.hasBegun() && !isWarm_) step.name = script_.name(pending->name);
+  if (step.name == job_.locate) return locate(*pending);
   const std::optional<Perturbation> perturbation = isOnTrialNow ? script_.perturbationAt(step.name) : std::nullopt;
   if (perturbation && perturb(pending, *perturbation)) return;
 

@@ -9,14 +9,36 @@ namespace probate::harness {
 void Scheduler::runToRest() {
   while (!isCutShort_) {
     worker_.settle();
-    isCutShort_ = recorder_.noteCrashes();
-    if (isCutShort_) return;
+    isCutShort_ = recorder_.noteCrashes() || (job_.model && recorder_.follower()->isOver());
+    if (isCutShort_ || isWarm()) return;
+    if (job_.model) noteStarted();
     takeRequests();
     if (!deliverEvent() && !takeUsersWrite() && !sendReply() && !serveRequest()) return;
   }
 }
 
-bool Scheduler::isOnTrial(std::size_t client) const { return recorder_.hasBegun() && !starting_.contains(client); }
+// A model's run starts with objects that are there already, so an operator's first reconcile must be on trial.
+void Scheduler::noteStarted() {
+  std::erase_if(starting_, [this](const auto& entry) {
+    const std::size_t watches = worker_.gate().watchesOf(entry.first);
+    return watches > 0 && watches >= job_.pace.value().watches.at(entry.first) &&
+           (!worker_.hasWebhooks() || worker_.servesWebhooks());
+  });
+}
+
+void Scheduler::endWarmUp() {
+  isWarm_ = nullptr;
+  for (std::size_t index = 0; index < worker_.operators(); ++index) {
+    stop(index);
+    start(index);
+  }
+  script_.numberAfresh();
+  noteProgress();
+}
+
+bool Scheduler::isOnTrial(std::size_t client) const {
+  return recorder_.hasBegun() && !isWarm_ && !starting_.contains(client);
+}
 
 std::string Scheduler::roleOf(std::size_t client) const {
   if (client == worker_.operators()) return "gc";
@@ -25,7 +47,8 @@ std::string Scheduler::roleOf(std::size_t client) const {
 
 std::optional<Action> Scheduler::nextAction() const {
   const std::vector<ObjectKey> made = recorder_.judge().made();
-  return script_.nextAction([&](const Action& action) { return !user_.writesFor(action, made).empty(); });
+  return script_.nextAction([&](const Action& action) { return !user_.writesFor(action, made).empty(); },
+                            job_.model ? recorder_.follower()->acts() : std::vector<std::string>());
 }
 
 void Scheduler::noteProgress() {
@@ -106,11 +129,20 @@ bool Scheduler::resumePolling() {
 }
 
 void Scheduler::start(std::size_t index) {
-  worker_.start(index);
+  worker_.start(index, job_.marks);
+  if (job_.model) worker_.gate().holdReads(index, true);
   starting_[index] = Clock::now();
 }
 
 // What the operator had asked and not been answered is dropped with it. Carrying it out would be a late write.
+void Scheduler::stop(std::size_t index) {
+  for (const Watch& watch : worker_.gate().watches()) {
+    if (watch.client() == index) heldWatches_.erase(watch.id());
+  }
+  worker_.kill(index);
+  pending_.remove_if([&](const Pending& each) { return each.request.client == index && !each.late; });
+}
+
 void Scheduler::restart(std::size_t index, const Perturbation& perturbation, const std::string& when) {
   recorder_.add({.by = worker_.participantOf(index),
                  .verb = Verb::Restart,
@@ -118,11 +150,7 @@ void Scheduler::restart(std::size_t index, const Perturbation& perturbation, con
                  .staysDown = perturbation.until != Until::Now,
                  .remark = fmt::format("FAULT: it is killed{}, and {}", when,
                                        perturbation.until == Until::Now ? "starts again" : "stays down for a while")});
-  for (const Watch& watch : worker_.gate().watches()) {
-    if (watch.client() == index) heldWatches_.erase(watch.id());
-  }
-  worker_.kill(index);
-  pending_.remove_if([&](const Pending& each) { return each.request.client == index && !each.late; });
+  stop(index);
   noteProgress();
   if (perturbation.until == Until::Now) {
     start(index);

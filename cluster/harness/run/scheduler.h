@@ -18,7 +18,7 @@ class Scheduler {
 
   /// Takes steps until there is none but those that are held back, or that only repeat themselves.
   void runToRest();
-  /// An operator has ended, or the job's request has been located.
+  /// An operator has ended, the job's request has been located, or the run has left its model.
   [[nodiscard]] bool isCutShort() const { return isCutShort_; }
 
   [[nodiscard]] std::optional<Action> nextAction() const;
@@ -35,6 +35,11 @@ class Scheduler {
   [[nodiscard]] bool hasHaltedLoop() const { return !looping_.empty(); }
 
   void start(std::size_t index);
+  /// From now on nothing is on trial, and no step is taken once the user's writes are made and `isWarm`.
+  void warmUp(std::function<bool()> isWarm) { isWarm_ = std::move(isWarm); }
+  [[nodiscard]] bool isWarm() const { return isWarm_ && usersWrites_.empty() && isWarm_(); }
+  /// Ends that, and starts every operator afresh.
+  void endWarmUp();
   /// The operators that do not have all their watches yet, each since when.
   std::map<std::size_t, Clock::time_point>& starting() { return starting_; }
   /// Of the last action, release or structural step.
@@ -63,6 +68,8 @@ class Scheduler {
   using PendingList = std::list<Pending>;
 
   void takeRequests();
+  void noteStarted();
+  void stop(std::size_t index);
   bool deliverEvent();
   bool keepWithinLag(Watch& watch, WatchHold& hold);
   void deliver(Watch& watch, bool isLate);
@@ -110,6 +117,7 @@ class Scheduler {
   Clock::time_point lastRelease_ = Clock::now();
   std::size_t stepsAtRelease_ = 0;
   bool isCutShort_ = false;
+  std::function<bool()> isWarm_;
 };
 
 }  // namespace probate::harness

@@ -54,11 +54,18 @@ std::optional<Action> Script::plannedAction() const {
   return next_ < job_.schedule.phases.size() ? std::optional(job_.schedule.phases[next_].action) : std::nullopt;
 }
 
-std::optional<Action> Script::nextAction(const std::function<bool(const Action&)>& isPossible) const {
+std::optional<Action> Script::nextAction(const std::function<bool(const Action&)>& isPossible,
+                                         const std::vector<std::string>& acts) const {
   // A webhook may refuse one delete until another has been done, or for ever.
   constexpr std::size_t mostClosingActions = 4;
   for (std::size_t index = next_; index < job_.schedule.phases.size(); ++index) {
     if (isPossible(job_.schedule.phases[index].action)) return job_.schedule.phases[index].action;
+  }
+  if (job_.model) {
+    // An actor may have a loop with no end.
+    constexpr std::size_t mostPhases = 16;
+    const bool goesOn = job_.model->improvises && !acts.empty() && outcome_.schedule.phases.size() < mostPhases;
+    return goesOn ? std::optional(Action{ActionKind::Act, acts.front()}) : std::nullopt;
   }
   for (const ActionKind kind : {ActionKind::Delete, ActionKind::RemoveFinalizer}) {
     if (closingActions_ < mostClosingActions && isPossible({kind})) return Action{kind};
@@ -95,10 +102,13 @@ void Script::noteOpportunities(const StepName& step, Moment moment, int weight, 
   for (const Offer& offer : offerTable) {
     const Perturbation perturbation{offer.kind, step.name, offer.until};
     const bool isUseless =
-        offer.kind == PerturbationKind::Hurry ? !userCanAct : offer.until == Until::NextAction && !plannedAction();
+        offer.kind == PerturbationKind::Hurry
+            ? !userCanAct
+            : offer.until == Until::NextAction && !plannedAction() && !(job_.model && job_.model->improvises);
     if (offer.moment != moment || isUseless || (perturbation.fault() && job_.budgets[*perturbation.fault()] == 0))
       continue;
-    outcome_.opportunities.push_back({step.phase, perturbation, offer.rank + weight + (round > 2 ? 1 : 0)});
+    outcome_.opportunities.push_back(
+        {step.phase, perturbation, offer.rank + weight + (round > 2 ? 1 : 0), outcome_.history.steps.size()});
   }
 }
 

@@ -12,14 +12,18 @@ class Script {
  public:
   Script(const Job& job, Outcome& outcome) : job_(job), outcome_(outcome) {}
 
-  /// The first of the remaining actions that `isPossible`. After the schedule's come those that end every run.
-  [[nodiscard]] std::optional<Action> nextAction(const std::function<bool(const Action&)>& isPossible) const;
+  /// The first of the remaining actions that `isPossible`. After the schedule's come those that end every run,
+  /// or with a model those of its actors' `acts`.
+  [[nodiscard]] std::optional<Action> nextAction(const std::function<bool(const Action&)>& isPossible,
+                                                 const std::vector<std::string>& acts) const;
   /// The action that is next if it ever becomes possible.
   [[nodiscard]] std::optional<Action> plannedAction() const;
   /// Begins the phase of an action that `nextAction` has given.
   void begin(const Action& action);
   [[nodiscard]] const Action& currentAction() const { return outcome_.schedule.phases.back().action; }
 
+  /// The steps of this phase so far do not count.
+  void numberAfresh() { occurrences_.clear(); }
   /// Gives the step its number in this phase.
   StepName name(const std::string& step);
   [[nodiscard]] std::optional<Perturbation> perturbationAt(const StepName& step) const;

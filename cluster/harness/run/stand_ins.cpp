@@ -35,7 +35,7 @@ Json startedStatus(const Json& pod) {
   return status;
 }
 
-std::optional<Write> kubeletWrite(const Api& api, const ObjectKey& key, const Stored& pod) {
+std::optional<Write> kubeletWrite(const Api& api, const ObjectKey& key, const Stored& pod, bool getsNode) {
   const auto step = [&](Verb verb, std::optional<std::string> remark) {
     return Step{.by = {"kubelet", Role::Controller}, .verb = verb, .target = key, .remark = std::move(remark)};
   };
@@ -43,7 +43,7 @@ std::optional<Write> kubeletWrite(const Api& api, const ObjectKey& key, const St
     if (textAt(*pod, {"metadata", "deletionGracePeriodSeconds"}) == "0") return std::nullopt;
     return Write{step(Verb::Delete, {}), api.deletion(key, {{"gracePeriodSeconds", 0}})};
   }
-  if (textAt(*pod, {"spec", "nodeName"}).empty()) {
+  if (getsNode && textAt(*pod, {"spec", "nodeName"}).empty()) {
     if (!memberAt(*pod, {"spec", "schedulingGates"}).empty()) return std::nullopt;
     const Json binding = {{"apiVersion", "v1"},
                           {"kind", "Binding"},
@@ -88,14 +88,16 @@ void addNamespaceWrites(const Api& api, const Store& store, const ObjectKey& spa
 
 }  // namespace
 
-std::vector<Write> standInWrites(const Api& api, const Store& store) {
+std::vector<Write> standInWrites(const Api& api, const Store& store,
+                                 const std::function<bool(const ObjectKey&)>& getsNode) {
   std::vector<Write> writes;
   for (const auto& [key, object] : store.objects()) {
     if (key.kind.isCore("Namespace") && isBeingDeleted(object)) addNamespaceWrites(api, store, key, writes);
     if (key.kind.isCore("PersistentVolumeClaim") && textAt(*object, {"status", "phase"}) == "Pending" &&
         !isBeingDeleted(object))
       writes.push_back(claimBinding(api, key, *object));
-    if (std::optional<Write> write = key.kind.isCore("Pod") ? kubeletWrite(api, key, object) : std::nullopt)
+    if (std::optional<Write> write =
+            key.kind.isCore("Pod") ? kubeletWrite(api, key, object, getsNode(key)) : std::nullopt)
       writes.push_back(std::move(*write));
   }
   return writes;

@@ -14,7 +14,8 @@ struct Write {
   HttpRequest request;
 };
 
-/// The writes that the objects call for now.
-std::vector<Write> standInWrites(const Api& api, const Store& store);
+/// The writes that the objects call for now. A Pod becomes ready whether or not it `getsNode`.
+std::vector<Write> standInWrites(const Api& api, const Store& store,
+                                 const std::function<bool(const ObjectKey&)>& getsNode);
 
 }  // namespace probate::harness

@@ -61,6 +61,7 @@ std::vector<Write> User::editWrites(const Action& action) const {
 std::vector<Write> User::writesFor(const Action& action, const std::vector<ObjectKey>& made) const {
   std::vector<const Manifest*> applied;
   for (const Manifest& each : manifests_.applied) {
+    if (follower_ != nullptr && follower_->startsWithout(keyOf(each.object))) continue;
     if (action.target.empty() || action.target == appliedName(each)) applied.push_back(&each);
   }
   const auto isLive = [](const Stored& object) { return object && !isBeingDeleted(object); };
@@ -80,6 +81,10 @@ std::vector<Write> User::writesFor(const Action& action, const std::vector<Objec
       }
       break;
     case ActionKind::Edit: return editWrites(action);
+    case ActionKind::Act:
+      if (std::optional<Write> write = follower_ != nullptr ? follower_->writeFor(action.target) : std::nullopt)
+        writes.push_back(std::move(*write));
+      break;
     case ActionKind::Delete:
     case ActionKind::DeleteForeground:
     case ActionKind::DeleteOrphan:

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cluster/harness/input/manifests.h"
+#include "cluster/harness/run/follower.h"
 #include "cluster/harness/run/stand_ins.h"
 
 namespace probate::harness {
@@ -15,8 +16,9 @@ std::string appliedName(const Manifest& manifest);
 /// Turns the actions of the user and the third party into requests.
 class User {
  public:
-  User(const Manifests& manifests, const Api& api, const Store& store)
-      : manifests_(manifests), api_(api), store_(store) {}
+  /// With a `follower`, the user is its model's actors.
+  User(const Manifests& manifests, const Api& api, const Store& store, Follower* follower)
+      : manifests_(manifests), api_(api), store_(store), follower_(follower) {}
 
   /// None if the action cannot be taken now. `made` is what the operators have made.
   [[nodiscard]] std::vector<Write> writesFor(const Action& action, const std::vector<ObjectKey>& made) const;
@@ -41,6 +43,7 @@ class User {
   const Manifests& manifests_;
   const Api& api_;
   const Store& store_;
+  Follower* follower_;
   std::map<ObjectKey, Created> created_;
 };
 

@@ -17,15 +17,6 @@ constexpr std::string_view webhookPortMark = "{webhookPort}";
 constexpr int usualWebhookPort = 9443;
 constexpr std::string_view webhookCerts = "run/tmp/k8s-webhook-server/serving-certs";
 
-bool mentions(const TestConfig& config, std::string_view mark) {
-  std::string words;
-  for (const OperatorConfig& each : config.operators) {
-    words += join(each.command, " ");
-    for (const auto& variable : each.environment) words += variable.second;
-  }
-  return words.find(mark) != std::string::npos;
-}
-
 bool isEstablished(const HttpReply& definition) {
   const Json object = Json::parse(definition.body, nullptr, false);
   const Json& conditions = memberAt(object, {"status", "conditions"});
@@ -163,16 +154,19 @@ void Worker::createSetup() {
   store_->sync();
 }
 
-std::string Worker::expanded(std::string text, const std::string& kubeconfig) {
+std::string Worker::expanded(std::string text, const std::string& kubeconfig,
+                             const std::map<std::string, std::string>& marks) {
   constexpr std::string_view portMark = "{port}";
   for (std::size_t at = text.find(portMark); at != std::string::npos; at = text.find(portMark))
     text.replace(at, portMark.size(), std::to_string(ports_.emplace_back().number()));
   text = replaceAll(text, webhookPortMark, std::to_string(webhookPort_));
   text = replaceAll(text, "{webhookCerts}", fmt::format("{}/{}", folder_.path(), webhookCerts));
-  return replaceAll(replaceAll(text, "{kubeconfig}", kubeconfig), "{namespace}", manifests_.space);
+  text = replaceAll(replaceAll(text, "{kubeconfig}", kubeconfig), "{namespace}", manifests_.space);
+  for (const auto& [mark, value] : marks) text = replaceAll(text, mark, value);
+  return text;
 }
 
-void Worker::start(std::size_t index) {
+void Worker::start(std::size_t index, const std::map<std::string, std::string>& marks) {
   const OperatorConfig& given = config().operators[index];
   const std::string home = fmt::format("run/home-{}", index);
   const std::string kubeconfig = folder_.write(home + "/.kube/config", gate_->admit(index, manifests_.space));
@@ -186,12 +180,12 @@ void Worker::start(std::size_t index) {
   variables["TMPDIR"] = folder_.path() + "/run/tmp";
   for (const char* name : {"NO_PROXY", "no_proxy"})
     variables[name] += variables[name].empty() ? "127.0.0.1" : ",127.0.0.1";
-  for (const auto& [name, value] : given.environment) variables[name] = expanded(value, kubeconfig);
+  for (const auto& [name, value] : given.environment) variables[name] = expanded(value, kubeconfig, marks);
 
   std::vector<std::string> environment = {folder_.marker()};
   for (const auto& [name, value] : variables) environment.push_back(fmt::format("{}={}", name, value));
   std::vector<std::string> command = given.command;
-  for (std::string& word : command) word = expanded(word, kubeconfig);
+  for (std::string& word : command) word = expanded(word, kubeconfig, marks);
   running_[index] = std::make_unique<ProcessGroup>(command, environment, config().directory);
   clients_[index] = {.process = running_[index].get(), .started = Clock::now()};
 }

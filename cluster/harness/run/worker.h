@@ -43,7 +43,8 @@ class Worker {
   /// Whether the collector has all its watches, as after a restart of one it briefly has not.
   [[nodiscard]] bool isCollectorWatching() const { return gate_->watchesOf(operators()) >= collectorWatches_; }
 
-  void start(std::size_t index);
+  /// `marks` are those of a `Job`.
+  void start(std::size_t index, const std::map<std::string, std::string>& marks);
   /// As a crash would. Its Leases go too, so that its successor need not wait for them to run out.
   void kill(std::size_t index);
   /// Null while it is down.
@@ -72,7 +73,8 @@ class Worker {
   void resolveManifests();
   void startControllers();
   void create(const Manifest& manifest);
-  std::string expanded(std::string text, const std::string& kubeconfig);
+  std::string expanded(std::string text, const std::string& kubeconfig,
+                       const std::map<std::string, std::string>& marks);
   /// Zero if the client is at rest.
   Duration timeToLookAgain(std::size_t index);
 

@@ -1,6 +1,7 @@
 #include "cluster/harness/search/confirmation.h"
 
 #include "cluster/harness/search/live_story.h"
+#include "cluster/harness/search/schedule_reruns.h"
 #include "counterexamples/shrinking/shrinker.h"
 #include "generators/schedules/scenarios.h"
 
@@ -18,46 +19,6 @@ bool isShownByStep(BuiltInProperty property) {
 bool failsLike(const Outcome& outcome, const Failure& failure) {
   const Failure* own = outcome.failureOf(failure.property);
   return own != nullptr && own->isLike(failure);
-}
-
-class ScheduleReruns : public Reruns<Outcome> {
- public:
-  ScheduleReruns(WorkerPool& pool, Job job, Failure failure)
-      : pool_(pool), job_(std::move(job)), failure_(std::move(failure)) {}
-
-  std::vector<Outcome> run(const std::vector<Outcome>& candidates, const Outcome& best) override {
-    std::vector<Job> jobs;
-    for (const Outcome& candidate : candidates) {
-      // One that has passed twice is not worth a third run when another shrinking step offers it again.
-      if (passes_[candidate.schedule] < 2) jobs.emplace_back(job_).schedule = candidate.schedule;
-    }
-    std::vector<Outcome> outcomes = pool_.runAll(jobs);
-    std::vector<Outcome> failing;
-    for (std::size_t index = 0; index < jobs.size(); ++index) {
-      const bool counts = failsLike(outcomes[index], failure_) && !isSmaller(best, outcomes[index]);
-      passes_[jobs[index].schedule] += counts ? 0 : 1;
-      if (counts) failing.push_back(std::move(outcomes[index]));
-    }
-    return failing;
-  }
-
-  [[nodiscard]] bool isSmaller(const Outcome& a, const Outcome& b) const override {
-    return isSimpler(a.schedule, b.schedule);
-  }
-  [[nodiscard]] bool isRepeatable() const override { return false; }
-  [[nodiscard]] std::size_t effort() const override { return pool_.runs(); }
-
- private:
-  WorkerPool& pool_;
-  Job job_;
-  Failure failure_;
-  std::map<Schedule, int> passes_;
-};
-
-ShrinkStage stageOf(std::string name, const Outcome& outcome, BuiltInProperty property) {
-  ShrinkStage stage{std::move(name), outcome.failureOf(property)->steps};
-  for (const Fault fault : allFaults) stage.faults += isCounted(fault) ? outcome.schedule.uses(fault) : 0;
-  return stage;
 }
 
 }  // namespace
@@ -142,15 +103,9 @@ Outcome Confirmer::shrink(const Outcome& outcome, BuiltInProperty property, bool
   constexpr std::size_t mostRuns = 200;
   Job job = briefJob({}, {property});
   if (job.patience.contains(property)) job.patience[property] = std::max<Duration>(400ms, longestWait_ * 3 / 2);
-  ScheduleReruns reruns(pool_, job, *outcome.failureOf(property));
+  ScheduleReruns reruns(pool_, job, [&](const Outcome& each) { return failsLike(each, *outcome.failureOf(property)); });
   Shrinker<Outcome> shrinker(reruns, outcome, mostRuns);
-  const auto simpler = [this](const Outcome& best) {
-    std::vector<Outcome> candidates;
-    for (Schedule& schedule : simplerSchedules(best.schedule, config_.without)) {
-      if (schedule.fits(config_.budgets)) candidates.push_back({std::move(schedule)});
-    }
-    return candidates;
-  };
+  const auto simpler = [this](const Outcome& best) { return simplerRuns(best, config_.without, config_.budgets); };
   shrinker.descend(simpler);
   if (shrinker.offer(withoutFaults(shrinker.best(), property))) shrinker.descend(simpler);
   recurs = shrinker.gains() > 0 || !reruns.run({outcome, outcome}, outcome).empty();
@@ -217,8 +172,9 @@ std::optional<Finding> Confirmer::confirm(const Outcome& outcome, BuiltInPropert
   }
   confirmed->isClearedByRestart = isClearedByRestart;
   Finding finding = finish(std::move(*confirmed), property, std::move(lines));
-  finding.counterexample.shrinking = {stageOf("found", outcome, property),
-                                      stageOf("shrunk", finding.outcome, property)};
+  finding.counterexample.shrinking = {
+      stageOf("found", outcome.schedule, first.steps),
+      stageOf("shrunk", finding.outcome.schedule, finding.outcome.failureOf(property)->steps)};
   return finding;
 }
 
@@ -232,11 +188,7 @@ Finding Confirmer::finish(Outcome outcome, BuiltInProperty property, std::map<St
   for (std::size_t index = 0; index < jobs.size(); ++index) lines[*jobs[index].locate] = located[index].located;
 
   const Failure& failure = *outcome.failureOf(property);
-  Counterexample found{.story = tellFailure(outcome, failure, lines, config_.title),
-                       .faults = stageOf("", outcome, property).faults};
-  for (const Fault fault : allFaults) {
-    if (outcome.schedule.uses(fault) > 0) found.uses.insert(fault);
-  }
+  Counterexample found = counterexampleOf(outcome.schedule, tellFailure(outcome, failure, lines, config_.title));
   std::vector<std::string> output = failure.output;
   return {std::move(outcome), std::move(found), std::move(output)};
 }

@@ -14,23 +14,6 @@ namespace {
 /// Up to this many changes, a story shows them all.
 constexpr std::size_t mostChangesUnfolded = 12;
 
-/// Such as "status.phase".
-std::vector<std::string> changedPaths(const Json& before, const Json& after) {
-  std::set<std::string> paths;
-  for (const Json& operation : Json::diff(before, after)) {
-    const std::vector<std::string> parts = split(textAt(operation, {"path"}), '/');
-    const std::string member = parts.size() > 2 ? parts[2] : "";
-    if (parts[1] == "spec" || parts[1] == "status") {
-      paths.insert(member.empty() ? parts[1] : parts[1] + "." + member);
-    } else if (parts[1] != "metadata") {
-      paths.insert(parts[1]);
-    } else if (member == "labels" || member == "annotations") {
-      paths.insert(member);
-    }
-  }
-  return {paths.begin(), paths.end()};
-}
-
 class FailureTeller {
  public:
   FailureTeller(const Outcome& outcome, const Failure& failure)
@@ -48,7 +31,8 @@ class FailureTeller {
     std::vector<StepName> names;
     for (std::size_t index = 0; index < steps_.size(); ++index) {
       const Step& step = steps_[index];
-      if (shown_[index] && step.operatorIndex && outcome_.isGo[*step.operatorIndex]) addOnce(names, step.name);
+      if (shown_[index] && step.operatorIndex && !step.name.name.empty() && outcome_.isGo[*step.operatorIndex])
+        addOnce(names, step.name);
     }
     return names;
   }
@@ -128,14 +112,16 @@ class FailureTeller {
               .second;
       const bool isOfCache = step.verb == Verb::Miss || step.verb == Verb::Deliver;
       shown_.push_back(
-          step.by.role == Role::Actor || step.perturbation || step.verb == Verb::Crash || isNewRefusal ||
-          (step.isStructural() && isConcerned) || (step.revision != 0 && isShort && step.operatorIndex) ||
+          step.by.role == Role::Actor || step.perturbation || step.verb == Verb::Crash || step.verb == Verb::Start ||
+          isNewRefusal || (step.isStructural() && isConcerned) ||
+          (step.revision != 0 && isShort && step.operatorIndex) ||
           (isOfCache && isConcerned && (steps_[step.unseen[0]].isStructural() || shown_[step.unseen[0]])) ||
           (failure_.loopStart && index >= *failure_.loopStart && step.revision != 0 &&
            (step.operatorIndex || step.isStructural())));
       for (const std::size_t write : shown_.back() ? step.unseen : std::vector<std::size_t>()) shown_[write] = true;
     }
-    if (!failure_.summary.empty()) shown_.back() = true;
+    if (!failure_.summary.empty() && !failure_.matched) shown_.back() = true;
+    for (const std::size_t index : failure_.matched.value_or(std::vector<std::size_t>())) shown_[index] = true;
   }
 
   [[nodiscard]] std::vector<ObjectKey> listed() const {
@@ -333,7 +319,7 @@ class FailureTeller {
   }
 
   void addLastCause(Story& story) const {
-    if (failure_.culprits.empty()) return;
+    if (failure_.culprits.empty() || failure_.matched) return;
     const ObjectKey& culprit = failure_.culprits.front();
     const Stored state = lastStateOf(culprit);
     if (failure_.loopStart || !failure_.summary.empty()) {

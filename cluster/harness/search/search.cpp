@@ -2,50 +2,19 @@
 
 #include <fmt/core.h>
 
-#include "base/sha256.h"
 #include "base/text.h"
 #include "cluster/harness/run/user.h"
 #include "cluster/harness/run/worker.h"
+#include "cluster/harness/search/search_parts.h"
 
 namespace probate::harness {
 namespace {
 
 using namespace std::chrono_literals;
 
-constexpr std::size_t defaultRuns = 400;
-constexpr std::chrono::seconds defaultTime(120);
-/// A slow operator gets this many all the same.
-constexpr std::size_t fewestRuns = 50;
 constexpr std::size_t mostPromising = 24;
 /// So that the story of a violation comes within a minute.
 constexpr std::chrono::seconds timeWithViolation(35);
-/// Of a search that cannot try every single perturbation, the rest goes to generated schedules.
-constexpr double shareOfSingles = 0.85;
-
-/// Each step with its outcome, and each two that follow one another.
-std::set<std::string> featuresOf(const Outcome& outcome) {
-  std::set<std::string> features;
-  std::string previous;
-  for (const Step& step : outcome.history.steps) {
-    const std::string feature = fmt::format(
-        "{} {} {} {} {} {} {}", step.by.name, nameOf(step.verb), stableName(step.target, step.before),
-        nameOf(step.reply), isBeingDeleted(step.before), step.isStructural(), finalizersOf(step.after).size());
-    features.insert(feature);
-    if (step.isStructural()) features.insert(std::exchange(previous, feature) + " then " + feature);
-  }
-  return features;
-}
-
-/// The same on every machine, even if its plain runs have gone a little differently.
-bool isOfShard(const Schedule& schedule, const Shard& shard) {
-  std::string text = schedule.isControlPlaneFirst ? "c" : "o";
-  for (const auto& [action, perturbations] : schedule.phases) {
-    text += fmt::format("|{} {} {}", static_cast<int>(action.kind), action.target, action.edit);
-    for (const Perturbation& each : perturbations)
-      text += fmt::format(",{} {} {}", static_cast<int>(each.kind), each.step, static_cast<int>(each.until));
-  }
-  return std::stoi(sha256(text).substr(0, 7), nullptr, 16) % shard.count == shard.index - 1;
-}
 
 /// Some of each kind, since a large operator makes too many to try them all.
 std::vector<std::string> someDependents(const std::vector<std::string>& all) {
@@ -62,15 +31,6 @@ std::vector<std::string> someDependents(const std::vector<std::string>& all) {
   std::vector<std::string> chosen;
   for (std::size_t index = 0; index < std::min(most, ranked.size()); ++index) chosen.push_back(ranked[index].second);
   return chosen;
-}
-
-std::vector<std::string> stepNamesOf(const Outcome& outcome) {
-  std::vector<std::string> names;
-  for (const Step& step : outcome.history.steps) {
-    names.push_back(fmt::format("{} {} {} {}", step.by.name, nameOf(step.verb),
-                                stableName(step.target, step.after ? step.after : step.before), nameOf(step.reply)));
-  }
-  return names;
 }
 
 }  // namespace
@@ -112,6 +72,7 @@ bool Search::hasRoom(double share) const {
 
 void Search::learnFrom(const Outcome& outcome) {
   confirmer_.learnWait(outcome.longestWait);
+  if (options_.observes) state_.observer.learnFrom(outcome);
   state_.judged.insert(outcome.judged.begin(), outcome.judged.end());
   for (std::size_t phase = 1; phase < outcome.schedule.phases.size(); ++phase)
     state_.actionsTaken.insert(outcome.schedule.phases[phase].action.kind);
@@ -135,6 +96,19 @@ void Search::learnFrom(const Outcome& outcome) {
       suspect->second = outcome;
     state_.doubts.try_emplace(failure.property,
                               "a run seemed to violate it, and the test was stopped before that could be confirmed");
+  }
+}
+
+void Search::locateWrites() {
+  const std::vector<Observer::Sighting> sightings = state_.observer.takeUnlocated();
+  std::vector<Job> jobs;
+  for (const Observer::Sighting& each : sightings)
+    jobs.emplace_back(confirmer_.briefJob(each.schedule, {})).locate = each.step;
+  const std::vector<Outcome> outcomes = pool_.runAll(jobs);
+  state_.locatingRuns += jobs.size();
+  for (std::size_t index = 0; index < jobs.size(); ++index) {
+    const Place& place = outcomes[index].located;
+    state_.observer.noteLine(sightings[index], place, codeAt(sourceFor(place.path), place.line));
   }
 }
 
@@ -273,14 +247,14 @@ void Search::run() {
   Job first = confirmer_.patientJob(simplestSchedule(), options_.properties);
   first.patience.erase(BuiltInProperty::Converges);
   runFirst(first);
-  generator_.emplace(state_.repertoire, config_.budgets,
-                     options_.seed + static_cast<std::uint64_t>(options_.shard.index - 1) * 0x9E3779B97F4A7C15U);
+  generator_.emplace(state_.repertoire, config_.budgets, seedOfShard(options_.seed, options_.shard));
   state_.scenarios = scenariosOf(state_.repertoire);
   learnFrom(*state_.firstRun);
   notePlainRun(Scenario(state_.scenarios.front()), *state_.firstRun);
   state_.scenarios.erase(state_.scenarios.begin());
   runPlain(false);
   state_.hasDonePlainRuns = true;
+  locateWrites();
   runSingles(mostPromising);
   runPlain(true);
   std::vector<Schedule> lingering;
@@ -305,6 +279,7 @@ void Search::run() {
         return hasRoom(1) ? std::optional(confirmer_.briefJob(generator_->next(), openProperties())) : std::nullopt;
       },
       [this](const Job&, const Outcome&) { ++state_.effort.generatedRuns; });
+  locateWrites();
 }
 
 void Search::replay(const Schedule& schedule) {

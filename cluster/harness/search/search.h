@@ -4,6 +4,7 @@
 // perturbation, and then generated schedules. The plain runs that only vary others wait until the most promising
 // perturbations have had their turn, which matters where a run takes seconds.
 
+#include "cluster/harness/draft/observer.h"
 #include "cluster/harness/search/confirmation.h"
 #include "generators/schedules/schedule_generator.h"
 
@@ -17,6 +18,7 @@ struct SearchOptions {
   std::optional<std::size_t> runs;
   bool hasTimeout = false;
   std::size_t workers = 1;
+  bool observes = false;
 };
 
 /// What a search has learnt so far. It stays valid if a limit ends the search.
@@ -36,6 +38,9 @@ struct SearchState {
   bool hasDonePlainRuns = false;
   /// The plain runs that are still to be made.
   std::vector<Scenario> scenarios;
+  Observer observer;
+  /// Those that only found the lines of its writes.
+  std::size_t locatingRuns = 0;
 };
 
 class Search {
@@ -61,6 +66,7 @@ class Search {
   void runStage(const std::function<std::optional<Job>()>& next,
                 const std::function<void(const Job&, const Outcome&)>& take);
   void learnFrom(const Outcome& outcome);
+  void locateWrites();
   void confirmSuspects(const JobSource& meanwhile);
   [[nodiscard]] std::set<BuiltInProperty> openProperties() const;
   [[nodiscard]] bool hasUnexpected() const;

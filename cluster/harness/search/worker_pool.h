@@ -35,7 +35,7 @@ class WorkerPool {
   /// Those that have ended. Any thread may ask.
   [[nodiscard]] std::size_t runs() const { return runs_; }
   /// Once they have started, for what they all know.
-  [[nodiscard]] const Worker& anyWorker() const { return *workers_.front(); }
+  [[nodiscard]] Worker& anyWorker() const { return *workers_.front(); }
 
  private:
   const Subject& subject_;

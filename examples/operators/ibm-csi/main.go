@@ -66,7 +66,9 @@ func (r *DriverReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctr
 	for _, object := range []client.Object{role, binding} {
 		if r.design == "reported" {
 			// SetControllerReference would refuse this, but the API server accepts it.
-			object.SetOwnerReferences([]metav1.OwnerReference{*metav1.NewControllerRef(csi, kind)})
+			owner := metav1.NewControllerRef(csi, kind)
+			owner.BlockOwnerDeletion = nil
+			object.SetOwnerReferences([]metav1.OwnerReference{*owner})
 		}
 		if err := r.Create(ctx, object); client.IgnoreAlreadyExists(err) != nil {
 			return ctrl.Result{}, err

@@ -27,7 +27,7 @@ metadata:
 spec:
   group: rabbitmq.example.com
   names: {kind: Account, plural: accounts}
-  scope: Namespaced
+  scope: Cluster
   versions:
     - name: v1
       served: true

@@ -78,7 +78,7 @@ func (r *UserReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl.
 			return ctrl.Result{}, err
 		}
 	}
-	return ctrl.Result{}, client.IgnoreAlreadyExists(r.Create(ctx, account(user, user.Status.Username)))
+	return ctrl.Result{}, client.IgnoreAlreadyExists(r.Create(ctx, account(user.Status.Username)))
 }
 
 func (r *UserReconciler) deleteAccount(ctx context.Context, user *User) error {
@@ -93,15 +93,15 @@ func (r *UserReconciler) deleteAccount(ctx context.Context, user *User) error {
 		}
 		username = string(secret.Data["username"])
 	}
-	return client.IgnoreNotFound(r.Delete(ctx, account(user, username)))
+	return client.IgnoreNotFound(r.Delete(ctx, account(username)))
 }
 
 func credentials(user *User) *corev1.Secret {
 	return &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Namespace: user.Namespace, Name: user.Name + "-credentials"}}
 }
 
-func account(user *User, username string) *Account {
-	return &Account{ObjectMeta: metav1.ObjectMeta{Namespace: user.Namespace, Name: username}}
+func account(username string) *Account {
+	return &Account{ObjectMeta: metav1.ObjectMeta{Name: username}}
 }
 
 func main() {

@@ -48,5 +48,37 @@ TEST(TestReport, ItIsNotMergedWithACheckAndNeverHolds) {
   EXPECT_THAT(runProbate({"report", forged}).err, HasSubstr("is not that of a test"));
 }
 
+TEST(TestReport, ResultsWithAModelComeBackWhole) {
+  for (const std::string name : {"match", "mismatch", "runs"}) {
+    const std::string path = projectFile("tests/results/live-2/" + name + ".json");
+    const Json again = Json::parse(runProbate({"report", path, "--format", "json"}).out).flatten();
+    const Json saved = Json::parse(readText(path)).flatten();
+    for (const auto& member : saved.items())
+      EXPECT_EQ(again.value(member.key(), Json()), member.value()) << member.key();
+  }
+}
+
+TEST(TestReport, EveryFormatSaysHowTheBinaryFared) {
+  const auto saved = [](const std::string& name, const std::string& format) {
+    return runProbate({"report", "tests/results/live-2/" + name + ".json", "--format", format}).out;
+  };
+  for (const char* format : {"markdown", "html"}) {
+    EXPECT_THAT(saved("match", format), HasSubstr("proved for the model, and the binary matched it in 40 runs"));
+    EXPECT_THAT(saved("match", format), HasSubstr("was reproduced on the binary"));
+  }
+  for (const char* format : {"text", "junit", "markdown", "html", "sarif"})
+    EXPECT_THAT(saved("mismatch", format), HasSubstr("The model cannot create Secret")) << format;
+}
+
+TEST(TestReport, OnlyWhatATestHasObservedMakesADraft) {
+  const Finished draft = runProbate({"init", "--from", "tests/results/live-2/runs.json"});
+  EXPECT_EQ(errorsOf(draft.out), "");
+  EXPECT_THAT(draft.out,
+              HasSubstr(R"(object ordersPassword: Secret "probate/orders-password" absent belongsTo orders)"));
+  EXPECT_THAT(runProbate({"init", "--from", savedTestPath()}).err, HasSubstr("do not say what the operator did"));
+  EXPECT_THAT(runProbate({"init", "--from", "tests/results/format-1/quickstart.json"}).err,
+              HasSubstr("the results of a check"));
+}
+
 }  // namespace
 }  // namespace probate::test

@@ -21,6 +21,7 @@ import (
 const (
 	clusterLabel     = "app.kubernetes.io/instance"
 	restoredPassword = "restored"
+	populating       = corev1.PersistentVolumeClaimConditionType("Populating")
 	restored         = corev1.PersistentVolumeClaimConditionType("Restored")
 )
 
@@ -57,6 +58,7 @@ func (r *ClaimReconciler) Reconcile(ctx context.Context, req ctrl.Request) (ctrl
 	}
 	patch := client.MergeFrom(claim.DeepCopy())
 	claim.Status.Conditions = append(claim.Status.Conditions,
+		corev1.PersistentVolumeClaimCondition{Type: populating, Status: corev1.ConditionTrue},
 		corev1.PersistentVolumeClaimCondition{Type: restored, Status: corev1.ConditionTrue})
 	return ctrl.Result{}, r.Status().Patch(ctx, claim, patch)
 }

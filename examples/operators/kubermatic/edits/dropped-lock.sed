@@ -1,0 +1,2 @@
+# The patches have no optimistic lock.
+s/, client.MergeFromWithOptimisticLock{})/)/
