@@ -65,7 +65,8 @@ class Mending {
 
  private:
   [[nodiscard]] std::string withoutDenials() const {
-    return std::regex_replace(text_, std::regex("\n *deny [^\n]*"), "\n");
+    // A line that ends with an operator goes on.
+    return std::regex_replace(text_, std::regex("\n *deny ([^\n]*[&|]\n)*[^\n]*"), "\n");
   }
 
   /// The owner is one that the run removes.
