@@ -82,6 +82,7 @@ void deliverLazily(Fusion& fusion) {
   std::vector<Backlog> lazy;
   int origin = 0;
   for (Backlog& backlog : fusion.lowered.caches->backlogs()) {
+    if (!backlog.isPlain) continue;
     bool invisible = true;
     std::vector<int> deliveries;
     for (const Command& command : fusion.lowered.transitions.system.commands) {

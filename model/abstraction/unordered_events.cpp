@@ -305,12 +305,17 @@ class Unordering {
     }
     if (known.substitute(condition, [](Expr same) { return same; }).isFalse()) return true;
     const std::vector<Expr> conjuncts = conjunctsOf(condition);
-    return std::all_of(conjuncts.begin(), conjuncts.end(), [&](Expr conjunct) {
-      const Assignment* flag = conjunct.is(Op::Variable) ? command.assignmentTo(conjunct.variable()) : nullptr;
-      bool isTouched = false;
-      forEachRead(conjunct, [&](int read) { isTouched = isTouched || command.assignmentTo(read) != nullptr; });
-      return !isTouched || (flag != nullptr && isWake(*flag));
-    });
+    return std::all_of(conjuncts.begin(), conjuncts.end(),
+                       [&](Expr conjunct) { return cannotFall(command, conjunct); });
+  }
+
+  bool cannotFall(const Command& command, Expr condition) {
+    bool isTouched = false;
+    forEachRead(condition, [&](int read) { isTouched = isTouched || command.assignmentTo(read) != nullptr; });
+    if (!isTouched) return true;
+    if (condition.is(Op::Or))
+      return cannotFall(command, condition.operand(0)) && cannotFall(command, condition.operand(1));
+    return condition.is(Op::Variable) && isWake(*command.assignmentTo(condition.variable()));
   }
 
   /// A run now also passes through the states between those events. A strong task that may be possible only there would

@@ -314,10 +314,10 @@ void Caches::addRelistCommands(int process, int kind) {
 std::vector<Backlog> Caches::backlogs() {
   std::vector<Backlog> all;
   for (const auto& [key, cache] : caches_) {
-    if (cache.task == noTask || !cache.isExpired.isFalse() || !cache.isHalfway.isFalse() ||
-        !processes_[key.first].isPlain())
-      continue;
-    Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task});
+    if (cache.task == noTask || !cache.isExpired.isFalse() || !cache.isHalfway.isFalse()) continue;
+    const Process& process = processes_[key.first];
+    if (process.readsOwnWrites || process.mapsByReading) continue;
+    Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task, {}, process.isPlain()});
     for (const auto& [version, place] : cache.places) {
       Backlog::Item event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
       event.delivered = event.passed;

@@ -45,6 +45,8 @@ struct Backlog {
   int kind = 0;
   int task = noTask;
   std::vector<Item> events;
+  /// As Process::isPlain says of its process.
+  bool isPlain = true;
 };
 
 /// The informer caches of all processes: C4, C5, C7, R4 and R7 of docs/kubernetes.md.

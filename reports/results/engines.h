@@ -23,17 +23,11 @@ struct EngineInfo {
   bool isSeeded = false;
   /// Whether shards share out each variant's runs, rather than the variants.
   bool splitsRuns = false;
-  bool usesAbstraction = false;
 };
 
 /// The first is the default, and `--engine all` runs them in this order.
 inline constexpr auto engineTable = std::to_array<EngineInfo>({
-    {.key = Engine::Exhaustive,
-     .name = "exhaustive",
-     .work = Work::States,
-     .proves = true,
-     .provesWithDepth = true,
-     .usesAbstraction = true},
+    {.key = Engine::Exhaustive, .name = "exhaustive", .work = Work::States, .proves = true, .provesWithDepth = true},
     {.key = Engine::Random, .name = "random", .work = Work::Runs, .isSeeded = true, .splitsRuns = true},
     {.key = Engine::Smt, .name = "smt", .work = Work::SolverCalls, .proves = true, .isSeeded = true},
 });

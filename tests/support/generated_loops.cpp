@@ -17,7 +17,8 @@ std::string generateLoops(const Pick& pick) {
                   "if a.terminating && a.removeFinalizer(\"x/mine\") { try update(a) }",
                   "if _, err := get(keys[1]); err != nil { if _, err := get(keys[0]); err == nil { flag = true } }",
                   "if s, err := get(keys[0]); err == nil { s.data = \"set\"; try update(s) }",
-                  "for k in keys { if _, err := get(k); err == nil { delete(k) } }", "return Requeue"});
+                  "for k in keys { if _, err := get(k); err == nil { delete(k) } }", "return Requeue",
+                  "return RequeueAfter"});
   };
   std::string text = oneOf(
       {"const n = 2\nfaults { lag: 1, restarts: 0, errors: 0 }",
@@ -31,8 +32,13 @@ std::string generateLoops(const Pick& pick) {
   text += "kind App\nvar flag: bool\nobject app: App \"ns/app\" { self.addFinalizer(\"x/mine\") }\n";
   text += "object keys[n]: Secret \"ns/key-{}\" " + oneOf({"absent belongsTo app", "{ self.setController(app) }",
                                                            "{ self.setController(app) }", "belongsTo app"});
+  const std::string process = oneOf({"", "", "", "", "", "", "replicas 2; leaderElection", "readsOwnWrites", "stopped",
+                                     "cache Secret if self.data != \"edited\""});
+  text += "process apps { " + process + "}\n";
+  text += "func ifCached(name: ref App) []ref App { s := try get(keys[0]); return s.data == \"set\" ? [] : [name] }\n";
   text += "controller apps for App {\nfinalizers \"x/mine\"\n" +
-          oneOf({"owns Secret", "", "watches Secret -> app", "watches Secret -> app if event == Deleted"});
+          oneOf({"owns Secret", "", "watches Secret -> app", "watches Secret -> app if event == Deleted", "owns Secret",
+                 "owns Secret metadata", "watches Secret -> ifCached(app)"});
   text += "reconcile(req) {\na, err := get(req)\nif err != nil { return nil }\n";
   for (int count = 1 + pick(2); count > 0; --count) text += statement();
   text += "}\n}\n";
@@ -43,7 +49,7 @@ std::string generateLoops(const Pick& pick) {
                  "controller watcher { watches Secret; reconcile() { _, err := get(keys[0]); flag = err != nil } }"});
   // A second write to a name makes a cache take the events ahead of the first.
   const std::string editAll = "for k in keys { s := new(k); s.data = \"edited\"; apply(s) }";
-  text += "actor user {\n";
+  text += process == "stopped\n" ? "actor user {\nstart(apps)\n" : "actor user {\n";
   for (int count = 1 + pick(2); count > 0; --count) {
     text += oneOf({"delete(app)", "for k in keys { delete(k) }", "delete(app, policy: Foreground)", "delete(keys[1])",
                    "await idle", "delete(keys[0])\nflag = idle", editAll + "\ndelete(keys[1])",

@@ -1,6 +1,7 @@
 #include <gtest/gtest.h>
 
 #include "check/exhaustive/automorphism.h"
+#include "check/exhaustive/exhaustive.h"
 #include "model/language/model_file.h"
 #include "properties/problem.h"
 #include "tests/support/checking.h"
@@ -83,7 +84,11 @@ TEST(Symmetry, DoesNotDependOnHowThingsAreSpelled) {
 TEST(Abstraction, ProvesThePerconaFixInATenthOfThePlainStates) {
   const std::string text = readText(projectFile("examples/percona.probate"));
   const Selection fix{{{"design", "fix"}, {"scenario", "running-backup"}, {"restarts", "1"}, {"errors", "1"}}};
-  const Checked reduced(text, fix);
+  const SearchMethod oneByOne{[](const Query& query, Limits& limits) {
+                                return searchExhaustively(query.system, query.abstraction(), query.goals, limits);
+                              },
+                              true, true};
+  const Checked reduced(text, fix, oneByOne);
   const Checked plain(text, fix, exhaustive(false));
   EXPECT_EQ(standingOf(reduced.report()), Standing::AsExpected);
   EXPECT_EQ(standingOf(plain.report()), Standing::AsExpected);

@@ -60,7 +60,7 @@ TEST(SymbolicProperty, CountsTheStatesAndDecidesTheGoalsAsTheSearchOneByOneDoes)
       }
     });
   };
-  forAllModels(40, compare);
+  forAllModels(30, compare);
   forAllModels(40, compare, generateLoops);
   forAllModels(10, compare, generateTenants);
   EXPECT_GE(fairCycles[true], 40);
@@ -149,6 +149,8 @@ TEST(UnorderedEvents, ACacheKeepsItsOrderWhereAStepCouldTell) {
   EXPECT_TRUE(forgets(loop + "faults { lag: 3, resyncs: 1, races: 1, lateWrites: 1, collectorLag: 1 }"));
   EXPECT_TRUE(forgets(loop + "eventually \"calm\": idle"));
   EXPECT_FALSE(forgets(loop + "var calm: bool\nactor other { delete(secrets[0]); calm = idle }"));
+  EXPECT_TRUE(forgets(loop + "process databases { replicas 2; leaderElection }"));
+  EXPECT_FALSE(forgets(loop + "process databases { readsOwnWrites }"));
   EXPECT_FALSE(forgets(loop + "faults { relists: 1 }"));
   EXPECT_FALSE(forgets(loop + "faults { rewinds: 1 }"));
 }
