@@ -184,8 +184,9 @@ std::string effortText(const Report& report, std::span<const VariantResult> vari
   const std::string visited = counted(total(&VariantResult::states), "state");
   const std::size_t inSets = total(&VariantResult::statesInSets);
   if (inSets == 0) return visited;
-  if (inSets >= VariantResult::mostStatesInSets) return visited + " one by one and over 10^15 in sets";
-  return fmt::format("{} one by one and {} in sets", visited, counted(inSets, "state"));
+  const std::string sets =
+      (inSets >= VariantResult::mostStatesInSets ? "over 10^15 states" : counted(inSets, "state")) + " in sets";
+  return total(&VariantResult::states) == 0 ? sets : visited + " one by one and " + sets;
 }
 
 std::string provenanceText(const Report& report) {
