@@ -181,7 +181,7 @@ std::string effortText(const Report& report, std::span<const VariantResult> vari
     case Work::SolverCalls: return counted(total(&VariantResult::queries), "call") + " to Z3";
     case Work::States: break;
   }
-  const std::string visited = counted(total(&VariantResult::states), "state");
+  std::string visited = counted(total(&VariantResult::states), "state");
   const std::size_t inSets = total(&VariantResult::statesInSets);
   if (inSets == 0) return visited;
   const std::string sets =

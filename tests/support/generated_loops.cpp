@@ -43,9 +43,10 @@ std::string generateLoops(const Pick& pick) {
   for (int count = 1 + pick(2); count > 0; --count) text += statement();
   text += "}\n}\n";
   // With more names than workers, a controller that polls one name depends on strong fairness to get to the others.
-  text += oneOf({"", "", "",
-                 "controller poller for Secret in apps { reconcile(req) {\n"
-                 "if _, err := get(req); err == nil { return Requeue }\nflag = req == keys[1] } }",
+  const std::string poller =
+      "controller poller for Secret in apps { reconcile(req) {\n"
+      "if _, err := get(req); err == nil { return Requeue }\nflag = req == keys[1] } }";
+  text += oneOf({"", "", "", poller,
                  "controller watcher { watches Secret; reconcile() { _, err := get(keys[0]); flag = err != nil } }"});
   // A second write to a name makes a cache take the events ahead of the first.
   const std::string editAll = "for k in keys { s := new(k); s.data = \"edited\"; apply(s) }";
