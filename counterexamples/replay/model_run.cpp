@@ -117,10 +117,20 @@ class RunRecorder {
   void noteInvalid(const Step& step, RunStep& recorded) {
     if (!recorded.before || !recorded.before->terminating || !step.arguments || step.verb == Verb::Create) return;
     const Record& sent = step.arguments->object;
+    bool addsOne = false;
+    bool sendsList = false;
+    bool putsOneBack = false;
     for (const Slot slot : sent.slots(Part::Finalizer)) {
-      if (before_.holds(sent[slot]) && !before_.holds(step.arguments->from[slot]) &&
-          !before_.holds(lowered_.live(step.target)[slot]))
-        recorded.refusal = "it is Terminating, so it takes no new finalizer";
+      const bool wasSeen = before_.holds(step.arguments->from[slot]);
+      if (before_.holds(sent[slot]) && !before_.holds(lowered_.live(step.target)[slot]))
+        (wasSeen ? putsOneBack : addsOne) = true;
+    }
+    for (const Slot slot : step.arguments->from.slots(Part::Finalizer))
+      sendsList = sendsList || before_.holds(step.arguments->from[slot]) != before_.holds(sent[slot]);
+    if (addsOne) {
+      recorded.refusal = "it is Terminating, so it takes no new finalizer";
+    } else if (putsOneBack && sendsList && step.verb == Verb::Patch && !before_.holds(step.arguments->isStrategic)) {
+      recorded.refusal = "it is Terminating, and the patch's list would put a finalizer back";
     }
   }
 

@@ -189,6 +189,13 @@ class CauseFinder {
       if (state_.find(key) != nullptr) continue;
       const std::optional<std::size_t> removal =
           lastBefore(violation_.stepsBefore, [&](const RunStep& step) { return step.target == key && removes(step); });
+      // A definition goes long after its delete, which is easy to overlook.
+      if (removal && at(*removal).by.role == Role::DefinitionController && at(*removal).before->terminating) {
+        const auto begins = [&](const RunStep& step) {
+          return step.target == key && step.before && !step.before->terminating;
+        };
+        if (const std::optional<std::size_t> deletion = lastBefore(*removal, begins)) addAction(*deletion);
+      }
       // An actor's delete is the scenario, and claim protection only finishes a deletion that somebody else began.
       if (removal && at(*removal).by.role != Role::Actor && at(*removal).by.role != Role::ClaimProtection)
         addAction(*removal);

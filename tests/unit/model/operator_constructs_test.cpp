@@ -176,6 +176,13 @@ TEST(Cost, OfClausesThatAreSwitchedOffIsNothing) {
   })"));
 }
 
+TEST(Stories, SayWhyAPatchIsInvalidAndWhoDeletedADefinition) {
+  const Checked patched(readText(projectFile("examples/gallery/otterize-strategic-merge-finalizer.probate")));
+  EXPECT_THAT(patched.told("assertions"), Contains(HasSubstr("the patch's list would put a finalizer back")));
+  const Checked reinstalled(readText(projectFile("examples/gallery/elemental-crd-terminating-reinstall.probate")));
+  EXPECT_THAT(reinstalled.story("kind-is-served").causes, Contains(HasSubstr("helm")));
+}
+
 TEST(Stories, SayWhatACacheLeavesOutAndThatALeaseIsLost) {
   const Checked filtered(readText(projectFile("examples/gallery/promoter-label-filtered-cache.probate")));
   EXPECT_THAT(filtered.told("deletion-completes"), Contains(HasSubstr("the cache on line 21 leaves out")));
