@@ -5,7 +5,7 @@ probate_hardly_optimise(probate_cluster)
 
 # Of the audit, only the input sees simdjson, and with it an object's data.
 probate_add_component(audit_input FOLDERS audit/input LIBRARIES simdjson::simdjson ZLIB::ZLIB)
-probate_add_component(audit FOLDERS audit audit/data audit/live audit/log audit/snapshot audit/starter BATCH 19
+probate_add_component(audit COLD FOLDERS audit audit/data audit/live audit/log audit/snapshot audit/starter BATCH 19
   LIBRARIES nlohmann_json::nlohmann_json)
 
 probate_add_component(harness BATCH 18
@@ -15,4 +15,4 @@ probate_add_component(harness BATCH 18
 target_include_directories(probate_harness SYSTEM PRIVATE "${PROTOZERO_INCLUDE_DIR}")
 probate_hardly_optimise(probate_harness)
 # Following a run on a model is a search, so this part is optimised.
-probate_add_component(harness_model FOLDERS harness/model LIBRARIES nlohmann_json::nlohmann_json)
+probate_add_component(harness_model COLD FOLDERS harness/model LIBRARIES nlohmann_json::nlohmann_json)

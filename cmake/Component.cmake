@@ -32,13 +32,17 @@ function(probate_hardly_optimise target)
 endfunction()
 
 # Compiles the sources of some folders, relative to the current one, into probate_core. A unity build reads a
-# component's files together, BATCH at a time, so folders that use the same heavy headers share a component.
+# component's files together, BATCH at a time, so folders that use the same heavy headers share a component. Under a
+# sanitizer, optimising more than doubles the time to compile, so a COLD one, which no search spends its time in, is not.
 function(probate_add_component name)
-  cmake_parse_arguments(PARSE_ARGV 1 component "" "BATCH" "FOLDERS;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 component "COLD" "BATCH" "FOLDERS;LIBRARIES")
   list(TRANSFORM component_FOLDERS APPEND "/*.cpp")
   file(GLOB sources CONFIGURE_DEPENDS ${component_FOLDERS})
   add_library(probate_${name} OBJECT ${sources})
   probate_configure_target(probate_${name})
+  if(component_COLD AND PROBATE_SANITIZE)
+    target_compile_options(probate_${name} PRIVATE -O0)
+  endif()
   if(DEFINED component_BATCH)
     set_target_properties(probate_${name} PROPERTIES UNITY_BUILD_BATCH_SIZE ${component_BATCH})
   endif()

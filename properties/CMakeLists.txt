@@ -1,1 +1,1 @@
-probate_add_component(properties FOLDERS .)
+probate_add_component(properties COLD FOLDERS .)

@@ -169,6 +169,7 @@ Type Checker::checkMember(Expression& member) {
 
 void Checker::failUnknownMember(const std::string& path, Span where, int kind) const {
   std::vector<std::string> known;
+  known.reserve(metadata.size() + methods.size());
   for (const BuiltInMember& member : metadata) known.emplace_back(member.name);
   for (const BuiltInMember& member : methods) known.emplace_back(member.name);
   std::string hint = goMemberHint(path.substr(0, path.find('.')));

@@ -117,8 +117,7 @@ Expr Translator::write(Call call, Span where) {
 
 Value Translator::newGenerated(const Expression& call) {
   const std::vector<Name>& pool = design_.names[call.number];
-  const Value copy =
-      builder_->storage().copyWithName("new", ValueSet::between(pool.front(), pool.back()), call.type.kind);
+  Value copy = builder_->storage().copyWithName("new", ValueSet::between(pool.front(), pool.back()), call.type.kind);
   Record empty;
   empty.set(Part::Identity, pool.front());
   empty.set(Part::Unnamed, 1);

@@ -128,7 +128,7 @@ PartValue realValue(const Binding& binding, Name name, int index, const Json& ob
   if (field.path == "data" && key.kind.group.empty())
     return dataValue(binding, name, index, memberAt(object, {"data"}));
   const Json value = realField(key, field, object);
-  if (value.empty() || value == false || value == 0 || value == "") return {};
+  if (value.empty() || value == false || value == 0 || value == Json("")) return {};
   const std::string text = value.is_string() ? value.get<std::string>() : value.dump();
   if (field.type == TypeTag::Bool) return audit::lowerCase(text) == "false" ? PartValue() : PartValue{"true"};
   if (field.type == TypeTag::Int)

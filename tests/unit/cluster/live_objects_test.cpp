@@ -35,10 +35,10 @@ TEST_F(ClusterLive, GeneratedNamesTimestampsAndSelectorsAreAsTheRulesSay) {
   EXPECT_NE(textAt(first, {"metadata", "name"}), name);
   EXPECT_THAT(textAt(second, {"metadata", "creationTimestamp"}), testing::ContainsRegex("T[0-9]{2}(:[0-9]{2}){2}Z$"));
 
-  for (const std::string value : {"web", "db"}) {
-    client.require({"PATCH", secrets + "/" + name, R"({"metadata": {"labels": {"app": ")" + value + "\"}}}",
-                    "application/merge-patch+json"});
-  }
+  const std::string path = secrets + "/" + name;
+  for (const char* patch :
+       {R"({"metadata": {"labels": {"app": "web"}}})", R"({"metadata": {"labels": {"app": "db"}}})"})
+    client.require({"PATCH", path, patch, "application/merge-patch+json"});
   const std::string watch = "?watch=1&timeoutSeconds=2&labelSelector=app%3Ddb&resourceVersion=";
   std::istringstream lines(
       client.exchange({"GET", secrets + watch + textAt(second, {"metadata", "resourceVersion"})}).body);
