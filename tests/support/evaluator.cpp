@@ -166,12 +166,12 @@ Evaluator::Flow Evaluator::execute(const Statement& statement) {
 
 Evaluator::Flow Evaluator::executeSwitch(const Statement& statement) {
   execute(statement.setup);
-  const PlainScalar subject = statement.values.empty() ? numberDatum(1) : evaluate(statement.values[0]);
+  const Datum subject = statement.values.empty() ? numberDatum(1) : evaluate(statement.values[0]);
   const Statement* otherwise = nullptr;
   for (const Statement& clause : statement.body) {
     if (clause.values.empty()) otherwise = &clause;
     for (const Expression& value : clause.values) {
-      if (subject == evaluate(value)) return execute(clause);
+      if (std::equal_to<PlainScalar>()(subject, evaluate(value))) return execute(clause);
     }
   }
   return otherwise == nullptr ? Flow::Next : execute(*otherwise);
