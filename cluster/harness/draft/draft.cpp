@@ -49,6 +49,7 @@ class Drafter {
     for (const char* local : {"o", "err", "req", "before", "action", "policy", "hold", "setHold"})
       names_.make(local, "");
     chooseObjects();
+    generalise();
   }
 
   [[nodiscard]] bool hasApplied() const { return !applied_.empty(); }
@@ -119,6 +120,28 @@ class Drafter {
         if (origin == Origin::Applied) applied_.push_back(&object);
       }
     }
+  }
+
+  /// Runs that were not made would have shown these too, so a draft from a short test must not rule them out.
+  void generalise() {
+    std::vector<ObservedWrite> more;
+    for (const ObservedObject* object : objects_) {
+      std::set<Owner> others;
+      const ObservedWrite* adoption = nullptr;
+      for (const Owner& owner : ownersOf(*object)) others.insert(owner);
+      for (ObservedWrite& write : seen_.writes) {
+        if (write.target != object->key || write.creates || infoOf(write.verb).deletes) continue;
+        // A dependent can be deleted by itself.
+        if (object->origin != Origin::Applied) write.isOnlyInDeletion = false;
+        if (write.added.owners.size() != 1) continue;
+        adoption = &write;
+        others.erase(*write.added.owners.begin());
+      }
+      // Which of several owners comes first is a matter of chance.
+      for (const Owner& owner : adoption == nullptr ? std::set<Owner>() : others)
+        more.emplace_back(*adoption).added.owners = {owner};
+    }
+    seen_.writes.insert(seen_.writes.end(), more.begin(), more.end());
   }
 
   [[nodiscard]] bool hasKind(const GroupKind& kind) const {
