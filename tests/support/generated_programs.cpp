@@ -3,8 +3,8 @@
 //   $x  is any pattern of the sort x        @x  is a local of that sort        #x  defines a local of that sort
 //   \  is a number that is the pattern's own
 //
-// and a first character of ~ says that it makes a call, and ^ that it has another effect. The sorts B, W, F, T, A, R and
-// D are written by code: see `writeSort`.
+// and a first character of ~ says that it makes a call, and ^ that it has another effect. The sorts B, W, F, T, A, R
+// and D are written by code: see `writeSort`.
 
 #include "tests/support/generated_programs.h"
 
