@@ -1,9 +1,9 @@
 // Names, copies, helpers and API calls.
 
 #include <algorithm>
+#include <functional>
 
 #include "tests/support/evaluator.h"
-#include <functional>
 
 namespace probate::test {
 

@@ -5,6 +5,7 @@
 
 #include <compare>
 #include <exception>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
@@ -13,7 +14,6 @@
 
 #include "model/language/syntax.h"
 #include "tests/support/datum.h"
-#include <map>
 
 namespace probate::test {
 
