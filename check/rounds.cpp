@@ -41,7 +41,7 @@ class Rounds {
       for (int round = 0; !isDone(); ++round, states = std::min(states * growthOfARound, mostStates)) {
         searchSets(states * symbolicWorkForAState);
         visitStates(statesToVisit(states / costOfAState(query_.system)), round > 0 || !isLargeSystem(query_.system));
-        if (options_.callsIn) generateRuns(round, states / statesForARun);
+        if (options_.callsIn) generateRuns(round, runsFor(states));
         const bool isStuck = outOfMemory_ && !hasSetsToSearch_;
         if (options_.callsIn && (round >= firstRoundOfZ3 || isStuck)) askZ3();
         if (isStuck && !isDone()) throw LimitReached(*outOfMemory_);
@@ -195,6 +195,11 @@ class Rounds {
       result_.decidedBy[asked[i]] = nameOf(engine);
     }
     if (!isDone()) limits_.poll();
+  }
+
+  /// A run of a large system is long and its steps are slow, so later rounds would go on little else.
+  [[nodiscard]] std::size_t runsFor(std::size_t states) const {
+    return std::max(options_.firstStates, states / costOfAState(query_.system)) / statesForARun;
   }
 
   void generateRuns(int round, std::size_t runs) {

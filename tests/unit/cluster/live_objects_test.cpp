@@ -24,8 +24,7 @@ TEST_F(ClusterLive, StrategicMergePatchesSecretTypesListFieldsAndUidLabelsAgreeW
 
 TEST_F(ClusterLive, GeneratedNamesTimestampsAndSelectorsAreAsTheRulesSay) {
   ApiClient client(loadKubeconfig(kubeconfig));
-  const Json space =
-      client.require({"POST", "/api/v1/namespaces", R"({"metadata": {"generateName": "probate-pfacts-"}})"});
+  const Json space = client.require({"POST", "/api/v1/namespaces", R"({"metadata": {"name": "probate-pfacts"}})"});
   const std::string spacePath = "/api/v1/namespaces/" + textAt(space, {"metadata", "name"});
   const std::string secrets = spacePath + "/secrets";
   const HttpRequest create{"POST", secrets, R"({"metadata": {"generateName": "key-", "labels": {"app": "db"}}})"};
