@@ -9,7 +9,7 @@ namespace probate {
 namespace {
 
 /// About how many states a search one by one would have visited. Sets also hold those that its reductions merge.
-std::size_t sizeOf(const VariantResult& outcome) { return std::max(outcome.states, outcome.statesInSets / 16); }
+std::size_t sizeOf(const VariantResult& outcome) { return std::max(outcome.states, outcome.statesInSets / 3); }
 
 BriefEffort effortFor(Fault fault, const VariantResult& outcome) {
   constexpr std::size_t fewestStates = 8'000;
