@@ -32,8 +32,8 @@ std::string defined(const std::string& name, const std::string& meaning, const z
 
 class CertificateWriter::Script {
  public:
-  explicit Script(const System& system)
-      : system_(system), before_(context_, system, ""), after_(context_, system, "'") {}
+  explicit Script(const System& system, SharedUpdate shared = {})
+      : system_(system), shared_(std::move(shared)), before_(context_, system, ""), after_(context_, system, "'") {}
 
   std::string systemText(const std::vector<Definition>& definitions) {
     if (steps_.empty()) steps_ = stepsText();
@@ -43,7 +43,7 @@ class CertificateWriter::Script {
   }
 
   std::string stepsText() {
-    const SymbolicStep step(system_, allCommands(system_), before_, after_, "command", context_);
+    const SymbolicStep step(system_, allCommands(system_), before_, after_, "command", context_, shared_);
     std::string text = "(set-logic QF_BV)\n\n; The state before a step and, with a prime, after it.\n";
     const auto declare = [&](const z3::expr& constant) {
       text += fmt::format("(declare-const {} {})\n", constant.to_string(), constant.get_sort().to_string());
@@ -81,12 +81,14 @@ class CertificateWriter::Script {
  private:
   z3::context context_;
   const System& system_;
+  SharedUpdate shared_;
   SymbolicState before_;
   SymbolicState after_;
   std::string steps_;
 };
 
-CertificateWriter::CertificateWriter(const System& system) : script_(std::make_unique<Script>(system)) {}
+CertificateWriter::CertificateWriter(const System& system, const SharedUpdate& shared)
+    : script_(std::make_unique<Script>(system, shared)) {}
 
 CertificateWriter::~CertificateWriter() = default;
 
@@ -95,8 +97,8 @@ std::string systemText(const System& system, const std::vector<Definition>& defi
 }
 
 std::string certificateText(const System& system, const std::vector<Definition>& forbidden,
-                            const std::vector<Cube>& lemmas) {
-  return CertificateWriter(system).textOf(forbidden, lemmas);
+                            const std::vector<Cube>& lemmas, const SharedUpdate& shared) {
+  return CertificateWriter(system, shared).textOf(forbidden, lemmas);
 }
 
 std::string CertificateWriter::textOf(const std::vector<Definition>& forbidden, const std::vector<Cube>& lemmas) {

@@ -6,6 +6,7 @@
 
 #include "base/limits.h"
 #include "check/smt/cube.h"
+#include "check/smt/shared_update.h"
 
 namespace probate {
 
@@ -22,12 +23,12 @@ std::string systemText(const System& system, const std::vector<Definition>& defi
 /// A self-contained script that is `unsat` exactly if the lemmas are true at the start, are kept by every step, and
 /// exclude all the `forbidden` states.
 std::string certificateText(const System& system, const std::vector<Definition>& forbidden,
-                            const std::vector<Cube>& lemmas);
+                            const std::vector<Cube>& lemmas, const SharedUpdate& shared = {});
 
 /// Writes such scripts for one system, and puts its steps into words only once.
 class CertificateWriter {
  public:
-  explicit CertificateWriter(const System& system);
+  explicit CertificateWriter(const System& system, const SharedUpdate& shared = {});
   CertificateWriter(const CertificateWriter&) = delete;
   CertificateWriter& operator=(const CertificateWriter&) = delete;
   ~CertificateWriter();

@@ -16,6 +16,8 @@
 namespace probate {
 namespace {
 
+constexpr int mostRounds = 64;
+
 void addLemmas(std::vector<Cube>& lemmas, const std::vector<Cube>& more) {
   for (const Cube& lemma : more) {
     if (std::find(lemmas.begin(), lemmas.end(), lemma) == lemmas.end()) lemmas.push_back(lemma);
@@ -24,14 +26,16 @@ void addLemmas(std::vector<Cube>& lemmas, const std::vector<Cube>& more) {
 
 }  // namespace
 
-Decider::Decider(Session& session, const System& system, Limits& limits, std::vector<Commands> walks)
+Decider::Decider(Session& session, const System& system, Limits& limits, std::vector<Commands> walks,
+                 std::vector<Cube> proved)
     : session_(session),
       system_(system),
       limits_(limits),
       stepper_(system),
       runs_(std::move(walks)),
       exploring_(runs_.empty() ? Prover::Exploring::BySolver : Prover::Exploring::WithWalks),
-      samples_(system, limits) {
+      samples_(system, limits),
+      lemmas_(std::move(proved)) {
   for (const Commands& run : runs_) samples_.addRun(run);
 }
 
@@ -46,18 +50,14 @@ Definition Decider::violationAtRest(const Goal& goal) const {
 
 Reachability Decider::decide(Expr bad) {
   if (bad.isFalse()) return {};
+
   const Cone cone = coneOf(system_, bad);
   std::unique_ptr<Prover>& prover = provers_[cone.commands];
   if (!prover) prover = std::make_unique<Prover>(session_, system_, cone.commands, samples_, exploring_);
-  // Outside the cone nothing moves, so a lemma about that part would seem to hold for no reason.
-  std::vector<Cube> inCone = lemmas_;
-  std::erase_if(inCone, [&](const Cube& lemma) {
-    return std::any_of(lemma.begin(), lemma.end(),
-                       [&](const Membership& each) { return !cone.variables[each.variable]; });
-  });
-  prover->suggest(inCone);
+  prover->assume(lemmas_);
   Reachability answer = prover->decide(bad);
   addLemmas(lemmas_, answer.invariant);
+
   return answer;
 }
 
@@ -72,14 +72,19 @@ const std::vector<Cube>& Decider::overflowLemmas() {
   throw InternalError("Z3 found an overflow that the system does not have");
 }
 
-std::string Decider::certify(const System& system, std::vector<Definition> forbidden, std::vector<Cube> lemmas) {
+std::string Decider::certify(std::vector<Definition> forbidden, std::vector<Cube> lemmas,
+                             const LivenessMonitor* monitor) {
   addLemmas(lemmas, overflowLemmas());
+
   forbidden.push_back(
       {"overflow", "A step is possible whose result does not fit the state's bits.", canOverflow(system_)});
   if (!writer_) writer_.emplace(system_);
-  std::string certificate =
-      &system == &system_ ? writer_->textOf(forbidden, lemmas) : certificateText(system, forbidden, lemmas);
+  std::string certificate = monitor == nullptr ? writer_->textOf(forbidden, lemmas)
+                                               : certificateText(monitor->system, forbidden, lemmas, monitor->update);
+  // Properties that no step can violate all have the same text.
+  if (confirmed_.contains(certificate)) return certificate;
   if (!confirms(certificate, limits_)) throw InternalError("a fresh solver refuses a proof");
+  confirmed_.insert(certificate);
   return certificate;
 }
 
@@ -108,9 +113,8 @@ void Decider::decideWithoutCycles(const Goal& goal, GoalOutcome& outcome) {
   const Expr meets = conditionOf(goal) || canRaise(system_, goal.signal);
   const Reachability ever = decide(meets);
   if (!ever.run) {
-    outcome = Proved{
-        certify(system_, {{"goal", "The state that was looked for, or one in which such a step is possible.", meets}},
-                ever.invariant)};
+    outcome = Proved{certify(
+        {{"goal", "The state that was looked for, or one in which such a step is possible.", meets}}, ever.invariant)};
     return;
   }
   if (accept(goal, *ever.run, outcome)) return;
@@ -119,41 +123,74 @@ void Decider::decideWithoutCycles(const Goal& goal, GoalOutcome& outcome) {
     if (!accept(goal, *rest.run, outcome)) throw InternalError("Z3's run does not meet its goal");
     return;
   }
-  // With no condition there is nothing to prove of runs at rest.
-  if (goal.condition != Goal::none) certify(system_, {violationAtRest(goal)}, rest.invariant);
   outcome = ProvedAtRest{};
 }
 
-// A run that refutes the hints is a violation, or else leads to better ones.
+LivenessHints Decider::hintsFor(const Goal& goal, bool keepsAllTasks) {
+  // About as much work as a wrong guess wastes.
+  constexpr std::size_t neighbours = 50'000;
+  if (!graph_ || graph_->size() != samples_.size()) {
+    if (exploring_ == Prover::Exploring::WithWalks) samples_.addNeighbours(graph_ ? graph_->size() : 0, neighbours);
+    graph_.reset();
+    graph_ = std::make_unique<SampleGraph>(system_, samples_, limits_);
+  }
+  return guessHints(system_, goal, *graph_, keepsAllTasks, limits_);
+}
+
+/// Whether that decides the goal. If not, the samples have gained a run that refutes the hints.
+bool Decider::tryHints(const Goal& goal, const LivenessHints& hints, GoalOutcome& outcome) {
+  constexpr std::size_t samplesOfMonitor = 50'000;
+  const LivenessMonitor monitor = monitorFor(system_, goal, hints);
+  Samples samples(monitor.system, limits_);
+  for (const Commands& run : runs_) samples.addRun(run);
+  if (samples_.isComplete()) samples.addNeighbours(0, samplesOfMonitor);
+  Prover prover(session_, monitor.system, allCommands(monitor.system), samples, exploring_, monitor.update);
+  prover.assume(lemmas_);
+  Reachability answer = prover.decide(monitor.hintsFail);
+  if (answer.run) return accept(goal, *answer.run, outcome);
+  const Definition atRest = violationAtRest(goal);
+  const Definition cycle{
+      "fair-cycle",
+      "The monitor's ranking of steps fails, or there are more fair rounds with the property false than it "
+      "allows. A fair cycle that violated the property would lead here.",
+      monitor.hintsFail};
+  const Reachability rest = decide(atRest.condition);
+  if (rest.run) return accept(goal, *rest.run, outcome);
+  addLemmas(answer.invariant, rest.invariant);
+  outcome = Proved{certify({atRest, cycle}, answer.invariant, &monitor)};
+  return true;
+}
+
 void Decider::decideCycles(const Goal& goal, GoalOutcome& outcome) {
-  constexpr int mostRounds = 64;
   constexpr int mostGuesses = 200;
-  constexpr int walksOnMonitor = 200;
-  constexpr int walkLength = 60;
-  HintMiner miner(system_, goal, limits_);
-  std::size_t mined = 0;
+
+  int lastRounds = -1;
+  int repeats = 0;
+  std::optional<LivenessHints> lastGuess;
+
   for (int guesses = 0; guesses < mostGuesses; ++guesses) {
-    for (; mined < runs_.size(); ++mined) miner.addRun(runs_[mined]);
-    const LivenessHints hints = miner.guess();
-    if (hints.rounds > mostRounds) return;
-    const LivenessMonitor monitor = monitorFor(system_, goal, hints);
-    Samples samples(monitor.system, limits_);
-    for (const Commands& run : runs_) samples.addRun(run);
-    if (exploring_ == Prover::Exploring::WithWalks) samples.addWalks(0, walksOnMonitor, walkLength);
-    Prover prover(session_, monitor.system, allCommands(monitor.system), samples, exploring_);
-    prover.suggest(lemmas_);
-    Reachability answer = prover.decide(monitor.hintsFail);
-    if (answer.run && accept(goal, *answer.run, outcome)) return;
-    if (answer.run) continue;
-    const Definition atRest = violationAtRest(goal);
-    const Definition cycle{
-        "fair-cycle",
-        "The monitor's ranking of steps fails, or there are more fair rounds with the property false than it "
-        "allows. A fair cycle that violated the property would lead here.",
-        monitor.hintsFail};
-    addLemmas(answer.invariant, decide(atRest.condition).invariant);
-    outcome = Proved{certify(monitor.system, {atRest, cycle}, answer.invariant)};
-    return;
+    LivenessHints hints = hintsFor(goal, false);
+    repeats = hints == std::exchange(lastGuess, hints) ? repeats + 1 : 0;
+    if (repeats > 1) hints = hintsFor(goal, true);
+    // A run with enough rounds goes round the cycle, if there is one.
+    if (repeats > 0 || hints.rounds == LivenessHints::endless) hints.rounds = lastRounds + 1;
+    lastRounds = hints.rounds;
+    if (hints.rounds > mostRounds) break;
+    if (tryHints(goal, hints, outcome)) return;
+  }
+  // The partial proof stands alone, so it is confirmed alone. With no condition there is nothing to prove.
+  const Definition atRest = violationAtRest(goal);
+  if (goal.condition != Goal::none) certify({atRest}, decide(atRest.condition).invariant);
+}
+
+void Decider::findCycle(const Goal& goal, Decider& guide, GoalOutcome& outcome) {
+  const Reachability ever = decide(conditionOf(goal) || canRaise(system_, goal.signal));
+  if (ever.run && accept(goal, *ever.run, outcome)) return;
+  for (int rounds = 0; rounds <= mostRounds; ++rounds) {
+    if (!runs_.empty()) guide.samples_.addRun(runs_.back());
+    LivenessHints hints = guide.hintsFor(goal, true);
+    hints.rounds = rounds;
+    if (tryHints(goal, hints, outcome)) return;
   }
 }
 

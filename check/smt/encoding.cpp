@@ -59,6 +59,19 @@ std::string symbolFor(std::string name) {
   return name;
 }
 
+/// A value, and the commands that give it.
+struct Alternative {
+  Expr value;
+  z3::expr_vector takers;
+};
+using Alternatives = std::vector<Alternative>;
+
+void addAlternative(Alternatives& known, Expr value, const z3::expr& taken) {
+  auto same = std::ranges::find(known, value, &Alternative::value);
+  if (same == known.end()) same = known.insert(same, {value, z3::expr_vector(taken.ctx())});
+  same->takers.push_back(taken);
+}
+
 }  // namespace
 
 z3::expr allOf(const z3::expr_vector& terms) {
@@ -125,7 +138,9 @@ z3::expr SymbolicState::translate(const Node& node) const {
     });
   };
   switch (node.op) {
-    case Op::Variable: return variables_[a.constant()];
+    case Op::Variable:
+      return a.constant() < std::ssize(variables_) ? variables_[a.constant()]
+                                                   : inputs_.at(a.constant() - variables_.size());
     case Op::WhileLive: return as(a, node.values);
     case Op::Not: return !as(a, boolean);
     case Op::And: return as(a, boolean) && as(b, boolean);
@@ -218,31 +233,36 @@ Valuation SymbolicState::valuesIn(const z3::model& model) const {
 }
 
 SymbolicStep::SymbolicStep(const System& system, const std::vector<int>& commands, SymbolicState& from,
-                           const SymbolicState& to, const std::string& name, z3::context& context)
+                           const SymbolicState& to, const std::string& name, z3::context& context,
+                           const SharedUpdate& shared)
     : commands_(commands),
       selector_(
           context.bv_const(name.c_str(), std::max(1U, static_cast<unsigned>(std::bit_width(system.commands.size()))))),
       relation_(context) {
-  struct Alternative {
-    Expr value;
-    z3::expr_vector takers;
-  };
-  std::vector<std::vector<Alternative>> alternatives(system.variables.size());
+  std::vector<Alternatives> values(system.variables.size());
+  std::vector<Alternatives> inputs(shared.inputs.empty() ? 0 : shared.inputs[0].size());
   z3::expr_vector parts(context);
   for (const int command : commands) {
     const z3::expr taken = takes(command);
     parts.push_back(z3::implies(taken, from.isTrue(system.commands[command].guard)));
-    for (const Assignment& assignment : system.commands[command].assignments) {
-      std::vector<Alternative>& known = alternatives[assignment.variable];
-      auto same = std::find_if(known.begin(), known.end(),
-                               [&](const Alternative& each) { return each.value == assignment.value; });
-      if (same == known.end()) same = known.insert(same, {assignment.value, z3::expr_vector(context)});
-      same->takers.push_back(taken);
+    const bool shares = command < std::ssize(shared.inputs);
+    for (const auto& [variable, value] : system.commands[command].assignments) {
+      const auto common = std::ranges::find(shared.assignments, variable, &Assignment::variable);
+      addAlternative(values[variable], shares && common != shared.assignments.end() ? common->value : value, taken);
     }
+    for (std::size_t input = 0; shares && input < inputs.size(); ++input) {
+      if (const Expr value = shared.inputs[command][input]; !value.isFalse())
+        addAlternative(inputs[input], value, taken);
+    }
+  }
+  for (const Alternatives& input : inputs) {
+    z3::expr_vector cases(context);
+    for (const Alternative& each : input) cases.push_back(anyOf(each.takers) && from.isTrue(each.value));
+    from.addInput(anyOf(cases));
   }
   for (int variable = 0; variable < std::ssize(system.variables); ++variable) {
     z3::expr next = from.variables()[variable];
-    for (const Alternative& each : alternatives[variable])
+    for (const Alternative& each : values[variable])
       assignTerm(next, z3::ite(anyOf(each.takers), from.asValueOf(variable, each.value), next));
     parts.push_back(to.variables()[variable] == next);
   }

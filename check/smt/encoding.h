@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "check/smt/cube.h"
+#include "check/smt/shared_update.h"
 
 namespace probate {
 
@@ -18,6 +19,9 @@ class SymbolicState {
   SymbolicState(z3::context& context, const System& system, const std::string& suffix);
 
   [[nodiscard]] const std::vector<z3::expr>& variables() const { return variables_; }
+
+  /// What stands for the next input of a SharedUpdate.
+  void addInput(const z3::expr& term) { inputs_.push_back(term); }
 
   z3::expr isTrue(Expr condition);
   /// The expression, in the sort of a variable.
@@ -38,6 +42,7 @@ class SymbolicState {
   z3::context& context_;
   const System& system_;
   std::vector<z3::expr> variables_;
+  std::vector<z3::expr> inputs_;
   ExprWalk<bool> translated_;
   std::unordered_map<int, z3::expr> terms_;
 };
@@ -46,7 +51,7 @@ class SymbolicState {
 class SymbolicStep {
  public:
   SymbolicStep(const System& system, const std::vector<int>& commands, SymbolicState& from, const SymbolicState& to,
-               const std::string& name, z3::context& context);
+               const std::string& name, z3::context& context, const SharedUpdate& shared = {});
 
   /// Numbers that are no command's leave the state as it is, so every state has a step.
   [[nodiscard]] const z3::expr& selector() const { return selector_; }

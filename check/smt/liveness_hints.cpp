@@ -1,126 +1,200 @@
+// Works out hints from the steps between the samples. Levels come from what those steps change. Without
+// the progress steps, the graph's strongly connected components are in an order (`Stretches`), and one pass along that
+// bounds the rounds for any choice of tasks. Start at `HintMiner::guess`.
+
 #include "check/smt/liveness_hints.h"
 
 #include <algorithm>
-#include <set>
+#include <numeric>
+#include <unordered_map>
+#include <utility>
+
+#include "base/add_once.h"
+#include "check/smt/progress_levels.h"
 
 namespace probate {
+namespace {
 
-void HintMiner::addRun(const std::vector<int>& commands) {
-  limits_.poll();
-  stepper_.reset();
-  std::vector<Observed> run;
+using Vertex = SampleGraph::Vertex;
 
-  for (const int command : commands) {
-    Observed& step = run.emplace_back();
-    step.meetsGoal = goal_.condition != Goal::none && stepper_.holds(goal_.condition);
-    for (const int each : stepper_.enabled()) {
-      const int task = system_.commands[each].task;
-      if (task != noTask && std::count(step.waiting.begin(), step.waiting.end(), task) == 0)
-        step.waiting.push_back(task);
+/// How far the monitor has come since the last progress step.
+struct Count {
+  int rounds = 0;
+  bool inRound = false;
+  TaskSet owed;
+
+  void take(const TaskSet& turns, bool meetsGoal, const TaskSet& watched) {
+    if (!inRound && !meetsGoal) return;
+    owed = (inRound ? owed : watched) & ~turns;
+    inRound = owed.any();
+    rounds += inRound ? 0 : 1;
+  }
+
+  /// Becomes at least as far on as either.
+  void join(const Count& other) {
+    if (std::tie(other.rounds, other.inRound) > std::tie(rounds, inRound)) *this = other;
+    if (std::tie(other.rounds, other.inRound) == std::tie(rounds, inRound)) owed &= other.owed;
+  }
+};
+
+/// The steps that are no progress and can come after the goal is met, between components and in their order. Those
+/// within a component are joined into one, which comes before the steps out of it.
+struct Stretches {
+  struct Move {
+    Vertex from;
+    Vertex to;
+    bool meetsGoal;
+    TaskSet turns;
+  };
+
+  [[nodiscard]] int mostRounds(const TaskSet& watched) const {
+    std::vector<Count> counts(components);
+    int most = 0;
+    for (const auto& [from, to, meetsGoal, turns] : moves) {
+      if (from == to && meetsGoal && (watched & ~turns).none()) return LivenessHints::endless;
+      Count count = counts[from];
+      count.take(turns, meetsGoal, watched);
+      // A component can end one round and begin another.
+      if (from == to) count.take(turns, meetsGoal, watched);
+      counts[to].join(count);
+      most = std::max(most, count.rounds);
     }
-    std::vector<Difference> changes;
-    for (const Assignment& each : system_.commands[command].assignments)
-      changes.push_back({each.variable, stepper_.value(each.variable), 0});
-    stepper_.take(command);
-    for (Difference& change : changes) change.to = stepper_.value(change.variable);
-    std::erase_if(changes, [](const Difference& change) { return change.from == change.to; });
-    step.changes = changeSets_.try_emplace(std::move(changes), changeSets_.size()).first->second;
+    return most;
+  }
 
-    const std::vector<int>& raised = stepper_.signals();
-    step.meetsGoal = step.meetsGoal || std::count(raised.begin(), raised.end(), goal_.signal) > 0;
-    std::erase_if(step.waiting,
-                  [&](int task) { return std::count(raised.begin(), raised.end(), system_.tasks[task].signal) > 0; });
+  std::vector<Move> moves;
+  std::size_t components = 0;
+};
+
+std::vector<bool> arcsThatMeet(const Goal& goal, const SampleGraph& graph) {
+  std::vector<bool> raises;
+  for (const SampleGraph::Effect& effect : graph.effects())
+    raises.push_back(std::count(effect.signals.begin(), effect.signals.end(), goal.signal) > 0);
+  std::vector<bool> meets;
+  for (Vertex vertex = 0; vertex < graph.size(); ++vertex) {
+    const bool holds = goal.condition != Goal::none && graph.holdsAt(vertex, goal.condition);
+    while (meets.size() < graph.firstArc(vertex + 1)) meets.push_back(holds || raises[graph.arc(meets.size()).effect]);
   }
-  // A strong task is owed a turn for as long as it will be enabled again.
-  std::set<int> enabledLater;
-  for (std::size_t index = run.size(); index-- > 0;) {
-    std::vector<int>& waiting = run[index].waiting;
-    std::copy_if(waiting.begin(), waiting.end(), std::inserter(enabledLater, enabledLater.end()),
-                 [this](int task) { return system_.tasks[task].strong; });
-    waiting.insert(waiting.end(), enabledLater.begin(), enabledLater.end());
-    std::erase(waiting, system_.commands[commands[index]].task);
-  }
-  if (std::any_of(run.begin(), run.end(), [](const Observed& step) { return step.meetsGoal; }))
-    runs_.push_back(std::move(run));
+  return meets;
 }
 
-std::vector<Membership> HintMiner::nextLevel(std::vector<bool>& isProgress) const {
-  constexpr int fewValues = 63;
-  // By variable and value, the change sets that enter it and those that leave it.
-  std::map<std::pair<int, int>, std::pair<std::vector<std::size_t>, std::vector<std::size_t>>> traffic;
-  for (const auto& [changes, index] : changeSets_) {
-    for (const Difference& change : changes) {
-      if (isProgress[index] || system_.variables[change.variable].domain.size() > fewValues) continue;
-      traffic[{change.variable, change.to}].first.push_back(index);
-      traffic[{change.variable, change.from}].second.push_back(index);
+class HintMiner {
+ public:
+  HintMiner(const System& system, const Goal& goal, const SampleGraph& graph, Limits& limits)
+      : graph_(graph),
+        limits_(limits),
+        meetsGoal_(arcsThatMeet(goal, graph)),
+        levels_(system, graph, meetsGoal_, limits) {
+    for (int task = 0; task < std::min<int>(std::ssize(system.tasks), mostTasksInHints); ++task) {
+      all_[task] = true;
+      strong_[task] = system.tasks[task].strong;
     }
   }
-  std::vector<Membership> level;
-  for (const auto& [place, ways] : traffic) {
-    const auto& [entering, leaving] = ways;
-    const std::vector<std::size_t>& oneWay = entering.empty() ? leaving : entering;
-    const bool isNews =
-        std::any_of(oneWay.begin(), oneWay.end(), [&](std::size_t index) { return !isProgress[index]; });
-    if ((!entering.empty() && !leaving.empty()) || !isNews) continue;
-    const auto [variable, value] = place;
-    level.push_back(
-        {variable, entering.empty() ? ValueSet::of(value) : without(system_.variables[variable].domain, value, value)});
-    for (const std::size_t index : oneWay) isProgress[index] = true;
-  }
-  return level;
-}
 
-HintMiner::Score HintMiner::scoreOf(const std::vector<bool>& isProgress, const std::vector<int>& tasks) const {
-  limits_.poll();
-  Score score;
-  std::vector<int> owed;
-  for (const std::vector<Observed>& run : runs_) {
-    int rounds = 0;
-    bool inRound = false;
-    for (const Observed& step : run) {
-      if (isProgress[step.changes]) {
-        rounds = 0;
-        inRound = false;
-      } else if (inRound || step.meetsGoal) {
-        if (!inRound) owed = tasks;
-        std::erase_if(owed, [&](int task) { return std::count(step.waiting.begin(), step.waiting.end(), task) == 0; });
-        inRound = !owed.empty();
-        if (!inRound) score = {std::max(score.first, ++rounds), score.second + 1};
+  LivenessHints guess(bool keepsAllTasks) {
+    // A level costs fewer lemmas than it saves, even where the most rounds stay the same.
+    LivenessHints hints{.rounds = stretchesWithout({}).mostRounds(all_)};
+    for (std::vector<Cube> level; hints.rounds > 0 && !(level = levels_.next()).empty();) {
+      hints.levels.push_back(std::move(level));
+      stretches_.clear();
+      hints.rounds = stretchesWithout({}).mostRounds(all_);
+    }
+    hints.rounds = mostRounds(all_);
+    // It starts from every task and drops those that do not matter, since some help only together.
+    TaskSet watched = all_;
+    for (const bool strong : {true, false}) {
+      for (int task = 0; task < mostTasksInHints && !keepsAllTasks && hints.rounds != LivenessHints::endless; ++task) {
+        if (watched[task] && strong_[task] == strong)
+          watched[task] = mostRounds(TaskSet(watched).reset(task)) > hints.rounds;
       }
     }
+    for (int task = 0; task < mostTasksInHints; ++task) {
+      if (watched[task]) hints.tasks.push_back(task);
+    }
+    return hints;
   }
-  return score;
-}
 
-HintMiner::Score HintMiner::chooseTasks(const std::vector<bool>& isProgress, std::vector<int>& tasks) const {
-  // It starts from every task and drops those that do not matter, since some help only together.
-  tasks.clear();
-  for (int task = 0; task < std::ssize(system_.tasks); ++task) tasks.push_back(task);
-  Score best = scoreOf(isProgress, tasks);
-  for (const int task : std::vector(tasks)) {
-    std::vector<int> fewer = tasks;
-    std::erase(fewer, task);
-    const Score score = scoreOf(isProgress, fewer);
-    if (score.first > best.first) continue;
-    tasks = fewer;
-    best = score;
+ private:
+  /// The monitor may waive strong tasks, and then goes on only where those are not enabled. This tries the smallest
+  /// sets of them, and the largest.
+  int mostRounds(const TaskSet& watched) {
+    constexpr std::size_t mostVerticesInAll = 500'000;
+    constexpr std::size_t mostSets = 32;
+    const std::size_t sets = std::clamp<std::size_t>(mostVerticesInAll / graph_.size(), 2, mostSets);
+    const TaskSet strong = watched & strong_;
+    std::vector<TaskSet> waivers = {TaskSet()};
+    addOnce(waivers, strong);
+    for (std::size_t next = 0; next < waivers.size(); ++next) {
+      for (int task = 0; task < mostTasksInHints && waivers.size() < sets; ++task) {
+        if (strong[task]) addOnce(waivers, TaskSet(waivers[next]).set(task));
+      }
+    }
+    if (stretches_.size() > 2 * sets) stretches_.clear();
+    int most = 0;
+    for (const TaskSet& waived : waivers) most = std::max(most, stretchesWithout(waived).mostRounds(watched));
+    return most;
   }
-  return best;
-}
 
-LivenessHints HintMiner::guess() const {
-  std::vector<bool> isProgress(changeSets_.size());
-  LivenessHints deeper;
-  deeper.rounds = chooseTasks(isProgress, deeper.tasks).first;
-  LivenessHints best = deeper;
-  // Each level is more to prove, so it has to save a round.
-  while (best.rounds > 0) {
-    deeper.levels.push_back(nextLevel(isProgress));
-    if (deeper.levels.back().empty()) break;
-    deeper.rounds = chooseTasks(isProgress, deeper.tasks).first;
-    if (deeper.rounds < best.rounds) best = deeper;
+  const Stretches& stretchesWithout(const TaskSet& waived) {
+    limits_.poll();
+    const auto [entry, isNew] = stretches_.try_emplace(waived);
+    if (!isNew) return entry->second;
+    const auto keeps = [&](Vertex from, std::size_t arc) {
+      return !levels_.isProgress(arc) && (graph_.enabledAt(from) & waived).none();
+    };
+    const std::vector<Vertex> component = graph_.components(keeps);
+    std::vector<Vertex> vertices(graph_.size());
+    std::iota(vertices.begin(), vertices.end(), 0);
+    std::sort(vertices.begin(), vertices.end(), [&](Vertex a, Vertex b) { return component[a] > component[b]; });
+    Stretches& stretches = entry->second;
+    stretches.components = component[vertices.front()] + 1;
+    std::vector<bool> isAfterGoal(stretches.components);
+    std::vector<Stretches::Move> out;
+    for (auto next = vertices.begin(); next != vertices.end();) {
+      const Vertex own = component[*next];
+      std::optional<Stretches::Move> within;
+      for (out.clear(); next != vertices.end() && component[*next] == own; ++next) {
+        for (std::size_t arc = graph_.firstArc(*next); arc < graph_.firstArc(*next + 1); ++arc) {
+          const Vertex to = graph_.arc(arc).to;
+          if (to == SampleGraph::unsampled || !keeps(*next, arc)) continue;
+          const Stretches::Move move{
+              own, component[to], meetsGoal_[arc],
+              graph_.effects()[graph_.arc(arc).effect].turns | ~(graph_.enabledAt(*next) | strong_) | waived};
+          if (move.to != own) {
+            out.push_back(move);
+          } else {
+            within = {own, own, move.meetsGoal || (within && within->meetsGoal),
+                      within ? move.turns | within->turns : move.turns};
+          }
+        }
+      }
+      if (within) out.insert(out.begin(), *within);
+      for (const Stretches::Move& move : out) {
+        if (!move.meetsGoal && !isAfterGoal[own]) continue;
+        isAfterGoal[move.to] = true;
+        stretches.moves.push_back(move);
+      }
+    }
+    return stretches;
   }
-  return best;
+
+  const SampleGraph& graph_;
+  Limits& limits_;
+
+  /// By arc.
+  std::vector<bool> meetsGoal_;
+  LevelFinder levels_;
+  TaskSet all_;
+  TaskSet strong_;
+  /// By the tasks that are waived.
+  std::unordered_map<TaskSet, Stretches> stretches_;
+};
+
+}  // namespace
+
+LivenessHints guessHints(const System& system, const Goal& goal, const SampleGraph& graph, bool keepsAllTasks,
+                         Limits& limits) {
+  return HintMiner(system, goal, graph, limits).guess(keepsAllTasks);
 }
 
 }  // namespace probate

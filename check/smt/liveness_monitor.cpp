@@ -1,6 +1,6 @@
 // Adds the monitor's flags to every command; liveness_monitor.h has the argument. A round begins when the goal is met,
 // and is complete once each watched task has had a turn or is owed none. A progress step resets the count of rounds.
-// Start at `MonitorBuilder::observe`.
+// Start at `MonitorBuilder::update`.
 
 #include "check/smt/liveness_monitor.h"
 
@@ -29,20 +29,33 @@ class MonitorBuilder {
     // A strong task is fair if it is taken for ever, or from some point never enabled. The monitor guesses that point.
     Expr waiversHold = 1;
     for (const Watched& each : watched_) waiversHold = waiversHold && !(each.waived && each.enabled);
+    SharedUpdate shared;
     for (Command& command : system_.commands) {
-      observe(command);
+      for (const Assignment& each : update(shared.inputs.emplace_back(inputsOf(command))))
+        command.assignments.push_back(each);
       command.guard = command.guard && waiversHold;
     }
     for (const Watched& each : watched_) {
       if (each.waived.isFalse()) continue;
       Command waive{.guard = !each.waived && !each.enabled, .assignments = {{each.waived.variable(), 1}}};
       for (const Expr flag : rounds_) waive.assignments.push_back({flag.variable(), 0});
+      for (const Watched& other : watched_) waive.assignments.push_back({other.hadTurn.variable(), 0});
+      waive.assignments.push_back({inRound_.variable(), 0});
       system_.commands.push_back(std::move(waive));
     }
-    return {std::move(system_), broken_ || rounds_.back()};
+    std::vector<Expr> inputs;
+    for (int input = 0; input < FirstTurn + std::ssize(watched_); ++input) {
+      const int index = static_cast<int>(system_.variables.size()) + input;
+      inputs.push_back(system_.pool->intern(Op::Variable, {index}, ValueSet::boolean()));
+    }
+    shared.assignments = update(inputs);
+    return {std::move(system_), broken_ || rounds_.back(), std::move(shared)};
   }
 
  private:
+  /// What the flags need to know of a step. One more input for each watched task says whether it takes its turn.
+  enum Input { Progress, BreaksLevels, RaisesGoal, FirstTurn };
+
   struct Watched {
     int task;
     Expr enabled;
@@ -53,42 +66,56 @@ class MonitorBuilder {
   /// All are Boolean, so monitors can share their original's pool: a variable's index fixes its node there.
   Expr addFlag(const std::string& name) { return system_.addVariable({"monitor." + name, ValueSet::boolean()}); }
 
-  void observe(Command& command) const {
+  [[nodiscard]] std::vector<Expr> inputsOf(const Command& command) const {
     Expr progress;
     Expr breaksLevels;
-    for (const std::vector<Membership>& level : hints_.levels) {
+    for (const std::vector<Cube>& level : hints_.levels) {
       Expr changes;
       Expr rises;
-      for (const Membership& condition : level) {
-        const auto assigned = std::find_if(command.assignments.begin(), command.assignments.end(),
-                                           [&](const Assignment& each) { return each.variable == condition.variable; });
-        if (assigned == command.assignments.end()) continue;
-        const Expr before = isAmong(system_.variable(condition.variable), condition.values);
-        const Expr after = isAmong(assigned->value, condition.values);
+      for (const Cube& condition : level) {
+        const auto isAssigned = [&](const Membership& each) { return command.assignmentTo(each.variable) != nullptr; };
+        if (std::none_of(condition.begin(), condition.end(), isAssigned)) continue;
+        Expr before = 1;
+        Expr after = 1;
+        for (const auto& [variable, values] : condition) {
+          const Assignment* assigned = command.assignmentTo(variable);
+          before = before && isAmong(system_.variable(variable), values);
+          after = after && isAmong(assigned != nullptr ? assigned->value : system_.variable(variable), values);
+        }
         changes = changes || differ(before, after);
         rises = rises || (!before && after);
       }
       breaksLevels = breaksLevels || (!progress && rises);
       progress = progress || changes;
     }
+    std::vector<Expr> inputs = {progress, breaksLevels, command.raises(goal_.signal)};
+    for (const Watched& each : watched_)
+      inputs.push_back(command.task == each.task || command.raises(system_.tasks[each.task].signal));
+    return inputs;
+  }
+
+  [[nodiscard]] std::vector<Assignment> update(const std::vector<Expr>& inputs) const {
+    const Expr progress = inputs[Progress];
     const Expr meetsGoal =
-        command.raises(goal_.signal) || (goal_.condition == Goal::none ? Expr() : system_.conditions[goal_.condition]);
+        inputs[RaisesGoal] || (goal_.condition == Goal::none ? Expr() : system_.conditions[goal_.condition]);
     const Expr inRound = !progress && (inRound_ || meetsGoal);
     const auto hadTurn = [&](const Watched& each) {
-      const Expr taken = command.task == each.task || command.raises(system_.tasks[each.task].signal);
+      const Expr taken = inputs[FirstTurn + (&each - watched_.data())];
       return each.hadTurn || taken || (system_.tasks[each.task].strong ? each.waived : !each.enabled);
     };
     Expr completes = inRound;
     for (const Watched& each : watched_) completes = completes && hadTurn(each);
 
-    const auto assign = [&](Expr flag, Expr value) { command.assignments.push_back({flag.variable(), value}); };
-    assign(broken_, broken_ || breaksLevels);
+    std::vector<Assignment> assignments;
+    const auto assign = [&](Expr flag, Expr value) { assignments.push_back({flag.variable(), value}); };
+    assign(broken_, broken_ || inputs[BreaksLevels]);
     assign(inRound_, inRound && !completes);
     for (const Watched& each : watched_) assign(each.hadTurn, inRound && !completes && hadTurn(each));
     for (std::size_t round = 0; round < rounds_.size(); ++round) {
       assign(rounds_[round],
              !progress && (rounds_[round] || (completes && (round == 0 ? Expr(1) : rounds_[round - 1]))));
     }
+    return assignments;
   }
 
   System system_;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "check/smt/liveness_hints.h"
+#include "check/smt/shared_update.h"
 
 namespace probate {
 
@@ -13,6 +14,8 @@ struct LivenessMonitor {
   /// The original's variables and commands keep their indexes, and each of its runs is still a run.
   System system;
   Expr hintsFail;
+  /// Of the flags.
+  SharedUpdate update;
 };
 
 LivenessMonitor monitorFor(const System& system, const Goal& goal, const LivenessHints& hints);

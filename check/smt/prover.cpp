@@ -1,19 +1,42 @@
 #include "check/smt/prover.h"
 
 #include <algorithm>
+#include <span>
+#include <utility>
+
+#include "base/add_once.h"
 
 namespace probate {
 
 Prover::Prover(Session& session, const System& system, const std::vector<int>& commands, Samples& samples,
-               Exploring exploring)
-    : samples_(samples), exploring_(exploring), solver_(session, system, commands) {}
+               Exploring exploring, const SharedUpdate& shared)
+    : samples_(samples), exploring_(exploring), solver_(session, system, commands, shared) {
+  alive_.push_back(0);
+  switches_.push_back(lemmas_.emplace_back(Lemma{.on = solver_.newSwitch()}).on);
+  lemmas_[0].support.emplace();
+}
 
-void Prover::suggest(const std::vector<Cube>& lemmas) {
-  for (const Cube& cube : lemmas) {
-    const bool known =
-        std::any_of(alive_.begin(), alive_.end(), [&](std::size_t each) { return subsumes(lemmas_[each].cube, cube); });
-    if (!known && !samples_.find(cube)) add(cube);
+void Prover::assume(const std::vector<Cube>& proved) {
+  for (const Cube& cube : std::span(proved).subspan(assumed_.size())) {
+    solver_.exclude(cube, lemmas_[0].on);
+    assumed_.push_back(cube);
   }
+  // Z3 pays for each switch in every query. What rested on these now rests on the first.
+  retire([&](Lemma& lemma) {
+    if (std::find(proved.begin(), proved.end(), lemma.cube) == proved.end()) return false;
+    lemma.support = std::vector<std::size_t>{0};
+    return true;
+  });
+}
+
+void Prover::retire(const std::function<bool(Lemma&)>& isOver) {
+  std::erase_if(alive_, [&](std::size_t each) {
+    if (each == 0 || !isOver(lemmas_[each])) return false;
+    solver_.retire(lemmas_[each].on);
+    return true;
+  });
+  switches_.clear();
+  for (const std::size_t each : alive_) switches_.push_back(lemmas_[each].on);
 }
 
 void Prover::add(const Cube& cube) {
@@ -23,17 +46,25 @@ void Prover::add(const Cube& cube) {
 }
 
 void Prover::learnFrom(Samples::Id sample, int command) {
-  const int walks = exploring_ == Exploring::WithWalks ? 20 : 0;
+  constexpr int walks = 20;
   constexpr int length = 40;
-  samples_.addWalks(samples_.addStep(sample, command), walks, length);
-  switches_.clear();
-  std::erase_if(alive_, [this](std::size_t each) {
-    Lemma& lemma = lemmas_[each];
-    lemma.alive = !samples_.find(lemma.cube);
-    if (!lemma.alive) solver_.retire(lemma.on);
+  // About as much work as the queries that a wrong lemma wastes.
+  constexpr std::size_t neighbours = 2000;
+  const Samples::Id firstNew = samples_.size();
+  const Samples::Id reached = samples_.addStep(sample, command);
+  if (exploring_ == Exploring::WithWalks) {
+    samples_.addWalks(reached, walks, length);
+    samples_.addNeighbours(firstNew, neighbours);
+  }
+  retireRefuted();
+}
+
+void Prover::retireRefuted() {
+  const Samples::Id firstNew = std::exchange(samplesSeen_, samples_.size());
+  retire([&](Lemma& lemma) {
+    lemma.alive = !samples_.find(lemma.cube, firstNew);
     return !lemma.alive;
   });
-  for (const std::size_t each : alive_) switches_.push_back(lemmas_[each].on);
 }
 
 std::vector<std::size_t> Prover::lastSupport() {
@@ -62,11 +93,15 @@ std::optional<std::size_t> Prover::firstUnsupported(const std::vector<std::size_
     if (!lemma.support || !allAlive(*lemma.support)) return order[next];
     follow(*lemma.support);
   }
-  for (const std::size_t each : order) closure.push_back(lemmas_[each].cube);
+  if (seen[0]) closure = assumed_;
+  for (const std::size_t each : order) {
+    if (each != 0) addOnce(closure, lemmas_[each].cube);
+  }
   return std::nullopt;
 }
 
 Reachability Prover::decide(Expr bad) {
+  retireRefuted();
   std::optional<std::vector<std::size_t>> roots;
   while (true) {
     if (!roots || !allAlive(*roots)) {

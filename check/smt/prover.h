@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -11,7 +12,7 @@ namespace probate {
 struct Reachability {
   /// A run to one of the states that were asked about.
   std::optional<std::vector<int>> run;
-  /// If there is none: lemmas that together are inductive, and exclude them all.
+  /// If there is none: lemmas that together are inductive, and exclude them all. They may include the assumed ones.
   std::vector<Cube> invariant;
 };
 
@@ -23,15 +24,15 @@ struct Reachability {
 /// one.
 class Prover {
  public:
-  /// Whether a step that Z3 finds from a sample is followed up with random walks.
+  /// Whether a step that Z3 finds from a sample is followed up with random walks and a search of its neighbours.
   enum class Exploring { BySolver, WithWalks };
 
   /// `commands` are those that can affect the states that will be asked about.
   Prover(Session& session, const System& system, const std::vector<int>& commands, Samples& samples,
-         Exploring exploring);
+         Exploring exploring, const SharedUpdate& shared = {});
 
-  /// Lemmas from another proof. They are checked like any other.
-  void suggest(const std::vector<Cube>& lemmas);
+  /// Takes these as true of every state, with no proof of its own. Each call must only add to those of the last.
+  void assume(const std::vector<Cube>& proved);
   /// Lemmas are kept from one call to the next.
   Reachability decide(Expr bad);
 
@@ -46,6 +47,9 @@ class Prover {
 
   void add(const Cube& cube);
   void learnFrom(Samples::Id sample, int command);
+  void retireRefuted();
+  /// Retires the lemmas that `isOver` picks.
+  void retire(const std::function<bool(Lemma&)>& isOver);
   /// The lemmas that the last answer of no rests on.
   std::vector<std::size_t> lastSupport();
   /// Follows the supports from `roots`. Returns a lemma that has none yet, or else collects them all.
@@ -54,7 +58,11 @@ class Prover {
 
   Samples& samples_;
   Exploring exploring_;
+  /// No lemma that is alive excludes one of the first so many samples.
+  std::size_t samplesSeen_ = 0;
   StepSolver solver_;
+  std::vector<Cube> assumed_;
+  /// The first stands for all that are assumed.
   std::vector<Lemma> lemmas_;
   /// The lemmas that are alive, and their switches.
   std::vector<std::size_t> alive_;

@@ -6,7 +6,11 @@
 namespace probate {
 namespace {
 
-constexpr std::int64_t fewValues = 63;
+bool isIndexed(const ValueSet& domain) {
+  constexpr std::int64_t fewValues = 63;
+  constexpr std::int64_t widestSpan = 4096;
+  return domain.size() <= fewValues && std::int64_t{domain.max()} - domain.min() < widestSpan;
+}
 
 std::size_t countBoth(const std::vector<std::uint64_t>& a, const std::vector<std::uint64_t>& b) {
   std::size_t count = 0;
@@ -34,8 +38,6 @@ void setBit(std::vector<std::uint64_t>& bits, std::size_t index) {
 
 }  // namespace
 
-bool Samples::ByState::operator()(Id a, Id b) const { return std::ranges::equal(samples->state(a), samples->state(b)); }
-
 Samples::Samples(const System& system, Limits& limits)
     : system_(system),
       limits_(limits),
@@ -44,20 +46,24 @@ Samples::Samples(const System& system, Limits& limits)
       stepper_(system),
       known_(0, ByState{this}, ByState{this}),
       indexes_(system.variables.size()) {
-  record({});
+  record(stepper_.state(), {});
 }
 
-Samples::Id Samples::record(Arrival arrival) {
-  states_.insert(states_.end(), stepper_.state().begin(), stepper_.state().end());
-  const auto [sample, added] = known_.insert(size());
-  if (!added) {
-    states_.resize(size() * stepper_.words());
-    return *sample;
-  }
+std::optional<Samples::Id> Samples::idOf(PackedState state) const {
+  const auto known = known_.find(state);
+  return known == known_.end() ? std::nullopt : std::optional(*known);
+}
+
+Samples::Id Samples::record(PackedState state, Arrival arrival) {
+  if (const std::optional<Id> known = idOf(state)) return *known;
+  const Id sample = size();
+  states_.insert(states_.end(), state.begin(), state.end());
+  known_.insert(sample);
   arrivals_.push_back(arrival);
+  isExpanded_.push_back(false);
   constexpr std::size_t bookkeeping = 64;
   memory_.charge(bookkeeping + 2 * sizeof(StateWord) * stepper_.words() + system_.variables.size() / 2);
-  return *sample;
+  return sample;
 }
 
 void Samples::addRun(const std::vector<int>& commands) {
@@ -66,14 +72,14 @@ void Samples::addRun(const std::vector<int>& commands) {
   Id at = 0;
   for (const int command : commands) {
     stepper_.take(command);
-    at = record({at, command});
+    at = record(stepper_.state(), {at, command});
   }
 }
 
 Samples::Id Samples::addStep(Id from, int command) {
   stepper_.moveTo(state(from));
   stepper_.take(command);
-  return record({from, command});
+  return record(stepper_.state(), {from, command});
 }
 
 void Samples::addWalks(Id from, int walks, int length) {
@@ -84,9 +90,27 @@ void Samples::addWalks(Id from, int walks, int length) {
     for (int step = 0; step < length && !stepper_.enabled().empty(); ++step) {
       const int command = stepper_.enabled()[random_() % stepper_.enabled().size()];
       stepper_.take(command);
-      at = record({at, command});
+      at = record(stepper_.state(), {at, command});
     }
   }
+}
+
+void Samples::expand(Id sample) {
+  constexpr Id samplesBetweenPolls = 256;
+  if (isExpanded_[sample]) return;
+  if (sample % samplesBetweenPolls == 0) limits_.poll();
+  isExpanded_[sample] = true;
+  stepper_.moveTo(state(sample));
+  for (const int command : stepper_.enabled()) record(stepper_.successor(command), {sample, command});
+}
+
+void Samples::addNeighbours(Id first, std::size_t more) {
+  // Each lemma is compared with all of them, and a large system has far too many for more to help.
+  constexpr std::size_t mostSamples = 200'000;
+  constexpr std::size_t mostCommandsOfAll = 20'000'000;
+  const std::size_t wanted = std::min({size() + more, mostSamples, mostCommandsOfAll / (system_.commands.size() + 1)});
+  for (Id sample = first; sample < size() && size() < wanted; ++sample) expand(sample);
+  while (firstUnexpanded_ < size() && size() < wanted) expand(firstUnexpanded_++);
 }
 
 Samples::Bits Samples::everything() const {
@@ -95,30 +119,39 @@ Samples::Bits Samples::everything() const {
   return bits;
 }
 
-Samples::Bits Samples::matching(const Membership& membership) {
-  Bits bits((size() + 63) / 64);
-  if (system_.variables[membership.variable].domain.size() > fewValues) {
-    for (Id sample = 0; sample < size(); ++sample) {
-      if (membership.values.contains(valueIn(sample, membership.variable))) setBit(bits, sample);
+Samples::Bits Samples::matching(const Membership& membership, std::size_t firstWord) {
+  Bits bits((size() + 63) / 64 - firstWord);
+  const ValueSet& domain = system_.variables[membership.variable].domain;
+  if (!isIndexed(domain)) {
+    for (Id sample = firstWord * 64; sample < size(); ++sample) {
+      if (membership.values.contains(valueIn(sample, membership.variable))) setBit(bits, sample - firstWord * 64);
     }
     return bits;
   }
   ValueIndex& index = indexes_[membership.variable];
+  const int lowest = domain.min();
+  index.byValue.resize(domain.max() - lowest + 1);
   for (; index.indexed < size(); ++index.indexed)
-    setBit(index.byValue[valueIn(index.indexed, membership.variable)], index.indexed);
-  for (const auto& [value, having] : index.byValue) {
-    if (!membership.values.contains(value)) continue;
-    for (std::size_t i = 0; i < having.size(); ++i) bits[i] |= having[i];
+    setBit(index.byValue[valueIn(index.indexed, membership.variable) - lowest], index.indexed);
+  for (int offset = 0; offset < std::ssize(index.byValue); ++offset) {
+    const Bits& having = index.byValue[offset];
+    if (having.empty() || !membership.values.contains(lowest + offset)) continue;
+    for (std::size_t i = firstWord; i < having.size(); ++i) bits[i - firstWord] |= having[i];
   }
   return bits;
 }
 
-std::optional<Samples::Id> Samples::find(const Cube& cube) {
+std::optional<Samples::Id> Samples::find(const Cube& cube, Id first) {
+  const std::size_t firstWord = first / 64;
   Bits inside = everything();
-  for (const Membership& membership : cube) keepBoth(inside, matching(membership));
+  inside.erase(inside.begin(), inside.begin() + static_cast<std::ptrdiff_t>(firstWord));
+  for (const Membership& membership : cube) {
+    if (isEmpty(inside)) break;
+    keepBoth(inside, matching(membership, firstWord));
+  }
   const auto word = std::find_if(inside.begin(), inside.end(), [](std::uint64_t each) { return each != 0; });
   if (word == inside.end()) return std::nullopt;
-  return (word - inside.begin()) * 64 + std::countr_zero(*word);
+  return (firstWord + (word - inside.begin())) * 64 + std::countr_zero(*word);
 }
 
 Cube Samples::generalise(const Cube& cube) {
@@ -151,10 +184,9 @@ Cube Samples::generalise(const Cube& cube) {
 void Samples::widen(Membership& membership, const Bits& others) {
   const ValueSet& domain = system_.variables[membership.variable].domain;
   if (domain.size() == 2) return;
-  if (domain.size() <= fewValues) {
-    const std::map<int, Bits>& byValue = indexes_[membership.variable].byValue;
+  if (isIndexed(domain)) {
     for (const int value : domain.values()) {
-      if (!byValue.contains(value) || countBoth(others, byValue.at(value)) == 0)
+      if (countBoth(others, indexes_[membership.variable].byValue[value - domain.min()]) == 0)
         membership.values = membership.values | ValueSet::of(value);
     }
     return;

@@ -36,17 +36,23 @@ std::vector<Decider::Commands> takeWalks(const System& system, const std::vector
   return walks;
 }
 
-/// Lets Z3 find a run of its own to each goal that a walk has met, for as long as that is quick enough.
+/// Lets Z3 find a run of its own to each goal that a walk has met, for as long as that is quick enough. The
+/// guide lends it what is proved, and hints, but no step.
 void findOwnRuns(Session& session, const System& system, const std::vector<Goal>& goals, Limits& limits,
-                 const std::vector<std::size_t>& met, std::vector<GoalOutcome>& outcomes) {
+                 const std::vector<std::size_t>& met, Decider& guide, std::vector<GoalOutcome>& outcomes) {
   constexpr std::size_t queriesForEach = 8000;
-  Decider decider(session, system, limits, {});
+  Decider decider(session, system, limits, {}, guide.lemmas());
   for (const std::size_t goal : met) {
     GoalOutcome own;
     try {
       session.allowQueries(queriesForEach);
-      decider.decideWithoutCycles(goals[goal], own);
-      if (std::holds_alternative<ProvedAtRest>(own)) decider.decideCycles(goals[goal], own);
+      if (std::get<RunFound>(outcomes[goal]).proposals[0].run.loopStart) {
+        decider.findCycle(goals[goal], guide, own);
+      } else {
+        decider.decideWithoutCycles(goals[goal], own);
+        if (std::holds_alternative<ProvedAtRest>(own))
+          throw InternalError("Z3 proves that a walk which has come to rest cannot");
+      }
     } catch (const OutOfQueries&) {
       continue;
     }
@@ -112,13 +118,12 @@ void decideAll(Session& session, const System& system, const std::vector<Goal>& 
   }
   if (options.abstraction != nullptr && !open.empty())
     open = proveOnAbstraction(session, goals, std::move(open), limits, options, result);
-  if (!open.empty() || options.abstraction == nullptr) {
-    Decider decider(session, system, limits, std::move(walks));
-    result.states += decider.samples();
-    decideEach(decider, goals, open,
-               [&](std::size_t goal, GoalOutcome outcome) { result.outcomes[goal] = std::move(outcome); });
-  }
-  findOwnRuns(session, system, goals, limits, met, result.outcomes);
+  if (open.empty() && met.empty() && options.abstraction != nullptr) return;
+  Decider decider(session, system, limits, std::move(walks));
+  result.states += decider.samples();
+  decideEach(decider, goals, open,
+             [&](std::size_t goal, GoalOutcome outcome) { result.outcomes[goal] = std::move(outcome); });
+  findOwnRuns(session, system, goals, limits, met, decider, result.outcomes);
 }
 
 }  // namespace

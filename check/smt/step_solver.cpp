@@ -4,13 +4,14 @@
 
 namespace probate {
 
-StepSolver::StepSolver(Session& session, const System& system, const std::vector<int>& commands)
+StepSolver::StepSolver(Session& session, const System& system, const std::vector<int>& commands,
+                       const SharedUpdate& shared)
     : session_(session),
       system_(system),
       solver_(session.newSolver()),
       before_(session.context(), system, ""),
       after_(session.context(), system, "'"),
-      step_(system, commands, before_, after_, "command", session.context()) {
+      step_(system, commands, before_, after_, "command", session.context(), shared) {
   solver_.add(before_.isWellFormed());
   solver_.add(step_.relation());
 }

@@ -21,7 +21,7 @@ class StepSolver {
     int command = 0;
   };
 
-  StepSolver(Session& session, const System& system, const std::vector<int>& commands);
+  StepSolver(Session& session, const System& system, const std::vector<int>& commands, const SharedUpdate& shared);
 
   Switch newSwitch();
   /// While the switch is on, no state before the step is in the cube.
