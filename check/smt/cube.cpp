@@ -6,16 +6,6 @@
 
 namespace probate {
 
-bool subsumes(const Cube& wide, const Cube& narrow) {
-  auto other = narrow.begin();
-  for (const Membership& each : wide) {
-    while (other != narrow.end() && other->variable < each.variable) ++other;
-    if (other == narrow.end() || other->variable != each.variable || (other->values & each.values) != other->values)
-      return false;
-  }
-  return true;
-}
-
 ValueSet without(const ValueSet& domain, int value, int near) {
   const ValueSet below = domain & ValueSet::between(domain.min(), value - 1);
   const ValueSet above = domain & ValueSet::between(value + 1, domain.max());

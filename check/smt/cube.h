@@ -18,9 +18,6 @@ struct Membership {
 /// cube that no reachable state is in.
 using Cube = std::vector<Membership>;
 
-/// Whether every state of `narrow` is in `wide`.
-bool subsumes(const Cube& wide, const Cube& narrow);
-
 /// Widens one state to a cube in all of whose states some expressions keep their values.
 class Lifter {
  public:

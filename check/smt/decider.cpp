@@ -50,14 +50,12 @@ Definition Decider::violationAtRest(const Goal& goal) const {
 
 Reachability Decider::decide(Expr bad) {
   if (bad.isFalse()) return {};
-
-  const Cone cone = coneOf(system_, bad);
-  std::unique_ptr<Prover>& prover = provers_[cone.commands];
-  if (!prover) prover = std::make_unique<Prover>(session_, system_, cone.commands, samples_, exploring_);
+  const std::vector<int> cone = coneOf(system_, bad);
+  std::unique_ptr<Prover>& prover = provers_[cone];
+  if (!prover) prover = std::make_unique<Prover>(session_, system_, cone, samples_, exploring_);
   prover->assume(lemmas_);
   Reachability answer = prover->decide(bad);
   addLemmas(lemmas_, answer.invariant);
-
   return answer;
 }
 
@@ -75,7 +73,6 @@ const std::vector<Cube>& Decider::overflowLemmas() {
 std::string Decider::certify(std::vector<Definition> forbidden, std::vector<Cube> lemmas,
                              const LivenessMonitor* monitor) {
   addLemmas(lemmas, overflowLemmas());
-
   forbidden.push_back(
       {"overflow", "A step is possible whose result does not fit the state's bits.", canOverflow(system_)});
   if (!writer_) writer_.emplace(system_);
@@ -163,11 +160,9 @@ bool Decider::tryHints(const Goal& goal, const LivenessHints& hints, GoalOutcome
 
 void Decider::decideCycles(const Goal& goal, GoalOutcome& outcome) {
   constexpr int mostGuesses = 200;
-
   int lastRounds = -1;
   int repeats = 0;
   std::optional<LivenessHints> lastGuess;
-
   for (int guesses = 0; guesses < mostGuesses; ++guesses) {
     LivenessHints hints = hintsFor(goal, false);
     repeats = hints == std::exchange(lastGuess, hints) ? repeats + 1 : 0;

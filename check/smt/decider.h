@@ -19,7 +19,8 @@ class Decider {
  public:
   using Commands = std::vector<int>;
 
-  /// With no walks it takes none of its own either, so that Z3 finds every step of every run.
+  /// With no walks it takes none of its own either, so that Z3 finds every step of every run. `proved` is what another
+  /// has proved of the same system.
   Decider(Session& session, const System& system, Limits& limits, std::vector<Commands> walks,
           std::vector<Cube> proved = {});
 

@@ -92,13 +92,18 @@ class HintMiner {
   }
 
   LivenessHints guess(bool keepsAllTasks) {
-    // A level costs fewer lemmas than it saves, even where the most rounds stay the same.
     LivenessHints hints{.rounds = stretchesWithout({}).mostRounds(all_)};
-    for (std::vector<Cube> level; hints.rounds > 0 && !(level = levels_.next()).empty();) {
-      hints.levels.push_back(std::move(level));
+    std::vector<std::vector<Cube>> levels;
+    while (hints.rounds > 0 && !levels.emplace_back(levels_.next()).empty()) {
+      levelsInUse_ = levels.size();
       stretches_.clear();
-      hints.rounds = stretchesWithout({}).mostRounds(all_);
+      const int rounds = stretchesWithout({}).mostRounds(all_);
+      // A true level saves more lemmas than it costs. On a partial graph it may be false, and one round costs little.
+      if (rounds >= hints.rounds && hints.rounds == 1 && !graph_.isComplete()) continue;
+      hints = {.levels = levels, .rounds = rounds};
     }
+    stretches_.clear();
+    levelsInUse_ = hints.levels.size();
     hints.rounds = mostRounds(all_);
     // It starts from every task and drops those that do not matter, since some help only together.
     TaskSet watched = all_;
@@ -140,7 +145,7 @@ class HintMiner {
     const auto [entry, isNew] = stretches_.try_emplace(waived);
     if (!isNew) return entry->second;
     const auto keeps = [&](Vertex from, std::size_t arc) {
-      return !levels_.isProgress(arc) && (graph_.enabledAt(from) & waived).none();
+      return levels_.levelOf(arc) >= levelsInUse_ && (graph_.enabledAt(from) & waived).none();
     };
     const std::vector<Vertex> component = graph_.components(keeps);
     std::vector<Vertex> vertices(graph_.size());
@@ -184,6 +189,7 @@ class HintMiner {
   /// By arc.
   std::vector<bool> meetsGoal_;
   LevelFinder levels_;
+  std::size_t levelsInUse_ = 0;
   TaskSet all_;
   TaskSet strong_;
   /// By the tasks that are waived.

@@ -15,7 +15,7 @@ LevelFinder::LevelFinder(const System& system, const SampleGraph& graph, const s
       graph_(graph),
       meetsGoal_(meetsGoal),
       limits_(limits),
-      isProgress_(meetsGoal.size()),
+      levels_(meetsGoal.size(), UINT32_MAX),
       regions_(1) {
   for (SampleGraph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     for (std::size_t arc = graph.firstArc(vertex); arc < graph.firstArc(vertex + 1); ++arc)
@@ -116,24 +116,28 @@ void LevelFinder::addConditions(Region& region, std::vector<Cube>& level) {
     std::ranges::sort(level.back(), {}, &Membership::variable);
   }
   std::erase_if(region.steps, [&](const Origin& step) {
-    return static_cast<bool>(isProgress_[step.arc] = changesOne[graph_.arc(step.arc).effect]);
+    const bool isProgress = changesOne[graph_.arc(step.arc).effect];
+    if (isProgress) levels_[step.arc] = nextLevel_;
+    return isProgress;
   });
   region.isSpent = conditions.empty();
 }
 
 std::vector<Cube> LevelFinder::next() {
   constexpr std::size_t deepestSplit = 2;
+  // A region of a partial graph has too few steps to go by.
   std::vector<Cube> level;
   std::vector<Region> open;
   for (Region& region : regions_) {
     addConditions(region, level);
     if (!region.isSpent) {
       open.push_back(std::move(region));
-    } else if (region.states.size() < deepestSplit) {
+    } else if (region.states.size() < deepestSplit && graph_.isComplete()) {
       for (Region& part : bestPartsOf(region)) addConditions(open.emplace_back(std::move(part)), level);
     }
   }
   regions_ = std::move(open);
+  ++nextLevel_;
   return level;
 }
 

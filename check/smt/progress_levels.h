@@ -15,7 +15,8 @@ class LevelFinder {
 
   /// Empty once there is none. Throws LimitReached.
   std::vector<Cube> next();
-  [[nodiscard]] bool isProgress(std::size_t arc) const { return isProgress_[arc]; }
+  /// The level that makes the arc progress, or a number above them all.
+  [[nodiscard]] std::size_t levelOf(std::size_t arc) const { return levels_[arc]; }
 
  private:
   struct Origin {
@@ -44,7 +45,8 @@ class LevelFinder {
   const SampleGraph& graph_;
   const std::vector<bool>& meetsGoal_;
   Limits& limits_;
-  std::vector<bool> isProgress_;
+  std::vector<std::uint32_t> levels_;
+  std::uint32_t nextLevel_ = 0;
   std::vector<Region> regions_;
 };
 

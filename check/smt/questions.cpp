@@ -54,21 +54,22 @@ Expr canOverflow(const System& system) {
   return any;
 }
 
-Cone coneOf(const System& system, Expr condition) {
-  Cone cone{{}, std::vector<bool>(system.variables.size())};
+std::vector<int> coneOf(const System& system, Expr condition) {
+  std::vector<int> cone;
+  std::vector<bool> isRead(system.variables.size());
   ExprWalk<bool> seen;
   bool grew = false;
   const auto read = [&](Expr expr) {
-    forEachVariable(expr, seen, [&](int variable) { grew = cone.variables[variable] = true; });
+    forEachVariable(expr, seen, [&](int variable) { grew = isRead[variable] = true; });
   };
   for (read(condition); std::exchange(grew, false);) {
-    cone.commands.clear();
+    cone.clear();
     for (int index = 0; index < std::ssize(system.commands); ++index) {
       for (const Assignment& assignment : system.commands[index].assignments) {
-        if (!cone.variables[assignment.variable]) continue;
+        if (!isRead[assignment.variable]) continue;
         read(assignment.value);
         read(system.commands[index].guard);
-        if (cone.commands.empty() || cone.commands.back() != index) cone.commands.push_back(index);
+        if (cone.empty() || cone.back() != index) cone.push_back(index);
       }
     }
   }

@@ -16,12 +16,7 @@ Expr isAtRest(const System& system);
 /// Whether a step is possible whose result the state has no room for. Every proof excludes this too.
 Expr canOverflow(const System& system);
 
-/// What can affect a condition. The other commands are no steps at all as far as it is concerned.
-struct Cone {
-  std::vector<int> commands;
-  std::vector<bool> variables;
-};
-
-Cone coneOf(const System& system, Expr condition);
+/// The commands that can affect a condition. The others are no steps at all as far as it is concerned.
+std::vector<int> coneOf(const System& system, Expr condition);
 
 }  // namespace probate

@@ -23,6 +23,7 @@ TaskSet turnsOf(const System& system, int command, const std::vector<int>& signa
 
 SampleGraph::SampleGraph(const System& system, const Samples& samples, Limits& limits)
     : samples_(samples),
+      isComplete_(samples.isComplete()),
       memory_(limits),
       enabled_(samples.size()),
       holds_(system.conditions.size(), std::vector<bool>(samples.size())) {

@@ -40,6 +40,8 @@ class SampleGraph {
   SampleGraph(const System& system, const Samples& samples, Limits& limits);
 
   [[nodiscard]] Vertex size() const { return static_cast<Vertex>(enabled_.size()); }
+  /// Whether it has all the system's steps.
+  [[nodiscard]] bool isComplete() const { return isComplete_; }
   /// The arcs of a vertex end where those of the next begin.
   [[nodiscard]] std::size_t firstArc(Vertex vertex) const { return firstArcs_[vertex]; }
   [[nodiscard]] const Arc& arc(std::size_t number) const { return arcs_[number]; }
@@ -53,6 +55,7 @@ class SampleGraph {
 
  private:
   const Samples& samples_;
+  bool isComplete_;
   MemoryAccount memory_;
   std::vector<std::size_t> firstArcs_ = {0};
   std::vector<Arc> arcs_;

@@ -107,7 +107,7 @@ void Samples::expand(Id sample) {
 void Samples::addNeighbours(Id first, std::size_t more) {
   // Each lemma is compared with all of them, and a large system has far too many for more to help.
   constexpr std::size_t mostSamples = 200'000;
-  constexpr std::size_t mostCommandsOfAll = 20'000'000;
+  constexpr std::size_t mostCommandsOfAll = 10'000'000;
   const std::size_t wanted = std::min({size() + more, mostSamples, mostCommandsOfAll / (system_.commands.size() + 1)});
   for (Id sample = first; sample < size() && size() < wanted; ++sample) expand(sample);
   while (firstUnexpanded_ < size() && size() < wanted) expand(firstUnexpanded_++);
