@@ -9,6 +9,7 @@
 #include "check/state_cost.h"
 #include "counterexamples/replay/prompt_run.h"
 #include "model/system/reduce.h"
+#include "properties/blind_spots.h"
 #include "properties/vacuity.h"
 
 namespace probate {
@@ -80,6 +81,7 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
       limits.poll();
     });
     if (withCoverage) addVacuityProbes(problem);
+    outcome.mayCancelOrphan = mayCancelOrphan(problem);
     System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
     Query query{searched, problem.goals};
     if (method.usesAbstraction) {

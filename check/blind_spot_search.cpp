@@ -23,7 +23,8 @@ bool seemsRuledOut(const VariantResult& outcome, BlindSpot spot) {
              isProved(outcome, BuiltInProperty::NoOwnedObjectSurvives);
     case BlindSpot::RefusedForEver: return isProved(outcome, BuiltInProperty::Converges);
     case BlindSpot::ActorHangs: return outcome.runs == 0 && isProved(outcome, BuiltInProperty::ActorsFinish);
-    case BlindSpot::CancelledOrphan: return isProved(outcome, BuiltInProperty::NoForeignFinalizerRemoved);
+    case BlindSpot::CancelledOrphan:
+      return outcome.mayCancelOrphan && isProved(outcome, BuiltInProperty::NoForeignFinalizerRemoved);
     case BlindSpot::CutShort: break;
   }
   return std::none_of(outcome.results.begin(), outcome.results.end(), [](const Result& result) {

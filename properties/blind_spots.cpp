@@ -106,6 +106,14 @@ Expr hangs(const Problem& problem, int thread) {
 
 }  // namespace
 
+bool mayCancelOrphan(const Problem& problem) {
+  const std::vector<Step>& steps = problem.lowered->transitions.steps;
+  return std::any_of(steps.begin(), steps.end(), [&](const Step& step) {
+    return step.agent >= 0 && infoOf(step.verb).deletes &&
+           !problem.lowered->live(step.target).finalizer(Strings::orphan).isFalse();
+  });
+}
+
 int addCutShortGoal(Problem& problem) {
   return problem.addGoal(Goal::Kind::Transition, std::nullopt,
                          problem.addFactSignal([](const Step&, const Fact& fact) { return fact.endsThread; }));

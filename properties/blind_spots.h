@@ -8,6 +8,8 @@ namespace probate {
 /// `dependents` are the objects for which a lost owner counts.
 void addBlindSpot(Problem& problem, BlindSpot spot, const std::vector<Name>& dependents);
 
+bool mayCancelOrphan(const Problem& problem);
+
 /// The goal of a mistake that ends a reconcile or an actor.
 int addCutShortGoal(Problem& problem);
 

@@ -12,7 +12,7 @@ namespace probate {
 /// Calls `work` with the number of words: as a compile-time constant if it is small, so that loops over them unroll.
 template <std::size_t Known = 1, typename Work>
 void withWordCount(std::size_t words, Work&& work) {
-  constexpr std::size_t mostUnrolled = 8;
+  constexpr std::size_t mostUnrolled = 12;
   if constexpr (Known > mostUnrolled) {
     work(words);
   } else if (words == Known) {

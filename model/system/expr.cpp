@@ -10,10 +10,6 @@
 namespace probate {
 namespace {
 
-ValueSet truthValues(bool canBeFalse, bool canBeTrue) {
-  return ValueSet::between(canBeFalse ? 0 : 1, canBeTrue ? 1 : 0);
-}
-
 ValueSet remainders(const ValueSet& a, const ValueSet& b) {
   if (a.single() && b.single()) return ValueSet::of(compute(Op::Remainder, a.min(), b.min(), 0));
   const std::int64_t largest = std::max<std::int64_t>({b.max(), -std::int64_t{b.min()}, 1}) - 1;
@@ -86,18 +82,32 @@ Expr equalToConstant(Expr a, int constant, int depthLeft) {
   return build(Op::Equal, a, constant);
 }
 
-}  // namespace
-
-const Node*& ExprPool::bucketOf(Op op, const Operands& operands) {
+std::uint32_t hashOfNode(Op op, const Operands& operands) {
   auto hash = static_cast<std::uint64_t>(op);
   for (const Expr& operand : operands) {
     const std::int64_t key = operand.isConstant() ? std::int64_t{operand.constant()} * 2 : operand.node()->id * 2 + 1;
     hash = (hash + static_cast<std::uint64_t>(key)) * 0x9E3779B97F4A7C15U;
     hash ^= hash >> 32U;
   }
-  for (;; ++hash) {
-    const Node*& bucket = buckets_[hash & (buckets_.size() - 1)];
-    if (bucket == nullptr || (bucket->op == op && bucket->operands == operands)) return bucket;
+  return static_cast<std::uint32_t>(hash);
+}
+
+}  // namespace
+
+ExprPool::Bucket& ExprPool::bucketOf(std::uint32_t hash, Op op, const Operands& operands) {
+  for (std::uint32_t place = hash;; ++place) {
+    Bucket& bucket = buckets_[place & (buckets_.size() - 1)];
+    if (bucket.id < 0 || (bucket.hash == hash && nodes_[bucket.id].op == op && nodes_[bucket.id].operands == operands))
+      return bucket;
+  }
+}
+
+void ExprPool::growBuckets() {
+  for (const Bucket& bucket : std::exchange(buckets_, std::vector<Bucket>(buckets_.size() * 4))) {
+    if (bucket.id < 0) continue;
+    std::uint32_t place = bucket.hash;
+    while (buckets_[place & (buckets_.size() - 1)].id >= 0) ++place;
+    buckets_[place & (buckets_.size() - 1)] = bucket;
   }
 }
 
@@ -108,16 +118,15 @@ void ExprPool::account(std::size_t bytes) {
 }
 
 Expr ExprPool::intern(Op op, const Operands& operands, const ValueSet& values) {
-  const Node*& bucket = bucketOf(op, operands);
-  if (bucket != nullptr) return Expr(*bucket);
+  const std::uint32_t hash = hashOfNode(op, operands);
+  Bucket& bucket = bucketOf(hash, op, operands);
+  if (bucket.id >= 0) return Expr(nodes_[bucket.id]);
   if (nodes_.size() >= limits::systemParts) throw SystemTooLarge();
   // Its buckets and the walks over it take about as much again.
   account(2 * sizeof(Node));
-  bucket = &nodes_.emplace_back(Node{op, static_cast<int>(nodes_.size()), operands, values, this});
-  if (nodes_.size() * 2 > buckets_.size()) {
-    buckets_.assign(buckets_.size() * 4, nullptr);
-    for (const Node& node : nodes_) bucketOf(node.op, node.operands) = &node;
-  }
+  nodes_.push_back({op, static_cast<int>(nodes_.size()), operands, values, this});
+  bucket = {hash, nodes_.back().id};
+  if (nodes_.size() * 2 > buckets_.size()) growBuckets();
   return Expr(nodes_.back());
 }
 
@@ -143,11 +152,11 @@ int compute(Op op, int a, int b, int c) {
 
 ValueSet compute(Op op, const ValueSet& a, const ValueSet& b, const ValueSet& c) {
   switch (op) {
-    case Op::Not: return truthValues(a.hasNonZero(), a.contains(0));
-    case Op::And: return truthValues(a.contains(0) || b.contains(0), a.hasNonZero() && b.hasNonZero());
-    case Op::Or: return truthValues(a.contains(0) && b.contains(0), a.hasNonZero() || b.hasNonZero());
-    case Op::Equal: return truthValues(!a.single() || a != b, !(a & b).empty());
-    case Op::Less: return truthValues(a.max() >= b.min(), a.min() < b.max());
+    case Op::Not: return ValueSet::ofTruth(a.hasNonZero(), a.contains(0));
+    case Op::And: return ValueSet::ofTruth(a.contains(0) || b.contains(0), a.hasNonZero() && b.hasNonZero());
+    case Op::Or: return ValueSet::ofTruth(a.contains(0) && b.contains(0), a.hasNonZero() || b.hasNonZero());
+    case Op::Equal: return ValueSet::ofTruth(!a.single() || a != b, !(a & b).empty());
+    case Op::Less: return ValueSet::ofTruth(a.max() >= b.min(), a.min() < b.max());
     case Op::Choose: return (a.hasNonZero() ? b : ValueSet()) | (a.contains(0) ? c : ValueSet());
     case Op::WhileLive: return a.single() ? a : a | ValueSet::of(0);
     case Op::Old: return a;

@@ -100,12 +100,19 @@ class ExprPool {
   Meter meter;
 
  private:
-  const Node*& bucketOf(Op op, const Operands& operands);
+  /// With part of its node's hash, so that a search seldom has to fetch a node in vain.
+  struct Bucket {
+    std::uint32_t hash = 0;
+    int id = -1;
+  };
+
+  Bucket& bucketOf(std::uint32_t hash, Op op, const Operands& operands);
+  void growBuckets();
 
   std::size_t work_ = 0;
   std::size_t unreportedBytes_ = 0;
   std::deque<Node> nodes_;
-  std::vector<const Node*> buckets_ = std::vector<const Node*>(256);
+  std::vector<Bucket> buckets_ = std::vector<Bucket>(256);
 };
 
 /// What an operator gives. Arithmetic wraps, and a remainder by zero is zero.

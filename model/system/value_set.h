@@ -12,10 +12,15 @@ namespace probate {
 /// narrow band. A band of up to 64 values is exact; a wider one is taken to be full.
 class ValueSet {
  public:
-  static ValueSet of(int value) { return between(value, value); }
+  ValueSet() = default;
+
+  static ValueSet of(int value) { return value == 0 ? ofTruth(true, false) : ValueSet(false, value, value, 1); }
   /// Both ends are included.
   static ValueSet between(int low, int high);
-  static ValueSet boolean() { return between(0, 1); }
+  static ValueSet ofTruth(bool canBeFalse, bool canBeTrue) {
+    return {canBeFalse, 1, canBeTrue ? 1 : 0, canBeTrue ? 1U : 0U};
+  }
+  static ValueSet boolean() { return ofTruth(true, true); }
 
   [[nodiscard]] bool empty() const { return !zero_ && !hasNonZero(); }
   [[nodiscard]] bool hasNonZero() const { return low_ <= high_; }
@@ -33,6 +38,8 @@ class ValueSet {
   bool operator==(const ValueSet& other) const = default;
 
  private:
+  ValueSet(bool zero, int low, int high, std::uint64_t bits) : zero_(zero), low_(low), high_(high), bits_(bits) {}
+
   [[nodiscard]] bool isExact() const { return std::int64_t{high_} - low_ < 64; }
   /// The non-zero members among the 64 values from `base` on.
   [[nodiscard]] std::uint64_t bitsFrom(int base) const;

@@ -158,6 +158,8 @@ struct VariantResult {
   /// How many states were searched as sets, besides those visited one by one. It stops at `mostStatesInSets`.
   std::size_t statesInSets = 0;
   static constexpr std::size_t mostStatesInSets = 1'000'000'000'000'000;
+  /// False if the variant has no step that could show that blind spot, so that it need not be lowered again for it.
+  bool mayCancelOrphan = true;
 
   /// Whether some property was checked, and each one holds.
   [[nodiscard]] bool allHold() const;
