@@ -85,7 +85,7 @@ VariantResult attempt(const Model& model, const Variant& variant, const std::vec
     System searched = method.reduce ? reduced(problem.system()) : narrowed(problem.system());
     Query query{searched, problem.goals};
     if (method.usesAbstraction) {
-      query.abstraction = [&] { return problem.abstraction(); };
+      query.abstraction = [&] { return problem.abstractionIfAny(); };
       query.unordered = [&] { return problem.unorderedAbstraction(); };
     }
     // From here on a limit must not cost us what has been found.

@@ -13,8 +13,9 @@ namespace probate {
 struct Query {
   const System& system;
   const std::vector<Goal>& goals;
-  /// These build the system's two abstractions, for an engine that uses them. They throw SystemTooLarge.
-  std::function<Abstraction()> abstraction;
+  /// These build the system's two abstractions, for an engine that uses them. If one is too large, the first gives
+  /// nothing and the second throws SystemTooLarge.
+  std::function<std::optional<Abstraction>()> abstraction;
   std::function<LevelledSystem()> unordered;
 };
 

@@ -106,13 +106,7 @@ class Rounds {
   }
 
   std::optional<Abstraction> abstraction() {
-    if (!std::exchange(hasTriedAbstraction_, true)) {
-      try {
-        abstraction_ = query_.abstraction();
-      } catch (const SystemTooLarge&) {
-        // The system itself is searched instead.
-      }
-    }
+    if (!std::exchange(hasTriedAbstraction_, true)) abstraction_ = query_.abstraction();
     return abstraction_;
   }
 

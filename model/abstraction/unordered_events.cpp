@@ -11,6 +11,7 @@
 #include <set>
 #include <utility>
 
+#include "base/add_once.h"
 #include "model/system/expr_walk.h"
 
 namespace probate {
@@ -37,12 +38,14 @@ struct UseOfOrder {
   int dependsOn = noCache;
 };
 
-/// What the steps in which one cache takes an event can change.
+/// Of the steps in which one cache takes an event: what they can change, and what they need.
 struct Deliveries {
   /// Places and past versions, each with the name that it belongs to.
   std::map<int, Name> own;
   /// Flags that are only ever set.
   std::set<int> wakes;
+  /// What they need besides their event. A step that stands for some of them must need it too.
+  std::vector<Expr> conditions;
 };
 
 class Unordering {
@@ -60,6 +63,11 @@ class Unordering {
 
   /// Throws KeepsOrder.
   System run() {
+    for (const Backlog& cache : caches_) {
+      if (!cache.isExpired.isFalse()) splitByExpiry(cache.isExpired);
+    }
+    for (const Command& command : system_.commands) deliverers_.push_back(findDeliverer(command));
+    for (const Command& command : system_.commands) noteConditions(command);
     for (Command& command : system_.commands) pivots_.push_back(rewrite(command));
     for (Expr& condition : system_.conditions) {
       requireOrderless(condition);
@@ -83,9 +91,47 @@ class Unordering {
   }
 
   [[nodiscard]] int cacheDeliveredBy(const Command& command) const {
-    const auto found =
-        std::find_if(caches_.begin(), caches_.end(), [&](const Backlog& each) { return each.task == command.task; });
-    return found == caches_.end() ? noCache : static_cast<int>(found - caches_.begin());
+    return deliverers_[&command - system_.commands.data()];
+  }
+
+  /// The cache that takes its first event in this step, or half of it.
+  [[nodiscard]] int findDeliverer(const Command& command) const {
+    for (const Expr conjunct : conjunctsOf(command.guard)) {
+      const bool isFirst = conjunct.is(Op::Equal) && conjunct.operand(1) == Expr(1);
+      const PendingEvent* event = isFirst ? eventOf(conjunct.operand(0)) : nullptr;
+      if (event != nullptr && caches_[event->cache].task == command.task) return event->cache;
+    }
+    return noCache;
+  }
+
+  /// A cache whose watch has expired takes no event, so a write is then another step altogether.
+  void splitByExpiry(Expr isExpired) {
+    for (std::size_t index = 0, count = system_.commands.size(); index < count; ++index) {
+      system_.pool->account();
+      const Command whole = system_.commands[index];
+      const auto where = [&](int value) {
+        Command part = whole;
+        rewriter_.forget();
+        forEachEffect(part, [&](Expr& effect) {
+          effect = rewriter_.substitute(effect, [&](Expr read) { return read == isExpired ? value : read; });
+        });
+        part.guard = whole.guard && (value == 0 ? !isExpired : isExpired);
+        return part;
+      };
+      bool readsIt = false;
+      forEachEffect(whole, [&](Expr effect) {
+        forEachRead(effect, [&](int read) { readsIt = readsIt || read == isExpired.variable(); });
+      });
+      if (!readsIt) continue;
+      system_.commands[index] = where(0);
+      system_.commands.push_back(where(1));
+    }
+  }
+
+  /// A cache's own step that does not has taken only the first half of an event. No other step stands for one of those.
+  [[nodiscard]] bool movesQueue(const Command& command) const {
+    return std::any_of(command.assignments.begin(), command.assignments.end(),
+                       [this](const Assignment& each) { return events_.contains(each.variable); });
   }
 
   /// `taken < place ? place - taken : 0`, by which an event moves up.
@@ -169,6 +215,15 @@ class Unordering {
     });
   }
 
+  void noteConditions(const Command& command) {
+    const int cache = cacheDeliveredBy(command);
+    if (cache == noCache || !movesQueue(command)) return;
+    for (const Expr conjunct : conjunctsOf(command.guard)) {
+      if (!conjunct.is(Op::Equal) || conjunct.operand(1) != Expr(1) || eventOf(conjunct.operand(0)) == nullptr)
+        addOnce(deliveries_[cache].conditions, conjunct);
+    }
+  }
+
   Pivots rewrite(Command& command) {
     system_.pool->account();
     uses_.forget();
@@ -177,9 +232,6 @@ class Unordering {
     delivered_ = cacheDeliveredBy(command);
     requireOrderless(command.guard);
     const std::vector<Expr> conjuncts = conjunctsOf(command.guard);
-    if (delivered_ != noCache &&
-        (!current_.contains(delivered_) || conjuncts != std::vector{equal(current_.at(delivered_), 1)}))
-      throw KeepsOrder(delivered_);
     requireOrderless(command.overflow);
     for (const Signal& signal : command.signals) requireOrderless(signal.when);
     std::vector<std::pair<int, int>>& ordered = orderedTargets_.emplace_back();
@@ -188,9 +240,15 @@ class Unordering {
       if (use.placeIn != noCache && !events_.contains(variable)) throw KeepsOrder(use.placeIn);
       if (use.dependsOn != noCache) ordered.emplace_back(variable, use.dependsOn);
     }
+    for (const auto& entry : current_) {
+      for (const Expr needed : deliveries_[entry.first].conditions) {
+        if (std::count(conjuncts.begin(), conjuncts.end(), needed) == 0) throw KeepsOrder(entry.first);
+      }
+    }
     command.guard = rewritten(command.guard);
     forEachEffect(command, [&](Expr& effect) { effect = rewritten(effect); });
     std::erase_if(command.assignments, [&](Assignment& each) {
+      if (system_.variables[each.variable].domain == each.value.values() && each.value.isConstant()) return true;
       if (!events_.contains(each.variable)) return each.value == system_.variable(each.variable);
       each.value = nonZero(each.value);
       return each.value == nonZero(system_.variable(each.variable));
@@ -249,7 +307,7 @@ class Unordering {
   void noteDelivery(std::size_t index) {
     const Command& command = system_.commands[index];
     const int cache = cacheDeliveredBy(command);
-    if (cache == noCache) return;
+    if (cache == noCache || !movesQueue(command)) return;
     const Name name = eventOf(pivots_[index].at(cache))->name;
     for (const Assignment& each : command.assignments) {
       if (!events_.contains(each.variable) && isWake(each)) {
@@ -351,7 +409,7 @@ class Unordering {
               command.signals.push_back({system_.tasks[task].signal, signal.when});
           }
         }
-        if (command.task == caches_[cache].task) command.task = tasks.at(eventOf(pivot->second)->name);
+        if (cacheDeliveredBy(command) == cache) command.task = tasks.at(eventOf(pivot->second)->name);
       }
     }
   }
@@ -361,7 +419,9 @@ class Unordering {
   /// By the variable of its place.
   std::map<int, PendingEvent> events_;
   std::vector<Deliveries> deliveries_;
-  /// For each command: its pivots, and each variable whose new value depends on the order of a cache.
+  /// For each command: the cache that it is a step of, its pivots, and each variable whose new value depends on the
+  /// order of a cache.
+  std::vector<int> deliverers_;
   std::vector<Pivots> pivots_;
   std::vector<std::vector<std::pair<int, int>>> orderedTargets_;
   /// Of the command that is being rewritten: its pivots, and the cache whose own step it is.

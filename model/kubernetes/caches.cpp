@@ -42,7 +42,6 @@ void Caches::addCache(int process, int kind) {
     cache.task = transitions_.system.addTask(fmt::format("{} cache of {}", owner, info.name));
     if (faults_.allows(Fault::Relists))
       cache.isExpired = transitions_.addFlag(fmt::format("{}.expired.{}", owner, info.name));
-    if (info.isPod()) cache.isHalfway = transitions_.addFlag(owner + ".halfway");
   }
   const ValueSet places = ValueSet::between(0, cache.lag * static_cast<int>(info.objects.size()));
   for (const Name name : info.objects) {
@@ -54,6 +53,8 @@ void Caches::addCache(int process, int kind) {
     for (int age = 0; age < cache.lag; ++age) {
       cache.places[{name, age}] = transitions_.system.addVariable(
           variableNamed(owner + ".pending." + label + fmt::format("[{}]", age), places));
+      if (cache.task != noTask && info.isPod())
+        cache.halfway[{name, age}] = transitions_.addFlag(owner + ".halfway." + label + fmt::format("[{}]", age));
       if (history_.contains({name, age + 1})) continue;
       history_[{name, age + 1}] = store_.addRecord(label + fmt::format(".before[{}]", age + 1), {name});
     }
@@ -70,7 +71,7 @@ Record Caches::seen(const PendingUpdate& pending, const Cache& cache, Name name)
     const Expr place = pending.read(cache.places.at({name, age}));
     const Record& before = version(name, age + 1);
     const Record past =
-        choose(pending.read(cache.isHalfway) && equal(place, 1), asTerminating(catalog_, name, before), before);
+        choose(pending.read(cache.isHalfway({name, age})), asTerminating(catalog_, name, before), before);
     object = choose(nonZero(place), copyFrom(past, name, 0), object);
   }
   return object;
@@ -157,9 +158,8 @@ void Caches::deliver(PendingUpdate& pending, int process, PastVersion event, Exp
     const int kind = catalog_.object(name).kind;
     const Cache& cache = caches_.at({process, kind});
     const Expr place = cache.places.at(event);
-    entry->second =
-        wakesOf(process, name, version(name, age + 1), version(name, age), cache.isHalfway && equal(place, 1),
-                processes_[process].mapsByReading ? advanced(cache, kind, place) : PendingUpdate());
+    entry->second = wakesOf(process, name, version(name, age + 1), version(name, age), cache.isHalfway(event),
+                            processes_[process].mapsByReading ? advanced(cache, kind, place) : PendingUpdate());
   }
   wake(pending, entry->second, when);
 }
@@ -188,18 +188,21 @@ void Caches::observe(PendingUpdate& pending, const Change& change) {
 
 void Caches::enqueue(PendingUpdate& pending, int process, const Cache& cache, Name name, Expr when) {
   // If the name is `lag` events behind already, the cache first takes everything up to the oldest of them.
-  const Expr taken = cache.places.at({name, cache.lag - 1});
-  if (cache.task != noTask) pending.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(taken));
-  pending.setIf(when && nonZero(taken), cache.isHalfway, 0);
+  const Expr oldest = cache.places.at({name, cache.lag - 1});
+  if (cache.task != noTask) pending.raise(transitions_.system.tasks[cache.task].signal, when && nonZero(oldest));
+  for (int age = 0; age < cache.lag; ++age)
+    pending.setIf(when, cache.isHalfway({name, age}), age == 0 ? 0 : cache.isHalfway({name, age - 1}));
   // One whose watch has expired lists again instead.
-  const Expr relists = when && cache.isExpired && nonZero(taken);
+  const Expr relists = when && cache.isExpired && nonZero(oldest);
   Expr length;
   for (const auto& [event, place] : cache.places) {
-    const Expr stays = less(taken, place);
-    deliver(pending, process, event, when && !cache.isExpired && nonZero(place) && !stays);
-    length = length + stays;
+    const Expr isBehindIt = less(oldest, place);
+    deliver(pending, process, event, when && !cache.isExpired && nonZero(place) && !isBehindIt);
+    length = length + choose(cache.isExpired, nonZero(place), isBehindIt);
     const PastVersion becomes = {event.first, event.second + (event.first == name ? 1 : 0)};
-    if (becomes.second < cache.lag) pending.setIf(when, cache.places.at(becomes), choose(stays, place - taken, 0));
+    if (becomes.second < cache.lag)
+      pending.setIf(when, cache.places.at(becomes),
+                    choose(cache.isExpired, place, choose(isBehindIt, place - oldest, 0)));
   }
   pending.setIf(when, cache.places.at({name, 0}), length + 1);
   if (const auto own = cache.ownWrites.find(name); own != cache.ownWrites.end()) {
@@ -230,7 +233,7 @@ void Caches::relist(PendingUpdate& pending, int process, int kind, Expr when, Na
          when && hasChanged && (cached.exists() || listed.exists()));
   }
   for (const auto& entry : cache.places) pending.setIf(when, entry.second, 0);
-  for (const Expr flag : {cache.isExpired, cache.isHalfway}) pending.setIf(when, flag, 0);
+  pending.setIf(when, cache.isExpired, 0);
 }
 
 void Caches::forgetUnneeded(PendingUpdate& pending, int kind) const {
@@ -244,7 +247,12 @@ void Caches::forgetUnneeded(PendingUpdate& pending, int kind) const {
     pending.set(variables, choose(needed, pending.read(variables), Record{}));
   }
   for (const auto& [owner, cache] : caches_) {
-    for (const auto& [name, age] : owner.second == kind ? cache.ownWrites : std::map<Name, Expr>()) {
+    if (owner.second != kind) continue;
+    for (const auto& [event, flag] : cache.halfway) {
+      const Expr place = cache.places.at(event);
+      if (pending.read(place) != place) pending.set(flag, pending.read(flag) && nonZero(pending.read(place)));
+    }
+    for (const auto& [name, age] : cache.ownWrites) {
       Expr isPending;
       for (int each = 0; each < cache.lag; ++each)
         isPending =
@@ -258,7 +266,6 @@ PendingUpdate Caches::advanced(const Cache& cache, int kind, Expr places) const 
   PendingUpdate pending;
   for (const auto& entry : cache.places)
     pending.set(entry.second, choose(less(places, entry.second), entry.second - places, 0));
-  pending.set(cache.isHalfway, 0);
   forgetUnneeded(pending, kind);
   return pending;
 }
@@ -274,7 +281,7 @@ void Caches::addCommands() {
       transitions_.add(
           {.verb = Verb::Deliver, .process = process, .target = event.first, .line = processes_[process].line},
           {.guard = equal(place, 1) && !cache.isExpired, .task = cache.task}, pending);
-      if (!cache.isHalfway.isFalse()) addHalfwayCommand(process, cache, event);
+      if (!cache.halfway.empty()) addHalfwayCommand(process, cache, event);
     }
     if (!cache.isExpired.isFalse()) addRelistCommands(process, kind);
   }
@@ -285,9 +292,9 @@ void Caches::addHalfwayCommand(int process, const Cache& cache, PastVersion even
   const auto [name, age] = event;
   const Record& before = version(name, age + 1);
   PendingUpdate pending;
-  pending.set(cache.isHalfway, 1);
+  pending.set(cache.isHalfway(event), 1);
   wake(pending, wakesOfChange(process, name, before, asTerminating(catalog_, name, before), pending), 1);
-  const Expr guard = equal(cache.places.at(event), 1) && !cache.isExpired && !cache.isHalfway &&
+  const Expr guard = equal(cache.places.at(event), 1) && !cache.isExpired && !cache.isHalfway(event) &&
                      isRemovedInTwoEvents(catalog_, name, before, version(name, age));
   transitions_.add(
       {.verb = Verb::DeliverTerminating, .process = process, .target = name, .line = processes_[process].line},
@@ -314,10 +321,9 @@ void Caches::addRelistCommands(int process, int kind) {
 std::vector<Backlog> Caches::backlogs() {
   std::vector<Backlog> all;
   for (const auto& [key, cache] : caches_) {
-    if (cache.task == noTask || !cache.isExpired.isFalse() || !cache.isHalfway.isFalse()) continue;
-    const Process& process = processes_[key.first];
-    if (process.readsOwnWrites || process.mapsByReading) continue;
-    Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task, {}, process.isPlain()});
+    if (cache.task == noTask) continue;
+    const bool isPlain = processes_[key.first].isPlain() && cache.halfway.empty() && cache.isExpired.isFalse();
+    Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task, {}, isPlain, cache.isExpired});
     for (const auto& [version, place] : cache.places) {
       Backlog::Item event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
       event.delivered = event.passed;
@@ -332,7 +338,7 @@ std::vector<Backlog> Caches::backlogs() {
 void Caches::empty(PendingUpdate& pending, int process, int kind) const {
   const Cache& cache = caches_.at({process, kind});
   for (const auto& entry : cache.places) pending.set(entry.second, 0);
-  for (const Expr flag : {cache.isExpired, cache.isHalfway}) pending.set(flag, 0);
+  pending.set(cache.isExpired, 0);
   forgetUnneeded(pending, kind);
 }
 
@@ -366,7 +372,8 @@ void Caches::rewind(PendingUpdate& pending, int process) const {
     if (key.first != rewindSource) continue;
     for (const auto& [owner, cache] : caches_) {
       if (owner.second != key.second || !isOf(owner.first, process)) continue;
-      for (const Expr flag : {cache.isExpired, cache.isHalfway}) pending.set(flag, 0);
+      pending.set(cache.isExpired, 0);
+      for (const auto& entry : cache.halfway) pending.set(entry.second, 0);
       for (const auto& entry : cache.ownWrites) pending.set(entry.second, 0);
       for (const auto& [event, place] : behind.places) pending.set(cache.places.at(event), place);
     }

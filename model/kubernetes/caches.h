@@ -45,8 +45,10 @@ struct Backlog {
   int kind = 0;
   int task = noTask;
   std::vector<Item> events;
-  /// As Process::isPlain says of its process.
+  /// Whether it takes each event, and takes it whole, and its process is one that Process::isPlain says so of.
   bool isPlain = true;
+  /// While this is true it takes no event.
+  Expr isExpired;
 };
 
 /// The informer caches of all processes: C4, C5, C7, R4 and R7 of docs/kubernetes.md.
@@ -73,7 +75,7 @@ class Caches {
 
   void observe(PendingUpdate& pending, const Change& change);
   void addCommands();
-  /// Of the caches that only ever take their events whole, and one by one.
+  /// Of the caches that can lag.
   std::vector<Backlog> backlogs();
   /// The cache is up to date, and nobody has been woken.
   void empty(PendingUpdate& pending, int process, int kind) const;
@@ -95,12 +97,14 @@ class Caches {
     std::map<PastVersion, Expr> places;
     /// It takes no more events, and will list again.
     Expr isExpired;
-    /// Its next event removes a Pod, and it has taken the update that comes first.
-    Expr isHalfway;
+    /// For each event of a Pod: it is the next and removes the Pod, and the update that comes first has been taken.
+    std::map<PastVersion, Expr> halfway;
     int lag = 0;
     int task = noTask;
     /// By name, one more than the age of the process's last write, until the cache has taken that.
     std::map<Name, Expr> ownWrites;
+
+    [[nodiscard]] Expr isHalfway(PastVersion event) const { return halfway.empty() ? 0 : halfway.at(event); }
   };
 
   /// Stands for a cache that takes an event only when it must. A rewind copies it.

@@ -61,7 +61,8 @@ void WorkQueue::finish(PendingUpdate& pending, Name name, Expr result) const {
   const QueueItem& entry = entries_.at(name);
   const Expr setsTimer = entry.timer.isConstant() ? 0 : !less(result, codeOf(ErrorCode::RequeueAfter));
   pending.setIf(nonZero(result) && differ(result, codeOf(ErrorCode::Terminal)) && !setsTimer, entry.queued, 1);  // C2
-  pending.setIf(setsTimer && !pending.read(entry.queued), entry.timer, timerOf(result));
+  // Beside a name that is queued, a timer does nothing. Asking whether it is would tie this step to every event.
+  pending.setIf(setsTimer, entry.timer, timerOf(result));
   pending.set(entry.isPolling, 0);
 }
 

@@ -1,8 +1,14 @@
 #include "tests/support/generated_loops.h"
 
+#include <regex>
 #include <vector>
 
 namespace probate::test {
+
+std::string asPods(const std::string& text) {
+  const std::string labelled = std::regex_replace(text, std::regex(R"(\.data\b)"), R"(.labels["data"])");
+  return "import \"kubernetes/pods\"\n" + std::regex_replace(labelled, std::regex("Secret"), "Pod");
+}
 
 std::string generateLoops(const Pick& pick) {
   const auto oneOf = [&](const std::vector<std::string>& choices) {
@@ -36,9 +42,10 @@ std::string generateLoops(const Pick& pick) {
                                      "cache Secret if self.data != \"edited\""});
   text += "process apps { " + process + "}\n";
   text += "func ifCached(name: ref App) []ref App { s := try get(keys[0]); return s.data == \"set\" ? [] : [name] }\n";
+  text += "func ifLive(name: ref App) []ref App { a := try get(name); return a.terminating ? [] : [name] }\n";
   text += "controller apps for App {\nfinalizers \"x/mine\"\n" +
           oneOf({"owns Secret", "", "watches Secret -> app", "watches Secret -> app if event == Deleted", "owns Secret",
-                 "owns Secret metadata", "watches Secret -> ifCached(app)"});
+                 "owns Secret metadata", "watches Secret -> ifCached(app)", "watches Secret -> ifLive(app)"});
   text += "reconcile(req) {\na, err := get(req)\nif err != nil { return nil }\n";
   for (int count = 1 + pick(2); count > 0; --count) text += statement();
   text += "}\n}\n";
@@ -63,9 +70,9 @@ std::string generateLoops(const Pick& pick) {
   text += "}\nalways \"invariant\": app.terminating || " + condition();
   text += "eventually \"settles\": " + condition();
   text += "possible \"happens\": !keys[0].exists && " + condition();
-  return text + "never \"step\": " +
-         oneOf({"false", "gone(app) && keys[1].exists", "any(k in keys, created(k) && !app.exists)",
-                "gone(keys[1]) && keys[0].exists"});
+  text += "never \"step\": " + oneOf({"false", "gone(app) && keys[1].exists",
+                                      "any(k in keys, created(k) && !app.exists)", "gone(keys[1]) && keys[0].exists"});
+  return pick(4) == 0 && text.find("Secret metadata") == std::string::npos ? asPods(text) : text;
 }
 
 }  // namespace probate::test

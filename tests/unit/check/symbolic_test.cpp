@@ -82,8 +82,9 @@ std::set<Valuation> afterDeliveriesAnd(int command, const Valuation& start, cons
     interpreter.moveTo(open.back());
     open.pop_back();
     for (const int each : interpreter.enabledCommands()) {
-      if (each == command) after.insert(interpreter.successor(each));
-      if (problem.lowered->transitions.steps[each].verb != Verb::Deliver) continue;
+      const int origin = system.commands[each].origin;
+      if (origin == command) after.insert(interpreter.successor(each));
+      if (problem.lowered->transitions.steps[origin].verb != Verb::Deliver) continue;
       if (const auto [state, isNew] = seen.insert(interpreter.successor(each)); isNew) open.push_back(*state);
     }
   }
@@ -100,7 +101,9 @@ TEST(UnorderedEventsProperty, EachStepOfTheModelIsSomeDeliveriesAndThenThatStep)
       ++(forgetsOrder(problem, unordered) ? forgotten : kept);
       std::vector<int> places;
       for (const Backlog& cache : problem.lowered->caches->backlogs()) {
-        const auto isOfCache = [&](const Command& each) { return each.task == cache.task; };
+        const auto isOfCache = [&](const Command& each) {
+          return each.task == cache.task && problem.lowered->transitions.steps[each.origin].verb == Verb::Deliver;
+        };
         if (std::any_of(unordered.commands.begin(), unordered.commands.end(), isOfCache)) continue;
         for (const Backlog::Item& event : cache.events) places.push_back(event.place.variable());
       }
@@ -150,8 +153,16 @@ TEST(UnorderedEvents, ACacheKeepsItsOrderWhereAStepCouldTell) {
   EXPECT_TRUE(forgets(loop + "eventually \"calm\": idle"));
   EXPECT_FALSE(forgets(loop + "var calm: bool\nactor other { delete(secrets[0]); calm = idle }"));
   EXPECT_TRUE(forgets(loop + "process databases { replicas 2; leaderElection }"));
-  EXPECT_FALSE(forgets(loop + "process databases { readsOwnWrites }"));
-  EXPECT_FALSE(forgets(loop + "faults { relists: 1 }"));
+  EXPECT_TRUE(forgets(loop + "process databases { readsOwnWrites }"));
+  EXPECT_TRUE(forgets(loop + "faults { relists: 1 }"));
+  EXPECT_TRUE(forgets(replaced(loop, "    }\n  }\n}", "    }\nreturn RequeueAfter\n  }\n}")));
+  EXPECT_TRUE(forgets(asPods(loop)));
+  const auto mappedBy = [&](const std::string& read) {
+    return replaced(loop, "owns Secret", "watches Secret -> users()") + "func users() []ref Database { try get(" +
+           read + "); return [db] }";
+  };
+  EXPECT_TRUE(forgets(mappedBy("db")));
+  EXPECT_FALSE(forgets(mappedBy("secrets[0]")));
   EXPECT_FALSE(forgets(loop + "faults { rewinds: 1 }"));
 }
 
