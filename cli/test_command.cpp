@@ -9,6 +9,7 @@
 #include "cli/options.h"
 #include "cli/progress.h"
 #include "cli/publishing.h"
+#include "cluster/harness/draft/draft.h"
 #include "cluster/harness/processes/process_group.h"
 #include "cluster/harness/test_operator.h"
 
@@ -104,7 +105,10 @@ ExitStatus runTestCommand(const TestArguments& arguments) {
                                .keepsRemains = arguments.keeps,
                                .observes = arguments.publication.format.name == "json"};
   if (arguments.timeout) options.timeout = std::chrono::duration<double>(*arguments.timeout);
-  if (!arguments.replay.empty()) {
+  if (!config.model.empty() && harness::looksLikeResults(arguments.replay)) {
+    options.earlierRuns = harness::schedulesIn(readInput(arguments.replay, limits::dataBytes));
+    if (options.earlierRuns.empty()) throw fileError(arguments.replay, "these results have no run");
+  } else if (!arguments.replay.empty()) {
     options.replay = harness::parseScheduleFile(readInput(arguments.replay, limits::dataBytes));
     if (options.replay->variant && config.model.empty())
       throw fileError(arguments.replay, "is a trace of a mismatch with a model", "give that with --model");
@@ -163,7 +167,10 @@ Subcommand addTestCommand(CLI::App& app) {
   addNumber(command, "--patience", arguments->patience, 1.0, 3600.0,
             "How long to wait before an object is stuck or leaked (default 12)")
       ->type_name("SECONDS");
-  command.add_option("--replay", arguments->replay, "Run a saved schedule in place of a search")->type_name("TRACE");
+  command
+      .add_option("--replay", arguments->replay,
+                  "Run a saved schedule in place of a search; with a model, also all those of saved results")
+      ->type_name("TRACE");
   addNumber<std::uint64_t>(command, "--seed", request.seed, 0, UINT64_MAX,
                            "The seed of generated schedules (default 1)");
   addNumber(command, "--runs", request.runs, 1, 1'000'000,

@@ -144,7 +144,9 @@ class ModelTest {
     const CheckRequest& request = options_.request;
     MatchOptions options{request.seed, request.shard};
     options.mostGuidedRuns = std::max(guidedRuns / count, fewestGuidedRuns);
-    if (request.runs) {
+    if (!request.runs && !options_.earlierRuns.empty()) {
+      options.runs = options_.earlierRuns.size();
+    } else if (request.runs) {
       options.runs = (*request.runs + request.shard.count - 1) / request.shard.count;
     } else if (session_.deadline) {
       // The last is stopped by the limit itself.
@@ -169,8 +171,13 @@ class ModelTest {
     try {
       Trials trials(session_.pool, model_, variant.variant, properties, base);
       MatchSearch search(trials, optionsForNext(), test.state);
-      options_.replay ? search.replay(options_.replay->schedule, options_.request.runs.value_or(replays))
-                      : search.run(counterexamples);
+      if (options_.replay) {
+        search.replay(options_.replay->schedule, options_.request.runs.value_or(replays));
+      } else if (options_.earlierRuns.empty()) {
+        search.run(counterexamples);
+      } else {
+        search.repeat(options_.earlierRuns);
+      }
     } catch (const InputError& error) {
       const std::vector<Source>& files = model_.sources.files();
       if (std::none_of(files.begin(), files.end(),
@@ -251,8 +258,8 @@ TestOutput testAgainstModel(TestConfig config, const TestOptions& options) {
       request.selection.settings.push_back(saved);
   }
   Selection selection = request.selection;
-  const bool onlyMatches =
-      (std::erase(selection.properties, matchProperty) > 0 && selection.properties.empty()) || options.replay;
+  const bool onlyMatches = (std::erase(selection.properties, matchProperty) > 0 && selection.properties.empty()) ||
+                           options.replay || !options.earlierRuns.empty();
   requireKnown(models, selection);
   std::vector<VariantResult> planned = planCheck(model, selection).variants;
   std::vector<std::string> files;

@@ -91,7 +91,6 @@ void describeActions(const Subject& subject, const SearchState& state, TestResul
 std::string observedText(const Subject& subject, const SearchState& state) {
   Observations observations = state.observer.observations();
   observations.space = subject.manifests.space;
-  observations.actions = state.actionsTaken;
   for (std::size_t index = 0; index < observations.operators.size(); ++index)
     observations.operators[index].name = subject.config.operators[index].name;
   return observationsJson(observations).dump(-1, ' ', false, Json::error_handler_t::replace);

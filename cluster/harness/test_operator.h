@@ -19,6 +19,8 @@ struct TestOptions {
   std::size_t memoryBytes = SIZE_MAX;
   /// In place of a search.
   std::optional<SavedSchedule> replay;
+  /// With a model, and likewise: the schedules of a test that had none.
+  std::vector<Schedule> earlierRuns;
   bool keepsRemains = false;
   /// Whether the results are to say what the operators do, for `probate init`. That takes a run for each write.
   bool observes = false;

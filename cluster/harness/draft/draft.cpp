@@ -14,27 +14,14 @@
 #include "base/text.h"
 #include "cluster/audit/data/well_known.h"
 #include "cluster/audit/starter/identifiers.h"
+#include "cluster/harness/draft/model_text.h"
 #include "cluster/harness/draft/observations.h"
+#include "cluster/harness/draft/user_actor.h"
 #include "cluster/harness/run/user.h"
 #include "model/tables/properties.h"
-#include "reports/formats/style.h"
 
 namespace probate::harness {
 namespace {
-
-std::string commentOf(const std::string& text, const std::string& indent = "") {
-  constexpr std::size_t width = 116;
-  std::string lines;
-  for (const std::string& line : wrap(printable(text), width - indent.size()))
-    lines += fmt::format("{}// {}\n", indent, line);
-  return lines;
-}
-
-std::string indented(const std::vector<std::string>& lines, const std::string& indent) {
-  std::string text;
-  for (const std::string& line : lines) text += indent + line + "\n";
-  return text;
-}
 
 bool isOfPodsLibrary(const GroupKind& kind) { return kind.isCore("Pod") || kind.isCore("PersistentVolumeClaim"); }
 
@@ -46,7 +33,8 @@ class Drafter {
  public:
   Drafter(Observations seen, std::string title, std::size_t runs, std::set<std::string> violated)
       : seen_(std::move(seen)), title_(std::move(title)), runs_(runs), violated_(std::move(violated)) {
-    for (const char* local : {"o", "err", "req", "before", "action", "policy", "hold", "setHold"})
+    for (const char* local :
+         {"o", "err", "req", "before", "user", "fullUser", "userWrites", "left", "policy", "hold", "name", "isHeld"})
       names_.make(local, "");
     chooseObjects();
     generalise();
@@ -66,12 +54,10 @@ class Drafter {
         (leftOut_.empty() ? "" : commentOf("Left out: " + enumerateSome(leftOut_, 12) + ".")) + "\n" + kindsText();
     for (const ObservedObject* object : objects_) model += objectText(*object);
     for (std::size_t index = 0; index < seen_.operators.size(); ++index) model += "\n" + controllerText(index);
-    return model + "\n" + actorText() + "\n" + ignoresText();
+    return model + "\n" + userActorOf(seen_, labels_, names_) + "\n" + ignoresText();
   }
 
  private:
-  [[nodiscard]] bool has(ActionKind action) const { return seen_.actions.contains(action); }
-
   [[nodiscard]] std::vector<Owner> ownersOf(const ObservedObject& object) const {
     std::vector<Owner> owners(object.atStart.owners.begin(), object.atStart.owners.end());
     for (const ObservedWrite& write : seen_.writes) {
@@ -98,14 +84,14 @@ class Drafter {
   }
 
   void chooseObjects() {
+    const std::set<ObjectKey> spaces = deletedNamespaces(seen_);
     for (const Origin origin : {Origin::Applied, Origin::Setup, Origin::Operator, Origin::Kubernetes}) {
       for (const ObservedObject& object : seen_.objects) {
         const auto concerns = [&](const ObservedWrite& write) {
           return write.target == object.key || std::any_of(write.added.owners.begin(), write.added.owners.end(),
                                                            [&](const Owner& owner) { return owner.key == object.key; });
         };
-        const bool isSpace =
-            object.key == ObjectKey{"", seen_.space, {"Namespace"}} && has(ActionKind::DeleteNamespace);
+        const bool isSpace = spaces.contains(object.key);
         if (object.origin != origin ||
             (origin != Origin::Applied && !isSpace && std::none_of(seen_.writes.begin(), seen_.writes.end(), concerns)))
           continue;
@@ -154,20 +140,6 @@ class Drafter {
     for (const auto& [kind, isClusterScoped] : kinds_)
       text += fmt::format("kind {}{}\n", kind.name, isClusterScoped ? " clusterScoped" : "");
     return text + (kinds_.empty() ? "" : "\n");
-  }
-
-  /// `ownerText` gives what stands for an owner.
-  [[nodiscard]] static std::vector<std::string> additions(
-      const std::string& object, const Ties& ties, const std::function<std::string(const ObjectKey&)>& ownerText) {
-    std::vector<std::string> lines;
-    for (const std::string& each : ties.finalizers) {
-      if (!audit::isBuiltInFinalizer(each) || audit::isCollectorsFinalizer(each))
-        lines.push_back(fmt::format("{}.addFinalizer({})", object, quote(each)));
-    }
-    for (const Owner& each : ties.owners)
-      lines.push_back(fmt::format("{}.addOwner({}{}{})", object, ownerText(each.key),
-                                  each.isController ? ", controller: true" : "", each.blocks ? ", block: true" : ""));
-    return lines;
   }
 
   [[nodiscard]] std::vector<std::string> startOf(const ObservedObject& object, const std::string& copy) const {
@@ -306,57 +278,6 @@ class Drafter {
                        join(paragraphs, "\n"));
   }
 
-  [[nodiscard]] std::string actorText() const {
-    std::vector<std::string> actions = {quote("delete")};
-    const auto offers = [&](ActionKind kind, const std::string& name) {
-      if (has(kind)) actions.push_back(quote(name));
-      return has(kind);
-    };
-    const std::string& first = labels_.at(applied_[0]->key);
-    std::vector<std::string> dependents;
-    for (const ObservedObject* object : objects_) {
-      if (object->origin == Origin::Operator) dependents.push_back(labels_.at(object->key));
-    }
-    std::vector<std::string> lines;
-    if (const ObjectKey space{"", seen_.space, {"Namespace"}};
-        labels_.contains(space) && offers(ActionKind::DeleteNamespace, "delete-namespace"))
-      lines.push_back(fmt::format(R"(if action == "delete-namespace" {{ delete({}) }})", labels_.at(space)));
-    if (!dependents.empty() && offers(ActionKind::DeleteDependent, "delete-dependent"))
-      lines.push_back(fmt::format(R"(if action == "delete-dependent" {{ delete({}) }})",
-                                  dependents.size() == 1 ? dependents[0] : "oneOf(" + join(dependents, ", ") + ")"));
-    const bool holds = offers(ActionKind::AddFinalizer, "third-party-finalizer");
-    if (holds) lines.emplace_back(R"(if action == "third-party-finalizer" { setHold(true) })");
-    const bool hasPolicy = offers(ActionKind::DeleteForeground, "delete-foreground");
-    if (hasPolicy) lines.emplace_back(R"(policy := action == "delete-foreground" ? Foreground : Background)");
-    for (const ObservedObject* object : applied_)
-      lines.push_back(fmt::format("delete({}{})", labels_.at(object->key), hasPolicy ? ", policy: policy" : ""));
-    if (holds) lines.emplace_back(R"(if action == "third-party-finalizer" { setHold(false) })");
-    if (applied_[0]->atStart.owners.empty() && offers(ActionKind::Create, "recreate")) {
-      lines.insert(lines.end(), {R"(if action == "recreate" {)", fmt::format("  o := new({})", first)});
-      for (const std::string& line : startOf(*applied_[0], "o")) lines.push_back("  " + line);
-      lines.insert(lines.end(), {fmt::format("  if create(o) == nil {{ delete({}) }}", first), "}"});
-    }
-    if (actions.size() > 1) lines.insert(lines.begin(), fmt::format("action := oneOf(\n    {})", join(actions, ", ")));
-    if (holds) lines.insert(lines.begin(), "finalizers hold");
-    const std::string hold = fmt::format(R"(const hold = {}
-
-func setHold(isHeld: bool) error {{
-  return retryOnConflict(func() error {{
-    o := try get({})
-    if isHeld {{ o.addFinalizer(hold) }} else {{ o.removeFinalizer(hold) }}
-    return update(o)
-  }})
-}}
-
-)",
-                                         quote(thirdPartyFinalizer), first);
-    return (holds ? hold : "") +
-           commentOf(
-               "What the test's user did, but for an edit, which needs fields, and an Orphan delete, which leaves "
-               "objects on purpose.") +
-           "actor user {\n" + indented(lines, "  ") + "}\n";
-  }
-
   [[nodiscard]] std::string ignoresText() const {
     using enum BuiltInProperty;
     std::string text = commentOf(
@@ -398,20 +319,19 @@ bool looksLikeResults(const std::string& path) {
   return start.starts_with(R"({"format":)") && start.find(R"("request":{)") != std::string::npos;
 }
 
+std::vector<Schedule> schedulesIn(const Source& results) {
+  return observationsIn(JsonInput::parse(results), results.path()).schedules;
+}
+
 std::string draftModel(const Source& results) {
-  constexpr const char* hint =
-      "write them with 'probate test --format json --output FILE', and without --model or --replay";
   const JsonInput file = JsonInput::parse(results);
-  if (!file.find("test"))
-    throw fileError(results.path(), "these are the results of a check, and a model is drafted from those of a test",
-                    hint);
+  Observations seen = observationsIn(file, results.path());
   const JsonInput test = file["test"];
-  if (!test.find("observed")) throw fileError(results.path(), "these results do not say what the operator did", hint);
   std::set<std::string> violated;
   for (const JsonInput& result : file["results"].items()) {
     if (result["verdict"].string() == "violated") violated.insert(result["property"].string());
   }
-  Observations seen = parseObservations(test["observed"]);
+
   if (seen.writes.empty())
     throw fileError(results.path(), "the operator made no write in this test, so there is nothing to draft");
   Drafter drafter(std::move(seen), test["path"].string(), test["runs"].natural(), std::move(violated));

@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/source.h"
+#include "generators/schedules/schedule.h"
 
 namespace probate::harness {
 
@@ -10,5 +11,8 @@ namespace probate::harness {
 bool looksLikeResults(const std::string& path);
 /// The text of a first model, from the saved results of a test. Throws InputError.
 std::string draftModel(const Source& results);
+
+/// Of the runs that a draft would be made from. Throws InputError.
+std::vector<Schedule> schedulesIn(const Source& results);
 
 }  // namespace probate::harness

@@ -2,7 +2,9 @@
 
 #include <nlohmann/json.hpp>
 
+#include "base/diagnostic.h"
 #include "base/input_limits.h"
+#include "cluster/harness/input/schedule_file.h"
 
 namespace probate::harness {
 namespace {
@@ -55,7 +57,7 @@ Json observationsJson(const Observations& observations) {
                {"operators", Json::array()},
                {"objects", Json::array()},
                {"writes", Json::array()},
-               {"actions", Json::array()}};
+               {"runs", Json::array()}};
   for (const ObservedOperator& each : observations.operators) {
     Json informers = Json::array();
     for (const GroupKind& kind : each.informers) informers.push_back(kindJson(kind));
@@ -80,11 +82,16 @@ Json observationsJson(const Observations& observations) {
                               {"line", each.place.line},
                               {"code", each.code}});
   }
-  for (const ActionKind kind : observations.actions) json["actions"].push_back(rowOf(actionTable, kind).name);
+  for (const Schedule& each : observations.schedules) json["runs"].push_back(scheduleJson(each));
   return json;
 }
 
-Observations parseObservations(const JsonInput& json) {
+Observations observationsIn(const JsonInput& results, const std::string& path) {
+  constexpr const char* hint =
+      "write them with 'probate test --format json --output FILE', and without --model or --replay";
+  if (!results.find("test")) throw fileError(path, "these are the results of a check, and not of a test", hint);
+  if (!results["test"].find("observed")) throw fileError(path, "these results do not say what the operator did", hint);
+  const JsonInput json = results["test"]["observed"];
   Observations observations{json["namespace"].string()};
   for (const JsonInput& each : json["operators"].items()) {
     ObservedOperator& added = observations.operators.emplace_back(ObservedOperator{each["name"].string()});
@@ -103,7 +110,7 @@ Observations parseObservations(const JsonInput& json) {
                                    {each["file"].string(), each["line"].integer(0, limits::largestInteger)},
                                    each["code"].string()});
   }
-  for (const JsonInput& each : json["actions"].items()) observations.actions.insert(each.keyIn(actionTable));
+  for (const JsonInput& each : json["runs"].items()) observations.schedules.push_back(parseSchedule(each));
   return observations;
 }
 

@@ -68,11 +68,12 @@ struct Observations {
   /// These two are in the order in which they were first seen.
   std::vector<ObservedObject> objects;
   std::vector<ObservedWrite> writes;
-  std::set<ActionKind> actions;
+  /// Of the runs, each once.
+  std::vector<Schedule> schedules;
 };
 
 Json observationsJson(const Observations& observations);
-/// Throws InputError.
-Observations parseObservations(const JsonInput& json);
+/// Those in the saved results of a test. Throws InputError.
+Observations observationsIn(const JsonInput& results, const std::string& path);
 
 }  // namespace probate::harness

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/add_once.h"
 #include "cluster/audit/data/well_known.h"
 
 namespace probate::harness {
@@ -53,7 +54,9 @@ WriteShape shapeOf(const Step& step, const ObjectKey& key, const KeysByUid& keys
 }  // namespace
 
 void Observer::learnFrom(const Outcome& outcome) {
+  constexpr std::size_t mostSchedules = 1000;
   ++runs_;
+  if (all_.schedules.size() < mostSchedules) addOnce(all_.schedules, outcome.schedule);
   all_.operators.resize(outcome.isGo.size());
   for (const auto& [index, kinds] : outcome.watched) {
     if (index < all_.operators.size()) all_.operators[index].informers.insert(kinds.begin(), kinds.end());

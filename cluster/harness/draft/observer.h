@@ -19,7 +19,7 @@ class Observer {
   /// The writes of Go programs whose lines have not been asked for yet.
   std::vector<Sighting> takeUnlocated();
   void noteLine(const Sighting& sighting, const Place& place, const std::string& code);
-  /// It has no namespace, no actions and no operator's name.
+  /// It has no namespace and no operator's name.
   [[nodiscard]] Observations observations() const;
 
  private:

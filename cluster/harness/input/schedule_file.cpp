@@ -25,17 +25,10 @@ Phase parsePhase(const JsonInput& json) {
 
 }  // namespace
 
-std::string scheduleFileText(const SavedSchedule& saved, const Story& story) {
-  Json file = {{"format", scheduleFormat},
-               {"engine", "live"},
-               {"property", saved.variant ? matchProperty : infoOf(saved.property).name},
-               {"summary", story.summary},
-               {"lag", saved.lag},
-               {"first", saved.schedule.isControlPlaneFirst ? "control-plane" : "operators"}};
-  if (saved.variant) file["set"] = Json::object();
-  for (const auto& [name, value] : saved.variant.value_or(std::vector<Setting>())) file["set"][name] = value;
-  for (const auto& [action, perturbations] : saved.schedule.phases) {
-    Json& phase = file["schedule"].emplace_back(Json{{"action", rowOf(actionTable, action.kind).name}});
+Json scheduleJson(const Schedule& schedule) {
+  Json json = {{"first", schedule.isControlPlaneFirst ? "control-plane" : "operators"}};
+  for (const auto& [action, perturbations] : schedule.phases) {
+    Json& phase = json["schedule"].emplace_back(Json{{"action", rowOf(actionTable, action.kind).name}});
     if (!action.target.empty()) phase["target"] = action.target;
     if (action.kind == ActionKind::Edit) phase["edit"] = action.edit + 1;
     for (const Perturbation& each : perturbations) {
@@ -44,6 +37,26 @@ std::string scheduleFileText(const SavedSchedule& saved, const Story& story) {
                                         {"until", rowOf(untilTable, each.until).name}});
     }
   }
+  return json;
+}
+
+Schedule parseSchedule(const JsonInput& json) {
+  Schedule schedule{.isControlPlaneFirst = json["first"].oneOf({"operators", "control-plane"}) == 1};
+  for (const JsonInput& phase : json["schedule"].items()) schedule.phases.push_back(parsePhase(phase));
+  if (schedule.phases.empty() || schedule.phases[0].action.kind != ActionKind::Create)
+    json["schedule"].fail("does not begin with a create");
+  return schedule;
+}
+
+std::string scheduleFileText(const SavedSchedule& saved, const Story& story) {
+  Json file = {{"format", scheduleFormat},
+               {"engine", "live"},
+               {"property", saved.variant ? matchProperty : infoOf(saved.property).name},
+               {"summary", story.summary},
+               {"lag", saved.lag}};
+  if (saved.variant) file["set"] = Json::object();
+  for (const auto& [name, value] : saved.variant.value_or(std::vector<Setting>())) file["set"][name] = value;
+  file.update(scheduleJson(saved.schedule));
   for (const StoryStep& step : story.steps) {
     if (step.number == 0) continue;
     Json& told = file["steps"].emplace_back(Json{{"by", step.by}, {"text", step.text()}});
@@ -54,7 +67,9 @@ std::string scheduleFileText(const SavedSchedule& saved, const Story& story) {
 
 SavedSchedule parseScheduleFile(const Source& source) {
   const JsonInput file = JsonInput::parse(source);
-  if (file.find("results")) file.fail("is a report, not a trace", "'probate test --save DIR' writes traces");
+  if (file.find("results"))
+    file.fail("is a report, not a trace",
+              "'probate test --save DIR' writes traces, and with --model a report's runs can be replayed");
   if (file.find("model")) file.fail("is a trace of a model", "'probate replay MODEL TRACE' takes it");
   const int format = file["format"].integer(1, limits::largestInteger);
   if (format > scheduleFormat) {
@@ -69,10 +84,7 @@ SavedSchedule parseScheduleFile(const Source& source) {
     saved.property = file["property"].keyIn(builtInPropertyTable);
   }
   if (saved.property == BuiltInProperty::ActorsFinish) file["property"].fail("is a property of models only");
-  saved.schedule.isControlPlaneFirst = file["first"].oneOf({"operators", "control-plane"}) == 1;
-  for (const JsonInput& phase : file["schedule"].items()) saved.schedule.phases.push_back(parsePhase(phase));
-  if (saved.schedule.phases.empty() || saved.schedule.phases[0].action.kind != ActionKind::Create)
-    file["schedule"].fail("does not begin with a create");
+  saved.schedule = parseSchedule(file);
   return saved;
 }
 

@@ -2,7 +2,7 @@
 
 // A failing schedule as it is saved. docs/traces.md describes the format.
 
-#include "base/source.h"
+#include "base/json_input.h"
 #include "counterexamples/story/story.h"
 #include "generators/schedules/schedule.h"
 #include "model/tables/properties.h"
@@ -18,6 +18,11 @@ struct SavedSchedule {
   /// Given for a mismatch with a model, which has no `property`: the settings that choose its variant.
   std::optional<std::vector<Setting>> variant;
 };
+
+/// An object with the members "first" and "schedule".
+Json scheduleJson(const Schedule& schedule);
+/// Throws InputError.
+Schedule parseSchedule(const JsonInput& json);
 
 /// The story is there for people, and is not read back.
 std::string scheduleFileText(const SavedSchedule& saved, const Story& story);

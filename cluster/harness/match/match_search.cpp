@@ -176,6 +176,25 @@ void MatchSearch::run(const std::vector<Result*>& counterexamples) {
   examineSuspect();
 }
 
+void MatchSearch::repeat(std::vector<Schedule> schedules) {
+  std::erase_if(schedules, [this](const Schedule& each) { return !isOfShard(each, options_.shard); });
+  schedules.resize(std::min(schedules.size(), options_.runs));
+  for (auto next = schedules.begin(); next != schedules.end() && !state_.mismatch;) {
+    const std::vector<Schedule> batch(next, next + std::min<std::ptrdiff_t>(batchSize(), schedules.end() - next));
+    next += std::ssize(batch);
+    for (const Outcome& outcome : trials_.run(batch, false)) learnFrom(outcome);
+    for (const Schedule& each : batch) {
+      TestEffort& effort = state_.effort;
+      ++(each.perturbations() == 0   ? effort.plainRuns
+         : each.perturbations() == 1 ? effort.perturbedRuns
+                                     : effort.generatedRuns);
+      effort.perturbations = effort.perturbedRuns;
+    }
+    examineSuspect();
+  }
+  state_.hasDonePlainRuns = true;
+}
+
 void MatchSearch::replay(const Schedule& schedule, std::size_t times) {
   std::map<std::vector<std::string>, std::size_t> alike;
   for (const Outcome& outcome : runBatch(std::vector(times, schedule), false)) {

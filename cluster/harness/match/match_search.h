@@ -46,6 +46,8 @@ class MatchSearch {
   void run(const std::vector<Result*>& counterexamples);
   /// Runs one schedule instead.
   void replay(const Schedule& schedule, std::size_t times);
+  /// Or runs these once each, with the user's actions that they have.
+  void repeat(std::vector<Schedule> schedules);
 
  private:
   [[nodiscard]] bool hasRoom(double share) const;

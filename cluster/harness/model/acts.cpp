@@ -32,7 +32,10 @@ Write actWrite(const Binding& binding, const probate::Step& step, const Records&
   const MatchSystem& model = binding.model();
   const Binding::BoundObject& bound = binding[step.target];
   const ObjectKey& key = bound.key;
-  const Step made{{model.lowered().agents[step.agent].declaration.name.text, Role::Actor}, step.verb, key};
+  const Step made{.by = {model.lowered().agents[step.agent].declaration.name.text, Role::Actor},
+                  .verb = step.verb,
+                  .target = key,
+                  .isAct = true};
   const Record result = after(step.target);
   if (infoOf(step.verb).deletes) {
     Json options = {{"propagationPolicy", nameOf(policyBehind(result))}};

@@ -319,7 +319,7 @@ class ModelFollower : public Follower {
     if (step.operatorIndex && !step.isLate && step.reply != ErrorCode::None && !isAnswer)
       allowFailure(*step.operatorIndex, name);
     // A webhook is down with its operator, and the user can try again.
-    if (step.by.role != Role::Actor || (step.reply == ErrorCode::Unavailable && !starting_.empty())) return;
+    if (!step.isAct || (step.reply == ErrorCode::Unavailable && !starting_.empty())) return;
     match_.mismatch = {.summary = fmt::format("The model can {} {} as {}, and the API server does not do that.",
                                               infoOf(step.verb).word, step.target.text(), step.by.name),
                        .reason = step.refusal.empty() ? "The request changes nothing that the model declares."

@@ -36,6 +36,8 @@ struct Step {
   std::string refusal;
   Loss loss = Loss::None;
   bool isLate = false;
+  /// Whether it is a write that a model's actor has asked for.
+  bool isAct = false;
   std::optional<PerturbationKind> perturbation;
   /// For a restart, whether the operator stays down meanwhile.
   bool staysDown = false;
