@@ -30,7 +30,7 @@ CLI::Option* addNumber(CLI::App& command, const std::string& name, Target& targe
               << " from " << least << " to " << most;
       throw InputError(message.str());
     }
-    target = *value;
+    target = *value;  // NOLINT(bugprone-optional-value-conversion): only some targets are optionals.
   };
   return command.add_option_function<std::string>(name, read, help)->type_name("N");
 }

@@ -55,6 +55,7 @@ Expression withForm(Expression like, AnyForm form, std::vector<Expression> opera
 }
 
 /// The body of a function that has no parameters and is one `return`, or else the expression itself.
+const Expression& lookedInto(const Model& model, Expression&& temporary) = delete;
 const Expression& lookedInto(const Model& model, const Expression& expression) {
   if (expression.form != Referent::FunctionCall) return expression;
   const FunctionDeclaration& function = model.functions[expression.number];

@@ -58,7 +58,7 @@ void addPremise(Problem& problem, Property& property) {
   if (property.isSwitchedOff) return;
   const std::optional<Expr> premise = premiseOf(*problem.lowered, *property.declaration);
   if (!premise || Interpreter(problem.system()).holds(*premise)) return;
-  property.premise = problem.addGoal(Goal::Kind::Reach, *premise);
+  property.premise = problem.addGoal(Goal::Kind::Reach, premise);
   problem.goals.back().isWitness = true;
 }
 

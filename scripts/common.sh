@@ -13,7 +13,7 @@ build_packages=(g++ cmake ninja-build libcctz-dev libcli11-dev libcpp-httplib-de
 test_packages=(chromium clang cmark-gfm curl cvc5 dpkg-dev file fish git jq libxml2-utils mandoc nodejs proot spin z3
   zsh)
 # shellcheck disable=SC2034 # Read by scripts/lint.
-lint_packages=(clang-format clang-tidy eslint git node-typescript shellcheck)
+lint_packages=(clang-format eslint git node-typescript python3 shellcheck)
 
 # Installs those of the named Debian packages that are missing.
 install_packages() {
@@ -81,7 +81,7 @@ build() {
   ) 9>"$directory/.lock"
 }
 
-# install_from_conda FOLDER PACKAGE: puts a conda-forge package into that folder of the cache.
+# install_from_conda FOLDER PACKAGE...: puts conda-forge packages into that folder of the cache.
 install_from_conda() {
   local installer
   if ! installer=$(command -v micromamba || command -v conda); then
@@ -89,7 +89,7 @@ install_from_conda() {
     exit 2
   fi
   echo "Installing $2 in $cache/$1." >&2
-  quietly "$installer" create --yes --prefix "$cache/$1" --override-channels --channel conda-forge "$2"
+  quietly "$installer" create --yes --prefix "$cache/$1" --override-channels --channel conda-forge "${@:2}"
   hash -r
 }
 

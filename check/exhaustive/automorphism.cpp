@@ -64,6 +64,7 @@ class SwapProof {
 
   FormId formOf(const Command& command, bool exchanged) {
     std::vector<FormId> effects;
+    effects.reserve(command.assignments.size());
     for (const Assignment& each : command.assignments) effects.push_back(forms_.of(each, exchanged));
     std::vector<FormId> turns;
     for (const auto& [id, when] : command.signals) {

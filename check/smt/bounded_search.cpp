@@ -72,6 +72,7 @@ class Unrolling {
     z3::expr meetsGoal = context_.bool_val(false);
     std::vector<z3::expr> taken(system_.tasks.size(), meetsGoal);
     std::vector<z3::expr> owed;
+    owed.reserve(system_.tasks.size());
     for (const Task& task : system_.tasks) owed.push_back(context_.bool_val(!task.strong));
     for (std::size_t start = steps_.size(); start-- > 0;) {
       assignTerm(meetsGoal, meetsGoal || raised(start, goal.signal));

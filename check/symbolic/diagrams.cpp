@@ -52,7 +52,8 @@ Diagram Diagrams::from(std::span<Branch> branches) {
   const std::size_t start = open_.size();
   for (auto each = branches.begin(); each != branches.end();) {
     Branch joined = *each;
-    while (++each != branches.end() && each->local == joined.local) joined.rest = either(joined.rest, each->rest);
+    for (++each; each != branches.end() && each->local == joined.local; ++each)
+      joined.rest = either(joined.rest, each->rest);
     add(joined.local, joined.rest);
   }
   return finish(start);

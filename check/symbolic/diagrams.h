@@ -59,7 +59,8 @@ class Diagrams {
 
   /// Counts work in branches visited, so that an outcome does not depend on the machine.
   void spend(std::size_t work) {
-    if ((work_ += work) >= nextPoll_) poll();
+    work_ += work;
+    if (work_ >= nextPoll_) poll();
   }
   void allowWork(std::size_t more) {
     lastWork_ = work_ + more;

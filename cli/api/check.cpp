@@ -28,7 +28,7 @@ File temporaryFile() {
 }
 
 std::string contentsOf(const File& file) {
-  std::rewind(file.get());
+  if (std::fseek(file.get(), 0, SEEK_SET) != 0) failWith("cannot read a temporary file", errno);
   std::string text;
   std::array<char, 4096> block{};
   while (const std::size_t size = std::fread(block.data(), 1, block.size(), file.get()))

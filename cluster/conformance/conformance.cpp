@@ -21,6 +21,7 @@ namespace {
 
 std::string describe(const Object& object) {
   std::vector<std::string> owners;
+  owners.reserve(object.owners.size());
   for (const Owner& owner : object.owners) {
     owners.push_back(owner.key.name + (owner.isController ? " controller" : "") + (owner.blocks ? " blocking" : ""));
   }

@@ -51,6 +51,7 @@ std::string overlapText(const Recording& recording, std::size_t step) {
 
 std::vector<std::string> stepLines(const Recording& recording) {
   std::vector<std::string> lines;
+  lines.reserve(recording.steps.size());
   for (const Operation& step : recording.steps) {
     lines.push_back(fmt::format("{}. {}{}{}", lines.size() + 1,
                                 step.isInRound() ? fmt::format("client {}: ", step.overlap.client) : "", callText(step),

@@ -49,6 +49,7 @@ std::string doubtAbout(const VariantTest& test, const std::optional<LimitReached
   if (state.matchedRuns == 0 && !state.departures.empty())
     return "no run could be followed to its end, as " + state.departures.begin()->first;
   std::vector<std::string> unseen;
+  unseen.reserve(state.unseenObjects.size());
   for (const auto& entry : state.unseenObjects) unseen.push_back(entry.second);
   if (!unseen.empty()) return fmt::format("the model can have {}, and no real run had that", enumerateSome(unseen, 4));
   return state.matchedWrites == 0 ? "the operator never made a write that the model declares" : "";
@@ -57,6 +58,7 @@ std::string doubtAbout(const VariantTest& test, const std::optional<LimitReached
 std::vector<std::string> notesOn(const MatchState& state, const VariantResult& variant, const Model& model,
                                  int release) {
   std::vector<std::string> notes;
+  notes.reserve(state.departures.size());
   for (const auto& [reason, runs] : state.departures)
     notes.push_back(fmt::format("{} could be followed only in part, as {}.", counted(runs, "more run"), reason));
   if (!state.fruitlessWrites.empty()) {
@@ -65,6 +67,7 @@ std::vector<std::string> notesOn(const MatchState& state, const VariantResult& v
                     enumerateSome({state.fruitlessWrites.begin(), state.fruitlessWrites.end()}, 4)));
   }
   std::vector<std::string> variables;
+  variables.reserve(model.variables.size());
   for (const VariableDeclaration& each : model.variables) variables.push_back(each.name.text);
   if (!variables.empty())
     notes.push_back(fmt::format("A test cannot see the model's variables ({}), only the writes that follow from them.",

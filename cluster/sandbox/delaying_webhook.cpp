@@ -101,6 +101,7 @@ void DelayingWebhook::delay(const Json& request) {
                                                     : user != ourUser_ && deletes;
   });
   if (found == holds_.end()) return;
+  // NOLINTNEXTLINE(performance-unnecessary-copy-initialization): the list may change while this waits.
   const std::shared_ptr<Hold::State> hold = *found;
   hold->request = {!textAt(request, {"options", "preconditions", "resourceVersion"}).empty(),
                    decode(key, memberAt(request, {"oldObject"}))};

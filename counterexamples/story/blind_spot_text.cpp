@@ -12,7 +12,7 @@ namespace probate {
 namespace {
 
 template <typename Steps, typename Matches>
-const RunStep& firstOf(Steps begin, Steps end, Matches&& matches) {
+const RunStep& firstOf(const Steps& begin, const Steps& end, Matches&& matches) {
   const Steps found = std::find_if(begin, end, matches);
   if (found == end) throw InternalError("a run does not show its blind spot");
   return *found;

@@ -103,6 +103,7 @@ class CauseText {
 
   [[nodiscard]] std::string guardsText() const {
     std::vector<std::string> clauses;
+    clauses.reserve(cause_.guards.size());
     for (const Branch& guard : cause_.guards)
       clauses.push_back(fmt::format("{} on {}", branchText(guard), guard.place.lineText(run_.path)));
     return clauses.empty() ? "" : fmt::format(" It gets there because {}.", join(clauses, ", and "));
@@ -189,6 +190,7 @@ class CauseText {
     const RunStep& act = step();
     const bool wrote = steps_[*cause_.step].wrote;
     std::vector<std::string> values;
+    values.reserve(act.assignments.size());
     for (const auto& [variable, value] : act.assignments)
       values.push_back(run_.variablesAtStart.at(variable).name + " = " + value);
     std::string sequel = values.empty() ? "" : "sets " + enumerate(values);
@@ -262,6 +264,7 @@ class CauseText {
   [[nodiscard]] std::string waitingText() const {
     if (cause_.wait != nullptr) return waitText(run_, *cause_.wait, run_.loopStart.value_or(run_.steps.size()));
     std::vector<std::string> awaited;
+    awaited.reserve(cause_.awaited.size());
     for (const ObjectKey& key : cause_.awaited) awaited.push_back(key.text());
     return fmt::format("{} cannot go before {} {}.", cause_.object->text(), enumerateSome(awaited, 4),
                        awaited.size() == 1 ? "has" : "have");

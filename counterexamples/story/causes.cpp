@@ -143,6 +143,7 @@ class CauseFinder {
       const RunStep& step = at(*read);
       if (!isRead(step.verb)) continue;
       if (step.unseen.empty()) {
+        // NOLINTNEXTLINE(bugprone-optional-value-conversion): this cause must name a write.
         causes_.push_back({CauseKind::Overlap, step.place, *read, steps_[*read].overtakenBy.value()});
         continue;
       }

@@ -149,6 +149,7 @@ class StepText {
     if (step_.reply != ErrorCode::None) return errorText(step_.reply);
     if (isList(step_.verb)) {
       std::vector<std::string> labels;
+      labels.reserve(step_.listed.size());
       for (const ObjectKey& key : step_.listed) labels.push_back(objects_.labelOf(key));
       return labels.empty() ? "finds nothing" : "finds " + enumerate(labels);
     }

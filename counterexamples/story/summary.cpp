@@ -49,6 +49,7 @@ class Summary {
     if (run_.loopStart) sentences.push_back(loopText());
     if (!run_.loopStart && isForEver()) sentences.emplace_back("Nothing more happens.");
     std::vector<std::string> left;
+    left.reserve(violation_.culprits.size());
     for (const ObjectKey& key : violation_.culprits)
       left.push_back(key.text() + (stored(key).terminating ? " (" + objects_.terminatingText(stored(key)) + ")" : ""));
     if (isForEver() && !left.empty() && !violation_.comesAndGoes)

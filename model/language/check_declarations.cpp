@@ -421,6 +421,7 @@ int Checker::findKind(const Word& name) const {
   const auto found = globals_.find(name.text);
   if (found != globals_.end() && found->second.form == Referent::KindNames) return found->second.index;
   std::vector<std::string> kinds;
+  kinds.reserve(model_.kinds.size());
   for (const KindDeclaration& kind : model_.kinds) kinds.push_back(kind.name.text);
   const std::string hint = didYouMean(name.text, kinds);
   fail(name.where, fmt::format("unknown kind '{}'", name.text), hint.empty() ? "declare it: kind " + name.text : hint);

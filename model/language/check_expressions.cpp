@@ -379,6 +379,7 @@ std::string Checker::describe(const Type& type) const {
     case TypeTag::Tuple: break;
   }
   std::vector<std::string> members;
+  members.reserve(type.elements.size());
   for (const Type& member : type.elements) members.push_back(describe(member));
   return "(" + join(members, ", ") + ")";
 }

@@ -36,6 +36,7 @@ std::vector<Literal> valuesLeft(const Model& model, const OptionDeclaration& opt
                                 const std::vector<Setting>& settings) {
   std::vector<Literal> all;
   std::vector<std::string> spellings;
+  spellings.reserve(option.values.size());
   for (const Expression& value : option.values) spellings.push_back(spell(all.emplace_back(literalOf(value))));
   std::vector<Literal> named;
   for (const Setting& setting : settings) {
@@ -85,6 +86,7 @@ Literal literalOf(const Expression& value) {
 
 std::vector<std::string> settableNames(const Model& model) {
   std::vector<std::string> names;
+  names.reserve(model.options.size());
   for (const OptionDeclaration& option : model.options) names.push_back(option.name.text);
   for (const ConstantDeclaration& constant : model.constants) names.push_back(constant.name.text);
   for (const FaultInfo& fault : faultTable) names.emplace_back(fault.name);

@@ -37,6 +37,7 @@ std::optional<Literal> parseSetting(const std::string& text, const Literal& exam
 
 std::vector<Setting> Variant::overrides() const {
   std::vector<Setting> settings;
+  settings.reserve(constants.size());
   for (const auto& [name, value] : constants) settings.push_back({name, spell(value)});
   for (const Fault fault : faultsRarestFirst) {
     if (!budgets.contains(fault)) continue;

@@ -29,6 +29,7 @@ class CommentBudget {
 
   [[nodiscard]] std::string note() const {
     std::vector<std::string> parts;
+    parts.reserve(leftOut_.size());
     for (const auto& [noun, count] : leftOut_) parts.push_back(counted(count, noun));
     if (parts.empty()) return "";
     return fmt::format("*Left out to fit a comment: {}. `--format html` has everything.*\n", enumerate(parts));

@@ -75,6 +75,7 @@ class ModelHtml {
                             linkTo(cite(flaw.entry), "See how"));
     }
     std::vector<std::string> others;
+    others.reserve(design.otherFlaws.size());
     for (const Entry& entry : design.otherFlaws)
       others.push_back(linkTo(anchorOf(entry), nameHtml(entry.result().property)));
     if (!others.empty()) points += fmt::format("<li>{}{}.</li>", otherFlawsLead, enumerate(others));

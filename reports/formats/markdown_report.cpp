@@ -176,6 +176,7 @@ class ModelMarkdown {
       text += fmt::format("  - {} {}: {}\n", prose(flaw.lead), enumerate(names), proseWithCode(flaw.entry, flaw.why));
     }
     std::vector<std::string> others;
+    others.reserve(design.otherFlaws.size());
     for (const Entry& entry : design.otherFlaws) others.push_back(propertyCode(entry));
     if (!others.empty()) text += fmt::format("  - {} {}.\n", otherFlawsLead, enumerate(others));
     return design.binaryText.empty() ? text : text + fmt::format("  - {}\n", prose(design.binaryText));
@@ -205,6 +206,7 @@ class ModelMarkdown {
                             reservationsText(checked_, columns.back()));
     }
     std::vector<std::string> names;
+    names.reserve(checked_.model.options.size());
     for (const OptionInfo& option : checked_.model.options) names.push_back(prose(option.name));
     for (const Fault fault : varyingBudgets(checked_)) names.push_back(fmt::format("({})", budgetTitle(fault)));
     for (const std::size_t property : columns)

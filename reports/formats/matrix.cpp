@@ -47,6 +47,7 @@ std::string tableText(const std::vector<Column>& columns, const Style& style) {
 Cell cellOf(const Result& result) {
   Cell cell{std::string(nameOf(result.verdict)), result.verdict == Verdict::Holds ? Tone::Good : Tone::Caution};
   std::vector<std::string> verdicts;
+  verdicts.reserve(result.byEngine.size());
   for (const Verdict verdict : result.byEngine) verdicts.emplace_back(nameOf(verdict));
   if (!verdicts.empty()) cell.text = join(verdicts, " / ");
   if (result.verdict == Verdict::NotFound) cell.tone = Tone::Plain;
@@ -189,6 +190,7 @@ std::string legend(const Report& report, const ModelResult& checked, bool hasEve
   const std::string within =
       "with " + allowanceText(checked.variants[0].budgets, varyingBudgets(checked)) + exemptionsText(checked);
   std::vector<std::string> engines;
+  engines.reserve(report.parts.size());
   for (const Report& part : report.parts) engines.emplace_back(nameOf(part.engine));
   explain(!engines.empty(), "a / b / c", "the verdicts of the engines " + join(engines, " / "));
   explain(verdicts.contains(Verdict::Holds), "holds",

@@ -136,6 +136,7 @@ class ModelText {
   /// The values alone, for lists of variants.
   static std::string shortName(const VariantResult& variant) {
     std::vector<std::string> values;
+    values.reserve(variant.variant.options.size());
     for (const auto& [option, value] : variant.variant.options) values.push_back(spell(value));
     return join(values, "/");
   }

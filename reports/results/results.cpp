@@ -40,6 +40,7 @@ Variant withOne(const VariantResult& outcome, Fault fault) {
 
 std::vector<const Report*> enginesOf(const Report& report) {
   std::vector<const Report*> engines;
+  engines.reserve(report.parts.size());
   for (const Report& part : report.parts) engines.push_back(&part);
   if (engines.empty()) engines.push_back(&report);
   return engines;

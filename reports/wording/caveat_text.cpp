@@ -45,6 +45,7 @@ std::string oneFaultText(Fault fault) { return fmt::format("{} ({} = 1)", infoOf
 
 std::string caveatText(const Result& result) {
   std::vector<std::string> faults;
+  faults.reserve(result.caveats.size());
   for (const Fault fault : result.caveats) faults.push_back(oneFaultText(fault));
   return faults.empty() ? "" : fmt::format("It does not hold with {}.", join(faults, ", nor with "));
 }

@@ -161,6 +161,7 @@ std::vector<Warning> warningsOf(const Report& report) {
 
 std::vector<Suite> suitesOf(const Report& report) {
   std::vector<Suite> suites;
+  suites.reserve(report.models.size());
   for (std::size_t model = 0; model < report.models.size(); ++model) suites.push_back(suiteOf(report, model));
   if (report.test) suites.push_back({.name = report.test->subject.path(), .evidence = evidenceOfTest(report)});
   if (!report.audit) return suites;

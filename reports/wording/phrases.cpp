@@ -31,6 +31,7 @@ std::string spellExemptions(const std::vector<Exemptions>& ofVariants) {
 
 std::string variantText(const Variant& variant) {
   std::vector<std::string> parts;
+  parts.reserve(variant.options.size());
   for (const auto& [name, value] : variant.options) {
     parts.push_back(name + " = " + literalText(value));
   }

@@ -54,6 +54,7 @@ void addGaps(const Entry& entry, std::vector<Detail>& details) {
 
 std::string shrinkingText(const Counterexample& found) {
   std::vector<std::string> stages;
+  stages.reserve(found.shrinking.size());
   for (const ShrinkStage& stage : found.shrinking) {
     stages.push_back(fmt::format("{}: {}, {}", stage.name, counted(stage.steps, "step"),
                                  counted(static_cast<std::size_t>(stage.faults), "fault")));

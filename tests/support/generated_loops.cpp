@@ -3,6 +3,8 @@
 #include <regex>
 #include <vector>
 
+#include "tests/support/checking.h"
+
 namespace probate::test {
 
 std::string asPods(const std::string& text) {
@@ -70,9 +72,18 @@ std::string generateLoops(const Pick& pick) {
   text += "}\nalways \"invariant\": app.terminating || " + condition();
   text += "eventually \"settles\": " + condition();
   text += "possible \"happens\": !keys[0].exists && " + condition();
-  text += "never \"step\": " + oneOf({"false", "gone(app) && keys[1].exists",
-                                      "any(k in keys, created(k) && !app.exists)", "gone(keys[1]) && keys[0].exists"});
-  return pick(4) == 0 && text.find("Secret metadata") == std::string::npos ? asPods(text) : text;
+  return text + "never \"step\": " +
+         oneOf({"false", "gone(app) && keys[1].exists", "any(k in keys, created(k) && !app.exists)",
+                "gone(keys[1]) && keys[0].exists"});
+}
+
+std::string generateLoopsOfPods(const Pick& pick) {
+  return asPods(std::regex_replace(generateLoops(pick), std::regex("Secret metadata"), "Secret"));
+}
+
+std::string generateLoopsWithRelists(const Pick& pick) {
+  const std::string text = generateLoops(pick);
+  return text.find("relists") == std::string::npos ? replaced(text, "faults {", "faults { relists: 1,") : text;
 }
 
 }  // namespace probate::test

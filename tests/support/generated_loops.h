@@ -10,6 +10,9 @@ namespace probate::test {
 /// search without reductions, and the order of the dependents' events sometimes matters.
 std::string generateLoops(const Pick& pick);
 
+std::string generateLoopsOfPods(const Pick& pick);
+std::string generateLoopsWithRelists(const Pick& pick);
+
 /// The same model with Pods in place of its Secrets.
 std::string asPods(const std::string& text);
 

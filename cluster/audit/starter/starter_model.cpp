@@ -216,6 +216,7 @@ class StarterWriter {
 
   std::string dutyText(const ManagerRole::Duty& duty) {
     std::vector<std::string> finalizers;
+    finalizers.reserve(duty.finalizers.size());
     for (const std::string& finalizer : duty.finalizers) finalizers.push_back(finalizers_.at(finalizer));
     std::string text = finalizers.empty() ? "" : "  finalizers " + join(finalizers, ", ") + "\n";
     for (const GroupKind& kind : duty.ownedKinds) text += fmt::format("  // owns {}\n", kinds_.at(kind));

@@ -34,7 +34,7 @@ class Drafter {
   Drafter(Observations seen, std::string title, std::size_t runs, std::set<std::string> violated)
       : seen_(std::move(seen)), title_(std::move(title)), runs_(runs), violated_(std::move(violated)) {
     for (const char* local :
-         {"o", "err", "req", "before", "user", "fullUser", "userWrites", "left", "policy", "hold", "name", "isHeld"})
+         {"o", "err", "req", "before", "user", "fullUser", "left", "policy", "hold", "name", "isHeld"})
       names_.make(local, "");
     chooseObjects();
     generalise();

@@ -23,10 +23,7 @@ class UserDrafter {
  public:
   UserDrafter(const Observations& seen, const std::map<ObjectKey, std::string>& labels) : seen_(seen), labels_(labels) {
     for (const Schedule& schedule : seen.schedules) {
-      std::size_t writes = 0;
-      for (auto phase = schedule.phases.begin() + 1; phase != schedule.phases.end(); ++phase)
-        writes += takeIn(phase->action);
-      mostWrites_ = std::max(mostWrites_, writes);
+      for (auto phase = schedule.phases.begin() + 1; phase != schedule.phases.end(); ++phase) takeIn(phase->action);
     }
   }
 
@@ -77,12 +74,10 @@ class UserDrafter {
     return targets;
   }
 
-  /// Returns how many rounds of the loop it takes.
-  std::size_t takeIn(const Action& action) {
+  void takeIn(const Action& action) {
     const Objects targets = targetsOf(action);
     const auto addTo = [&](Objects& objects) {
       for (const ObservedObject* target : targets) addOnce(objects, target);
-      return targets.size();
     };
     switch (action.kind) {
       case ActionKind::Create: return addTo(created_);
@@ -91,13 +86,11 @@ class UserDrafter {
       case ActionKind::Delete: return addTo(deleted_);
       case ActionKind::DeleteDependent:
       case ActionKind::DeleteNamespace: return addTo(others_);
-      // The release is counted with it.
-      case ActionKind::AddFinalizer: return 2 * addTo(held_);
+      case ActionKind::AddFinalizer: return addTo(held_);
       case ActionKind::RemoveFinalizer:
       case ActionKind::Edit:
       case ActionKind::Act: break;
     }
-    return 0;
   }
 
   [[nodiscard]] bool hasPolicy() const { return !deleted_.empty() && (mayUseForeground_ || mayOrphan_); }
@@ -125,17 +118,16 @@ class UserDrafter {
   }
 
   [[nodiscard]] std::string constantsText() const {
-    constexpr std::size_t writesOfQuickCheck = 2;
-    return commentOf(fmt::format("With --set fullUser=true the user makes as many writes as in the longest run{}. Use "
-                                 "that to --replay the runs that this was drafted from.",
+    return commentOf(fmt::format("With --set fullUser=true the user makes any number of writes{}. Use that to --replay "
+                                 "the runs that this was drafted from.",
                                  mayOrphan_ ? ", and may delete with Orphan, which leaves objects on purpose" : "")) +
-           fmt::format("const fullUser = false\nconst userWrites = fullUser ? {} : {}\n\n", mostWrites_,
-                       std::min(mostWrites_, writesOfQuickCheck));
+           "const fullUser = false\n\n";
   }
 
   [[nodiscard]] std::string loopText() const {
     if (cases_.empty()) return "";
-    std::vector<std::string> lines = {"left = left - 1"};
+    // Without a step of its own, the choice would be lowered again after each write.
+    std::vector<std::string> lines = {"await true // It takes its time to choose.", "if !fullUser { left = left - 1 }"};
     if (hasPolicy()) {
       lines.push_back(fmt::format("policy := oneOf(Background{}{})", mayUseForeground_ ? ", Foreground" : "",
                                   mayOrphan_ ? ", fullUser ? Orphan : Background" : ""));
@@ -153,7 +145,7 @@ class UserDrafter {
       for (std::size_t index = 0; statements.size() > 1 && index < statements.size(); ++index)
         lines.push_back("  " + statements[index]);
     }
-    return "  left := userWrites\n  for left > 0 && maybe {\n" + indented(lines, "    ") + "    }\n  }\n";
+    return "  left := 2\n  for left > 0 && maybe {\n" + indented(lines, "    ") + "    }\n  }\n";
   }
 
   const Observations& seen_;
@@ -165,7 +157,6 @@ class UserDrafter {
   Objects held_;
   bool mayUseForeground_ = false;
   bool mayOrphan_ = false;
-  std::size_t mostWrites_ = 0;
   /// The name and the statements of each write that the loop can make.
   std::vector<std::pair<std::string, std::vector<std::string>>> cases_;
 };

@@ -150,8 +150,7 @@ std::optional<std::string> findProgram(const std::string& name, const std::strin
                                        const std::string& directory) {
   const bool isPath = name.find('/') != std::string::npos;
   for (const std::string& folder : isPath ? std::vector{directory} : split(searchPath, ':')) {
-    const std::filesystem::path file =
-        std::filesystem::absolute(std::filesystem::path(folder.empty() ? "." : folder) / name);
+    std::filesystem::path file = std::filesystem::absolute(std::filesystem::path(folder.empty() ? "." : folder) / name);
     std::error_code ignored;
     if (std::filesystem::is_regular_file(file, ignored) && access(file.c_str(), X_OK) == 0) return file;
   }

@@ -51,7 +51,7 @@ class Runner : RunContext {
         worker_.config().without.contains(ActionKind::DeleteNamespace))
       return std::nullopt;
     for (const auto& [key, atStart] : outcome_.history.atStart) {
-      const Action action{ActionKind::DeleteNamespace, key.kind.isCore("Namespace") ? key.name : key.space};
+      Action action{ActionKind::DeleteNamespace, key.kind.isCore("Namespace") ? key.name : key.space};
       if (finalizersOf(worker_.store().find(key)).size() > finalizersOf(atStart).size() && !action.target.empty() &&
           !user_.writesFor(action, {}).empty())
         return action;

@@ -61,6 +61,7 @@ std::string codeAt(const Source& file, int line) {
 
 std::vector<std::string> stepNamesOf(const Outcome& outcome) {
   std::vector<std::string> names;
+  names.reserve(outcome.history.steps.size());
   for (const Step& step : outcome.history.steps) {
     names.push_back(fmt::format("{} {} {} {}", step.by.name, nameOf(step.verb),
                                 stableName(step.target, step.after ? step.after : step.before), nameOf(step.reply)));

@@ -46,6 +46,11 @@ TEST(RoundsProperty, ChangeNoVerdictOrNeed) {
   forAllModels(15, compare);
   EXPECT_GE(inSets, 20);
   EXPECT_GE(byRandomRuns, 1);
+  for (const auto& generate : {generateLoopsOfPods, generateLoopsWithRelists}) {
+    inSets = 0;
+    forAllModels(8, compare, generate);
+    EXPECT_GE(inSets, 4);
+  }
 }
 
 TEST(Rounds, ARunThatNeedsEventsOutOfOrderIsNoViolation) {
@@ -80,6 +85,17 @@ TEST(RoundsSlow, ProveAnOperatorWithTwentyDependents) {
   EXPECT_EQ(variant.results[1].vacuity, Vacuity::NothingOwned);
   ASSERT_EQ(report.models[0].warnings.size(), 1);
   EXPECT_EQ(report.models[0].warnings[0].message, "no run reaches this line");
+}
+
+TEST(RoundsSlow, ProveTwentyDependentsOfAControllerThatPollsOrListsAgain) {
+  const std::string loop = readText(projectFile("bench/models/loop.probate"));
+  for (const std::string& text : {replaced(loop, "    }\n  }\n}", "    }\nreturn RequeueAfter\n  }\n}"),
+                                  loop + "faults { relists: 1 }", asPods(loop)}) {
+    const Checked checked(text, {{{"design", "owned"}, {"n", "20"}}, {"deletion-completes"}},
+                          methodFor(Engine::Exhaustive, {}));
+    EXPECT_EQ(checked.result("deletion-completes").verdict, Verdict::Holds);
+    EXPECT_GT(checked.variants()[0].statesInSets, std::size_t{1} << 40U);
+  }
 }
 
 TEST(RoundsSlow, RandomRunsFindTheLastDependentWithoutAnOwnerUnlessAnEngineIsNamed) {

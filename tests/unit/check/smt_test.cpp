@@ -7,6 +7,7 @@
 #include "check/check_variant.h"
 #include "check/smt/certificate.h"
 #include "check/smt/encoding.h"
+#include "check/smt/liveness_monitor.h"
 #include "check/smt/questions.h"
 #include "check/smt/session.h"
 #include "model/language/model_file.h"
@@ -25,12 +26,12 @@ using testing::HasSubstr;
 
 using Successors = std::map<int, Valuation>;
 
-Successors successorsBySolver(const System& system, const Valuation& state) {
+Successors successorsBySolver(const System& system, const Valuation& state, const SharedUpdate& shared = {}) {
   Limits limits;
   Session session(limits);
   SymbolicState before(session.context(), system, "");
   const SymbolicState after(session.context(), system, "'");
-  const SymbolicStep step(system, allCommands(system), before, after, "command", session.context());
+  const SymbolicStep step(system, allCommands(system), before, after, "command", session.context(), shared);
   z3::solver solver = session.newSolver();
   solver.add(before.is(state) && step.relation() && z3::ult(step.selector(), static_cast<int>(system.commands.size())));
   Successors found;
@@ -62,6 +63,37 @@ TEST(SmtProperty, TheFormulaAndTheInterpreterGiveTheSameSuccessors) {
     steps += expected.size();
   });
   EXPECT_GT(steps, 50);
+}
+
+TEST(SmtProperty, TheMonitorsSharedUpdateIsWhatEachCommandDoes) {
+  std::size_t steps = 0;
+  forAllModels(15, [&](const std::string& text, const Pick& pick) {
+    const Model model = modelOf(text);
+    const Problem problem = buildProblem(model, {}, {"converges", "deletion-completes"});
+    const System system = reduced(problem.system());
+    const auto anyValueOf = [&](const Variable& variable) {
+      return variable.domain.values()[pick(static_cast<int>(variable.domain.size()))];
+    };
+    LivenessHints hints{.rounds = pick(3)};
+    for (int level = 0; level < 2 && !system.variables.empty(); ++level) {
+      const int variable = pick(static_cast<int>(system.variables.size()));
+      hints.levels.push_back({{{variable, ValueSet::of(anyValueOf(system.variables[variable]))}}});
+    }
+    for (int task = 0; task < std::ssize(system.tasks); ++task) {
+      if (pick(2) == 0) hints.tasks.push_back(task);
+    }
+    const LivenessMonitor monitor = monitorFor(system, problem.goals[problem.properties[pick(2)].goals[0]], hints);
+    Valuation state;
+    for (const Variable& variable : monitor.system.variables) state.push_back(anyValueOf(variable));
+    Interpreter interpreter(monitor.system);
+    interpreter.moveTo(state);
+    if (interpreter.holds(canOverflow(system))) return;
+    Successors expected;
+    for (const int command : interpreter.enabledCommands()) expected[command] = interpreter.successor(command);
+    require(successorsBySolver(monitor.system, state, monitor.update) == expected, "the successors differ");
+    steps += expected.size();
+  });
+  EXPECT_GT(steps, 20);
 }
 
 TEST(SmtProperty, ArithmeticIsTheInterpretersForEverySignAndWidth) {
@@ -192,6 +224,15 @@ TEST(SmtProperty, ABoundedSearchFindsARunExactlyIfOneIsShortEnough) {
       require(bounded.result(expected.property).counterexample.has_value() == shortEnough, expected.property);
     }
   });
+}
+
+// Its finalizers come while the object is live, and go afterwards.
+TEST(SmtSlow, WritesThatGoOneWayInEachPhaseAreProvedToEndInFewCalls) {
+  const Checked checked(readText(projectFile("examples/gallery/kubermatic-merge-patch-drops-finalizer.probate")),
+                        {{{"design", "all-locked"}}, {"converges"}}, withSmt());
+  EXPECT_EQ(checked.result("converges").verdict, Verdict::Holds);
+  EXPECT_THAT(checked.result("converges").certificate, HasSubstr("monitor.levelsBroken"));
+  EXPECT_LT(checked.variants()[0].queries, 500);
 }
 
 TEST(Smt, AProofOfRunsAtRestAloneIsNoHolds) {

@@ -138,6 +138,12 @@ TEST(UnorderedEventsProperty, EachStepOfTheModelIsSomeDeliveriesAndThenThatStep)
   EXPECT_GE(forgotten, 50);
   EXPECT_GE(kept, 10);
   EXPECT_GE(overtaken, 20);
+  for (const auto& generate : {generateLoopsOfPods, generateLoopsWithRelists}) {
+    forgotten = overtaken = 0;
+    forAllModels(60, follow, generate);
+    EXPECT_GE(forgotten, 25);
+    EXPECT_GE(overtaken, 3);
+  }
 }
 
 TEST(UnorderedEvents, ACacheKeepsItsOrderWhereAStepCouldTell) {

@@ -100,12 +100,17 @@ TEST_F(MatchHarnessLive, FiveSmallEditsAreEachCaught) {
 TEST_F(MatchHarnessLive, ADraftAcceptsItsOperator) {
   const std::string test = "examples/operators/rabbitmq-user/fix.yaml";
   const Finished runs = runMatch(test, {"--runs", "12"});
-  const Finished draft = runProbate({"init", "--from", scratch.write("runs.json", runs.out)});
+  const std::string saved = scratch.write("runs.json", runs.out);
+  const Finished draft = runProbate({"init", "--from", saved});
   ASSERT_THAT(draft.out, HasSubstr("// main.go:")) << runs.err << draft.err;
-  const Finished run = runMatch(test, {"--model", scratch.write("draft.probate", draft.out), "--runs", "16",
-                                       "--property", "model-matches-operator"});
-  EXPECT_EQ(run.status, 0) << run.out << run.err;
-  EXPECT_EQ(firstResultOf(run)["matchedRuns"], 16);
+  const std::string model = scratch.write("draft.probate", draft.out);
+  const Finished same = runMatch(test, {"--model", model, "--set", "fullUser=true", "--replay", saved});
+  EXPECT_EQ(same.status, 0) << same.out << same.err;
+  EXPECT_THAT(runs.out, HasSubstr(R"("action": "delete-orphan")"));
+  EXPECT_EQ(firstResultOf(same)["matchedRuns"], Json::parse(runs.out)["test"]["observed"]["runs"].size());
+  const Finished others = runMatch(test, {"--model", model, "--runs", "16", "--property", "model-matches-operator"});
+  EXPECT_EQ(others.status, 0) << others.out << others.err;
+  EXPECT_EQ(firstResultOf(others)["matchedRuns"], 16);
 }
 
 TEST_F(MatchHarnessLive, AModelOfOtherObjectsIsNoMatch) {

@@ -80,5 +80,32 @@ TEST(TestReport, OnlyWhatATestHasObservedMakesADraft) {
               HasSubstr("the results of a check"));
 }
 
+TEST(TestReport, ADraftsUserCanActOnEachOfTwelveObjects) {
+  Json results = Json::parse(readText(projectFile("tests/results/live-2/runs.json")));
+  Json& observed = results["test"]["observed"];
+  const auto applied = std::find_if(observed["objects"].begin(), observed["objects"].end(),
+                                    [](const Json& each) { return each["origin"] == "applied"; });
+  Json object = *applied;
+  for (int number = 0; number < 9; ++number) {
+    object["name"] = "more-" + std::to_string(number);
+    observed["objects"].push_back(object);
+  }
+  Scratch scratch;
+  const Finished draft = runProbate({"init", "--from", scratch.write("runs.json", results.dump())});
+  EXPECT_THAT(draft.out, testing::AllOf(HasSubstr(R"(case "release more8")"), HasSubstr("fullUser ? Orphan")));
+  const Finished checked =
+      runProbate({"check", scratch.write("draft.probate", draft.out), "--set", "fullUser=true", "--engine", "random",
+                  "--runs", "1", "--property", "assertions", "--no-caveats"});
+  EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
+}
+
+TEST(TestReport, ItsRunsAreReplayedOnlyOnAModel) {
+  const std::vector<std::string> test = {"test", "examples/operators/quickstart/fix.yaml", "--replay"};
+  EXPECT_THAT(runProbate({test[0], test[1], test[2], "tests/results/live-2/runs.json"}).err, HasSubstr("with --model"));
+  EXPECT_THAT(runProbate({test[0], test[1], test[2], savedTestPath(), "--model", "examples/quickstart.probate"}).err,
+              HasSubstr("do not say what the operator did"));
+}
+
 }  // namespace
+
 }  // namespace probate::test

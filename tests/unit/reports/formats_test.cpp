@@ -79,6 +79,7 @@ ignore "converges" because "it is slow")";
   EXPECT_EQ(Comments(checked.model().sources).opening(), "Is it // safe?");
   const Conclusion conclusion = conclusionOf(checked.report());
   std::vector<std::string> descriptions;
+  descriptions.reserve(conclusion.designs.size());
   for (const Assessment& design : conclusion.designs) descriptions.push_back(design.term.description);
   EXPECT_THAT(descriptions, ElementsAre("Does nothing.", "Does as little.", "", ""));
   EXPECT_THAT(conclusion.headline, ElementsAre("Safe as far as checked: a//b, c, d and e."));
