@@ -105,11 +105,11 @@ ExitStatus runTestCommand(const TestArguments& arguments) {
                                .keepsRemains = arguments.keeps,
                                .observes = arguments.publication.format.name == "json"};
   if (arguments.timeout) options.timeout = std::chrono::duration<double>(*arguments.timeout);
-  if (!config.model.empty() && harness::looksLikeResults(arguments.replay)) {
-    options.earlierRuns = harness::schedulesIn(readInput(arguments.replay, limits::dataBytes));
-    if (options.earlierRuns.empty()) throw fileError(arguments.replay, "these results have no run");
-  } else if (!arguments.replay.empty()) {
-    options.replay = harness::parseScheduleFile(readInput(arguments.replay, limits::dataBytes));
+  const std::optional<Source> saved =
+      arguments.replay.empty() ? std::nullopt : std::optional(readInput(arguments.replay, limits::dataBytes));
+  if (saved && !config.model.empty()) options.earlierRuns = harness::schedulesIn(*saved);
+  if (saved && options.earlierRuns.empty()) {
+    options.replay = harness::parseScheduleFile(*saved);
     if (options.replay->variant && config.model.empty())
       throw fileError(arguments.replay, "is a trace of a mismatch with a model", "give that with --model");
     // A trace of a built-in property has the user's own actions, and no use for a model.

@@ -86,4 +86,10 @@ std::string generateLoopsWithRelists(const Pick& pick) {
   return text.find("relists") == std::string::npos ? replaced(text, "faults {", "faults { relists: 1,") : text;
 }
 
+std::string generateLoopsWithNames(const Pick& pick) {
+  const std::string kind = pick(2) == 0 ? "Secret" : "ConfigMap";
+  return generateLoops(pick) + "object tokens[2]: " + kind + R"( "ns/token-{}" generated
+    actor issuer { t := new(tokens); create(t); delete(t); delete(keys[1]); create(new(tokens)) })";
+}
+
 }  // namespace probate::test

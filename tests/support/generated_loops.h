@@ -12,6 +12,7 @@ std::string generateLoops(const Pick& pick);
 
 std::string generateLoopsOfPods(const Pick& pick);
 std::string generateLoopsWithRelists(const Pick& pick);
+std::string generateLoopsWithNames(const Pick& pick);
 
 /// The same model with Pods in place of its Secrets.
 std::string asPods(const std::string& text);

@@ -320,7 +320,11 @@ bool looksLikeResults(const std::string& path) {
 }
 
 std::vector<Schedule> schedulesIn(const Source& results) {
-  return observationsIn(JsonInput::parse(results), results.path()).schedules;
+  const JsonInput file = JsonInput::parse(results);
+  if (!file.find("results")) return {};
+  std::vector<Schedule> schedules = observationsIn(file, results.path()).schedules;
+  if (schedules.empty()) throw fileError(results.path(), "these results have no run");
+  return schedules;
 }
 
 std::string draftModel(const Source& results) {

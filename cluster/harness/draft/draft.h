@@ -12,7 +12,7 @@ bool looksLikeResults(const std::string& path);
 /// The text of a first model, from the saved results of a test. Throws InputError.
 std::string draftModel(const Source& results);
 
-/// Of the runs that a draft would be made from. Throws InputError.
+/// Of the runs that a draft would be made from, or none if the file is other JSON than results. Throws InputError.
 std::vector<Schedule> schedulesIn(const Source& results);
 
 }  // namespace probate::harness

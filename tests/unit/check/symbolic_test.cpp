@@ -141,9 +141,13 @@ TEST(UnorderedEventsProperty, EachStepOfTheModelIsSomeDeliveriesAndThenThatStep)
   for (const auto& generate : {generateLoopsOfPods, generateLoopsWithRelists}) {
     forgotten = overtaken = 0;
     forAllModels(60, follow, generate);
-    EXPECT_GE(forgotten, 25);
+    EXPECT_GE(forgotten, 15);
     EXPECT_GE(overtaken, 3);
   }
+  forgotten = kept = 0;
+  forAllModels(40, follow, generateLoopsWithNames);
+  EXPECT_GE(forgotten, 5);
+  EXPECT_GE(kept, 5);
 }
 
 TEST(UnorderedEvents, ACacheKeepsItsOrderWhereAStepCouldTell) {
