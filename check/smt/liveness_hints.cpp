@@ -47,6 +47,8 @@ struct Stretches {
     TaskSet turns;
   };
 
+  explicit Stretches(Limits& limits) : memory(limits) {}
+
   [[nodiscard]] int mostRounds(const TaskSet& watched) const {
     std::vector<Count> counts(components);
     int most = 0;
@@ -62,6 +64,7 @@ struct Stretches {
     return most;
   }
 
+  MemoryAccount memory;
   std::vector<Move> moves;
   std::size_t components = 0;
 };
@@ -142,7 +145,7 @@ class HintMiner {
 
   const Stretches& stretchesWithout(const TaskSet& waived) {
     limits_.poll();
-    const auto [entry, isNew] = stretches_.try_emplace(waived);
+    const auto [entry, isNew] = stretches_.try_emplace(waived, limits_);
     if (!isNew) return entry->second;
     const auto keeps = [&](Vertex from, std::size_t arc) {
       return levels_.levelOf(arc) >= levelsInUse_ && (graph_.enabledAt(from) & waived).none();
@@ -180,12 +183,12 @@ class HintMiner {
         stretches.moves.push_back(move);
       }
     }
+    stretches.memory.charge(stretches.moves.capacity() * sizeof(Stretches::Move));
     return stretches;
   }
 
   const SampleGraph& graph_;
   Limits& limits_;
-
   /// By arc.
   std::vector<bool> meetsGoal_;
   LevelFinder levels_;

@@ -15,8 +15,11 @@ LevelFinder::LevelFinder(const System& system, const SampleGraph& graph, const s
       graph_(graph),
       meetsGoal_(meetsGoal),
       limits_(limits),
+      memory_(limits),
       levels_(meetsGoal.size(), UINT32_MAX),
       regions_(1) {
+  // A region and its parts are there at once.
+  memory_.charge(meetsGoal.size() * (2 * sizeof(Origin) + sizeof(std::uint32_t)));
   for (SampleGraph::Vertex vertex = 0; vertex < graph.size(); ++vertex) {
     for (std::size_t arc = graph.firstArc(vertex); arc < graph.firstArc(vertex + 1); ++arc)
       regions_[0].steps.push_back({vertex, arc});

@@ -45,6 +45,7 @@ class LevelFinder {
   const SampleGraph& graph_;
   const std::vector<bool>& meetsGoal_;
   Limits& limits_;
+  MemoryAccount memory_;
   std::vector<std::uint32_t> levels_;
   std::uint32_t nextLevel_ = 0;
   std::vector<Region> regions_;
