@@ -309,14 +309,18 @@ class Drafter {
 
 }  // namespace
 
-// Only results have a "request" among their first members. They may be in UTF-16.
+// Only results have a "request" among their first members. If a tool has sorted those, a test's still have a member
+// that nothing else has. They may be in UTF-16.
 bool looksLikeResults(const std::string& path) {
+  constexpr std::size_t firstMembers = 1024;
+  constexpr std::size_t mostBytes = std::size_t{4} << 20U;
   std::error_code ignored;
   if (!std::filesystem::is_regular_file(path, ignored)) return false;
-  std::string start(1024, ' ');
+  std::string start(mostBytes, ' ');
   std::ifstream(path).read(start.data(), std::ssize(start));
   std::erase_if(start, [](unsigned char c) { return c <= ' ' || c > '~'; });
-  return start.starts_with(R"({"format":)") && start.find(R"("request":{)") != std::string::npos;
+  return (start.starts_with(R"({"format":)") && start.find(R"("request":{)") < firstMembers) ||
+         (start.starts_with('{') && start.find(R"("untriedActions":[)") != std::string::npos);
 }
 
 std::vector<Schedule> schedulesIn(const Source& results) {

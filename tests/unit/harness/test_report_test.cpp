@@ -73,6 +73,11 @@ TEST(TestReport, EveryFormatSaysHowTheBinaryFared) {
 TEST(TestReport, OnlyWhatATestHasObservedMakesADraft) {
   const Finished draft = runProbate({"init", "--from", "tests/results/live-2/runs.json"});
   EXPECT_EQ(errorsOf(draft.out), "");
+  Scratch scratch;
+  const Json saved = Json::parse(readText(projectFile("tests/results/live-2/runs.json")));
+  Json reordered = {{"test", saved["test"]}};
+  reordered.update(saved);
+  EXPECT_EQ(runProbate({"init", "--from", scratch.write("reordered.json", reordered.dump())}).out, draft.out);
   EXPECT_THAT(draft.out,
               HasSubstr(R"(object ordersPassword: Secret "probate/orders-password" absent belongsTo orders)"));
   EXPECT_THAT(runProbate({"init", "--from", savedTestPath()}).err, HasSubstr("do not say what the operator did"));
