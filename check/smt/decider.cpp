@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "base/add_once.h"
 #include "base/diagnostic.h"
 #include "check/smt/liveness_monitor.h"
 #include "check/smt/questions.h"
@@ -19,9 +20,7 @@ namespace {
 constexpr int mostRounds = 64;
 
 void addLemmas(std::vector<Cube>& lemmas, const std::vector<Cube>& more) {
-  for (const Cube& lemma : more) {
-    if (std::find(lemmas.begin(), lemmas.end(), lemma) == lemmas.end()) lemmas.push_back(lemma);
-  }
+  for (const Cube& lemma : more) addOnce(lemmas, lemma);
 }
 
 }  // namespace

@@ -96,7 +96,6 @@ std::vector<LevelFinder::Region> LevelFinder::bestPartsOf(const Region& region) 
   std::size_t bestGain = 0;
   for (int variable = 0; variable < std::ssize(changes); ++variable) {
     if (changes[variable] || system_.variables[variable].domain.size() > fewValues) continue;
-
     std::size_t gain = 0;
     for (const Region& part : partsOf(some, variable)) {
       std::vector<Membership> conditions;
@@ -128,7 +127,6 @@ void LevelFinder::addConditions(Region& region, std::vector<Cube>& level) {
 
 std::vector<Cube> LevelFinder::next() {
   constexpr std::size_t deepestSplit = 2;
-  // A region of a partial graph has too few steps to go by.
   std::vector<Cube> level;
   std::vector<Region> open;
   for (Region& region : regions_) {
@@ -136,6 +134,7 @@ std::vector<Cube> LevelFinder::next() {
     if (!region.isSpent) {
       open.push_back(std::move(region));
     } else if (region.states.size() < deepestSplit && graph_.isComplete()) {
+      // A region of a partial graph would have too few steps to go by.
       for (Region& part : bestPartsOf(region)) addConditions(open.emplace_back(std::move(part)), level);
     }
   }

@@ -128,7 +128,7 @@ class Unordering {
     }
   }
 
-  /// A cache's own step that does not has taken only the first half of an event. No other step stands for one of those.
+  /// False for the step in which a cache takes the first half of a Pod's event. No write ever stands for that step.
   [[nodiscard]] bool movesQueue(const Command& command) const {
     return std::any_of(command.assignments.begin(), command.assignments.end(),
                        [this](const Assignment& each) { return events_.contains(each.variable); });

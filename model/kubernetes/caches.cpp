@@ -325,11 +325,11 @@ std::vector<Backlog> Caches::backlogs() {
     const bool isPlain = processes_[key.first].isPlain() && cache.halfway.empty() && cache.isExpired.isFalse();
     Backlog& backlog = all.emplace_back(Backlog{key.first, key.second, cache.task, {}, isPlain, cache.isExpired});
     for (const auto& [version, place] : cache.places) {
-      Backlog::Item event{.name = version.first, .place = place, .passed = advanced(cache, key.second, place)};
-      event.delivered = event.passed;
+      Backlog::Item& event = backlog.events.emplace_back(Backlog::Item{version.first, place});
+      if (!isPlain) continue;
+      event.delivered = event.passed = advanced(cache, key.second, place);
       deliver(event.delivered, key.first, version, 1);
       for (const Wake& each : wakes_.at({key.first, version})) event.wakes = event.wakes || each.when;
-      backlog.events.push_back(std::move(event));
     }
   }
   return all;

@@ -35,6 +35,7 @@ struct Backlog {
     Name name = 0;
     /// In the queue, counting from 1, or 0 if it has been taken.
     Expr place;
+    /// This and the next two are given only for a plain backlog.
     Expr wakes;
     /// The cache takes everything up to this event and wakes nobody; or then wakes those that this event does.
     PendingUpdate passed;
@@ -45,7 +46,7 @@ struct Backlog {
   int kind = 0;
   int task = noTask;
   std::vector<Item> events;
-  /// Whether it takes each event, and takes it whole, and its process is one that Process::isPlain says so of.
+  /// Whether its process is plain, and it takes every event whole.
   bool isPlain = true;
   /// While this is true it takes no event.
   Expr isExpired;
